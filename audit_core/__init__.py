@@ -1,0 +1,1 @@
+"""Audit automated decision systems."""

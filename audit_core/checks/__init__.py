@@ -1,0 +1,1 @@
+"""Checks: each turns counts or rows into measurements and findings."""

@@ -1,0 +1,1 @@
+"""From a source of rows to counts and samples."""

@@ -1,0 +1,51 @@
+"""The ways in which work stops early."""
+
+from collections.abc import Iterable
+from importlib import import_module
+from types import ModuleType
+
+
+class InputError(Exception):
+    """Something that the user can put right: what is wrong, and what to do about it."""
+
+    def __init__(self, cause: str, remedy: str = "") -> None:
+        super().__init__(cause, remedy)
+        self.cause = cause
+        self.remedy = remedy
+
+    def __str__(self) -> str:
+        return f"{self.cause} {self.remedy}".strip()
+
+
+class Skipped(Exception):
+    """A check cannot run on these columns. The message is the reason, and becomes a finding."""
+
+
+class Cancelled(Exception):
+    """The user stopped the work."""
+
+
+def suggest(name: str, known: Iterable[str]) -> str:
+    """A remedy for a name that is not among the known ones."""
+    from difflib import get_close_matches
+
+    choices = {choice.casefold(): choice for choice in known}
+    typed = name.strip().casefold()
+    close = get_close_matches(typed, choices, n=1) or [
+        choice for choice in choices if typed and typed in choice
+    ]
+    if close:
+        return f"Did you mean '{choices[close[0]]}'?"
+    shown = ", ".join(list(choices.values())[:20])
+    return f"Choose from: {shown}{', ...' if len(choices) > 20 else '.'}"
+
+
+def import_extra(module: str, extra: str) -> ModuleType:
+    """Import an optional dependency, or say how to install it."""
+    try:
+        return import_module(module)
+    except ImportError as error:
+        raise InputError(
+            f"This needs {module.partition('.')[0]}, which is not installed.",
+            remedy=f'In the audit-tui source folder, run: pip install ".[{extra}]"',
+        ) from error

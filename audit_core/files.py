@@ -1,0 +1,87 @@
+"""Reading small text files and writing private ones."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from .errors import InputError
+
+MAX_YAML_BYTES = 1_000_000
+
+
+@contextmanager
+def file_errors(path: str | Path, doing: str = "read") -> Iterator[None]:
+    """Report what the operating system refuses as an error that the user can act on."""
+    try:
+        yield
+    except FileNotFoundError as error:
+        missing = "file" if doing == "read" else "folder for"
+        raise InputError(
+            f"There is no {missing} {path}.", remedy="Check the path and its spelling."
+        ) from error
+    except OSError as error:
+        raise InputError(
+            f"Cannot {doing} {path}: {error.strerror or error}.",
+            remedy="Check the path, its permissions and the free space, or choose another place.",
+        ) from error
+
+
+def encoding_of(content: bytes, name: str | Path) -> str:
+    """Which of UTF-8, UTF-16 and Windows-1252 these bytes are written in."""
+    from charset_normalizer import from_bytes
+
+    # Left to choose among all encodings, the library reads German as Mac Icelandic or Big5.
+    matches = from_bytes(
+        content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10, preemptive_behaviour=False
+    )
+    readable = {encoding for match in matches for encoding in match.could_be_from_charset}
+    for encoding in ("utf_8", "cp1252", "utf_16"):
+        if encoding in readable and (encoding == "utf_16") == content.startswith((b"\xff\xfe", b"\xfe\xff")):
+            return encoding
+    raise InputError(
+        f"{name} is not text in UTF-8, UTF-16 or Windows-1252.",
+        remedy="Save it as UTF-8; for a data file, --encoding names another encoding.",
+    )
+
+
+def decode(content: bytes, name: str | Path) -> str:
+    return content.decode(encoding_of(content, name)).removeprefix("\ufeff")
+
+
+def read_text(path: str | Path, limit: int) -> str:
+    """A whole text file of at most `limit` bytes."""
+    with file_errors(path), Path(path).open("rb") as file:
+        content = file.read(limit + 1)
+    if len(content) > limit:
+        raise InputError(
+            f"{path} is larger than the limit of {limit:,} bytes.", "Check that it is the right file."
+        )
+    return decode(content, path)
+
+
+def read_yaml(path: str | Path) -> Any:
+    """A YAML file with every scalar as text, so that `no` and `007` stay as they were typed."""
+    from .yaml_text import parse
+
+    return parse(read_text(path, MAX_YAML_BYTES), str(path))
+
+
+def write_private(path: str | Path, content: str | bytes) -> None:
+    """Write a file that only its owner can read, whole or not at all."""
+    import tempfile
+
+    target = Path(path).resolve()
+    with file_errors(path, "write"):
+        if target.exists() and not target.is_file():
+            raise InputError(f"{path} is not an ordinary file.", remedy="Give the name of a file to write.")
+        descriptor, temporary = tempfile.mkstemp(dir=target.parent, prefix=f".{target.name}.")
+        try:
+            with os.fdopen(descriptor, "wb") as file:
+                file.write(content.encode("utf-8") if isinstance(content, str) else content)
+                file.flush()
+                os.fsync(file.fileno())
+            Path(temporary).replace(target)
+        finally:
+            Path(temporary).unlink(missing_ok=True)

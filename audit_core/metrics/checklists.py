@@ -1,0 +1,5 @@
+"""Metrics of checklists."""
+
+from .metric import Metric
+
+METRICS: tuple[Metric, ...] = ()

@@ -1,0 +1,5 @@
+"""Metrics of models."""
+
+from .metric import Metric
+
+METRICS: tuple[Metric, ...] = ()

@@ -1,0 +1,1 @@
+"""Views of an audit, and the documents made from them."""

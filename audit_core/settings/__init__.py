@@ -1,0 +1,93 @@
+"""The one settings object, filled alike by the app, the options, a spec and the Python API."""
+
+import shlex
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from ..errors import InputError, suggest
+from ..files import read_yaml
+from ..secrets import hide_passwords
+from .auditing import CheckOptions, ColumnOptions
+from .models import ModelOptions
+from .option import Setting, declared
+from .reading import ReadingOptions
+from .studies import SourceOptions, StudyOptions
+
+
+@dataclass(frozen=True)
+class Settings(SourceOptions, StudyOptions, ModelOptions, CheckOptions, ColumnOptions, ReadingOptions):
+    """Each value is checked when it is set; whether they make a whole audit is checked when one runs."""
+
+    def __post_init__(self) -> None:
+        for setting in _SETTINGS:
+            object.__setattr__(self, setting.field, setting.convert(getattr(self, setting.field)))
+
+    def updated(self, options: Mapping[str, Any]) -> "Settings":
+        """A copy in which these options, named as on the command line or in Python, win."""
+        changes = {_named(name).field: value for name, value in options.items()}
+        if changes.get("favourable") or changes.get("adverse"):
+            changes = {"favourable": (), "adverse": ()} | changes
+        return replace(self, **changes)
+
+    @classmethod
+    def from_spec(cls, path: str | Path) -> "Settings":
+        """Read a YAML spec. A file that it names is looked for beside it, then in the current folder."""
+        spec = read_yaml(path)
+        if not isinstance(spec, dict):
+            raise InputError(f"{path} is not a spec.", remedy="Write one 'option: value' per line.")
+        try:
+            return cls().updated(spec).anchored(Path(path).parent)
+        except InputError as error:
+            raise InputError(f"{path}: {error.cause}", error.remedy) from error
+
+    def anchored(self, folder: Path = Path()) -> "Settings":
+        """A copy that names the files found in `folder` by their full paths."""
+
+        def locate(name: str) -> str:
+            found = name not in ("", "-") and "://" not in name and (folder / name).exists()
+            return str((folder / name).absolute()) if found else name
+
+        changes: dict[str, Any] = {}
+        for setting in _SETTINGS:
+            if setting.option.path:
+                value = getattr(self, setting.field)
+                changes[setting.field] = (
+                    locate(value) if isinstance(value, str) else tuple(map(locate, value))
+                )
+        return replace(self, **changes)
+
+    def without_secrets(self) -> "Settings":
+        return replace(self, data=tuple(map(hide_passwords, self.data)))
+
+    def options(self) -> dict[str, Any]:
+        """The settings that differ from their defaults, as a spec would hold them, without passwords."""
+        safe = self.without_secrets()
+        values = ((setting, getattr(safe, setting.field)) for setting in _SETTINGS)
+        return {s.name: list(v) if isinstance(v, tuple) else v for s, v in values if v != s.default}
+
+    def command(self, name: str = "run") -> str:
+        """The shell command that repeats this audit."""
+        options = self.options()
+        words = ["audit-tui", name, *options.pop("data", ())]
+        for option, value in options.items():
+            if value is True:
+                words.append(f"--{option}")
+            elif isinstance(value, list) and _named(option).option.commas:
+                words += [f"--{option}", ",".join(value)]
+            else:
+                for each in value if isinstance(value, list) else [value]:
+                    words += [f"--{option}", str(each)]
+        return shlex.join(words)
+
+
+_SETTINGS = declared(Settings)
+_BY_NAME = {name: s for s in _SETTINGS for name in (*s.names, s.field.replace("_", "-"))}
+
+
+def _named(name: str) -> Setting:
+    plain = str(name).strip().lower().replace("_", "-").replace(" ", "-").strip("-")
+    if plain not in _BY_NAME:
+        raise InputError(f"There is no setting named '{name}'.", remedy=suggest(plain, _BY_NAME))
+    return _BY_NAME[plain]

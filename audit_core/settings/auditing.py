@@ -1,0 +1,72 @@
+"""Settings that say who is compared, on what outcome, and how strictly."""
+
+from dataclasses import dataclass
+
+from .option import option
+
+FURTHER_CHECKS = ("consistency", "proxies", "slices", "mitigation", "explanations", "robustness", "cost")
+
+
+@dataclass(frozen=True)
+class ColumnOptions:
+    protected: tuple[str, ...] = option(
+        (), "A protected attribute; age:25,45 cuts a number into bands. Repeatable.", "COL", joiner=":"
+    )
+    group: tuple[str, ...] = option((), "Join values into a named group. Repeatable.", "COL:NAME=V1,V2")
+    label: str = option("", "The column that says what really happened.", "COL")
+    prediction: str = option("", "The column that says what the system decided.", "COL")
+    favourable: tuple[str, ...] = option(
+        (),
+        "The positive outcome, where it helps the person. Repeatable.",
+        "V",
+        names=("favourable", "favorable"),
+    )
+    adverse: tuple[str, ...] = option((), "The positive outcome, where it harms the person. Repeatable.", "V")
+    other: tuple[str, ...] = option((), "A value that counts as the opposite outcome. Repeatable.", "V")
+    score: str = option("", "The column with the system's numeric output.", "COL")
+    count: str = option("", "Each row stands for this many people.", "COL")
+    exclude: tuple[str, ...] = option((), "Keep a column out of the features. Repeatable.", "COL")
+    seed: int = option(0, "Seeds every random step.", "N", between=(0, 2**31 - 1))
+    confidence: float = option(0.95, "The level of intervals and tests.", "X", between=(0.5, 0.9999))
+
+    @property
+    def outcome(self) -> tuple[str, ...]:
+        """The values of the named, positive outcome."""
+        return self.favourable or self.adverse
+
+    @property
+    def helps(self) -> bool:
+        """Whether the named outcome is the favourable one."""
+        return not self.adverse
+
+
+@dataclass(frozen=True)
+class CheckOptions:
+    threshold: str = option("", "A score at or above this is the named outcome; or 'median'.", "X")
+    lower_scores: bool = option(False, "Lower scores, not higher ones, mean the named outcome.")
+    target: str = option("", "The true number that --score estimates, for errors per group.", "COL")
+    reference: tuple[str, ...] = option(
+        (), "The group that others are compared with. Repeatable.", "COL=GROUP"
+    )
+    within: str = option("", "Also compare inside each level of this legitimate factor.", "COL")
+    period: str = option("", "Also follow a date column by month (default), quarter or year.", "COL[:UNIT]")
+    date_order: str = option(
+        "", "dmy or mdy, where dates such as 01/02/2024 leave it open.", "ORDER", choices=("dmy", "mdy")
+    )
+    ll144: bool = option(False, "Add the tables of New York City's Local Law 144.")
+    ll144_drop_small: bool = option(False, "Leave categories under 2% out of the Local Law 144 ratios.")
+    checks: tuple[str, ...] = option(
+        (),
+        f"Further checks: {', '.join(FURTHER_CHECKS)}, or all.",
+        "LIST",
+        names=("with",),
+        commas=True,
+        choices=(*FURTHER_CHECKS, "all"),
+    )
+    impact_band: float = option(0.8, "Impact ratios under this are outside the band.", "X", between=(0.01, 1))
+    error_band: float = option(
+        0.8, "Error ratios under this, or over its inverse, are outside the band.", "X", between=(0.01, 1)
+    )
+
+    def wants(self, check: str) -> bool:
+        return check in self.checks or "all" in self.checks

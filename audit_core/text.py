@@ -1,0 +1,59 @@
+"""Users' text: when two spellings are one value, and how it stays harmless wherever it goes."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+_PLAIN_NUMBER = re.compile(r"[+-]?\d+([.,]\d+)?(e[+-]?\d+)?", re.IGNORECASE)
+_WHOLE_NUMBER = re.compile(r"(-?(?:0|[1-9]\d*))(?:\.0*|,0{1,2})")
+_TRAILING_ZEROS = re.compile(r"(-?\d+\.\d*[1-9])0+")
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[=+\-@])")
+
+
+def fold(value: str) -> str:
+    """The same for values that differ only in case, outer spaces or Unicode form, and for 1 and 1.0."""
+    text = unicodedata.normalize("NFKC", value).strip().strip("\u200b\ufeff").casefold()
+    number = _WHOLE_NUMBER.fullmatch(text) or _TRAILING_ZEROS.fullmatch(text)
+    return number[1] if number else text
+
+
+def printable(text: str) -> str:
+    """One line with no escape codes or direction overrides."""
+    return _CONTROL.sub(lambda found: " " if found[0] in "\t\r\n" else "?", text)
+
+
+def neutralise(text: str) -> str:
+    """Text that a spreadsheet will not run as a formula. `restore` gives back the original."""
+    return f"'{text}" if _FORMULA.match(text) and not _PLAIN_NUMBER.fullmatch(text) else text
+
+
+def restore(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def csv_text(rows: Iterable[Sequence[Any]]) -> str:
+    """Rows as CSV with numbers at full precision, None as an empty cell, and text neutralised."""
+    out = io.StringIO()
+    cells = ([neutralise(cell) if cell and isinstance(cell, str) else cell for cell in row] for row in rows)
+    csv.writer(out, lineterminator="\n").writerows(cells)
+    return out.getvalue()
+
+
+def listed(names: Iterable[str], most: int = 5) -> str:
+    """Names for a sentence: 'a, b and c', or 'a, b and 7 more'."""
+    every = list(names)
+    shown = every if len(every) <= most else [*every[: most - 1], f"{len(every) - most + 1:,} more"]
+    return " and ".join(filter(None, (", ".join(shown[:-1]), *shown[-1:])))
+
+
+def counted(number: float, one: str, many: str = "") -> str:
+    """'1 row', '1,200 rows'."""
+    return f"{number:,.0f} {one if round(number) == 1 else many or one + 's'}"
+
+
+def people(number: float) -> str:
+    return counted(number, "person", "people")

@@ -1,0 +1,1 @@
+"""The built-in checklists, as YAML files."""
