@@ -1,0 +1,1 @@
+"""Training or loading a model, and auditing its bias, explanations, robustness and cost."""
