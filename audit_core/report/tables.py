@@ -29,7 +29,7 @@ def cells_of(table: Table, row: Row) -> tuple[str, ...]:
 def score_text(value: float | None) -> str:
     """A radar's value. Nothing short of full marks reads as 100%."""
     known = drawable(value)
-    return NO_VALUE if known is None else f"{min(known, 0.99) if known < 1 else known:.0%}"
+    return NO_VALUE if known is None else f"{min(max(known, 0), 0.99) if known < 1 else 1:.0%}"
 
 
 def as_table(chart: Radar | HeatMap | Boxes | Lines) -> Table:

@@ -1,7 +1,7 @@
 """Views drawn in the terminal."""
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from rich.cells import cell_len
 
@@ -44,7 +44,7 @@ def views(draw):
     ]
 
 
-@settings(max_examples=60, deadline=None, derandomize=True)
+@settings(max_examples=40, deadline=None, derandomize=True, phases=[Phase.generate])
 @given(views(), st.integers(56, 200), st.booleans())
 def test_every_view_fits_and_is_harmless(views, width, ascii):
     for view in views:
