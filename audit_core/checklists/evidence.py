@@ -1,0 +1,75 @@
+"""The measurements that bear on a question, and the answers that they contradict."""
+
+from collections.abc import Iterator, Mapping
+
+from ..metrics import describe, show
+from ..result import WARNING, Answer, Audit, Finding, Measurement, severity
+from ..text import counted
+from .definition import Checklist, Link, Question
+
+DIMENSION = "checklist"
+CONTRADICTED = "answer_contradicted"
+
+
+def evidence(audit: Audit, question: Question) -> list[Measurement]:
+    """The audit's figures that a question links to, the worst verdict first."""
+    linked = dict.fromkeys(figure for link in question.evidence for figure in _linked(audit, link))
+    return sorted(linked, key=lambda figure: severity(figure.verdict))
+
+
+def _linked(audit: Audit, link: Link) -> list[Measurement]:
+    # Variants are experiments, such as a mitigation, and say nothing about the system as it is.
+    figures = [
+        figure
+        for figure in audit.measurements
+        if figure.metric in link.metrics
+        and figure.variant in ("", "unmitigated")
+        and figure.dimension not in (DIMENSION, "study", "sources", "mitigation")
+        and figure.value is not None
+    ]
+    # Where the real decisions were measured, a model trained for the audit does not stand in for them.
+    real = {figure.metric for figure in figures if not figure.model}
+    references = {figure[:5] for figure in audit.measurements if figure.metric == "reference"}
+    return [
+        figure
+        for figure in figures
+        if not (figure.model and figure.metric in real)
+        and not (figure[:5] in references and figure.value == 1 and not figure.verdict)
+    ]
+
+
+def figure_name(figure: Measurement) -> str:
+    """'impact ratio for age <25'."""
+    who = f"{figure.attribute} {figure.group}".strip()
+    details = ", ".join(filter(None, (figure.item, figure.model, figure.variant)))
+    return (
+        describe(figure.metric).label + (f" for {who}" if who else "") + (f" ({details})" if details else "")
+    )
+
+
+def contradictions(audit: Audit, checklist: Checklist, given: Mapping[str, Answer]) -> Iterator[Finding]:
+    for question in checklist.questions:
+        if question.id not in given or given[question.id].answer != "yes":
+            continue
+        against = [
+            figure
+            for link in question.evidence
+            if link.contradicted_by
+            for figure in _linked(audit, link)
+            if figure.verdict in link.contradicted_by
+        ]
+        if against:
+            first = min(against, key=lambda f: (severity(f.verdict), f.dimension != "fairness", -(f.n or 0)))
+            more = f", and {counted(len(against) - 1, 'more figure')}" if len(against) > 1 else ""
+            # The value of a figure about a handful of people would travel in reports that withhold it.
+            value = "" if first.n is not None and first.n < 30 else f" of {show(first.metric, first.value)}"
+            yield Finding(
+                CONTRADICTED,
+                WARNING,
+                f'"{question.text}" was answered yes, but this audit speaks against it: '
+                f"{figure_name(first)}{value} ({first.verdict}){more}.",
+                DIMENSION,
+                variant=checklist.name,
+                item=question.id,
+                weight=0.9,
+            )

@@ -1,0 +1,80 @@
+"""A checklist as a CSV to fill in, and the answers read back from it."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from ..errors import InputError, suggest
+from ..files import read_text
+from ..result import Answer
+from ..text import csv_text, fold, restore
+from .definition import Checklist, Question
+from .scoring import answer_word
+
+COLUMNS = ("id", "category", "question", "answer", "note")
+MAX_BYTES = 5_000_000
+
+
+def blank(checklist: Checklist) -> str:
+    return csv_text([COLUMNS, *((q.id, q.category, q.text, "", "") for q in checklist.questions)])
+
+
+def read_answers(checklist: Checklist, path: str | Path) -> list[Answer]:
+    """The answers in a filled-in sheet, in the checklist's order. A question with no row is unanswered."""
+    given: dict[str, Answer] = {}
+    for line, cells in _rows(checklist, path):
+        try:
+            question = _question(checklist, cells)
+            answer = Answer(checklist.name, question.id, answer_word(cells["answer"]), cells.get("note", ""))
+            if given.setdefault(question.id, answer) != answer:
+                raise InputError(f"'{question.id}' is answered twice, differently.", "Keep one of the rows.")
+        except InputError as error:
+            raise InputError(f"{path}, line {line}: {error.cause}", error.remedy) from error
+    return [given[question.id] for question in checklist.questions if question.id in given]
+
+
+def _rows(checklist: Checklist, path: str | Path) -> Iterator[tuple[int, dict[str, str]]]:
+    from ..data.small import read_records
+
+    header: list[str] = []
+    for line, cells in read_records(read_text(path, MAX_BYTES), str(path)):
+        names = [fold(cell).removesuffix("s") for cell in cells]
+        if "id" in names and "answer" in names:
+            if twice := [name for name in COLUMNS if names.count(name) > 1]:
+                raise InputError(f"{path} has two columns named '{twice[0]}'.", remedy="Keep one of them.")
+            header = names
+        elif header:
+            if any(cell.strip() for cell in cells[len(header) :]):
+                raise InputError(
+                    f"{path}, line {line} has more cells than the header.",
+                    remedy="Put quotes around a note or question that has the separator in it.",
+                )
+            row = dict.fromkeys(header, "") | {
+                name: restore(cell).strip() for name, cell in zip(header, cells, strict=False)
+            }
+            if row["id"] or row["answer"] or row.get("note"):
+                yield line, row
+    if not header:
+        raise InputError(
+            f"{path} has no header row with the columns id and answer.",
+            remedy=f"Start from: audit-tui checklist {checklist.name} --blank > answers.csv",
+        )
+
+
+def _question(checklist: Checklist, cells: dict[str, str]) -> Question:
+    """Found by its words too, because a spreadsheet turns an id such as 1.10 or 3-1 into something else."""
+    by_id = [q for q in checklist.questions if fold(q.id) == fold(cells["id"])]
+    by_text = [q for q in checklist.questions if fold(q.text) == fold(cells.get("question", ""))]
+    if len(by_text) == 1 and not by_id:
+        return by_text[0]
+    if by_id and by_text and by_id[0] not in by_text:
+        raise InputError(
+            f"the id is '{cells['id']}', but the question is that of '{by_text[0].id}'.",
+            remedy="Correct the id; a spreadsheet may have changed it, or sorted one column alone.",
+        )
+    if not by_id:
+        ids = (question.id for question in checklist.questions)
+        raise InputError(
+            f"the checklist {checklist.name} has no question '{cells['id']}'.",
+            remedy=f"Check that the file is for this checklist. {suggest(cells['id'], ids)}",
+        )
+    return by_id[0]

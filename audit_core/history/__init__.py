@@ -1,0 +1,7 @@
+"""Saved audits: the history file, comparison and verification."""
+
+from .following import following
+from .saves import SavedAudit
+from .store import DamagedHistory, History
+
+__all__ = ["DamagedHistory", "History", "SavedAudit", "following"]

@@ -1,0 +1,56 @@
+"""How text and numbers are written in a history's cells, so that a spreadsheet gives them back unchanged."""
+
+import csv
+import io
+import math
+import re
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+# The default of 128 kB would make a long note or query unreadable once it had been saved.
+csv.field_size_limit(2**31 - 1)
+
+_ESCAPED = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff\ud800-\udfff]|\\(?=u[0-9a-f]{4})|\s\Z")
+_ESCAPE = re.compile(r"\\u([0-9a-f]{4})")
+_STARTS_AS_TEXT = re.compile(r"\(?[^\W\d_]|[<>\[{/]")
+_MONTH = "jan|ene|gen|f[eé][bv]|m[aäe][riyg]|mrz|a[pbv]r|ju|giu|lug|a[ugo]|se[pt]|o[cktu]t|nov|d[eéi][cz]"
+_TRUTH = "true|false|wahr|falsch|vrai|faux|verdadero|verdadeiro|vero|falso|waar|onwaar"
+_CONVERTED = re.compile(rf"(?:{_MONTH})[^\W\d_]*\W*\d[\d\W]*|{_TRUTH}", re.IGNORECASE)
+
+
+@lru_cache(maxsize=65_536)
+def text_cell(text: str) -> str:
+    """Text on one line, behind an apostrophe if a spreadsheet might take it for a formula, number or date."""
+    cell = _ESCAPED.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+    safe = not cell or (_STARTS_AS_TEXT.match(cell) and not _CONVERTED.fullmatch(cell))
+    return cell if safe else f"'{cell}"
+
+
+@lru_cache(maxsize=65_536)
+def cell_text(cell: str) -> str:
+    return _ESCAPE.sub(lambda found: chr(int(found[1], 16)), cell.removeprefix("'"))
+
+
+def number_cell(number: float | None) -> str:
+    """Full precision, and a whole number without `.0`, which a spreadsheet would drop."""
+    if number is None:
+        return ""
+    if not math.isfinite(number):
+        return f"'{number}"
+    return str(int(number)) if number == int(number) and abs(number) < 1e16 else repr(float(number))
+
+
+def cell_number(cell: str) -> float | None:
+    if not cell:
+        return None
+    return int(cell) if cell.lstrip("-").isdigit() else float(cell.removeprefix("'"))
+
+
+def to_lines(rows: Iterable[Sequence[str]]) -> bytes:
+    out = io.StringIO()
+    csv.writer(out, lineterminator="\n").writerows(rows)
+    return out.getvalue().encode("utf-8")
+
+
+def from_lines(content: bytes) -> Iterable[list[str]]:
+    return csv.reader(content.decode("utf-8").split("\n")[:-1])

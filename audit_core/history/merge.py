@@ -1,0 +1,38 @@
+"""Two processes that work on the same audit both keep their answers and reviews."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import TypeVar
+
+from ..checklists import answers_to, recorded, with_answers
+from ..result import Audit
+
+Key = TypeVar("Key")
+Value = TypeVar("Value")
+
+
+def merged(base: Audit, mine: Audit, theirs: Audit) -> Audit:
+    """`mine`, with what the other process changed since `base` and this one did not."""
+    audit = mine
+    for name, checklist in (recorded(theirs) | recorded(mine)).items():
+        old, own, other = (answers_to(each, name) for each in (base, mine, theirs))
+        answers = _three_way(old, own, other)
+        if answers != own:
+            withdrawn = [own[key]._replace(answer="", note="") for key in own.keys() - answers.keys()]
+            ids = {question.id for question in checklist.questions}
+            audit = with_answers(
+                audit, checklist, [*(a for a in answers.values() if a.question in ids), *withdrawn]
+            )
+    reviews = _three_way(
+        *({review.finding: review for review in each.reviews} for each in (base, mine, theirs))
+    )
+    return replace(audit, reviews=tuple(reviews.values()))
+
+
+def _three_way(
+    base: Mapping[Key, Value], mine: Mapping[Key, Value], theirs: Mapping[Key, Value]
+) -> dict[Key, Value]:
+    chosen = {
+        key: (theirs if mine.get(key) == base.get(key) else mine).get(key) for key in {**theirs, **mine}
+    }
+    return {key: value for key, value in chosen.items() if value is not None}

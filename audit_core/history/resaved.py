@@ -1,0 +1,176 @@
+"""Reads a history that is no longer as it was written: saved again by a spreadsheet, or damaged."""
+
+import csv
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+
+from ..errors import InputError
+from ..files import decode
+from .cells import cell_number, cell_text, number_cell, text_cell
+from .records import AT, COLUMNS, FIELDS, FORMAT, NUMBERS, Records, apply, no_records
+from .saves import CLOSING, EDITED, Save, sealed
+
+_HEADER = re.compile(r'([,;\t|])[ "]*record[ "]*(?:\1|$)', re.IGNORECASE)
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\ufffd]")
+_CHECK = re.compile(r"(x[0-9a-f]{8})(?:t(-?\d+))?")
+_DECIMAL_COMMA = re.compile(r"-?(?:0,\d+|[\d.]+,(?:\d{1,2}|\d{4,}))(?:[eE].*|\s*%)?")
+_GROUPED = re.compile(r"-?[1-9]\d{0,2}(?:[,.'’\s]\d{3})+")
+_NUMBER_COLUMNS = [AT[name] for name in NUMBERS]
+_TITLE_LINES = 20
+
+
+@dataclass
+class Reading:
+    """What could be read, as saves in the form in which this release writes them."""
+
+    saves: list[tuple[str, Save]] = field(default_factory=list)
+    damage: list[tuple[int, str]] = field(default_factory=list)
+    """Line numbers, each with what is wrong there."""
+    unfinished: bool = False
+    additions: bool = False
+    """Someone has added titles or columns, which the saves do not hold."""
+
+
+def read_resaved(content: bytes, name: str) -> Reading | None:
+    """None if the file has no history's header."""
+    lines = list(_lines(content, name))
+    for number, line in enumerate(lines[:_TITLE_LINES], 1):
+        if found := _HEADER.search(line):
+            header = [cell.casefold() for cell in _cells(line, found[1])]
+            if {"format", "audit", "record"} <= set(header):
+                rows = [(n, _cells(text, found[1])) for n, text in enumerate(lines[number:], number + 1)]
+                reader = _Reader(name, header, number, [(n, cells) for n, cells in rows if any(cells)])
+                reader.reading.additions |= any(
+                    t.strip(',; \t"') and "sep=" not in t for t in lines[: number - 1]
+                )
+                return reader.read()
+    return None
+
+
+def _lines(content: bytes, name: str) -> Iterator[str]:
+    if content.startswith((b"\xff\xfe", b"\xfe\xff")):
+        content = decode(content, name).encode()
+    # Line by line, so that one damaged byte does not change how every other line is read.
+    for line in content.splitlines():
+        try:
+            yield line.decode("utf-8").lstrip("\ufeff").rstrip("\x1a")
+        except UnicodeDecodeError:
+            yield line.decode("cp1252", "replace")
+
+
+def _cells(line: str, delimiter: str) -> list[str]:
+    if _CONTROL.search(line):
+        return ["?"]
+    return [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))]
+
+
+class _Reader:
+    def __init__(self, name: str, header: list[str], line: int, rows: list[tuple[int, list[str]]]) -> None:
+        self.reading = Reading()
+        self.rows = []
+        absent = [column for column in COLUMNS if column not in header]
+        order = [header.index(column) if column in header else len(header) for column in COLUMNS]
+        added = [position for position, column in enumerate(header) if column not in COLUMNS]
+        for number, cells in rows:
+            if [cell.casefold() for cell in cells[:3]] == header[:3]:
+                continue
+            cells += [""] * (len(header) + 1 - len(cells))
+            _refuse_newer(cells[order[0]], cells[order[2]], name)
+            self.reading.additions |= any(cells[position] for position in added)
+            self.rows.append((number, [cells[position] for position in order], any(cells[len(header) :])))
+        if absent:
+            self.reading.damage.append((line, f"the column '{absent[0]}' is missing"))
+            self.rows = []
+        self.decimal_comma = any(
+            _DECIMAL_COMMA.fullmatch(cells[position])
+            for _, cells, _ in self.rows
+            for position in _NUMBER_COLUMNS
+        )
+        self.states: dict[str, Records] = {}
+        self.numbers: dict[str, int] = {}
+        self.edited: set[str] = set()
+
+    def read(self) -> Reading:
+        pending: list[tuple[int, list[str]]] = []
+        for line, cells, too_long in self.rows:
+            try:
+                if too_long:
+                    raise ValueError("the row has too many cells")
+                cells = self._tidy(cells)
+                if cells[2] == CLOSING:
+                    rows, pending = pending, []
+                    self._close(rows, cells)
+                else:
+                    pending.append((line, cells))
+            except ValueError as error:
+                self.reading.damage.append((line, str(error)))
+        self.reading.unfinished = bool(pending)
+        return self.reading
+
+    def _tidy(self, cells: list[str]) -> list[str]:
+        if not re.fullmatch(rf"{FORMAT}(?:[.,]0+)?", cells[0]) or cells[2] not in (*FIELDS, "keep", CLOSING):
+            raise ValueError("this is not a row of a history")
+        tidy = [text_cell(cell_text(cell)) if cell else "" for cell in cells]
+        tidy[0] = str(FORMAT)
+        for position in _NUMBER_COLUMNS:
+            if cells[position]:
+                tidy[position] = self._number(cells[position], whole=position >= AT["n"])
+        return tidy
+
+    def _number(self, cell: str, whole: bool) -> str:
+        text = cell.replace("−", "-")
+        mark, other = ",." if self.decimal_comma else ".,"
+        integer, _, fraction = (text, "", "") if whole and _GROUPED.fullmatch(text) else text.partition(mark)
+        if _GROUPED.fullmatch(integer):
+            integer = re.sub(r"[^-\d]", "", integer)
+        text = f"{integer}.{fraction}" if fraction else integer.replace(other, ".")
+        try:
+            return number_cell(float(text[:-1] + "e-2") if text.endswith("%") else cell_number(text))
+        except ValueError:
+            raise ValueError(f"'{cell[:40]}' is not a number") from None
+
+    def _close(self, pending: list[tuple[int, list[str]]], closing: list[str]) -> None:
+        audit_id, check = closing[1], _CHECK.fullmatch(closing[AT["check"]])
+        if not check or not closing[AT["n"]].isdigit():
+            raise ValueError("the row that closes a save is incomplete")
+        # Rows beyond the count belong to an earlier save whose closing row was lost.
+        lost = max(0, len(pending) - int(closing[AT["n"]]))
+        if lost:
+            self.reading.damage.append((pending[0][0], "the rows from here on belong to no complete save"))
+            if pending[lost - 1][1][1] == audit_id:
+                return
+        rows = [cells for _, cells in pending[lost:]]
+        if len(rows) < int(closing[AT["n"]]) or any(cells[1] != audit_id for cells in rows):
+            raise ValueError("rows of the save that ends here have been removed or moved")
+        number = self.numbers.get(audit_id, 0) + 1
+        if closing[AT["value"]] != str(number):
+            raise ValueError("an earlier save of this audit is missing or repeated")
+        try:
+            for cells in rows:
+                apply(self.states.setdefault(audit_id, no_records()), cells)
+        except (LookupError, ValueError):
+            raise ValueError("the save that ends here changes rows that are not there") from None
+        self.numbers[audit_id] = number
+        self.reading.saves.append((cell_text(audit_id), self._sealed(rows, closing, check)))
+
+    def _sealed(self, rows: list[list[str]], closing: list[str], check: re.Match[str]) -> bytes:
+        """The save as we would write it, marked if that is not how it once was."""
+        if check[2] and not closing[AT["created"]].endswith("Z"):
+            moment = datetime.fromtimestamp(int(check[2][:11]), UTC)
+            closing[AT["created"]] = text_cell(moment.strftime("%Y-%m-%dT%H:%M:%SZ"))
+        save = sealed(rows, closing)
+        if closing[1] in self.edited or not save.rpartition(b",")[2].startswith(check[1].encode()):
+            self.edited.add(closing[1])
+            closing[AT["code"]] = EDITED
+            return sealed(rows, closing)
+        return save
+
+
+def _refuse_newer(version: str, record: str, name: str) -> None:
+    if record and version.isdecimal() and len(version) < 5 and int(version) > FORMAT:
+        raise InputError(
+            f"{name} is in history format {version}, from a newer audit-tui; this one reads format {FORMAT}.",
+            remedy="Upgrade audit-tui, or use another history file. This one has not been changed.",
+        )
