@@ -126,9 +126,9 @@ def _check_questions(questions: tuple[Question, ...], check_metrics: bool) -> No
         raise InputError(f"it has more than {MAX_QUESTIONS:,} questions.", remedy="Split it into several.")
     seen = set()
     for question in questions:
-        if fold(question.id) in seen:
+        if question.id.casefold() in seen:
             raise InputError(f"two questions have the id '{question.id}'.", remedy="Give each its own id.")
-        seen.add(fold(question.id))
+        seen.add(question.id.casefold())
         for link in question.evidence:
             named = ((link.contradicted_by, VERDICTS, "verdict"), (link.metrics, CATALOGUE, "metric"))
             for names, known, what in named[: 1 + check_metrics]:

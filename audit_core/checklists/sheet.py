@@ -62,9 +62,9 @@ def _rows(checklist: Checklist, path: str | Path) -> Iterator[tuple[int, dict[st
 
 def _question(checklist: Checklist, cells: dict[str, str]) -> Question:
     """Found by its words too, because a spreadsheet turns an id such as 1.10 or 3-1 into something else."""
-    by_id = [q for q in checklist.questions if fold(q.id) == fold(cells["id"])]
+    by_id = [q for q in checklist.questions if q.id.casefold() == cells["id"].casefold()]
     by_text = [q for q in checklist.questions if fold(q.text) == fold(cells.get("question", ""))]
-    if len(by_text) == 1 and not by_id:
+    if len(by_text) == 1 and (not by_id or by_text[0].id[0].isdigit()):
         return by_text[0]
     if by_id and by_text and by_id[0] not in by_text:
         raise InputError(

@@ -6,7 +6,7 @@ from ..checklists import answers_to, carry_over
 from ..result import Audit
 from ..settings import Settings
 from ..text import fold
-from .store import History
+from .store import History, with_results
 
 OPEN_DAYS = 30
 
@@ -14,19 +14,20 @@ OPEN_DAYS = 30
 def following(history: History, audit: Audit) -> Audit:
     """A new audit with the answers and reviews of the last audit of the same system, ready to save."""
     for saved in reversed(history.listing()):
-        if saved.kind == "checklist" and audit.kind in ("audit", "checklist"):
-            # Answers given without data name no system. They were carried forward when they were saved.
+        kinds = {saved.kind, audit.kind}
+        if len(kinds) > 1 and kinds != {"audit", "checklist"}:
+            continue
+        earlier = saved.settings
+        # Answers given without data name no system, and go with any.
+        nameless = saved.kind == "checklist" and not earlier.protected
+        if nameless or audit.kind == "checklist" or same_system(earlier, audit.settings):
             audit = carry_over(saved.audit, audit)
-            if audit.kind == "checklist":
+            if not nameless or audit.kind == "checklist":
                 break
-        elif (saved.kind, audit.kind) == ("audit", "checklist") or (
-            saved.kind == audit.kind and _same_system(saved.settings, audit.settings)
-        ):
-            return carry_over(saved.audit, audit)
     return audit
 
 
-def _same_system(earlier: Settings, later: Settings) -> bool:
+def same_system(earlier: Settings, later: Settings) -> bool:
     """Judged by the columns, since each quarter's file has another name. One history may hold several."""
 
     def outcomes(settings: Settings) -> set[str]:
@@ -42,7 +43,7 @@ def _same_system(earlier: Settings, later: Settings) -> bool:
 
 def awaiting(history: History, checklist: str) -> Audit | None:
     """The newest audit, if it is recent and nobody has answered this checklist for it yet."""
-    listing = history.listing()
+    listing = with_results(history.listing())
     since = (datetime.now(UTC) - timedelta(days=OPEN_DAYS)).isoformat()
     if not listing or listing[-1].kind not in ("audit", "checklist") or listing[-1].created < since:
         return None

@@ -14,7 +14,7 @@ from .saves import CLOSING, EDITED, Save, sealed
 
 _HEADER = re.compile(r'([,;\t|])[ "]*record[ "]*(?:\1|$)', re.IGNORECASE)
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\ufffd]")
-_CHECK = re.compile(r"(x[0-9a-f]{8})(?:t(-?\d+))?")
+_CHECK = re.compile(r"(x[0-9a-f]{8})(?:t(-?\d*))?")
 _DECIMAL_COMMA = re.compile(r"-?(?:0,\d+|[\d.]+,(?:\d{1,2}|\d{4,}))(?:[eE].*|\s*%)?")
 _GROUPED = re.compile(r"-?[1-9]\d{0,2}(?:[,.'’\s]\d{3})+")
 _NUMBER_COLUMNS = [AT[name] for name in NUMBERS]
@@ -157,7 +157,7 @@ class _Reader:
 
     def _sealed(self, rows: list[list[str]], closing: list[str], check: re.Match[str]) -> bytes:
         """The save as we would write it, marked if that is not how it once was."""
-        if check[2] and not closing[AT["created"]].endswith("Z"):
+        if check[2] not in (None, "", "-") and not closing[AT["created"]].endswith("Z"):
             moment = datetime.fromtimestamp(int(check[2][:11]), UTC)
             closing[AT["created"]] = text_cell(moment.strftime("%Y-%m-%dT%H:%M:%SZ"))
         save = sealed(rows, closing)

@@ -7,7 +7,7 @@ from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 
-from ..result import FLAGGED, WARNING, Audit, worst
+from ..result import FLAGGED, VERDICTS, WARNING, Audit, worst
 from ..settings import Settings
 from ..text import counted
 from .cells import cell_text, from_lines, to_lines
@@ -101,7 +101,7 @@ def with_save(saved: SavedAudit | None, audit: Audit) -> SavedAudit:
         CLOSING,
         value=len(earlier) + 1,
         n=len(rows),
-        verdict=worst(audit.verdicts()),
+        verdict=worst(audit.verdicts() & set(VERDICTS)),
         code=EDITED if saved and saved._edited else "",
         text=summary(audit),
         created=audit.created,

@@ -5,7 +5,7 @@ import shlex
 import stat
 import threading
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -75,8 +75,8 @@ class History:
         raise InputError(f"{self.path} holds no audits.", "Save one with: audit-tui run ... --history FILE")
 
     def latest(self) -> Audit:
-        """The newest audit."""
-        return self.open(self.required()[-1])
+        """The newest audit that has results."""
+        return self.open(with_results(self.required())[-1])
 
     def last_saved(self) -> Audit:
         """The audit that was worked on last, which need not be the newest."""
@@ -247,6 +247,11 @@ class History:
 
 def oldest_first(audits: Iterable[SavedAudit]) -> list[SavedAudit]:
     return sorted(audits, key=lambda saved: saved.created)
+
+
+def with_results(listing: Sequence[SavedAudit]) -> Sequence[SavedAudit]:
+    """Without the app's drafts, which hold only settings, unless there is nothing else."""
+    return [saved for saved in listing if saved.kind != "draft"] or listing
 
 
 def _gathered(saves: Iterable[tuple[str, Save]]) -> dict[str, SavedAudit]:

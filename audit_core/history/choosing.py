@@ -1,0 +1,55 @@
+"""Picking audits from one or several history files."""
+
+from collections.abc import Iterable, Sequence
+
+from ..errors import InputError
+from .saves import SavedAudit
+from .store import History, oldest_first, with_results
+
+
+def combined(histories: Iterable[History]) -> list[SavedAudit]:
+    """The audits of several files, oldest first. Of two copies of an audit, the one saved further counts."""
+    found: dict[str, SavedAudit] = {}
+    for history in histories:
+        for saved in history.required():
+            if saved.id not in found or len(saved.saves) > len(found[saved.id].saves):
+                found[saved.id] = saved
+    return oldest_first(found.values())
+
+
+def choose(listing: Sequence[SavedAudit], typed: str) -> SavedAudit:
+    """An audit by its number (1 is the oldest, -1 the newest), the start of its id, or its date."""
+    text = typed.strip().lower()
+    if text.removeprefix("-").isdecimal() and len(text) < 10 and 0 < abs(number := int(text)) <= len(listing):
+        return listing[number - (number > 0)]
+    matches = [
+        saved
+        for saved in listing
+        if text and (saved.id.startswith(text) or (len(text) >= 4 and saved.created.lower().startswith(text)))
+    ]
+    if len(matches) != 1:
+        raise InputError(
+            f"{len(matches)} audits match '{typed}'." if matches else f"No audit matches '{typed}'.",
+            remedy=f"Give a number from 1 to {len(listing)}, an id or a date; audit-tui history FILE lists them.",
+        )
+    return matches[0]
+
+
+def last_pair(
+    listing: Sequence[SavedAudit], earlier: str = "", later: str = ""
+) -> tuple[SavedAudit, SavedAudit]:
+    """The two audits chosen; by default the newest, and the one before it."""
+    second = choose(listing, later) if later else with_results(listing)[-1]
+    before = [saved for saved in listing[: listing.index(second)] if saved.kind != "draft"]
+    if not earlier and not before:
+        raise InputError(
+            "There is no earlier audit to compare with.",
+            remedy="Save another audit with --history, or name a second history file.",
+        )
+    # A study or a news-source audit in between shares no figure with an audit of decisions.
+    apart = ("study", "sources")
+    alike = [s for s in before if s.kind == second.kind or not (s.kind in apart or second.kind in apart)]
+    first = choose(listing, earlier) if earlier else (alike or before)[-1]
+    if first is second:
+        raise InputError("Both choices are the same audit.", remedy="Choose two with --earlier and --later.")
+    return first, second
