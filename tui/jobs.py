@@ -1,0 +1,190 @@
+"""Work that must not hold up the keys: counts in a thread, and fits in a child process."""
+
+import os
+import pickle
+import queue
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from audit_core.errors import Cancelled, InputError
+from audit_core.progress import Progress
+
+
+def fault(error: BaseException) -> InputError:
+    """An unexpected error by its kind and place alone: its message and variables may hold someone's record."""
+    frames = traceback.extract_tb(error.__traceback__)[-4:]
+    places = [f"{'/'.join(frame.filename.split('/')[-2:])}:{frame.lineno}" for frame in reversed(frames)]
+    return InputError(
+        f"A fault in audit-tui: {type(error).__name__} at {', '.join(places)}.",
+        remedy="What was saved is safe. Please report this message; it holds none of your data.",
+    )
+
+
+@dataclass(eq=False)
+class Job:
+    title: str
+    function: Callable[[Progress], Any]
+    done: Callable[[Any], object]
+    failed: Callable[[InputError], object]
+    interrupt: Callable[[], None] = lambda: None
+    """Stops work that does not come back to `progress`, such as a query."""
+    partial: bool = False
+    """What it returns after being cancelled is still wanted."""
+    step: str = ""
+    share: float | None = None
+    cancelled: bool = False
+    running: bool = False
+    result: Any = field(default=None, repr=False)
+    error: Exception | None = None
+    ended: threading.Event = field(default_factory=threading.Event)
+
+    def progress(self, step: str, share: float | None) -> None:
+        if self.cancelled:
+            raise Cancelled
+        self.step, self.share = step, share
+
+    def cancel(self) -> None:
+        self.cancelled = True
+        if self.running:
+            self.interrupt()
+
+    def run(self) -> None:
+        self.running = True
+        try:
+            self.progress("", None)
+            self.result = self.function(self.progress)
+        except Exception as error:
+            self.error = error
+        finally:
+            self.running = False
+            self.ended.set()
+
+
+class Worker:
+    """Runs jobs one after another, as a table needs. Its thread is a daemon, so it never holds up quitting."""
+
+    def __init__(self, finished: Callable[[Job], object]) -> None:
+        self._waiting: queue.SimpleQueue[Job | None] = queue.SimpleQueue()
+        self._thread = threading.Thread(target=self._serve, args=(finished,), daemon=True)
+        self._thread.start()
+
+    def _serve(self, finished: Callable[[Job], object]) -> None:
+        while job := self._waiting.get():
+            job.run()
+            finished(job)
+
+    def submit(self, job: Job) -> None:
+        self._waiting.put(job)
+
+    def stop(self, patience: float) -> bool:
+        """Whether the last job has ended."""
+        self._waiting.put(None)
+        self._thread.join(patience)
+        return not self._thread.is_alive()
+
+
+class Child:
+    """One call in a process of its own, which can be stopped at any moment and can start a pool.
+
+    With `patience`, a call that is asked to stop has that many seconds to return what it has so far.
+    """
+
+    def __init__(self, function: Callable[..., Any], *arguments: Any, patience: float = 0) -> None:
+        self._call = (function, arguments)
+        self._patience = patience
+        self._process: subprocess.Popen[bytes] | None = None
+
+    def __call__(self, progress: Progress) -> Any:
+        # The call goes through a pipe, since an address may hold a password. A killed child cannot
+        # clear up, so its temporary files go in a folder of ours.
+        with (
+            tempfile.TemporaryDirectory(prefix="audit-tui-", ignore_cleanup_errors=True) as folder,
+            subprocess.Popen(
+                [sys.executable, "-P", "-m", __name__],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+                env=os.environ | {"TMPDIR": folder},
+                start_new_session=True,
+            ) as self._process,
+        ):
+            try:
+                return self._converse(progress)
+            finally:
+                self.kill()
+
+    def _converse(self, progress: Progress) -> Any:
+        assert self._process and self._process.stdin and self._process.stdout
+        progress("", None)
+        try:
+            pickle.dump(self._call, self._process.stdin)
+            self._process.stdin.flush()
+            while (message := pickle.load(self._process.stdout))[0] == "progress":
+                with suppress(Cancelled):
+                    progress(*message[1])
+        except (EOFError, BrokenPipeError, pickle.UnpicklingError) as error:
+            raise InputError(
+                "The work ended before it had a result, perhaps for lack of memory.",
+                remedy="Try fewer checks or models at once.",
+            ) from error
+        if message[0] == "error":
+            raise InputError(*message[1])
+        return message[1]
+
+    def stop(self) -> None:
+        patience, self._patience = self._patience, 0
+        if not (patience and self._process and self._process.stdin):
+            self.kill()
+            return
+        with suppress(OSError, ValueError):
+            os.write(self._process.stdin.fileno(), b".")
+        deadline = threading.Timer(patience, self.kill)
+        deadline.daemon = True
+        deadline.start()
+
+    def kill(self) -> None:
+        if self._process and self._process.returncode is None:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self._process.pid, signal.SIGKILL)
+
+
+def _serve_parent() -> None:
+    # Whatever a library prints must stay out of the channel.
+    channel = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    lock, stopping = threading.Lock(), threading.Event()
+
+    def send(kind: str, content: Any) -> None:
+        with lock:
+            channel.write(pickle.dumps((kind, content)))
+            channel.flush()
+
+    def progress(step: str, share: float | None) -> None:
+        if stopping.is_set():
+            raise Cancelled
+        send("progress", (step, share))
+
+    def end_with_parent() -> None:
+        while os.read(0, 1):
+            stopping.set()
+        os.killpg(0, signal.SIGKILL)
+
+    try:
+        function, arguments = pickle.load(sys.stdin.buffer)
+        threading.Thread(target=end_with_parent, daemon=True).start()
+        send("result", function(*arguments, progress=progress))
+    except Exception as error:
+        known = error if isinstance(error, InputError) else fault(error)
+        send("error", (known.cause, known.remedy))
+
+
+if __name__ == "__main__":
+    _serve_parent()

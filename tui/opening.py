@@ -1,0 +1,150 @@
+"""Opening data in the app: in the background, asking for whatever the file leaves open."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from audit_core.errors import InputError
+from audit_core.progress import Progress
+from audit_core.secrets import HIDDEN
+from audit_core.settings import Settings
+from audit_core.text import listed
+
+from .recent import remember
+
+if TYPE_CHECKING:
+    from .app import AuditApp
+    from .looks import Looks
+
+OPENING, PROFILING = "Opening the data", "Looking at the columns"
+Then = Callable[[], object]
+
+
+def is_address(settings: Settings) -> bool:
+    return bool(settings.data) and "://" in settings.data[0]
+
+
+def _open(settings: Settings) -> "Looks":
+    from audit_core.data import open_table
+
+    from .looks import Looks
+
+    if "-" in settings.data:
+        raise InputError(
+            "The app cannot read standard input.", "Save it to a file, or use 'audit-tui run -'."
+        )
+    return Looks(open_table(settings))
+
+
+class Opener:
+    def __init__(self, app: "AuditApp") -> None:
+        self.app = app
+        self.problem = ""
+        """Why the data of a resumed audit is not open."""
+
+    def pick(self, name: str) -> None:
+        """Open data that the user has just chosen."""
+        session = self.app.session
+        same = Settings(data=(name,)).without_secrets().data == session.settings.without_secrets().data
+        # Settings that came from a spec or an earlier audit are waiting for their data.
+        waiting = not (session.measured or session.table)
+        self.open(replace(session.settings if same or waiting else Settings(), data=(name,)))
+
+    def open(self, settings: Settings, then: Then | None = None, quietly: bool = False) -> None:
+        def failed(error: InputError) -> None:
+            if quietly:
+                self.problem = error.cause
+                self.app.changed()
+            else:
+                self._ask(settings, error, then)
+
+        if is_address(settings) and not (settings.table or settings.query):
+            self.ask_reading(settings, "Name the table to read, or give a query.", then)
+        else:
+            self.app.work(
+                OPENING, lambda _: _open(settings), lambda looks: self._use(looks, settings, then), failed
+            )
+
+    def _use(self, looks: "Looks", settings: Settings, then: Then | None) -> None:
+        from audit_core.data.profile import profile
+
+        from .choices import absent_columns, reading_of
+
+        session = self.app.session
+        if absent := absent_columns(settings, looks.table.columns):
+            settings = Settings().updated(reading_of(settings))
+            self.app.tell(f"This data has no {listed(absent)}, so the columns must be chosen anew.")
+        self.put_away()
+        session.use(looks, settings)
+        if not session.demo:
+            remember(settings.data[0])
+        self.app.changed()
+
+        def look(progress: Progress) -> None:
+            looks.profile = profile(looks.table)
+
+        if then:
+            then()
+        self.app.work(PROFILING, look, lambda _: self._suggest(looks))
+
+    def _suggest(self, looks: "Looks") -> None:
+        from audit_core.suggest import protected_columns
+
+        session = self.app.session
+        if looks is session.looks and not (session.settings.protected or session.measured):
+            likely = [name for name, ground in protected_columns(looks.profile).items() if ground.likely]
+            self.app.change(protected=likely)
+        else:
+            self.app.changed()
+
+    def put_away(self) -> None:
+        """Close the table, once the work that uses it has stopped."""
+        self.problem = ""
+        table, self.app.session.looks = self.app.session.table, None
+        for job in self.app.jobs:
+            job.cancel()
+        if table:
+            table.cancel()
+            self.app.in_turn(table.close)
+
+    def reopen(self) -> None:
+        """Open a resumed audit's file when it is first needed. Nothing is connected to unasked."""
+        session = self.app.session
+        if session.settings.data and not (session.table or self.problem or self.app.busy_with(OPENING)):
+            if is_address(session.settings):
+                self.problem = "The database or cluster is not connected."
+            else:
+                self.open(session.settings, quietly=True)
+
+    def need(self, then: Then) -> None:
+        """Go on once the table is open."""
+        settings = self.app.session.settings
+        if self.app.session.table:
+            then()
+        elif not settings.data:
+            self.app.go("data")
+            self.app.tell("Open some data first.")
+        elif is_address(settings) and HIDDEN in settings.data[0]:
+            from .screens.reading import AskPassword
+
+            self.app.ask(AskPassword(settings), lambda connected: self.open(connected, then))
+        else:
+            self.open(settings, then)
+
+    def _ask(self, settings: Settings, error: InputError, then: Then | None) -> None:
+        from audit_core.data import NoHeader
+
+        from .screens.reading import AskNames
+
+        if isinstance(error, NoHeader):
+            self.app.ask(AskNames(settings, error), lambda named: self.open(named, then))
+        elif is_address(settings) or all(Path(name).exists() for name in settings.data):
+            self.ask_reading(settings, str(error), then)
+        else:
+            self.app.fail(error)
+
+    def ask_reading(self, settings: Settings, reason: str = "", then: Then | None = None) -> None:
+        from .screens.reading import ReadingDialog
+
+        self.app.ask(ReadingDialog(settings, reason), lambda changed: self.open(changed, then))

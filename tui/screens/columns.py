@@ -1,0 +1,229 @@
+"""Columns: who is compared, on what outcome, and what else to look at."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any, ClassVar, NamedTuple
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.widgets import Static
+
+from audit_core.settings import Settings
+from audit_core.suggest import protected_columns, ranked_for
+from audit_core.text import counted
+
+from .. import choices
+from ..widgets.dialogs import Choose, ticked_label
+from ..widgets.form import edit, help_for, setting_row
+from ..widgets.menu import Choice, Menu
+from ..widgets.pane import Pane, plain
+from .outcome import Outcomes
+
+ROLES = {
+    "prediction": ("Decision", "what the system decided"),
+    "label": ("Label", "what really happened"),
+    "score": ("Score", "a number that the system gives"),
+    "target": ("Target", "the true number that the score estimates"),
+    "within": ("Like with like", "compare within a factor, such as the job"),
+    "period": ("Over time", "follow a date column"),
+    "count": ("Count", "if a row stands for several people"),
+}
+OPTIONS = {
+    "checks": "Further checks",
+    "ll144": "Local Law 144",
+    "ll144_drop_small": "  Leave out under 2%",
+    "date_order": "Order of dates",
+    "missing": "Means 'not known'",
+    "exclude": "Not a feature",
+    "impact_band": "Impact band",
+    "error_band": "Error band",
+    "confidence": "Confidence",
+    "seed": "Seed",
+}
+HELP = {
+    "add": "Suggestions go by names and values, and can miss a column. Add any that the audit should compare.",
+    "outcome": "Whether a value helps or harms the person is never guessed. Enter lets you say.",
+    "run": "With no decision, label or score, only the balance of the groups is measured.",
+}
+ATTRIBUTE_HELP = (
+    "Space ticks or unticks it. Enter shows its groups: cut a number into bands, join values, or choose the "
+    "reference. Suggestions follow Article 21 of the EU Charter."
+)
+
+
+class Attribute(NamedTuple):
+    column: str
+
+
+class ColumnsPane(Pane):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("r", "run", "run the audit"),
+        Binding("space", "tick", "tick"),
+        Binding("c", "screen.command", "command", show=False),
+    ]
+    DEFAULT_CSS = "ColumnsPane > Menu { margin-top: 1; } ColumnsPane > .aside { height: 3; }"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.menu = Menu()
+        self._seen: object = None
+        self._listed: dict[str, str] = {}
+        """The attributes on show, each with its ground. One that is unticked stays in its place."""
+
+    def compose(self) -> ComposeResult:
+        yield self.menu
+        yield Static(classes="aside")
+
+    @property
+    def settings(self) -> Settings:
+        return self.session.settings
+
+    @property
+    def outcomes(self) -> Outcomes:
+        return Outcomes(self.shell)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return isinstance(self.menu.value, Attribute) if action == "tick" else bool(self.session.table)
+
+    def draw(self) -> None:
+        looks = self.session.looks
+        if not looks:
+            reason = self.shell.opener.problem or ("" if self.settings.data else "No data is open yet.")
+            self.menu.show([Choice(None, reason), Choice("open", "Choose the data")] if reason else [])
+            return
+        fresh = self._seen is not looks
+        if fresh:
+            self._seen, self._listed = looks, {}
+            self.outcomes.count()
+        self._listed |= {name: ground.name for name, ground in protected_columns(looks.profile).items()}
+        for column in choices.protected_by_column(self.settings, self.session.columns):
+            self._listed.setdefault(column, "")
+        self.menu.show(self._rows(), ("run" if self.settings.outcome else "prediction") if fresh else None)
+
+    def _rows(self) -> Iterator[Choice]:
+        settings = self.settings
+        yield Choice(None, "Who is compared", "protected attributes: check the ticks")
+        yield from map(self._attribute, self._listed)
+        yield Choice("add", "    Add a column…")
+        yield Choice(None, "On what outcome")
+        yield from map(self._role, ("prediction", "label", "score"))
+        if settings.score and not settings.prediction:
+            yield setting_row(settings, "threshold", unset="none: scores are compared, not decisions")
+        if settings.label or settings.prediction or settings.score:
+            yield Choice("outcome", "Helps or harms", self.outcomes.summary())
+        yield Choice("run", plain("Run the audit", "bold cyan"))
+        yield Choice(None, "Optional")
+        yield from map(self._role, ("within", "period", "count", *["target"] * bool(settings.score)))
+        hidden = {"ll144_drop_small": not settings.ll144, "date_order": not settings.period}
+        yield from (
+            setting_row(settings, field, label) for field, label in OPTIONS.items() if not hidden.get(field)
+        )
+
+    def _described(self, column: str) -> str:
+        found = next((each for each in self.session.profile if each.name == column), None)
+        if found is None:
+            return ""
+        size = counted(found.distinct, "value") + " or more" * (not found.complete and found.distinct > 20)
+        return f"{size}: {', '.join(found.examples)}{', …' * (found.distinct > len(found.examples))}"
+
+    def _attribute(self, column: str) -> Choice:
+        settings = self.settings
+        typed = choices.protected_by_column(settings, self.session.columns).get(column)
+        made = [f"cut at {cuts}" for cuts in choices.after([typed or ""], column, ":")]
+        made += dict.fromkeys(join.rpartition("=")[0] for join in choices.after(settings.group, column, ":"))
+        made += [f"reference {group}" for group in choices.after(settings.reference, column, "=")]
+        ground = plain(
+            f"({self._listed[column]}{'' if typed else '?'}) " if self._listed[column] else "", "cyan"
+        )
+        detail = plain(", ".join(made)) if made else plain(self._described(column), "dim")
+        return Choice(Attribute(column), ticked_label(bool(typed), column), Text.assemble(ground, detail))
+
+    def _role(self, role: str) -> Choice:
+        label, meaning = ROLES[role]
+        column = getattr(self.settings, role)
+        preview = self.outcomes.preview(column) if role in ("label", "prediction") else ""
+        return Choice(
+            role, label, Text.assemble(plain(column), "  ", (preview, "cyan")) if column else meaning
+        )
+
+    def on_menu_moved(self, event: Menu.Moved) -> None:
+        value = event.value
+        help = (
+            ""
+            if value in (None, "open")
+            else ATTRIBUTE_HELP
+            if isinstance(value, Attribute)
+            else HELP.get(value) or help_for(value)
+        )
+        self.query_one(".aside", Static).update(plain(help))
+
+    def on_menu_chosen(self, event: Menu.Chosen) -> None:
+        value = event.value
+        if isinstance(value, Attribute):
+            self._open_attribute(value.column)
+        elif value in ROLES or value == "add":
+            self._ask_column(value)
+        elif value == "open":
+            self.shell.go("data")
+        elif value == "outcome":
+            self.outcomes.ask(always=True)
+        elif value == "run":
+            self.action_run()
+        else:
+            edit(
+                self, self.settings, value, OPTIONS.get(value, "Threshold").strip(), partial(self._set, value)
+            )
+
+    def _set(self, field: str, value: Any) -> None:
+        self.shell.change(**{field: value})
+
+    def _ask_column(self, role: str) -> None:
+        settings, columns = self.settings, self.session.columns
+        current = choices.column_of(getattr(settings, role, ""), columns)
+        taken = {getattr(settings, other) for other in ROLES if other != role}
+        protected = choices.protected_by_column(settings, columns)
+        names = [each.name for each in ranked_for(role, self.session.profile)] or list(columns)
+        names.sort(key=lambda name: name in protected or name in self._listed)
+        offered = [Choice(name, name, self._described(name)) for name in names if name not in taken]
+        if role == "add":
+            dialog = Choose(
+                "Add a protected attribute", [each for each in offered if each.value not in protected]
+            )
+            self.shell.ask(dialog, self._add)
+        else:
+            title = "{}: {}".format(*ROLES[role])
+            self.shell.ask(
+                Choose(title, [Choice("", "(none)")] * bool(current) + offered, current),
+                partial(self._give_role, role),
+            )
+
+    def _add(self, column: str) -> None:
+        self.shell.revise(choices.toggled(self.settings, self.session.columns, column))
+        self.menu.select(Attribute(column))
+
+    def _give_role(self, role: str, column: str) -> None:
+        self.shell.revise(choices.with_role(self.settings, role, column, self.session.columns))
+        if role in ("prediction", "label", "score"):
+            self.menu.select("label" if role == "prediction" and not self.settings.label else "run")
+            self.outcomes.ask(score_changed=role == "score")
+        elif role == "period" and column:
+            units = [Choice(f"{column}:{unit}", f"By {unit}") for unit in ("month", "quarter", "year")]
+            self.shell.ask(Choose("Over time", units), partial(self._set, "period"))
+
+    def _open_attribute(self, column: str) -> None:
+        from .groups import GroupsDialog
+
+        if column not in choices.protected_by_column(self.settings, self.session.columns):
+            self._add(column)
+        self.app.push_screen(GroupsDialog(column))
+
+    def action_tick(self) -> None:
+        self._add(self.menu.value.column)
+
+    def action_run(self) -> None:
+        if self.settings.protected:
+            self.outcomes.ask(then=self.shell.run_audit)
+        else:
+            self.menu.move_to(0)
+            self.shell.tell("Tick or add at least one protected attribute first.")

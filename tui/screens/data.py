@@ -1,0 +1,105 @@
+"""Data: choosing it, and seeing what was understood of it before anything is counted."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.widgets import Static
+
+from ..recent import recent_files
+from ..widgets.browser import Browser
+from ..widgets.menu import Choice
+from ..widgets.pane import Pane, paragraphs, plain
+from ..widgets.preview import Preview
+
+
+class DataPane(Pane):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "app.go('columns')", "choose columns"),
+        Binding("r", "reading", "how to read", tooltip="Change how the data is read"),
+        Binding("o", "pick(True)", "open other"),
+        Binding("escape", "pick(False)", "back"),
+    ]
+    DEFAULT_CSS = "DataPane > .lead { max-height: 5; }"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.browser = Browser("Type a name, a path or a database address, or pick below", whole_folders=True)
+        self.preview = Preview()
+        self._picking = False
+
+    def compose(self) -> ComposeResult:
+        yield Static(classes="lead")
+        yield self.browser
+        yield self.preview
+
+    async def open_tab(self, tab: str) -> None:
+        self._picking = tab == "pick"
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "pick":
+            return bool(self.session.table) and parameters != (self._picking,)
+        return action != "reading" or self.preview.display
+
+    def draw(self) -> None:
+        looks = self.session.looks
+        self._picking &= looks is self.preview.looks or self.preview.looks is None
+        self.preview.display = bool(looks) and not self._picking
+        self.browser.display = not self.preview.display
+        if looks and self.preview.display:
+            self.preview.show(looks)
+            name = looks.table.name if "://" in looks.table.name else Path(looks.table.name).name
+            lead = Text.assemble(plain(name, "bold"), "  ", plain(" ".join(looks.table.notes)))
+        else:
+            problem = self.shell.opener.problem
+            lead = paragraphs(
+                plain("Which data do you want to audit?", "bold"),
+                plain(problem and f"{problem} Saved results are under Results.", "yellow"),
+            )
+            if (offers := list(self._offers())) != self.browser.offers:
+                self.browser.offers = offers
+                self.browser.fill()
+        self.query_one(".lead", Static).update(lead)
+        if (
+            self.screen.focused is None
+            or not self.screen.focused.display
+            or self.browser.has_focus_within != self.browser.display
+        ):
+            self.screen.set_focus(self.preview if self.preview.display else self.browser.field)
+
+    def _offers(self) -> Iterator[Choice]:
+        session, shell = self.session, self.shell
+        if session.settings.data and not session.table and "://" in session.settings.data[0]:
+            yield Choice(self._connect, "Connect again", session.settings.without_secrets().data[0])
+        if not (session.saved or session.demo) and session.path.is_file():
+            yield Choice(shell.resume_file, "Go on with the last audit", f"from {session.path.name}")
+        yield Choice(shell.start_demo, "Try the demo", "synthetic credit data; saves nothing")
+        yield Choice(self._checklists, "Checklists only", "they need no data")
+        if recent := [] if session.demo else recent_files():
+            yield Choice(None, "Recent")
+            yield from (Choice(name, Path(name).name, str(Path(name).parent)) for name in recent)
+
+    def _connect(self) -> None:
+        self.shell.opener.need(self.draw)
+
+    def _checklists(self) -> None:
+        self.shell.go("checklists")
+
+    def on_browser_picked(self, event: Browser.Picked) -> None:
+        if callable(event.value):
+            event.value()
+        else:
+            self.shell.opener.pick(event.value)
+
+    def action_pick(self, picking: bool) -> None:
+        self._picking = picking
+        self.browser.field.clear()
+        self.draw()
+
+    def action_reading(self) -> None:
+        self.shell.opener.ask_reading(
+            self.session.settings, " ".join(self.session.table.notes) if self.session.table else ""
+        )

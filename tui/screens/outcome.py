@@ -1,0 +1,173 @@
+"""Saying which outcome helps or harms the person. No answer is offered as a default."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING, ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.widgets import Static
+
+from audit_core.text import counted, listed
+
+from .. import choices
+from ..choices import ADVERSE, FAVOURABLE, Values
+from ..widgets.dialogs import Dialog
+from ..widgets.menu import Choice, Menu
+from ..widgets.pane import paragraphs, plain
+
+if TYPE_CHECKING:
+    from ..app import AuditApp
+
+COUNTING = "Counting the outcomes"
+STYLES = {FAVOURABLE: "bold green", ADVERSE: "bold red"}
+
+
+class Outcomes:
+    """The outcome columns of the present settings, and the questions that they leave open."""
+
+    def __init__(self, shell: "AuditApp") -> None:
+        self.shell, self.session = shell, shell.session
+
+    def _columns(self) -> list[str]:
+        typed = (self.session.settings.prediction, self.session.settings.label)
+        return [choices.column_of(name, self.session.columns) for name in typed if name]
+
+    def count(self, then: Callable[[Values], object] = lambda values: None) -> None:
+        def done(values: Values) -> None:
+            self.shell.changed()
+            then(values)
+
+        looks, columns = self.session.looks, self._columns()
+        if looks and all(column in looks.values for column in columns):
+            then({column: looks.values[column] for column in columns})
+        elif looks:
+            self.shell.work(COUNTING, lambda _: looks.find_values(columns), done)
+
+    def preview(self, typed: str) -> str:
+        column = choices.column_of(typed, self.session.columns)
+        found = self.session.looks.values.get(column) if self.session.looks else None
+        return choices.outcome_preview(self.session.settings, column, found) if found else ""
+
+    def summary(self) -> Text:
+        settings = self.session.settings
+        if not settings.outcome:
+            return plain("not said yet", "bold yellow")
+        verb = "is" if len(settings.outcome) == 1 else "are"
+        words = f"{listed(settings.outcome)} {verb} {FAVOURABLE if settings.helps else ADVERSE}"
+        better = "higher" if settings.helps != settings.lower_scores else "lower"
+        return plain(words + f"; a {better} score helps" * bool(settings.score))
+
+    def ask(
+        self, always: bool = False, score_changed: bool = False, then: Callable[[], object] = lambda: None
+    ) -> None:
+        """Ask what is still open, and go on only if nothing is."""
+        before = self.session.settings
+
+        def about_values(values: Values) -> None:
+            if values and (always or not choices.is_settled(self.session.settings, values)):
+                self.shell.ask(OutcomeDialog(values), about_score)
+            else:
+                about_score(True)
+
+        def about_score(settled: bool) -> None:
+            now = self.session.settings
+            # The direction of a score is stored relative to the named outcome, so it does not outlive it.
+            unsaid = (
+                (not now.outcome and not now.target)
+                or now.helps != before.helps
+                or now.outcome != before.outcome
+            )
+            if settled and now.score and (always or score_changed or unsaid):
+                self.shell.ask(ScoreDialog(now.score), score_said)
+            elif settled:
+                then()
+
+        def score_said(high_helps: bool) -> None:
+            now = self.session.settings
+            if not self._columns():
+                now = now.updated({"favourable": "selected"} if high_helps else {"adverse": "high risk"})
+            self.shell.revise(replace(now, lower_scores=high_helps != now.helps))
+            then()
+
+        self.count(about_values)
+
+
+class ValueMenu(Menu):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "open", "done")]
+
+
+class OutcomeDialog(Dialog):
+    """Each key is saved at once. Closes with whether every value now has a meaning."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("f", "mean('favourable')", "favourable (helps)"),
+        Binding("a", "mean('adverse')", "adverse (harms)"),
+        Binding("m", "mean('not known')", "not known"),
+    ]
+    DEFAULT_CSS = "OutcomeDialog #preview { padding: 1 2 0 2; }"
+
+    def __init__(self, values: Values) -> None:
+        help = "Go to a value, and press f if it is good for the person or a if it is bad. The first one that you mark counts as the positive outcome."
+        super().__init__("Which outcome helps or harms the person?", help)
+        self.values, self.menu = values, ValueMenu()
+
+    def body(self) -> ComposeResult:
+        self.menu.styles.max_height = sum(len(found) + 1 for found in self.values.values())
+        yield self.menu
+        yield Static(id="preview")
+
+    def on_mount(self) -> None:
+        self._draw()
+
+    def _rows(self) -> Iterator[Choice]:
+        for column, found in self.values.items():
+            yield Choice(None, column)
+            meaning = choices.meanings(self.session.settings, column, found)
+            for value, rows in found:
+                size = counted(rows, "row").rjust(len(counted(found[0][1], "row")) + 1)
+                detail = Text.assemble(
+                    (size, "dim"), "  ", (meaning[value] or "?", STYLES.get(meaning[value], ""))
+                )
+                yield Choice((column, value), value or "(blank)", detail)
+
+    def _draw(self) -> None:
+        settings = self.session.settings
+        self.menu.show(self._rows())
+        previews = (f"{c}: {choices.outcome_preview(settings, c, found)}" for c, found in self.values.items())
+        self.query_one("#preview", Static).update(paragraphs(*(plain(line, "bold") for line in previews)))
+
+    def action_mean(self, meaning: str) -> None:
+        if self.menu.value and self.menu.value[1]:
+            self.shell.revise(
+                choices.with_meaning(self.session.settings, self.values, *self.menu.value, meaning)
+            )
+            self._draw()
+
+    def on_menu_chosen(self, event: Menu.Chosen) -> None:
+        if choices.is_settled(self.session.settings, self.values):
+            self.close(True)
+        else:
+            self.shell.tell("Press f or a on a value first, until none is marked ?")
+
+    def action_back(self) -> None:
+        self.close(choices.is_settled(self.session.settings, self.values))
+
+
+class ScoreDialog(Dialog):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("f", "say(True)", "a high score helps"),
+        Binding("a", "say(False)", "a high score harms"),
+    ]
+
+    def __init__(self, column: str) -> None:
+        help = (
+            f"Is a high value of {column} good or bad for the person?\n \n"
+            "Press f if it is favourable, as with a credit rating or a test result.\n"
+            "Press a if it is adverse, as with a risk of default or of fraud."
+        )
+        super().__init__("Which way does the score point?", help)
+
+    def action_say(self, high_helps: bool) -> None:
+        self.close(high_helps)

@@ -1,0 +1,208 @@
+"""Results: the overview, then a tab for each section that has something to show."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from importlib import import_module
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.widgets import Input
+
+from audit_core.report import sections
+from audit_core.report.views import Note, View
+from audit_core.result import Audit, Finding, Review
+
+from ..choices import with_reference
+from ..render import lines
+from ..widgets.dialogs import Dialog
+from ..widgets.field import Field
+from ..widgets.menu import Choice, Menu
+from ..widgets.tabs import TAB_KEYS, Tabbed
+from ..widgets.views import ViewList
+
+EMPTY = (
+    "There are no results yet.\n\nOpen a file under Data (key 1), say which columns matter under Columns "
+    "(key 2), and press r. The checklists (key 4) need no data."
+)
+STALE = "The settings under Columns have changed since these results. Press r to run the audit again."
+STATUSES = {
+    "open": "still to be dealt with",
+    "accepted": "looked into and justified",
+    "fixed": "the system has been changed",
+}
+
+
+def filled_sections(audit: Audit) -> dict[str, str]:
+    """The titles of the sections that are not empty. Each is built only as far as its first view."""
+    return {
+        name: title
+        for name, title in sections.TITLES.items()
+        if audit.measurements and next(iter(import_module(f"{sections.__name__}.{name}").views(audit)), None)
+    }
+
+
+class Sections(Tabbed):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *TAB_KEYS,
+        Binding("y", "copy", "copy", show=False, tooltip="Copy or save this tab as text"),
+    ]
+    DEFAULT_CSS = "Sections > TabLine { margin-bottom: 1; }"
+
+    def __init__(self, audit: Audit | None = None) -> None:
+        super().__init__()
+        self.list = ViewList(EMPTY)
+        self.current, self._fixed = "overview", audit
+        self._drawn: Audit | None = None
+        self._titles: dict[str, str] = {}
+        self._built: dict[str, tuple[View, ...]] = {}
+        self._cursors: dict[str, int] = {}
+
+    def compose(self) -> ComposeResult:
+        yield self.tabs
+        yield self.list
+
+    def exported(self) -> Audit:
+        return self._fixed or self.session.audit
+
+    @property
+    def tab(self) -> str:
+        return self.current
+
+    async def open_tab(self, tab: str) -> None:
+        if tab and tab != self.current:
+            self._cursors[self.current], self.current = self.list.position, tab
+            self.draw()
+            self.list.filter_by("")
+            self.list.scroll_home(animate=False, immediate=True)
+            self.list.move_to(self._cursors.get(tab, 0), reveal=bool(self._cursors.get(tab)))
+
+    def draw(self) -> None:
+        audit = replace(self.exported(), place="")
+        if audit != self._drawn:
+            self._drawn, self._titles, self._built = audit, filled_sections(audit), {}
+        if self._titles and self.current not in self._titles:
+            self.current = next(iter(self._titles))
+        self.tabs.show(self._titles, self.current)
+        self.list.show(self.views(), self._drawn)
+
+    def views(self) -> Iterator[View]:
+        if self._drawn and self._titles:
+            if self.current not in self._built:
+                self._built[self.current] = sections.section(self._drawn, self.current).views
+            yield from self._built[self.current]
+
+    def action_copy(self) -> None:
+        from .saving import Copy
+
+        drawn = (
+            [*(line.text.plain for line in lines(view, 72, self.shell.ascii)), ""] for view in self.views()
+        )
+        if text := [line for view in drawn for line in view]:
+            self.app.push_screen(Copy(self._titles[self.current], text, f"{self.current}.txt"))
+
+
+class ResultsPane(Sections):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("r", "run", "run again"),
+        Binding("t", "explore", "threshold", tooltip="Explore the threshold"),
+        Binding("n", "review", "note", tooltip="Give this finding a note and a status"),
+        Binding("b", "reference", "as reference", show=False, tooltip="Make this group the reference"),
+        Binding("c", "screen.command", "command", show=False),
+    ]
+
+    def views(self) -> Iterator[View]:
+        if self.session.stale:
+            yield Note(STALE)
+        yield from super().views()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        figures, settings = self.list.figures, self.session.settings
+        return {
+            "run": self.session.stale or bool(settings.protected and not self.session.measured),
+            "explore": self.session.measured and bool(settings.score),
+            "review": self.list.finding is not None,
+            "reference": bool(figures and figures[0].group and figures[0].dimension in ("bias", "fairness")),
+        }.get(action, True)
+
+    def action_run(self) -> None:
+        self.shell.run_audit(self.current)
+
+    def action_explore(self) -> None:
+        from .explorer import explore
+
+        self.shell.opener.need(lambda: explore(self.shell))
+
+    def action_reference(self) -> None:
+        figure = self.list.figures[0]
+        if any(
+            spec == figure.attribute or spec.startswith(f"{figure.attribute}:")
+            for spec in self.session.settings.protected
+        ):
+            self.shell.revise(with_reference(self.session.settings, figure.attribute, figure.group))
+            self.action_run()
+        else:
+            self.shell.tell("A reference is chosen for one attribute, not for a pair.")
+
+    def action_review(self) -> None:
+        def keep(review: Review) -> None:
+            self.session.review(review)
+            self.shell.changed()
+
+        if self.list.finding:
+            self.shell.ask(ReviewDialog(self.list.finding, self.session.audit), keep)
+
+
+class ReviewDialog(Dialog):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("down", "status(1)", "status", key_display="↑↓"),
+        Binding("up", "status(-1)", show=False),
+    ]
+    DEFAULT_CSS = "ReviewDialog Menu { height: 3; margin-top: 1; }"
+
+    def __init__(self, finding: Finding, audit: Audit) -> None:
+        super().__init__("Your word on this finding", finding.message)
+        self.before = next(
+            (r for r in audit.reviews if r.finding == finding.key), Review(finding.key, "open")
+        )
+        self.field, self.menu = Field(self.before.note, "A note, which goes in the report"), Menu()
+        self.menu.can_focus = False
+
+    def body(self) -> ComposeResult:
+        yield self.field
+        yield self.menu
+
+    def on_mount(self) -> None:
+        self.menu.show(
+            [Choice(name, name, meaning) for name, meaning in STATUSES.items()], self.before.status
+        )
+
+    def action_status(self, step: int) -> None:
+        self.menu.action_move(step)
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        self.action_back()
+
+    def action_back(self) -> None:
+        review = self.before._replace(status=self.menu.value, note=self.field.value.strip())
+        self.close(None if review == self.before else review)
+
+
+class EarlierResults(Dialog):
+    DEFAULT_CLASSES = "tall"
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("e", "export", "export")]
+
+    def __init__(self, audit: Audit) -> None:
+        super().__init__(f"The audit of {audit.created[:16].replace('T', ' ')} UTC, as it was saved")
+        self.sections = Sections(audit)
+
+    def body(self) -> ComposeResult:
+        yield self.sections
+
+    def on_mount(self) -> None:
+        self.sections.draw()
+
+    def action_export(self) -> None:
+        from .export import ExportScreen
+
+        self.app.push_screen(ExportScreen(self.sections.exported()))

@@ -1,0 +1,96 @@
+"""The real terminal: one that has only ASCII, sends bytes that are not UTF-8, or goes away."""
+
+import codecs
+import locale
+import os
+import re
+import select
+import signal
+import sys
+import unicodedata
+from functools import cache
+
+from rich.cells import cell_len
+from textual._xterm_parser import XTermParser
+from textual.drivers.linux_driver import LinuxDriver
+
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]")
+_STAND_INS = dict(zip("›‹✓…·•–—−‘’“”←→↑↓●×≥≤ßøØłŁ", "><+..*---''\"\"<>^vox><soOlL", strict=True))
+
+
+def only_ascii() -> bool:
+    """Python quietly turns the C locale into UTF-8, which the terminal may not have."""
+    coerced = sys.flags.utf8_mode and "PYTHONUTF8" not in os.environ and sys.version_info < (3, 15)
+    return bool(coerced) or codecs.lookup(locale.getencoding()).name != "utf-8"
+
+
+@cache
+def _stand_in(character: str) -> str:
+    """ASCII that takes as many cells as the character."""
+    name = unicodedata.name(character, "")
+    if name.startswith("BOX DRAWINGS"):
+        return "+" if " AND " in name else "|" if "VERTICAL" in name else "-"
+    if "BLOCK" in name:
+        return "|"
+    letter = _STAND_INS.get(character) or unicodedata.normalize("NFKD", character)[0]
+    return (letter if letter.isascii() else "?") * cell_len(character)
+
+
+def to_ascii(text: str) -> str:
+    return _NOT_ASCII.sub(lambda found: _stand_in(found[0]), text)
+
+
+def _as_latin_1(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    stray = error.object[error.start : error.end].decode("latin-1")
+    return "".join(filter(str.isprintable, stray)), error.end
+
+
+codecs.register_error("as-latin-1", _as_latin_1)
+
+
+class _Output:
+    """Once the link is gone, writing fails. Textual's writer would die of that and block the exit."""
+
+    def __init__(self, ascii: bool) -> None:
+        self.ascii = ascii
+
+    def write(self, text: str) -> None:
+        rest = (to_ascii(text) if self.ascii else text).encode("utf-8", "replace")
+        try:
+            while rest:
+                rest = rest[os.write(1, rest) :]
+        except OSError:
+            return
+
+    def flush(self) -> None:
+        """Nothing is buffered."""
+
+
+class Driver(LinuxDriver):
+    def start_application_mode(self) -> None:
+        self._file = _Output(getattr(self._app, "ascii", False))  # type: ignore[assignment]
+        for ending in (signal.SIGHUP, signal.SIGTERM, signal.SIGINT):
+            self._loop.add_signal_handler(ending, self._app.exit)
+        super().start_application_mode()
+
+    def run_input_thread(self) -> None:
+        """Textual's own reader dies of a byte that is not UTF-8, and spins when the input has ended."""
+        parser = XTermParser()
+        decode = codecs.getincrementaldecoder("utf-8")("as-latin-1").decode
+        while not self.exit_event.is_set():
+            if not select.select([self.fileno], [], [], 0.1)[0]:
+                text = decode(b"", True)
+            elif typed := self._read():
+                text = decode(typed)
+            else:
+                self._loop.call_soon_threadsafe(self._app.exit)
+                return
+            for event in (*(parser.feed(text) if text else ()), *parser.tick()):
+                self.process_message(event)
+
+    def _read(self) -> bytes:
+        try:
+            return os.read(self.fileno, 4096)
+        except OSError:
+            return b""

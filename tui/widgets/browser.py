@@ -1,0 +1,128 @@
+"""Picking a file: what is typed narrows the list, or is itself the path or address."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical
+from textual.message import Message
+from textual.widgets import Input
+
+from .field import Field
+from .menu import Choice, Menu
+
+MOST_LISTED = 2_000
+
+
+def _size(count: float) -> str:
+    for unit in ("bytes", "kB", "MB"):
+        if count < 1000:
+            return f"{count:.0f} {unit}"
+        count /= 1000
+    return f"{count:,.1f} GB"
+
+
+def listing(folder: Path, wanted: str) -> Iterator[Choice]:
+    """The files and folders whose names hold `wanted`: an exact name first, then those that start with it."""
+    low = wanted.casefold()
+    try:
+        found = [
+            entry
+            for entry in os.scandir(folder)
+            if low in entry.name.casefold() and (low.startswith(".") or not entry.name.startswith("."))
+        ]
+        found.sort(
+            key=lambda e: (
+                e.name != wanted,
+                not e.name.casefold().startswith(low),
+                e.is_dir(),
+                e.name.casefold(),
+            )
+        )
+        for entry in found[:MOST_LISTED]:
+            if entry.is_dir():
+                yield Choice(folder / entry.name, f"{entry.name}/")
+            elif entry.is_file():
+                yield Choice(str(folder / entry.name), entry.name, _size(entry.stat().st_size))
+    except (OSError, ValueError) as error:
+        yield Choice(None, f"This folder cannot be listed: {getattr(error, 'strerror', error)}.")
+
+
+class Browser(Vertical):
+    """In its menu a Path is a folder to go into, and any other value is picked."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("down", "move(1)", "move", key_display="↑↓"),
+        Binding("up", "move(-1)", show=False),
+        Binding("pagedown", "page(1)", show=False, priority=True),
+        Binding("pageup", "page(-1)", show=False, priority=True),
+    ]
+
+    @dataclass
+    class Picked(Message):
+        value: Any
+
+    def __init__(self, placeholder: str, whole_folders: bool = False) -> None:
+        super().__init__()
+        self.field, self.menu = Field(placeholder=placeholder), Menu()
+        self.menu.can_focus = False
+        self.whole_folders = whole_folders
+        self.offers: Sequence[Choice] = ()
+        """Listed above the files while nothing is typed."""
+        self._listed_for: str | None = None
+
+    def compose(self) -> ComposeResult:
+        yield self.field
+        yield self.menu
+
+    def on_mount(self) -> None:
+        self.fill()
+
+    def fill(self) -> None:
+        self._listed_for = self.field.value
+        self.menu.show(self._choices(self.field.value.strip().strip("'\"")))
+        self.menu.move_to(0)
+
+    def _choices(self, typed: str) -> Iterator[Choice]:
+        if "://" in typed or typed.startswith("local["):
+            yield Choice(typed, "Connect to this address", "a password is neither shown nor stored")
+            return
+        head, name = os.path.split(os.path.expanduser(typed))  # noqa: PTH111 (Path raises on an unknown user)
+        folder = Path(os.path.normpath(Path(head).absolute()))
+        yield from () if typed else self.offers
+        yield Choice(None, "In this folder", str(folder))
+        found = list(listing(folder, name))
+        yield from found
+        if not name:
+            yield Choice(folder.parent, "../", "the folder above")
+            if typed and self.whole_folders:
+                yield Choice(str(folder), "Read all the files here as one table")
+        elif not any(choice.value for choice in found):
+            yield Choice(folder.parent if name == ".." else str(folder / name), f"Open {name}")
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        event.stop()
+        if self._listed_for != self.field.value:
+            self.fill()
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        event.stop()
+        self.menu.action_open()
+
+    def on_menu_chosen(self, event: Menu.Chosen) -> None:
+        event.stop()
+        if isinstance(event.value, Path):
+            self.field.value = f"{str(event.value).rstrip('/')}/"
+            self.field.action_end()
+        else:
+            self.post_message(self.Picked(event.value))
+
+    def action_move(self, step: int) -> None:
+        self.menu.action_move(step)
+
+    def action_page(self, pages: int) -> None:
+        self.menu.action_page(pages)

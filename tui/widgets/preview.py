@@ -1,0 +1,116 @@
+"""A page of a table's rows under each column's profile. Only one block of rows is held at a time."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, ClassVar
+
+from rich.text import Text
+from textual.binding import Binding, BindingType
+from textual.widget import Widget
+
+from .pane import InApp, plain
+
+if TYPE_CHECKING:
+    from ..looks import Looks
+
+BLOCK = 300
+WIDEST = 22
+HEAD_LINES = 4
+FETCHING = "Reading rows"
+
+
+class Preview(InApp, Widget, can_focus=True):
+    DEFAULT_CSS = "Preview { height: 1fr; padding: 0 1 0 2; }"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("right,l", "sideways(1)", "scroll", key_display="←↑↓→"),
+        Binding("left,h", "sideways(-1)", show=False),
+        Binding("down,j", "rows(1)", show=False),
+        Binding("up,k", "rows(-1)", show=False),
+        Binding("pagedown", "page(1)", show=False),
+        Binding("pageup", "page(-1)", show=False),
+        Binding("home", "page(-1000000000)", show=False),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.looks: Looks | None = None
+        self.top = self.first_column = self._start = 0
+        self._block: Sequence[Sequence[str | None]] = ()
+        self._total: int | None = None
+
+    @property
+    def page_height(self) -> int:
+        return max(1, min(BLOCK // 3, self.size.height - HEAD_LINES - 1))
+
+    def show(self, looks: "Looks") -> None:
+        if looks is not self.looks:
+            self.looks, self._block, self._total = looks, (), None
+            self.top = self.first_column = self._start = 0
+            self._fetch()
+        self.refresh()
+
+    def _fetch(self) -> None:
+        looks, start = self.looks, max(0, self.top - BLOCK // 3)
+
+        def done(rows: Sequence[Sequence[str | None]]) -> None:
+            if looks is self.looks:
+                self._start, self._block = start, rows
+                self._total = start + len(rows) if len(rows) < BLOCK else self._total
+                self.action_rows(0)
+
+        if looks and not self.shell.busy_with(FETCHING):
+            self.shell.work(FETCHING, lambda _: looks.table.preview(start, BLOCK), done)
+
+    def action_rows(self, step: int) -> None:
+        last = self._start + 2 * BLOCK // 3 + 1 if self._total is None else self._total - self.page_height
+        self.top = max(0, min(self.top + step, last))
+        if self.top < self._start or (
+            self.top > self._start + 2 * BLOCK // 3 and self._start + len(self._block) != self._total
+        ):
+            self._fetch()
+        self.refresh()
+
+    def action_page(self, pages: int) -> None:
+        self.action_rows(pages * self.page_height)
+
+    def action_sideways(self, step: int) -> None:
+        self.first_column = max(0, min(self.first_column + step, len(self.session.columns) - 1))
+        self.refresh()
+
+    def _column(self, position: int, rows: Sequence[Sequence[str | None]]) -> list[Text]:
+        assert self.looks
+        head, numeric = ["", "", ""], False
+        if self.looks.profile:
+            found = self.looks.profile[position]
+            more, numeric = "" if found.complete else "+", found.kind == "number"
+            head = [found.kind, f"{found.distinct:,}{more}", f"{found.blanks:,}{more}"]
+        cells = [plain(self.looks.table.columns[position], "bold"), *(plain(text, "cyan") for text in head)]
+        cells += [plain((row[position] or "")[: 4 * WIDEST]) for row in rows]
+        width = min(WIDEST, max(cell.cell_len for cell in cells))
+        for cell in cells:
+            cell.truncate(width, overflow="ellipsis")
+            cell.align("right" if numeric else "left", width)
+        return cells
+
+    def render(self) -> Text:
+        if not self.looks:
+            return Text()
+        offset = self.top - self._start
+        rows = self._block[offset : offset + self.page_height] if offset >= 0 else ()
+        names = ["", "kind", "values", "blanks", *(f"{self.top + n + 1:,}" for n in range(len(rows)))]
+        lines = [Text.assemble((name.rjust(max(map(len, names))), "dim")) for name in names]
+        end, count = self.first_column, len(self.looks.table.columns)
+        while end < count:
+            cells = self._column(end, rows)
+            if end > self.first_column and lines[0].cell_len + 2 + cells[0].cell_len > self.size.width:
+                break
+            for line, cell in zip(lines, cells, strict=True):
+                line.append("  ").append_text(cell)
+            end += 1
+        where = f"Columns {self.first_column + 1} to {end} of {count:,}."
+        if found := self.looks.profile[:1]:
+            where += (
+                f" {found[0].rows:,} rows."
+                if found[0].complete
+                else f" + means: in the first {found[0].rows:,} rows."
+            )
+        return Text("\n").join([*lines, Text(where, "dim")])

@@ -1,0 +1,87 @@
+"""Any views, with a cursor, a filter, and an explanation of every figure."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import ClassVar
+
+from rich.text import Text
+from textual.binding import Binding, BindingType
+
+from audit_core.report.views import Note, Table, View
+from audit_core.result import Audit, Finding, Measurement
+
+from ..explain import details, explanation
+from ..render import lines
+from .dialogs import ShowViews
+from .lines import CursorList, Entry
+
+
+class ViewList(CursorList):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "open", "details"),
+        Binding("question_mark", "explain", "explain"),
+        Binding("slash", "", "filter"),
+    ]
+
+    def __init__(
+        self, empty: str = "", id: str | None = None, views: Iterable[View] = (), audit: Audit | None = None
+    ) -> None:
+        super().__init__(id)
+        self.empty, self.views, self.audit = empty, list(views), audit
+
+    def on_mount(self) -> None:
+        self.redraw()
+
+    def show(self, views: Iterable[View], audit: Audit | None = None) -> None:
+        """With the audit, Enter on a finding also gives the figures behind it."""
+        before, self.views, self.audit = self.views, list(views), audit
+        if self.views != before or not self.views:
+            self.redraw()
+
+    @property
+    def figures(self) -> tuple[Measurement, ...]:
+        return self.value[0] if self.value else ()
+
+    @property
+    def finding(self) -> Finding | None:
+        return self.value[1] if self.value else None
+
+    def _filtered(self) -> Iterator[View]:
+        for view in self.views:
+            if not self.wanted:
+                yield view
+            elif isinstance(view, Table):
+                rows = tuple(row for row in view.rows if self.matches(view.title, *row.cells, row.verdict))
+                if rows:
+                    yield replace(view, rows=rows)
+            elif isinstance(view, Note):
+                if self.matches(view.text, view.finding.verdict if view.finding else ""):
+                    yield view
+            elif self.matches(view.title):
+                yield view
+
+    def lay_out(self, width: int) -> Iterator[Entry]:
+        views = list(self._filtered()) or [Note("Nothing matches." if self.wanted else self.empty)]
+        for number, view in enumerate(views):
+            if number:
+                yield Entry(Text())
+            for line in lines(view, width, self.shell.ascii):
+                about = (line.about, line.finding)
+                yield Entry(line.text, about if any(about) else None, line.selectable)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "open" or (bool(self.value) and self.screen.id != "details")
+
+    def action_open(self) -> None:
+        if self.value:
+            dialog = ShowViews("Details", details(self.figures, self.finding, self.audit))
+            dialog.id = "details"
+            self.app.push_screen(dialog)
+
+    def action_explain(self) -> None:
+        # A chart has no cursor, so its metric is explained from anywhere on the page.
+        charted = [metric for view in self.views if (metric := getattr(view, "metric", ""))]
+        if views := list(explanation(self.figures, self.finding, charted)):
+            self.app.push_screen(ShowViews("What this means", views))
+        else:
+            self.shell.action_keys()
