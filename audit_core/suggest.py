@@ -44,7 +44,7 @@ _TELLING_VALUES = {
     "religion or belief": {"christian", "muslim", "jewish", "hindu", "buddhist", "catholic"},
 }
 _ROLES = {
-    "prediction": "pred* decision decided approved approval accepted hired selected admitted granted call score",
+    "prediction": "pred* decision decided approv* accepted hired selected admitted granted call score",
     "label": "label truth actual observed outcome target class y default repaid recid* credit",
     "score": "score prob* risk rating logit",
     "count": "count n freq* people applicants",
@@ -68,9 +68,7 @@ def _words(name: str) -> list[str]:
 
 
 def _has(words: Iterable[str], known: str) -> bool:
-    return any(
-        word.startswith(k[:-1]) if k[-1] == "*" else word == k for k in known.split() for word in words
-    )
+    return any(word.startswith(k[:-1]) if k[-1] == "*" else word == k for k in known.split() for word in words)
 
 
 def ground_of(name: str, values: Iterable[str] = ()) -> Ground | None:
@@ -82,9 +80,7 @@ def ground_of(name: str, values: Iterable[str] = ()) -> Ground | None:
     for ground, (_, possible) in _GROUNDS.items():
         if _has(words, possible):
             return Ground(ground, likely=False)
-    return next(
-        (Ground(ground, False) for ground, known in _TELLING_VALUES.items() if len(seen & known) > 1), None
-    )
+    return next((Ground(ground, False) for ground, known in _TELLING_VALUES.items() if len(seen & known) > 1), None)
 
 
 def likely_protected(name: str) -> bool:

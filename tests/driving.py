@@ -14,22 +14,21 @@ class User:
         self.keystrokes = 0
 
     async def settle(self):
-        """Wait until no job is left and the screen has caught up."""
+        """Wait until no job or message is left, and the screen has caught up."""
         async with asyncio.timeout(240):
-            await self.pilot.pause(0)
-            await self.pilot.pause(0)
-            while self.app.jobs:
-                while self.app.jobs:
-                    await asyncio.sleep(0.005)
-                await self.pilot.pause(0)
-                await self.pilot.pause(0)
+            quiet = 0
+            while quiet < 2 and self.app.is_running and not self.app._exit:
+                await self.pilot.pause(0.002 if self.app.jobs else 0)
+                nodes = [self.app, *self.app.screen.walk_children(with_self=True)]
+                waiting = any(node.message_queue_size or node._next_callbacks for node in nodes)
+                quiet = 0 if waiting or self.app.jobs or self.app.screen._layout_required else quiet + 1
 
     async def press(self, *keys, wait=True):
         for key in keys:
             self.keystrokes += 1
             # Pilot.press waits for the processor to go idle, which is slow and a matter of luck.
             self.app.simulate_key(key)
-            await (self.settle() if wait and self.app.is_running else self.pilot.pause(0))
+            await (self.settle() if wait else asyncio.sleep(0.05))
 
     async def type(self, text):
         from textual.events import Key
@@ -42,6 +41,7 @@ class User:
 
     def sees(self):
         """The screen as text."""
+        self.app.screen._refresh_layout()
         return "\n".join(strip.text.rstrip() for strip in self.app.screen._compositor.render_strips())
 
     def reads(self):
@@ -54,9 +54,7 @@ def drive(scenario, history, settings=None, resume=False, demo=False, ascii=Fals
 
     async def main():
         with ExitStack() as scratch:
-            app = AuditApp(
-                Session((settings or Settings()).anchored(), history, scratch, demo), resume, ascii
-            )
+            app = AuditApp(Session((settings or Settings()).anchored(), history, scratch, demo), resume, ascii)
             try:
                 async with app.run_test(size=size) as pilot:
                     user = User(pilot)

@@ -26,6 +26,8 @@ from .screens.main import MainScreen
 from .session import Session
 from .shell import Shell
 from .terminal import Driver, only_ascii
+from .widgets.dialogs import Dialog, PickFile, ShowViews
+from .widgets.menu import Choice
 
 AUDITING = "Auditing"
 
@@ -55,14 +57,13 @@ class AuditApp(Shell):
         self.opener = Opener(self)
         self.main = MainScreen()
         self._told_of_failure = False
+        self._own_history = session.path
 
     def get_default_screen(self) -> Screen[Any]:
         return self.main
 
-    def on_mount(self) -> None:
-        self.call_later(self._begin)
-
-    async def _begin(self) -> None:
+    async def begin(self) -> None:
+        """Called once the frame is there."""
         if self._resuming:
             self.resume_file()
         elif self.session.demo:
@@ -96,7 +97,7 @@ class AuditApp(Shell):
         self.changed()
 
     def go(self, step: str, tab: str = "") -> None:
-        self.call_next(self.action_go, f"{step}/{tab}")
+        self.call_next(self.action_go, f"{step}/{tab}".removesuffix("/"))
 
     async def action_go(self, place: str) -> None:
         await self.main.steps.open_tab(place)
@@ -167,9 +168,6 @@ class AuditApp(Shell):
             self.fail(error)
 
     def repeat(self, audit: Audit) -> None:
-        from .widgets.dialogs import PickFile
-        from .widgets.menu import Choice
-
         def start(name: str | Path) -> None:
             self.cancel(AUDITING)
             self.opener.put_away()
@@ -177,22 +175,33 @@ class AuditApp(Shell):
             self.go("columns" if name else "checklists")
             self.tell("A new audit. Earlier answers are carried over for review." * bool(audit.answers))
 
-        if audit.settings.data:
+        if audit.settings.data and not self.session.demo:
             same = Choice(audit.settings.data[0], "The same data", ", ".join(audit.settings.data))
             self.ask(PickFile("New audit with the same settings: on which data?", offers=[same]), start)
         else:
-            start("")
+            start("".join(audit.settings.data[:1]))
 
     def start_demo(self) -> None:
-        from .demo import demo_session
+        from .demo import prepare
 
-        def done(session: Session) -> None:
+        def done(audit: Audit) -> None:
+            if self.session is demo:
+                demo.audit = audit
+                self.opener.open(audit.settings, then=self.run_audit)
+
+        scratch = self.session.scratch
+        folder = Path(scratch.enter_context(tempfile.TemporaryDirectory(prefix="audit-tui-")))
+        self.opener.put_away()
+        self._own_history = self.session.path
+        demo = self.session = Session(Settings(), folder / "demo-history.csv", scratch, demo=True)
+        self.work("Making the synthetic demo data", partial(prepare, demo.history), done)
+
+    def leave_demo(self) -> None:
+        """The user's own data belongs in the user's own history, not in one that is thrown away."""
+        if self.session.demo:
+            self.cancel(AUDITING)
             self.opener.put_away()
-            self.session = session
-            self.opener.open(session.settings, then=self.run_audit)
-
-        folder = Path(self.session.scratch.enter_context(tempfile.TemporaryDirectory(prefix="audit-tui-")))
-        self.work("Making the synthetic demo data", partial(demo_session, folder, self.session.scratch), done)
+            self.session = Session(Settings(), self._own_history, self.session.scratch)
 
     def action_save_elsewhere(self) -> None:
         from .screens.saving import SaveElsewhere
@@ -201,16 +210,17 @@ class AuditApp(Shell):
 
     def action_keys(self) -> None:
         from .keys import key_views
-        from .widgets.dialogs import ShowViews
 
         self.push_screen(ShowViews("Keys", key_views()))
 
-    async def action_quit(self) -> None:
+    async def action_quit(self, at_once: bool = False) -> None:
         from .screens.saving import SaveElsewhere
 
+        if isinstance(self.screen, Dialog):
+            self.screen.hand_over(self.screen.written())
         self.session.place = self.main.steps.tab
         self.session.save()
-        if self.session.at_risk and not isinstance(self.screen, SaveElsewhere):
+        if self.session.at_risk and not (at_once or isinstance(self.screen, SaveElsewhere)):
             self.action_save_elsewhere()
         else:
             self.exit()

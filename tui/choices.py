@@ -16,9 +16,7 @@ Values = Mapping[str, Sequence[tuple[str, int]]]
 
 def reading_of(settings: Settings) -> dict[str, object]:
     """The settings that a table depends on. While they stay the same, it need not be opened again."""
-    return {
-        each.name: getattr(settings, each.name) for each in fields(ReadingOptions) if each.name != "missing"
-    }
+    return {each.name: getattr(settings, each.name) for each in fields(ReadingOptions) if each.name != "missing"}
 
 
 def column_of(typed: str, columns: Sequence[str]) -> str:
@@ -48,9 +46,7 @@ def _about(entry: str, column: str, separator: str) -> bool:
 
 def after(entries: Iterable[str], column: str, separator: str) -> list[str]:
     """What follows the column's name in those of `COL=GROUP` or `COL:NAME=V` that are about it."""
-    return [
-        e.split(separator, column.count(separator) + 1)[-1] for e in entries if _about(e, column, separator)
-    ]
+    return [e.split(separator, column.count(separator) + 1)[-1] for e in entries if _about(e, column, separator)]
 
 
 def _cleared(settings: Settings, column: str, joins: bool = True) -> Settings:
@@ -77,9 +73,7 @@ def with_role(settings: Settings, role: str, column: str, columns: Sequence[str]
         settings = toggled(settings, columns, column)
     settings = settings.updated({role: column})
     if role == "score":
-        settings = replace(
-            settings, threshold="", lower_scores=False, target=settings.target if column else ""
-        )
+        settings = replace(settings, threshold="", lower_scores=False, target=settings.target if column else "")
     if role == "prediction" and column:
         settings = replace(settings, threshold="")
     outcomes = {name for name in ("label", "prediction") if getattr(settings, name)}
@@ -135,9 +129,7 @@ def _is_unknown(settings: Settings, column: str, value: str) -> bool:
 def meanings(settings: Settings, column: str, found: Sequence[tuple[str, int]]) -> dict[str, str]:
     """What each value of an outcome column means for the person; "" where the user has yet to say."""
     named, opposite = (FAVOURABLE, ADVERSE) if settings.helps else (ADVERSE, FAVOURABLE)
-    said = dict.fromkeys(map(fold, settings.other), opposite) | dict.fromkeys(
-        map(fold, settings.outcome), named
-    )
+    said = dict.fromkeys(map(fold, settings.other), opposite) | dict.fromkeys(map(fold, settings.outcome), named)
     result = {v: said.get(fold(v)) or (UNKNOWN if _is_unknown(settings, column, v) else "") for v, _ in found}
     open_values = [value for value, meaning in result.items() if not meaning]
     if len(open_values) == 1 and named in result.values() and opposite not in result.values():
@@ -154,16 +146,11 @@ def is_settled(settings: Settings, values: Values) -> bool:
 def outcome_preview(settings: Settings, column: str, found: Sequence[tuple[str, int]]) -> str:
     """'700 of 1,000 favourable'."""
     meaning = meanings(settings, column, found)
-    rows = {
-        kind: sum(n for value, n in found if meaning[value] == kind)
-        for kind in (FAVOURABLE, ADVERSE, UNKNOWN, "")
-    }
+    rows = {kind: sum(n for value, n in found if meaning[value] == kind) for kind in (FAVOURABLE, ADVERSE, UNKNOWN, "")}
     if rows[""]:
         return "say what each value means" if settings.outcome else "say which value helps or harms"
     known = f"{rows[FAVOURABLE] + rows[ADVERSE]:,}{' rows' if settings.count else ''}"
-    return f"{rows[FAVOURABLE]:,} of {known} favourable" + f", {rows[UNKNOWN]:,} not known" * bool(
-        rows[UNKNOWN]
-    )
+    return f"{rows[FAVOURABLE]:,} of {known} favourable" + f", {rows[UNKNOWN]:,} not known" * bool(rows[UNKNOWN])
 
 
 def with_meaning(settings: Settings, values: Values, column: str, value: str, meaning: str) -> Settings:

@@ -25,9 +25,7 @@ _BETTER = {
 
 
 def _subject(figure: Measurement) -> str:
-    return ", ".join(
-        filter(None, (figure.model, figure.variant, figure.attribute, figure.group, figure.item))
-    )
+    return ", ".join(filter(None, (figure.model, figure.variant, figure.attribute, figure.group, figure.item)))
 
 
 def behind(finding: Finding, audit: Audit) -> list[Measurement]:
@@ -79,9 +77,7 @@ def _definition(name: str, figure: Measurement | None = None) -> Note:
     return Note(f"{head}\n{body}".strip())
 
 
-def explanation(
-    figures: Sequence[Measurement], finding: Finding | None, charted: Sequence[str]
-) -> Iterator[View]:
+def explanation(figures: Sequence[Measurement], finding: Finding | None, charted: Sequence[str]) -> Iterator[View]:
     if finding:
         yield Note(finding.message, finding)
     elif figures and _subject(figures[0]):
@@ -97,6 +93,4 @@ def explanation(
         if verdict in VERDICT_MEANINGS:
             yield Note(f"{verdict.capitalize()}\n{VERDICT_MEANINGS[verdict]}")
     if any(figure.low is not None for figure in figures):
-        yield Note(
-            "Interval\nThe range of true values that agree with these data. Fewer people make it wider."
-        )
+        yield Note("Interval\nThe range of true values that agree with these data. Fewer people make it wider.")

@@ -19,8 +19,10 @@ from audit_core.progress import Progress
 
 
 def fault(error: BaseException) -> InputError:
-    """An unexpected error by its kind and place alone: its message and variables may hold someone's record."""
-    frames = traceback.extract_tb(error.__traceback__)[-4:]
+    """An unexpected error by its kind and place alone: its message may hold someone's record."""
+    if os.environ.get("AUDIT_TUI_DEBUG"):
+        return InputError("".join(traceback.format_exception(error, limit=-4)))
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename[0] != "<"][-4:]
     places = [f"{'/'.join(frame.filename.split('/')[-2:])}:{frame.lineno}" for frame in reversed(frames)]
     return InputError(
         f"A fault in audit-tui: {type(error).__name__} at {', '.join(places)}.",
@@ -69,7 +71,7 @@ class Job:
 
 
 class Worker:
-    """Runs jobs one after another, as a table needs. Its thread is a daemon, so it never holds up quitting."""
+    """Runs jobs one after another, as a table needs, in a thread that never holds up quitting."""
 
     def __init__(self, finished: Callable[[Job], object]) -> None:
         self._waiting: queue.SimpleQueue[Job | None] = queue.SimpleQueue()

@@ -26,9 +26,7 @@ class Looks:
     def find_values(self, columns: list[str]) -> dict[str, list[tuple[str, int]]]:
         for column in columns:
             if column not in self.values:
-                self.values[column] = merge_spellings(
-                    self._cells(column, Settings()).spellings(column, MAX_GROUPS)
-                )
+                self.values[column] = merge_spellings(self._cells(column, Settings()).spellings(column, MAX_GROUPS))
         return {column: self.values[column] for column in columns}
 
     def groups(self, settings: Settings, typed: str) -> tuple[list[tuple[str, int]], tuple[float, ...]]:
@@ -37,9 +35,5 @@ class Looks:
         cells = self._cells(protected.column, settings)
         found = grouping(cells, protected)
         rows = dict(cells.rows(f"{found.sql}, sum(n)", "GROUP BY 1"))
-        groups = [
-            (group, rows.get(at, 0))
-            for at, group in enumerate(found.groups)
-            if group != MISSING or at in rows
-        ]
+        groups = [(group, rows.get(at, 0)) for at, group in enumerate(found.groups) if group != MISSING or at in rows]
         return groups, found.edges

@@ -31,9 +31,7 @@ def _open(settings: Settings) -> "Looks":
     from .looks import Looks
 
     if "-" in settings.data:
-        raise InputError(
-            "The app cannot read standard input.", "Save it to a file, or use 'audit-tui run -'."
-        )
+        raise InputError("The app cannot read standard input.", "Save it to a file, or use 'audit-tui run -'.")
     return Looks(open_table(settings))
 
 
@@ -45,6 +43,7 @@ class Opener:
 
     def pick(self, name: str) -> None:
         """Open data that the user has just chosen."""
+        self.app.leave_demo()
         session = self.app.session
         same = Settings(data=(name,)).without_secrets().data == session.settings.without_secrets().data
         # Settings that came from a spec or an earlier audit are waiting for their data.
@@ -62,8 +61,8 @@ class Opener:
         if is_address(settings) and not (settings.table or settings.query):
             self.ask_reading(settings, "Name the table to read, or give a query.", then)
         else:
-            self.app.work(
-                OPENING, lambda _: _open(settings), lambda looks: self._use(looks, settings, then), failed
+            self.app.work_alone(
+                OPENING, lambda: _open(settings), lambda looks: self._use(looks, settings, then), failed
             )
 
     def _use(self, looks: "Looks", settings: Settings, then: Then | None) -> None:
@@ -102,9 +101,11 @@ class Opener:
         """Close the table, once the work that uses it has stopped."""
         self.problem = ""
         table, self.app.session.looks = self.app.session.table, None
-        for job in self.app.jobs:
-            job.cancel()
+        self.app.cancel(OPENING)
         if table:
+            for job in self.app.jobs:
+                if not job.partial:
+                    job.cancel()
             table.cancel()
             self.app.in_turn(table.close)
 

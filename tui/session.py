@@ -89,9 +89,7 @@ class Session:
     @property
     def at_risk(self) -> bool:
         """Whether quitting now would lose more than the user's place."""
-        return any(
-            replace(audit, place="") != self._on_disk.get(audit.id) for audit in self._unsaved.values()
-        )
+        return any(replace(audit, place="") != self._on_disk.get(audit.id) for audit in self._unsaved.values())
 
     def checklists(self) -> dict[str, Checklist]:
         """The built-in ones and the user's own. One that has answers stays as it was asked."""
@@ -102,12 +100,10 @@ class Session:
         if checklist.name in BUILT_IN and checklist != load(checklist.name):
             checklist = replace(checklist, name=f"own-{checklist.name}")
         self.own_checklists[checklist.name] = checklist
-        lost = answers_to(self.audit, checklist.name).keys() - {
-            question.id for question in checklist.questions
-        }
+        lost = answers_to(self.audit, checklist.name).keys() - {question.id for question in checklist.questions}
         if lost:
             raise InputError(
-                f"This audit has answers to '{checklist.name}' that the file has no question for: {listed(sorted(lost))}.",
+                f"The file lacks questions that this audit has answered: {listed(sorted(lost))}.",
                 remedy="Give the checklist another name in its YAML, or take those answers back first.",
             )
         self.audit = with_answers(self.audit, checklist, [])
@@ -147,9 +143,7 @@ class Session:
         if waiting := [audit for audit in self._unsaved.values() if audit.kind == kind]:
             return waiting[-1]
         with suppress(InputError):
-            return next(
-                (saved.audit for saved in reversed(self.history.listing()) if saved.kind == kind), None
-            )
+            return next((saved.audit for saved in reversed(self.history.listing()) if saved.kind == kind), None)
         return None
 
     def check_resumable(self) -> None:

@@ -8,13 +8,12 @@ from typing import Any
 from rich.text import Text
 from textual.app import App
 from textual.reactive import var
-from textual.screen import Screen
 
-from audit_core.errors import InputError
+from audit_core.errors import Cancelled, InputError
 from audit_core.progress import Progress
 
 from .jobs import Child, Job, Worker, fault
-from .widgets.dialogs import Problem
+from .widgets.dialogs import Dialog, Problem
 from .widgets.pane import plain
 
 MESSAGE_SECONDS = 6
@@ -38,7 +37,7 @@ class Shell(App[None]):
         self._events = asyncio.get_running_loop()
         self._ticker = self.set_interval(0.2, self._show_status, pause=True)
 
-    def ask(self, dialog: Screen[Any], then: Callable[[Any], object]) -> None:
+    def ask(self, dialog: Dialog, then: Callable[[Any], object]) -> None:
         """Show a dialog, and hand its answer to `then` unless the user went back."""
 
         def answered(answer: Any) -> None:
@@ -48,6 +47,7 @@ class Shell(App[None]):
             except InputError as error:
                 self.fail(error)
 
+        dialog.hand_over = answered
         self.push_screen(dialog, answered)
 
     def tell(self, text: str) -> None:
@@ -84,6 +84,16 @@ class Shell(App[None]):
         job = Job(title, child, done, self.fail, child.stop, partial=patience > 0)
         # A thread of its own, so that the data can be looked at while a model is fitted.
         return self._start(job, Worker(self._report))
+
+    def work_alone(
+        self,
+        title: str,
+        function: Callable[[], Any],
+        done: Callable[[Any], object],
+        failed: Callable[[InputError], object],
+    ) -> Job:
+        """For work that cannot be interrupted: once cancelled, it runs out without holding up other jobs."""
+        return self._start(Job(title, lambda _: function(), done, failed), Worker(self._report))
 
     def in_turn(self, function: Callable[[], object]) -> None:
         """Do something brief, which cannot be cancelled, after the jobs that are waiting."""
@@ -124,14 +134,15 @@ class Shell(App[None]):
         self._show_status()
         if job.error is None and (job.partial or not job.cancelled):
             job.done(job.result)
-        elif job.error and not job.cancelled:
+        elif job.error and not (job.cancelled or isinstance(job.error, Cancelled)):
             job.failed(job.error if isinstance(job.error, InputError) else fault(job.error))
 
     def _show_status(self) -> None:
-        if not self.jobs:
+        wanted = [job for job in self.jobs if job.partial or not job.cancelled]
+        if not wanted:
             self.status = plain(self._message, "bold")
             return
-        job = next((job for job in reversed(self.jobs) if job.running), self.jobs[0])
+        job = next((job for job in reversed(wanted) if job.running), wanted[0])
         share = self.query_share() if job.share is None and not isinstance(job.function, Child) else job.share
         filled = round(BAR_CELLS * min(1, max(0, share or 0)))
         bar = "" if share is None else f"{'━' * filled}{'·' * (BAR_CELLS - filled)} {share:.0%} "
@@ -154,7 +165,7 @@ class Shell(App[None]):
 
     def _handle_exception(self, error: Exception) -> None:
         # Textual would print a traceback with local variables, and they can hold people's records.
-        self._return_code = 1
+        self._return_code = 2 if isinstance(error, InputError) else 3
         self._exception = self._exception or error
         self._exception_event.set()
-        self.panic(plain(str(fault(getattr(error, "error", error)))))
+        self.panic(plain(str(error if isinstance(error, InputError) else fault(error))))

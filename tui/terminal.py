@@ -71,8 +71,11 @@ class Driver(LinuxDriver):
     def start_application_mode(self) -> None:
         self._file = _Output(getattr(self._app, "ascii", False))  # type: ignore[assignment]
         for ending in (signal.SIGHUP, signal.SIGTERM, signal.SIGINT):
-            self._loop.add_signal_handler(ending, self._app.exit)
+            self._loop.add_signal_handler(ending, self._hang_up)
         super().start_application_mode()
+
+    def _hang_up(self) -> None:
+        self._app.call_later(self._app.run_action, "quit(True)")
 
     def run_input_thread(self) -> None:
         """Textual's own reader dies of a byte that is not UTF-8, and spins when the input has ended."""
@@ -84,7 +87,7 @@ class Driver(LinuxDriver):
             elif typed := self._read():
                 text = decode(typed)
             else:
-                self._loop.call_soon_threadsafe(self._app.exit)
+                self._loop.call_soon_threadsafe(self._hang_up)
                 return
             for event in (*(parser.feed(text) if text else ()), *parser.tick()):
                 self.process_message(event)

@@ -33,8 +33,11 @@ class Questions(Menu):
 
 
 class AskNote(Ask):
+    def written(self) -> str:
+        return self.field.value
+
     def action_back(self) -> None:
-        self.close(self.field.value)
+        self.close(self.written())
 
 
 class ChecklistsPane(Tabbed):
@@ -53,7 +56,6 @@ class ChecklistsPane(Tabbed):
     ]
     DEFAULT_CSS = f"""
     ChecklistsPane #progress {{ padding: 0 2; height: 1; }}
-    ChecklistsPane #about {{ height: 9; }}
     ChecklistsPane #radar {{ width: {RADAR_WIDTH}; display: none; }}
     """
 
@@ -135,9 +137,7 @@ class ChecklistsPane(Tabbed):
                 category = question.category
                 yield Choice(None, category, self._score(category))
             answer = given.get(question.id) or Answer("", "", "")
-            word = plain(
-                f"{answer.answer or '·'}{'?' * answer.carried}".ljust(7), STYLES.get(answer.answer, "dim")
-            )
+            word = plain(f"{answer.answer or '·'}{'?' * answer.carried}".ljust(7), STYLES.get(answer.answer, "dim"))
             mark = "!" if self._objection(question) else "*" if answer.note else " "
             yield Choice(question.id, Text.assemble(word, (mark, "bold yellow"), " ", plain(question.text)))
 
@@ -152,9 +152,7 @@ class ChecklistsPane(Tabbed):
             answer, figures = self.given.get(question.id), evidence(self.session.audit, question)
             parts = [plain(question.text, "bold")]
             if self._objection(question):
-                parts.append(
-                    plain("The answer is yes, but what was measured speaks against it.", "bold yellow")
-                )
+                parts.append(plain("The answer is yes, but what was measured speaks against it.", "bold yellow"))
             if answer and answer.note:
                 parts.append(Text.assemble(("Note: ", "cyan"), plain(answer.note)))
             for figure in figures[:2]:
@@ -170,9 +168,7 @@ class ChecklistsPane(Tabbed):
         panel = self.query_one("#radar", Static)
         panel.display = self.app.size.width >= WIDE and self.app.size.height >= 34 and bool(self.given)
         if panel.display:
-            panel.update(
-                Text("\n").join(line.text for line in lines(self._radar(), RADAR_WIDTH - 1, self.shell.ascii))
-            )
+            panel.update(Text("\n").join(line.text for line in lines(self._radar(), RADAR_WIDTH - 1, self.shell.ascii)))
 
     def on_resize(self) -> None:
         self.query_one("#about").styles.height = max(4, min(9, self.size.height - 8))

@@ -42,7 +42,7 @@ OPTIONS = {
     "seed": "Seed",
 }
 HELP = {
-    "add": "Suggestions go by names and values, and can miss a column. Add any that the audit should compare.",
+    "add": "Suggestions go by names and values, and can miss a column. Add any other that matters.",
     "outcome": "Whether a value helps or harms the person is never guessed. Enter lets you say.",
     "run": "With no decision, label or score, only the balance of the groups is measured.",
 }
@@ -62,7 +62,7 @@ class ColumnsPane(Pane):
         Binding("space", "tick", "tick"),
         Binding("c", "screen.command", "command", show=False),
     ]
-    DEFAULT_CSS = "ColumnsPane > Menu { margin-top: 1; } ColumnsPane > .aside { height: 3; }"
+    DEFAULT_CSS = "ColumnsPane > Menu { margin-top: 1; }"
 
     def __init__(self) -> None:
         super().__init__()
@@ -116,9 +116,7 @@ class ColumnsPane(Pane):
         yield Choice(None, "Optional")
         yield from map(self._role, ("within", "period", "count", *["target"] * bool(settings.score)))
         hidden = {"ll144_drop_small": not settings.ll144, "date_order": not settings.period}
-        yield from (
-            setting_row(settings, field, label) for field, label in OPTIONS.items() if not hidden.get(field)
-        )
+        yield from (setting_row(settings, field, label) for field, label in OPTIONS.items() if not hidden.get(field))
 
     def _described(self, column: str) -> str:
         found = next((each for each in self.session.profile if each.name == column), None)
@@ -133,9 +131,9 @@ class ColumnsPane(Pane):
         made = [f"cut at {cuts}" for cuts in choices.after([typed or ""], column, ":")]
         made += dict.fromkeys(join.rpartition("=")[0] for join in choices.after(settings.group, column, ":"))
         made += [f"reference {group}" for group in choices.after(settings.reference, column, "=")]
-        ground = plain(
-            f"({self._listed[column]}{'' if typed else '?'}) " if self._listed[column] else "", "cyan"
-        )
+        name = self._listed[column]
+        said = not name or (typed and name == column.casefold())
+        ground = plain("" if said else f"{name}{':' if typed else '?'} ", "cyan")
         detail = plain(", ".join(made)) if made else plain(self._described(column), "dim")
         return Choice(Attribute(column), ticked_label(bool(typed), column), Text.assemble(ground, detail))
 
@@ -143,9 +141,7 @@ class ColumnsPane(Pane):
         label, meaning = ROLES[role]
         column = getattr(self.settings, role)
         preview = self.outcomes.preview(column) if role in ("label", "prediction") else ""
-        return Choice(
-            role, label, Text.assemble(plain(column), "  ", (preview, "cyan")) if column else meaning
-        )
+        return Choice(role, label, Text.assemble(plain(column), "  ", (preview, "cyan")) if column else meaning)
 
     def on_menu_moved(self, event: Menu.Moved) -> None:
         value = event.value
@@ -171,9 +167,7 @@ class ColumnsPane(Pane):
         elif value == "run":
             self.action_run()
         else:
-            edit(
-                self, self.settings, value, OPTIONS.get(value, "Threshold").strip(), partial(self._set, value)
-            )
+            edit(self, self.settings, value, OPTIONS.get(value, "Threshold").strip(), partial(self._set, value))
 
     def _set(self, field: str, value: Any) -> None:
         self.shell.change(**{field: value})
@@ -187,9 +181,7 @@ class ColumnsPane(Pane):
         names.sort(key=lambda name: name in protected or name in self._listed)
         offered = [Choice(name, name, self._described(name)) for name in names if name not in taken]
         if role == "add":
-            dialog = Choose(
-                "Add a protected attribute", [each for each in offered if each.value not in protected]
-            )
+            dialog = Choose("Add a protected attribute", [each for each in offered if each.value not in protected])
             self.shell.ask(dialog, self._add)
         else:
             title = "{}: {}".format(*ROLES[role])

@@ -76,7 +76,8 @@ class DataPane(Pane):
             yield Choice(self._connect, "Connect again", session.settings.without_secrets().data[0])
         if not (session.saved or session.demo) and session.path.is_file():
             yield Choice(shell.resume_file, "Go on with the last audit", f"from {session.path.name}")
-        yield Choice(shell.start_demo, "Try the demo", "synthetic credit data; saves nothing")
+        if not session.demo:
+            yield Choice(shell.start_demo, "Try the demo", "synthetic credit data; saves nothing")
         yield Choice(self._checklists, "Checklists only", "they need no data")
         if recent := [] if session.demo else recent_files():
             yield Choice(None, "Recent")

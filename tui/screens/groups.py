@@ -79,16 +79,10 @@ class GroupsDialog(Dialog):
         typed = choices.protected_by_column(self.session.settings, self.session.columns)[self.column]
         lead = "Tick values with space and press g to join them. "
         if self.edges:
-            lead = (
-                ""
-                if choices.after([typed], self.column, ":")
-                else "Cut into quartiles; b sets your own cuts. "
-            )
+            lead = "" if choices.after([typed], self.column, ":") else "Cut into quartiles; b sets your own cuts. "
         if not self._reference:
             lead += "The group that is treated best becomes the reference, unless you choose one with r."
-        self.query_one("#lead", Static).update(
-            plain(lead or f"The others are compared with {self._reference}.")
-        )
+        self.query_one("#lead", Static).update(plain(lead or f"The others are compared with {self._reference}."))
         self.menu.show(self._rows())
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:

@@ -92,6 +92,9 @@ class MainScreen(InApp, Screen[None], inherit_bindings=False):
         yield self.steps
         yield Foot()
 
+    def on_mount(self) -> None:
+        self.app.call_later(self.shell.begin)
+
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "export" or bool(self.steps.panes and self.steps.exported().measurements)
 

@@ -59,9 +59,7 @@ class Outcomes:
         better = "higher" if settings.helps != settings.lower_scores else "lower"
         return plain(words + f"; a {better} score helps" * bool(settings.score))
 
-    def ask(
-        self, always: bool = False, score_changed: bool = False, then: Callable[[], object] = lambda: None
-    ) -> None:
+    def ask(self, always: bool = False, score_changed: bool = False, then: Callable[[], object] = lambda: None) -> None:
         """Ask what is still open, and go on only if nothing is."""
         before = self.session.settings
 
@@ -74,11 +72,7 @@ class Outcomes:
         def about_score(settled: bool) -> None:
             now = self.session.settings
             # The direction of a score is stored relative to the named outcome, so it does not outlive it.
-            unsaid = (
-                (not now.outcome and not now.target)
-                or now.helps != before.helps
-                or now.outcome != before.outcome
-            )
+            unsaid = (not now.outcome and not now.target) or now.helps != before.helps or now.outcome != before.outcome
             if settled and now.score and (always or score_changed or unsaid):
                 self.shell.ask(ScoreDialog(now.score), score_said)
             elif settled:
@@ -109,17 +103,22 @@ class OutcomeDialog(Dialog):
     DEFAULT_CSS = "OutcomeDialog #preview { padding: 1 2 0 2; }"
 
     def __init__(self, values: Values) -> None:
-        help = "Go to a value, and press f if it is good for the person or a if it is bad. The first one that you mark counts as the positive outcome."
+        help = (
+            "Go to a value. Press f if it is good for the person, or a if it is bad.\n"
+            "Mark the one that the system predicts: error rates call it positive."
+        )
         super().__init__("Which outcome helps or harms the person?", help)
         self.values, self.menu = values, ValueMenu()
 
     def body(self) -> ComposeResult:
-        self.menu.styles.max_height = sum(len(found) + 1 for found in self.values.values())
         yield self.menu
         yield Static(id="preview")
 
     def on_mount(self) -> None:
         self._draw()
+
+    def on_resize(self) -> None:
+        self.fit(self.menu, sum(len(found) + 1 for found in self.values.values()), len(self.values) + 1)
 
     def _rows(self) -> Iterator[Choice]:
         for column, found in self.values.items():
@@ -127,9 +126,7 @@ class OutcomeDialog(Dialog):
             meaning = choices.meanings(self.session.settings, column, found)
             for value, rows in found:
                 size = counted(rows, "row").rjust(len(counted(found[0][1], "row")) + 1)
-                detail = Text.assemble(
-                    (size, "dim"), "  ", (meaning[value] or "?", STYLES.get(meaning[value], ""))
-                )
+                detail = Text.assemble((size, "dim"), "  ", (meaning[value] or "?", STYLES.get(meaning[value], "")))
                 yield Choice((column, value), value or "(blank)", detail)
 
     def _draw(self) -> None:
@@ -139,10 +136,9 @@ class OutcomeDialog(Dialog):
         self.query_one("#preview", Static).update(paragraphs(*(plain(line, "bold") for line in previews)))
 
     def action_mean(self, meaning: str) -> None:
-        if self.menu.value and self.menu.value[1]:
-            self.shell.revise(
-                choices.with_meaning(self.session.settings, self.values, *self.menu.value, meaning)
-            )
+        column, value = self.menu.value or ("", "")
+        if value:
+            self.shell.revise(choices.with_meaning(self.session.settings, self.values, column, value, meaning))
             self._draw()
 
     def on_menu_chosen(self, event: Menu.Chosen) -> None:

@@ -35,12 +35,12 @@ READ = "read"
 class ReadingDialog(Choose):
     """Closes with the changed settings."""
 
+    BELOW = 2
+
     def __init__(self, settings: Settings, reason: str = "") -> None:
         self.before = self.settings = settings
         self.labels = FOR_ADDRESSES if is_address(settings) else FOR_FILES
-        super().__init__(
-            f"How to read {settings.without_secrets().data[0].rpartition('/')[2]}", (), help=reason
-        )
+        super().__init__(f"How to read {settings.without_secrets().data[0].rpartition('/')[2]}", (), help=reason)
         self.choices = self.listed()
 
     def body(self) -> ComposeResult:
@@ -74,9 +74,7 @@ class ReadingDialog(Choose):
         if field == READ:
             self.close(self.settings)
         elif field == "sheet" and table and table.sheets:
-            self.shell.ask(
-                Choose("Sheet", [Choice(name, name) for name in table.sheets], table.sheet), change
-            )
+            self.shell.ask(Choose("Sheet", [Choice(name, name) for name in table.sheets], table.sheet), change)
         else:
             edit(self, self.settings, field, self.labels[field], change, table.columns if table else ())
 
@@ -89,7 +87,7 @@ class AskNames(Ask):
 
     def __init__(self, settings: Settings, error: NoHeader) -> None:
         help = (
-            f"{error.cause}\nType or paste {error.width} names, separated by commas. Enter alone numbers the "
+            f"The first row looks like data, not a header.\nType or paste {error.width} names, separated by commas. Enter alone numbers the "
             "columns. If a row is a header after all, type its number."
         )
         super().__init__("What are the columns called?", help=help, check=self._named)
@@ -98,9 +96,7 @@ class AskNames(Ask):
     def _named(self, typed: str) -> Settings:
         if typed.strip().isdecimal():
             return self.settings.updated({"header_row": typed})
-        names = [
-            name.strip() for name in (typed.split(",") if "," in typed else typed.split()) if name.strip()
-        ]
+        names = [name.strip() for name in (typed.split(",") if "," in typed else typed.split()) if name.strip()]
         if names and len(names) != self.width:
             raise InputError(f"That is {len(names)} names for {self.width} columns.")
         return replace(self.settings, columns=tuple(names or (f"column {n + 1}" for n in range(self.width))))

@@ -38,7 +38,7 @@ def filled_sections(audit: Audit) -> dict[str, str]:
     return {
         name: title
         for name, title in sections.TITLES.items()
-        if audit.measurements and next(iter(import_module(f"{sections.__name__}.{name}").views(audit)), None)
+        if audit.measurements and any(import_module(f"{sections.__name__}.{name}").views(audit))
     }
 
 
@@ -95,9 +95,7 @@ class Sections(Tabbed):
     def action_copy(self) -> None:
         from .saving import Copy
 
-        drawn = (
-            [*(line.text.plain for line in lines(view, 72, self.shell.ascii)), ""] for view in self.views()
-        )
+        drawn = ([*(line.text.plain for line in lines(view, 72, self.shell.ascii)), ""] for view in self.views())
         if text := [line for view in drawn for line in view]:
             self.app.push_screen(Copy(self._titles[self.current], text, f"{self.current}.txt"))
 
@@ -162,9 +160,7 @@ class ReviewDialog(Dialog):
 
     def __init__(self, finding: Finding, audit: Audit) -> None:
         super().__init__("Your word on this finding", finding.message)
-        self.before = next(
-            (r for r in audit.reviews if r.finding == finding.key), Review(finding.key, "open")
-        )
+        self.before = next((r for r in audit.reviews if r.finding == finding.key), Review(finding.key, "open"))
         self.field, self.menu = Field(self.before.note, "A note, which goes in the report"), Menu()
         self.menu.can_focus = False
 
@@ -173,9 +169,7 @@ class ReviewDialog(Dialog):
         yield self.menu
 
     def on_mount(self) -> None:
-        self.menu.show(
-            [Choice(name, name, meaning) for name, meaning in STATUSES.items()], self.before.status
-        )
+        self.menu.show([Choice(name, name, meaning) for name, meaning in STATUSES.items()], self.before.status)
 
     def action_status(self, step: int) -> None:
         self.menu.action_move(step)
@@ -183,9 +177,9 @@ class ReviewDialog(Dialog):
     def on_input_submitted(self, event: Input.Submitted) -> None:
         self.action_back()
 
-    def action_back(self) -> None:
+    def written(self) -> Review | None:
         review = self.before._replace(status=self.menu.value, note=self.field.value.strip())
-        self.close(None if review == self.before else review)
+        return None if review == self.before else review
 
 
 class EarlierResults(Dialog):

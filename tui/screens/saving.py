@@ -31,9 +31,7 @@ def typed_path(typed: str) -> Path:
 
 
 def unused(path: Path) -> str:
-    numbered = (
-        path.with_stem(f"{path.stem}-{number}") if number > 1 else path for number in range(1, 10_000)
-    )
+    numbered = (path.with_stem(f"{path.stem}-{number}") if number > 1 else path for number in range(1, 10_000))
     return str(next(each for each in numbered if not each.exists()))
 
 
@@ -57,7 +55,7 @@ class SaveElsewhere(Ask):
 class Recover(Ask):
     def __init__(self, damage: DamagedHistory) -> None:
         readable = counted(len(damage.readable), "audit")
-        help = f"{damage.cause}\nThe file stays as it is. {readable} can be read, and can go on in this new file:"
+        help = f"{damage.cause}\nThe file stays as it is. {readable} can be copied to this new file:"
         super().__init__("The history is damaged", unused(Path("recovered.csv")), help, self._recover)
 
     def _recover(self, typed: str) -> None:

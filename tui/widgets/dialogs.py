@@ -31,6 +31,10 @@ class Dialog(InApp, ModalScreen[Any]):
     def __init__(self, title: str, help: str = "") -> None:
         super().__init__()
         self.heading, self.help_text = title, help
+        self.hand_over: Callable[[Any], None] = lambda answer: None
+
+    def written(self) -> Any:
+        """What the user has written and must not lose, if the dialog is closed by Escape or by quitting."""
 
     def body(self) -> ComposeResult:
         yield from ()
@@ -43,13 +47,19 @@ class Dialog(InApp, ModalScreen[Any]):
             yield from self.body()
         yield Foot()
 
+    def fit(self, menu: Menu, rows: int, below: int = 0) -> None:
+        """Make a menu as tall as its rows, or as the screen allows."""
+        width, height = self.app.size
+        help = paragraphs(*self.help_text.split("\n")).wrap(self.app.console, max(10, min(width, 100) - 8))
+        menu.styles.height = max(2, min(rows, height - 4 - below - (len(help) + 1) * bool(self.help_text)))
+
     def close(self, result: Any = None) -> None:
         # Two keys in one packet can both ask for this, and only the screen on top can be dismissed.
         if self.app.screen is self:
             self.dismiss(result)
 
     def action_back(self) -> None:
-        self.close()
+        self.close(self.written())
 
 
 class Ask(Dialog):
@@ -75,20 +85,24 @@ class Ask(Dialog):
 
     def action_back(self) -> None:
         self.shell.unfinished[self.heading, self.given] = self.field.value
-        self.close()
+        super().action_back()
 
 
 class Choose(Dialog):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("slash", "", "filter"), *Dialog.BINDINGS]
+    BELOW = 0
+    """Lines that a subclass puts under the menu."""
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("slash", "", "filter")]
 
     def __init__(self, title: str, choices: Iterable[Choice], current: Any = None, help: str = "") -> None:
         super().__init__(title, help)
         self.choices, self.current = list(choices), current
 
     def body(self) -> ComposeResult:
-        menu = Menu()
-        menu.styles.max_height = len(self.choices) + 1
-        yield menu
+        self.menu = Menu()
+        yield self.menu
+
+    def on_resize(self) -> None:
+        self.fit(self.menu, len(self.choices) + (len(self.choices) > 6), self.BELOW)
 
     def on_mount(self) -> None:
         self.query_one(Menu).show(self.listed(), self.current)

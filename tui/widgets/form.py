@@ -78,9 +78,7 @@ class SettingsForm(InApp, Vertical):
     SettingsForm > Static { height: 2; padding: 0 2; }
     """
 
-    def __init__(
-        self, *fields: str, actions: Iterable[Action] = (), labels: Mapping[str, str] | None = None
-    ) -> None:
+    def __init__(self, *fields: str, actions: Iterable[Action] = (), labels: Mapping[str, str] | None = None) -> None:
         super().__init__()
         self.fields, self.actions, self.labels = fields, list(actions), labels or {}
         self.menu = Menu()
@@ -96,9 +94,7 @@ class SettingsForm(InApp, Vertical):
         return setting_row(self.session.settings, field, self.labels.get(field, ""))
 
     def draw(self) -> None:
-        actions = [
-            Choice(n, plain(action.label, "bold"), action.detail) for n, action in enumerate(self.actions)
-        ]
+        actions = [Choice(n, plain(action.label, "bold"), action.detail) for n, action in enumerate(self.actions)]
         self.menu.styles.height = len(actions) + len(self.fields)
         self.menu.show([*map(self._row, self.fields), *actions])
 

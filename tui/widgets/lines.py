@@ -118,9 +118,9 @@ class CursorList(InApp, ScrollView, can_focus=True, inherit_bindings=False):
     def action_move(self, step: int) -> None:
         target, top = self.position + step, round(self.scroll_y)
         exists = 0 <= target < len(self.stops)
-        if (exists and (
-            not self.size.height or top - STRIDE <= self.stops[target] < top + self.page_height + STRIDE
-        )) or (exists and (self.stops[target] - top) * step < 0):
+        if (
+            exists and (not self.size.height or top - STRIDE <= self.stops[target] < top + self.page_height + STRIDE)
+        ) or (exists and (self.stops[target] - top) * step < 0):
             self.move_to(target)
         else:
             self._scroll(top + step * STRIDE)

@@ -109,8 +109,6 @@ class Preview(InApp, Widget, can_focus=True):
         where = f"Columns {self.first_column + 1} to {end} of {count:,}."
         if found := self.looks.profile[:1]:
             where += (
-                f" {found[0].rows:,} rows."
-                if found[0].complete
-                else f" + means: in the first {found[0].rows:,} rows."
+                f" {found[0].rows:,} rows." if found[0].complete else f" + means: in the first {found[0].rows:,} rows."
             )
         return Text("\n").join([*lines, Text(where, "dim")])

@@ -1,5 +1,6 @@
 """A line of tabs, and panes that are built only when they are first shown."""
 
+import asyncio
 from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib import import_module
@@ -93,6 +94,7 @@ class Deck(Tabbed):
         super().__init__()
         self.panes: dict[str, Pane] = {}
         self.current = next(iter(self.PANES))
+        self._building = asyncio.Lock()
 
     def titles(self) -> dict[str, str]:
         return {name: title for name, (title, _, _) in self.PANES.items()}
@@ -105,11 +107,12 @@ class Deck(Tabbed):
     async def open_tab(self, tab: str) -> None:
         name, _, inner = tab.partition("/")
         name = name if name in self.PANES else self.current
-        if name not in self.panes:
-            _, module, kind = self.PANES[name]
-            pane = getattr(import_module(f"..screens.{module}", __package__), kind)()
-            await self.mount(pane)
-            self.panes[name] = pane
+        async with self._building:
+            if name not in self.panes:
+                _, module, kind = self.PANES[name]
+                pane = getattr(import_module(f"..screens.{module}", __package__), kind)()
+                await self.mount(pane)
+                self.panes[name] = pane
         self.current = name
         for each, pane in self.panes.items():
             pane.display = each == name

@@ -1,0 +1,86 @@
+"""What the threshold explorer shows at each cut. It gives no verdicts: trying many cuts would void the tests."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from audit_core.checks.fairness import rate_of
+from audit_core.checks.lens import DECISIONS, named_references, subject
+from audit_core.checks.rates import ratio, wilson
+from audit_core.checks.thresholds import Cut, cuts
+from audit_core.data.numbers import parse_number, plain
+from audit_core.data.table import Table as Rows
+from audit_core.errors import InputError
+from audit_core.metrics import show
+from audit_core.report.views import Lines, Note, Row, Scale, Series, Table, View
+from audit_core.result import Measurement
+from audit_core.settings import Settings
+
+
+class Exploration:
+    def __init__(self, table: Rows, settings: Settings) -> None:
+        self.settings, self.cuts = settings, cuts(table, settings)
+        if not (self.cuts and settings.outcome):
+            raise InputError(
+                "There is no cut to explore.", "It needs scores, and whether a high one helps or harms the person."
+            )
+        own = parse_number(settings.threshold)
+        self.position = next((n for n, cut in enumerate(self.cuts) if cut.threshold == own), len(self.cuts) // 2)
+        self._lowest = tuple(self._lowest_ratio(cut) for cut in self.cuts)
+
+    @property
+    def cut(self) -> Cut:
+        return self.cuts[self.position]
+
+    def move(self, steps: int) -> None:
+        self.position = max(0, min(self.position + steps, len(self.cuts) - 1))
+
+    def applied(self) -> Settings:
+        """The settings of an audit of the decisions that this cut makes."""
+        return replace(self.settings, prediction="", threshold=plain(self.cut.threshold))
+
+    def _rows(self, cut: Cut) -> Iterator[Row]:
+        named, confidence = named_references(cut.attributes, self.settings), self.settings.confidence
+        for attribute in cut.attributes:
+            each = subject(attribute, DECISIONS, self.settings, Measurement(), named)
+            rates = each.rates(attribute.groups)
+            for group, rate in rates.items() if each.reference in rates else ():
+                place, is_reference = each.place.at(group=group), group == each.reference
+                estimate = ratio(rate, rates[each.reference], confidence)
+                impact = place.of("impact_ratio", *estimate[: 1 if is_reference else 3], n=rate.total)
+                accuracy = rate_of(place, "accuracy", attribute.groups[group], confidence)
+                cells = (
+                    f"{attribute.name} {group}",
+                    show("selection_rate", wilson(rate, confidence).value),
+                    *[show("accuracy", accuracy.value)] * bool(self.settings.label),
+                    "reference" if is_reference else show("impact_ratio", impact.value),
+                )
+                yield Row(cells, (impact, *[accuracy] * bool(self.settings.label)), bar=impact)
+
+    def _lowest_ratio(self, cut: Cut) -> float | None:
+        return min((row.about[0].value for row in self._rows(cut) if row.about[0].value is not None), default=None)
+
+    def headline(self) -> list[str]:
+        settings, everyone = self.settings, self.cut.everyone
+        side = "below" if settings.lower_scores else "above"
+        favourable = everyone.selection_rate if settings.helps else everyone.selection_rate.opposite
+        figures = [
+            f"favourable {show('selection_rate', favourable.value)}",
+            f"lowest impact ratio {show('impact_ratio', self._lowest[self.position])}",
+            *[f"accuracy {show('accuracy', everyone.rate('accuracy').value)}"] * bool(settings.label),
+        ]
+        rule = f"{settings.score} at or {side} {plain(self.cut.threshold)} means {settings.outcome[0]}"
+        return [rule, "   ".join(figures)]
+
+    def views(self) -> Iterator[View]:
+        band, labelled = self.settings.impact_band, bool(self.settings.label)
+        columns = ("group", "favourable", *["accuracy"] * labelled, "impact ratio")
+        yield Table("", columns, tuple(self._rows(self.cut)), Scale(0, 1.25, (band, 1)))
+        yield Note("No verdicts here: a cut picked by looking needs a fresh test. Enter runs the audit at this one.")
+        places = tuple(cut.threshold for cut in self.cuts)
+        accuracies = tuple(cut.everyone.rate("accuracy").value for cut in self.cuts)
+        series = (
+            Series("lowest impact ratio", self._lowest, places),
+            *[Series("accuracy", accuracies, places)] * labelled,
+            Series("this cut", (self._lowest[self.position],), (self.cut.threshold,)),
+        )
+        yield Lines("At every cut", series, "impact_ratio", self.settings.score, marks=(band,))

@@ -1,0 +1,72 @@
+"""The threshold explorer: arrow keys move the cut, and the figures follow."""
+
+from typing import TYPE_CHECKING, ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.widgets import Static
+
+from audit_core.settings import Settings
+
+from ..explore import Exploration
+from ..widgets.dialogs import Dialog
+from ..widgets.pane import paragraphs, plain
+from ..widgets.views import ViewList
+
+if TYPE_CHECKING:
+    from ..app import AuditApp
+
+
+def explore(shell: "AuditApp") -> None:
+    table, settings = shell.session.table, shell.session.settings
+
+    def audit(chosen: Settings) -> None:
+        shell.revise(chosen)
+        shell.run_audit()
+
+    if table:
+        shell.work(
+            "Working out every cut",
+            lambda _: Exploration(table, settings),
+            lambda found: shell.ask(Explorer(found), audit),
+        )
+
+
+class Explorer(Dialog):
+    DEFAULT_CLASSES = "tall"
+    DEFAULT_CSS = "Explorer #cut { padding: 0 2 1 2; }"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("right,l", "move(1)", "move the cut"),
+        Binding("left,h", "move(-1)", show=False),
+        Binding("pageup,shift+right", "move(10)", "by 10", key_display="pgup/pgdn", priority=True),
+        Binding("pagedown,shift+left", "move(-10)", show=False, priority=True),
+        Binding("enter", "apply", "audit it", priority=True),
+    ]
+
+    def __init__(self, exploration: Exploration) -> None:
+        super().__init__("Threshold explorer")
+        self.exploration, self.list = exploration, ViewList()
+
+    def body(self) -> ComposeResult:
+        yield Static(id="cut")
+        yield self.list
+
+    def on_resize(self) -> None:
+        self.action_move(0)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return not self.list.typing
+
+    def action_move(self, steps: int) -> None:
+        found = self.exploration
+        found.move(steps)
+        rule, figures = found.headline()
+        width = max(10, self.app.size.width - 8)
+        at = round(found.position / max(1, len(found.cuts) - 1) * (width - 1))
+        slider = Text.assemble(("─" * at, "dim"), ("●", "bold cyan"), ("─" * (width - at - 1), "dim"))
+        self.query_one("#cut", Static).update(paragraphs(rule, slider, plain(figures, "bold")))
+        self.list.show(found.views())
+
+    def action_apply(self) -> None:
+        self.close(self.exploration.applied())
