@@ -25,9 +25,7 @@ LANDMARKS = 300
 def logistic(seed: int, penalty: str = "L2", strength: float = 1.0) -> LogisticRegression:
     """`strength` is the weight of the penalty, the inverse of scikit-learn's C."""
     l1_ratio, solver = (1.0, "liblinear") if penalty == "L1" else (0.0, "lbfgs")
-    return LogisticRegression(
-        C=1 / strength, l1_ratio=l1_ratio, solver=solver, max_iter=1000, random_state=seed
-    )
+    return LogisticRegression(C=1 / strength, l1_ratio=l1_ratio, solver=solver, max_iter=1000, random_state=seed)
 
 
 def estimator(kind: str, seed: int, depth: int = TREE_DEPTH) -> Any:
@@ -46,14 +44,22 @@ def estimator(kind: str, seed: int, depth: int = TREE_DEPTH) -> Any:
     raise InputError(f"There is no kind of model named '{kind}'.", remedy=suggest(kind, KINDS))
 
 
+def describe(kind: str, depth: int) -> str:
+    return {
+        "tree": f"decision tree of depth {depth} at most",
+        "logistic": "logistic regression",
+        "forest": "random forest of 100 trees of depth 10 at most",
+        "svm": f"support vector machine, radial kernel on up to {LANDMARKS} landmarks",
+        "mlp": "neural network with one hidden layer of 32 units",
+    }[kind]
+
+
 def preprocessing(features: pd.DataFrame) -> ColumnTransformer:
     """Standardises numbers and one-hot encodes categories. A blank gets an indicator of its own."""
     numbers = list(features.select_dtypes("number"))
     categories = [name for name in features if name not in numbers]
     fill = SimpleImputer(strategy="median", add_indicator=True, keep_empty_features=True)
-    one_hot = OneHotEncoder(
-        handle_unknown="infrequent_if_exist", max_categories=MOST_CATEGORIES, sparse_output=False
-    )
+    one_hot = OneHotEncoder(handle_unknown="infrequent_if_exist", max_categories=MOST_CATEGORIES, sparse_output=False)
     return ColumnTransformer(
         [("numbers", make_pipeline(fill, StandardScaler()), numbers), ("categories", one_hot, categories)]
     )

@@ -24,15 +24,13 @@ class ModelOptions:
         50_000, "Models use a seeded sample of at most this many rows.", "N", between=(100, 1_000_000)
     )
     tree_depth: int = option(TREE_DEPTH, "The depth of the trained decision tree.", "N", between=(1, 30))
-    mitigate: tuple[str, ...] = option(
-        (), "Mitigate only this one of the models, not all of them. Repeatable.", "NAME"
-    )
+    mitigate: tuple[str, ...] = option((), "Mitigate only this one of the models, not all of them. Repeatable.", "NAME")
     fixed: tuple[str, ...] = option(
         (), "A column that nobody can change: attacks and counterfactuals leave it. Repeatable.", "COL"
     )
-    attack_features: int = option(3, "An attack changes at most this many features.", "N", between=(1, 10))
+    attack_features: int = option(2, "An attack changes at most this many features.", "N", between=(1, 10))
     attack_distance: float = option(
-        0.5, "An attack moves a number by at most this many standard deviations.", "X", between=(0.01, 100)
+        0.5, "An attack moves a number by at most this many standard deviations, or one step.", "X", between=(0.01, 100)
     )
     attack_queries: int = option(
         1000, "The search asks the model at most this many times per row.", "N", between=(50, 20_000)

@@ -1,0 +1,117 @@
+"""What a classifier says about rows, including the two mitigated kinds that decide by lot."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.neural_network import MLPClassifier
+from sklearn.svm import LinearSVC
+from sklearn.tree import DecisionTreeClassifier
+
+# These always predict their best-scored class, which saves asking them twice.
+_BY_SCORE = (DecisionTreeClassifier, LogisticRegression, RandomForestClassifier, LinearSVC, MLPClassifier)
+
+
+class Outputs(NamedTuple):
+    chance: np.ndarray
+    """Of the named outcome: 0 or 1, unless the decision is left to a lot."""
+    score: np.ndarray
+    """Higher speaks for the named outcome."""
+
+
+def draw(chance: np.ndarray, seed: int) -> np.ndarray:
+    """One seeded lot per row."""
+    return np.random.default_rng(seed).random(len(chance)) < chance
+
+
+def has_margin(classifier: Any) -> bool:
+    return hasattr(classifier, "decision_function") and len(classifier.classes_) == 2
+
+
+def ask(classifier: Any, encoded: Any, named: tuple[Any, ...] = (1,), groups: Any = None) -> Outputs:
+    """`named` holds the classes that mean the named outcome."""
+    wanted = np.array([each in named for each in classifier.classes_])
+    if isinstance(classifier, ByLot):
+        chance, score = classifier.outputs(encoded, groups)
+        return Outputs(chance, score) if wanted[1] else Outputs(1 - chance, -score)
+    score: Any = None
+    best: Any = None
+    if has_margin(classifier):
+        margin = np.asarray(classifier.decision_function(encoded), float).ravel()
+        score, best = margin if wanted[1] else -margin, (margin > 0).astype(int)
+    elif hasattr(classifier, "predict_proba"):
+        chances = np.asarray(classifier.predict_proba(encoded), float)
+        score, best = chances[:, wanted].sum(axis=1), chances.argmax(axis=1)
+    if best is not None and type(classifier) in _BY_SCORE:
+        decided = wanted[best].astype(float)
+    else:
+        decided = np.isin(np.ravel(classifier.predict(encoded)), named).astype(float)
+    return Outputs(decided, decided if score is None else score)
+
+
+class ByLot(ClassifierMixin, BaseEstimator):
+    """A fitted model that gives each row a chance of its second class. It holds no training rows."""
+
+    classes_ = np.array([0, 1])
+    seed: int
+
+    def outputs(self, encoded: Any, groups: Any) -> Outputs:
+        raise NotImplementedError
+
+    def fit(self, *_: Any) -> None:
+        raise TypeError("A mitigated model cannot be refitted: mitigate again.")
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return True
+
+    def predict_proba(self, encoded: Any, sensitive_features: Any = None) -> np.ndarray:
+        chance = self.outputs(encoded, sensitive_features).chance
+        return np.column_stack([1 - chance, chance])
+
+    def predict(self, encoded: Any, sensitive_features: Any = None, random_state: int | None = None) -> Any:
+        """Give each batch its own `random_state`: with the same one, a row's place decides its lot."""
+        chance = self.outputs(encoded, sensitive_features).chance
+        return self.classes_[draw(chance, self.seed if random_state is None else random_state).astype(int)]
+
+
+class Mixture(ByLot):
+    """Hands each decision to one of several classifiers, as ExponentiatedGradient does."""
+
+    def __init__(self, members: list[Any], weights: list[float], seed: int) -> None:
+        self.members, self.weights, self.seed = members, weights, seed
+
+    @classmethod
+    def of(cls, reduction: Any, seed: int) -> "Mixture":
+        used = reduction.weights_[reduction.weights_ > 0]
+        return cls(list(reduction.predictors_[used.index]), used.tolist(), seed)
+
+    def outputs(self, encoded: Any, groups: Any) -> Outputs:
+        each = np.array([ask(member, encoded) for member in self.members])
+        chance, score = np.average(each, axis=0, weights=self.weights)
+        return Outputs(chance.round(12), score)  # The weights add up to 1 only within rounding.
+
+
+class Thresholds(ByLot):
+    """Cuts a classifier's score at each group's own two thresholds, as ThresholdOptimizer does.
+
+    A rule is (weight of the first threshold, first, second, chance of ignoring both, chance if ignored).
+    A group with no rule keeps the classifier's own decision.
+    """
+
+    def __init__(
+        self, base: Any, named: tuple[Any, ...], rules: dict[str, list[float]], seed: int, constraint: str
+    ) -> None:
+        self.base, self.named, self.rules, self.seed, self.constraint = base, named, rules, seed, constraint
+
+    def outputs(self, encoded: Any, groups: Any) -> Outputs:
+        if groups is None:
+            raise ValueError(f"This model needs each row's group as sensitive_features: {list(self.rules)}.")
+        decided, score = ask(self.base, encoded, self.named)
+        chance, groups = decided.copy(), np.asarray(groups)
+        for group, (weight, first, second, ignored, constant) in self.rules.items():
+            members = groups == group
+            cut = weight * (score[members] > first) + (1 - weight) * (score[members] > second)
+            chance[members] = ignored * constant + (1 - ignored) * cut
+        return Outputs(chance.round(12), score)

@@ -1,0 +1,107 @@
+"""How well a model decides on rows that it has not seen, and the usual audit of those decisions."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from sklearn.metrics import roc_auc_score
+
+from ..checks.rates import Estimate, Rate, wilson
+from ..checks.scores import auc_interval
+from ..checks.treatment import treatment
+from ..result import INCONCLUSIVE, WARNING, Entry, Fact, Finding, Measurement
+from ..settings import Settings
+from ..text import listed
+from .deciders import draw
+from .gaps import left_to_lot
+from .model import Model
+
+SUSPICIOUS_AUC = 0.99
+
+
+def auc(label: np.ndarray, score: np.ndarray, confidence: float) -> Estimate:
+    positives, negatives = int((label == 1).sum()), int((label == 0).sum())
+    if not (positives and negatives):
+        return Estimate()
+    return auc_interval(float(roc_auc_score(label, score)), positives, negatives, confidence)
+
+
+def f1(label: np.ndarray, decided: np.ndarray, confidence: float) -> Estimate:
+    """F1 is 2J / (1 + J) for the rate J = TP / (TP + FP + FN), whose interval carries over."""
+    overlap = wilson(_rate((decided & (label == 1))[decided | (label == 1)]), confidence)
+    return Estimate(*(None if end is None else 2 * end / (1 + end) for end in overlap))
+
+
+def _rate(happened: np.ndarray) -> Rate:
+    return Rate(int(happened.sum()), len(happened))
+
+
+def training_bias(model: Model, settings: Settings) -> Iterator[Entry]:
+    """The figures alone: the findings about the labels come from all rows."""
+    training = model.split.training
+    attributes = model.sample.attributes(training, model.label[training], None)
+    entries = treatment(attributes, settings, variant="training", decisions=False)
+    yield from (entry for entry in entries if isinstance(entry, Measurement))
+
+
+def measure(model: Model, settings: Settings) -> Iterator[Entry]:
+    rows = model.audited
+    outputs = model.outputs(model.rows)
+    chance, score, label = outputs.chance[rows], outputs.score[rows], model.label[rows]
+    decided = draw(outputs.chance, model.seed)[rows]
+    known = ~np.isnan(label)
+    yield from model.notes
+    yield from _features(model)
+    if known.any():
+        yield from _skill(model, label[known], decided[known], score[known], settings.confidence)
+    if by_lot := left_to_lot(chance):
+        yield Measurement("fairness", model.name, metric="decided_by_lot", value=by_lot, n=len(rows))
+        expectation = float(chance.mean())
+        yield Measurement("fairness", model.name, item="expected", metric="selection_rate", value=expectation)
+        message = f"{model.name} leaves {by_lot:.0%} of decisions to a lot; its figures are for one seeded draw."
+        yield Finding("model_decides_by_lot", WARNING, message, "fairness", model.name)
+    if model.loaded and known.any():
+        message = (
+            f"Which rows {model.name} was trained on is not known. If they are among these, its accuracy, "
+            "error rates and robustness look better than they are."
+        )
+        yield Finding("model_rows_not_held_out", "", message, "fairness", model.name)
+    attributes = model.sample.attributes(rows, label if known.any() else None, decided.astype(float))
+    yield from treatment(attributes, settings, model=model.name, labels=False)
+
+
+def _features(model: Model) -> Iterator[Fact]:
+    used, sample = model.space.names, model.sample
+    yield Fact(f"features:{model.name}", ", ".join(used))
+    yield Fact(f"protected features:{model.name}", ", ".join(name for name in used if name in sample.protected))
+    if left_out := [name for name in sample.identifiers if name not in used]:
+        yield Fact(f"identifiers:{model.name}", ", ".join(left_out))
+    size = len(model.rows)
+    rows = f"a seeded sample of {size:,} of {sample.population:,}" if size < sample.population else f"all {size:,}"
+    parts = listed(f"{len(part):,} for {name}" for name, part in model.split._asdict().items())
+    yield Fact(f"rows:{model.name}", f"{rows} rows" if model.loaded else f"{rows} rows: {parts}")
+
+
+def _skill(
+    model: Model, label: np.ndarray, decided: np.ndarray, score: np.ndarray, confidence: float
+) -> Iterator[Entry]:
+    ranking = auc(label, score, confidence)
+    figures = {
+        "accuracy": wilson(_rate(decided == label), confidence),
+        "f1": f1(label, decided, confidence),
+        "auc": ranking,
+        "majority_accuracy": Estimate(float(max(label.mean(), 1 - label.mean()))),
+    }
+    for metric, estimate in figures.items():
+        yield Measurement("fairness", model.name, "", "", "", "", metric, *estimate, len(label))
+    if decided.all() or not decided.any():
+        message = f"{model.name} gives everyone the same decision, so it shows no gap and decides nothing."
+        yield Finding("model_constant", WARNING, message, "fairness", model.name)
+    elif ranking.low is not None and ranking.low <= 0.5:
+        message = f"{model.name} is not shown to rank people better than chance (AUC {ranking.value:.2f})."
+        yield Finding("model_near_chance", INCONCLUSIVE, message, "fairness", model.name, metric="auc")
+    elif ranking.value is not None and ranking.value > SUSPICIOUS_AUC:
+        message = (
+            f"{model.name} is almost perfect (AUC {ranking.value:.3f}). Check that no feature gives the "
+            "outcome away, and leave any that does out with --exclude."
+        )
+        yield Finding("model_too_good", WARNING, message, "fairness", model.name, metric="auc")

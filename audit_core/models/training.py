@@ -1,0 +1,111 @@
+"""The seeded 70/15/15 split, and training one of the five kinds on it."""
+
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import nullcontext
+from typing import Any
+
+import numpy as np
+from sklearn.metrics import log_loss
+from sklearn.model_selection import train_test_split
+
+from ..data.sample import Sample
+from ..errors import InputError
+from ..result import Fact
+from ..settings import Settings
+from . import kinds
+from .encoding import Encoder
+from .model import Model, Split
+from .space import Space
+from .work import checkpoint
+
+FEWEST_OF_EACH = 10
+STRENGTHS = (100.0, 10.0, 1.0, 0.1)
+
+_LIBLINEAR = threading.Lock()
+
+
+def fit(classifier: Any, encoded: Any, label: np.ndarray, **weights: Any) -> Any:
+    """liblinear and libsvm keep one random generator per process, so their fits take turns."""
+    checkpoint()
+    seeded_in_c = (
+        getattr(classifier, "solver", "") == "liblinear"
+        or getattr(classifier, "dual", False)
+        or hasattr(classifier, "probability")
+    )
+    with _LIBLINEAR if seeded_in_c else nullcontext():
+        classifier.fit(encoded, label, **weights)
+    return classifier
+
+
+def can_split(label: np.ndarray | None) -> bool:
+    return label is not None and min((label == 0).sum(), (label == 1).sum()) >= FEWEST_OF_EACH
+
+
+def split(label: np.ndarray, seed: int) -> Split:
+    """Stratified by the label. Rows without one are in no part."""
+    known = np.flatnonzero(~np.isnan(label))
+    training, rest = train_test_split(known, test_size=0.3, stratify=label[known], random_state=seed)
+    return Split(training, *train_test_split(rest, test_size=0.5, stratify=label[rest], random_state=seed))
+
+
+def require_trainable(sample: Sample) -> None:
+    if not can_split(sample.label):
+        raise InputError(
+            f"Training a model needs at least {FEWEST_OF_EACH} rows with each value of the label.",
+            remedy="Use more rows, check --label and the named outcome, or raise --model-rows.",
+        )
+    if not any(sample.features[name].nunique(dropna=False) > 1 for name in feature_names(sample)):
+        raise InputError(
+            "No column is left for a model to learn from.",
+            remedy="Use a file that has the features, or exclude fewer columns.",
+        )
+
+
+def feature_names(sample: Sample) -> list[str]:
+    return [name for name in sample.features if name not in sample.identifiers]
+
+
+def train(kind: str, sample: Sample, settings: Settings) -> Model:
+    assert sample.label is not None
+    frame = sample.features[feature_names(sample)]
+    space, parts = Space.of(frame), split(sample.label, settings.seed)
+    rows, known = space.matrix(frame), frame.iloc[parts.training]
+    label = sample.label[parts.training].astype(int)
+
+    started = time.thread_time()
+    pipeline = kinds.pipeline(kind, known, settings.seed, settings.tree_depth)
+    encoded = pipeline[:-1].fit_transform(known)
+    encoder, kernel = Encoder(pipeline[0], space), pipeline.named_steps.get("kernel")
+
+    def encode(some: np.ndarray) -> np.ndarray:
+        return kernel.transform(encoder(some)) if kernel else encoder(some)
+
+    if kind == "logistic":
+        checking, truth = encode(rows[parts.validation]), sample.label[parts.validation]
+        tried = {name: fit(each, encoded, label) for name, each in _logistic_choices(settings.seed)}
+        choice = min(tried, key=lambda name: log_loss(truth, tried[name].predict_proba(checking)))
+        classifier, about = tried[choice], f"logistic regression, {choice} (lowest validation log loss)"
+    else:
+        classifier, about = fit(pipeline[-1], encoded, label), kinds.describe(kind, settings.tree_depth)
+    return Model(
+        name=kind,
+        sample=sample,
+        space=space,
+        rows=rows,
+        split=parts,
+        steps=pipeline.steps[:-1],
+        encode=encode,
+        read=pipeline[:-1].transform,
+        classifier=classifier,
+        seed=settings.seed,
+        seconds=time.thread_time() - started,
+        notes=(Fact(f"model:{kind}", about),),
+    )
+
+
+def _logistic_choices(seed: int) -> Iterator[tuple[str, Any]]:
+    for penalty in ("L2", "L1"):
+        for strength in STRENGTHS:
+            yield f"{penalty} penalty with C = {1 / strength:g}", kinds.logistic(seed, penalty, strength)

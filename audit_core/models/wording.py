@@ -1,0 +1,67 @@
+"""A case's three explanations in plain words."""
+
+from typing import TYPE_CHECKING
+
+from ..text import counted, listed
+from .variants import METHODS
+
+if TYPE_CHECKING:
+    from .cases import Case, Reason
+
+SHOWN = 6
+POOR_FIT = 0.5
+
+
+def heading(case: "Case") -> str:
+    truth = {True: f", although the label is '{case.opposite}'", False: ", as does the label", None: ""}
+    seen = "" if case.refusal.held_out else " The model was trained on this row."
+    return f"Row {case.refusal.row}: {case.model} says '{case.decision}'{truth[case.refusal.wrongly]}.{seen}"
+
+
+def explanations(case: "Case") -> dict[str, list[str]]:
+    """The lines of each explanation, under its title."""
+    return dict(zip(METHODS.values(), (_shapley(case), _surrogate(case), _counterfactual(case)), strict=True))
+
+
+def _sides(reasons: "list[Reason]") -> list[str]:
+    lines = []
+    for title, sign in (("Against the person:", -1), ("In their favour:", 1)):
+        if side := [reason for reason in reasons if sign * reason.weight > 0]:
+            lines += [
+                title,
+                *(f"{reason.weight:+.2f} {reason.feature} {reason.condition}" for reason in side),
+            ]
+    return lines
+
+
+def _visible(reasons: "tuple[Reason, ...]") -> "list[Reason]":
+    return [reason for reason in reasons if abs(reason.weight) >= 0.005][:SHOWN]
+
+
+def _shapley(case: "Case") -> list[str]:
+    shown = _visible(case.shapley)
+    rest = case.shapley[len(shown) :]
+    others = [f"{sum(reason.weight for reason in rest):+.2f} the other {counted(len(rest), 'feature')}"]
+    return [
+        *_sides(shown),
+        *(others if rest else ()),
+        "",
+        f"These take the {case.unit} of '{case.opposite}' from {case.base:.2f} for a typical case to "
+        f"{case.output:.2f} ({'exact' if case.exact else 'sampled'}).",
+    ]
+
+
+def _surrogate(case: "Case") -> list[str]:
+    if case.fit is None:
+        return ["The model gives every similar case the same output, so there is nothing to fit."]
+    caution = " That is too little to rely on." if case.fit < POOR_FIT else ""
+    fit = f"This simple rule captures {case.fit:.0%} of how the model treats similar cases.{caution}"
+    return [*_sides(_visible(case.surrogate)), "", fit]
+
+
+def _counterfactual(case: "Case") -> list[str]:
+    kept = ["", f"Left as they are: {listed(case.fixed, 6)}."] if case.fixed else []
+    if not case.counterfactual:
+        return ["No change that the person could make was found to turn this decision.", *kept]
+    changes = [f"{change.feature}: {change.needed}, not {change.now}" for change in case.counterfactual]
+    return [f"The model would say '{case.opposite}' with:", *changes, *kept]

@@ -1,0 +1,79 @@
+"""Long model work on background threads, so that the caller can report progress and stop at any moment.
+
+Threads suit it better than processes: the fits release the interpreter's lock, they share one copy of the
+rows, and a user's model is loaded once and never pickled.
+"""
+
+import threading
+import time
+import warnings
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+from joblib import cpu_count
+from threadpoolctl import ThreadpoolController
+
+from ..errors import Cancelled
+from ..progress import Progress
+
+Result = TypeVar("Result")
+
+MOST_WORKERS = 4
+"""By default. The server is shared, and each fit needs memory of its own."""
+
+_current = threading.local()
+
+
+def checkpoint(share: float | None = None) -> None:
+    """Called by a task between its steps: ends it if nobody waits any more, and records how far it is."""
+    if not hasattr(_current, "stop"):
+        return
+    if _current.stop.is_set():
+        raise Cancelled
+    if share is not None:
+        _current.shares[_current.position] = share
+
+
+def together(tasks: Sequence[Callable[[], Result]], step: str, progress: Progress, workers: int = 0) -> list[Result]:
+    """The result of each task, in order. Tasks must not share a random generator."""
+    results: list[Any] = [None] * len(tasks)
+    shares = [0.0] * len(tasks)
+    failures: list[BaseException] = []
+    stop, waiting = threading.Event(), iter(range(len(tasks)))
+    pools = ThreadpoolController()
+
+    def serve() -> None:
+        _current.stop, _current.shares = stop, shares
+        pools.limit(limits=1, user_api="openmp")  # OpenMP's limit is per thread; BLAS has one for all.
+        try:
+            for _current.position in waiting:
+                checkpoint()
+                results[_current.position] = tasks[_current.position]()
+                checkpoint(1.0)
+        except BaseException as error:
+            failures.append(error)
+
+    count = min(len(tasks), workers or min(cpu_count(), MOST_WORKERS))
+    threads = [threading.Thread(target=serve, daemon=True) for _ in range(count)]
+    # Several BLAS threads make small fits many times slower, and change the last digits.
+    with pools.limit(limits=1), warnings.catch_warnings(action="ignore"):
+        progress(step, 0.0)
+        try:
+            for thread in threads:
+                thread.start()
+            for thread in threads:
+                while thread.is_alive() and not failures:
+                    thread.join(0.1)
+                    progress(step, sum(shares) / len(shares))
+        finally:
+            stop.set()
+            deadline = time.monotonic() + 0.3
+            for thread in filter(threading.Thread.is_alive, threads):
+                thread.join(max(0.0, deadline - time.monotonic()))
+    if failures:
+        raise failures[0]
+    return results
+
+
+def alone(task: Callable[[], Result], step: str, progress: Progress) -> Result:
+    return together([task], step, progress)[0]

@@ -1,0 +1,151 @@
+import json
+import stat
+import subprocess
+import sys
+import threading
+import time
+
+import pandas as pd
+import pytest
+import skops.io
+
+from audit_core import audit, open_models
+from audit_core.errors import Cancelled, InputError
+from audit_core.history import History
+from audit_core.models import work
+from audit_core.models.survey import tally
+from audit_core.models.variants import VARIANTS
+from audit_core.report.sections import sections
+from audit_core.settings.models import KINDS
+from support import ROOT, command, printed, public
+
+OPTIONS = ("--protected", "sex", "--label", "outcome", "--favourable", "repaid")
+
+
+def load(path):
+    return skops.io.load(path, trusted=skops.io.get_untrusted_types(file=path))
+
+
+@pytest.fixture(scope="module")
+def everything(loans_file, options):
+    return audit(loans_file, **options, checks="mitigation,explanations,robustness,cost", watts=36, co2_per_kwh=100)
+
+
+def test_a_plain_script_on_one_core_gives_the_same_figures(everything, loans_file, options, tmp_path):
+    script = tmp_path / "plain.py"
+    script.write_text(
+        "import json, os\nos.environ['LOKY_MAX_CPU_COUNT'] = '1'\nfrom audit_core import audit\n"
+        f"found = audit({str(loans_file)!r}, **{options!r}, checks='mitigation,explanations,robustness')\n"
+        "print(json.dumps(found.measurements))\n",
+        encoding="utf-8",
+    )
+    done = subprocess.run([sys.executable, script], capture_output=True, encoding="utf-8", check=True)
+    assert json.loads(done.stdout) == [list(m) for m in everything.measurements if m.dimension != "cost"]
+    assert not done.stderr
+
+
+def test_history_draws_every_model_section_as_it_was(everything, tmp_path):
+    History(tmp_path / "h.csv").save(everything)
+    drawn = sections(History(tmp_path / "h.csv").latest())
+    assert drawn == sections(everything)
+    assert {"models", "mitigation", "explanations", "robustness", "tradeoffs"} <= {each.name for each in drawn}
+    assert len({figure.key for figure in everything.measurements}) == len(everything.measurements)
+
+
+def test_estimates_follow_the_stated_factors(everything):
+    seconds = everything.get("train_seconds", model="tree").value
+    assert seconds > 0
+    assert everything.get("energy_estimate", model="tree", item="training").value == pytest.approx(36 * seconds)
+    assert everything.get("co2_estimate", model="tree", item="training").value == pytest.approx(seconds)
+
+
+def test_trade_offs_cover_every_variant(everything):
+    flips = {m.variant: m.value for m in everything.select("robustness", metric="flip_rate") if m.variant}
+    assert list(flips) == list(VARIANTS)
+    assert flips["unmitigated"] == everything.get("flip_rate", model="tree", item="search").value
+    assert any(m.value for m in everything.select(metric="undominated"))
+
+
+def test_cancelling_stops_the_tasks():
+    ended = threading.Event()
+
+    def endless():
+        try:
+            while True:
+                work.checkpoint()
+                time.sleep(0.01)
+        finally:
+            ended.set()
+
+    def progress(step, done, calls=[]):  # noqa: B006
+        calls.append(step)
+        if len(calls) > 1:
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        work.together([endless], "Working", progress)
+    assert ended.wait(30)
+
+
+@pytest.mark.parametrize(
+    ("kind", "variant"),
+    [*((kind, "unmitigated") for kind in KINDS), *(("tree", variant) for variant in list(VARIANTS)[-3:])],
+)
+def test_an_exported_model_makes_the_exported_decisions(bench, loans, tmp_path, kind, variant):
+    bench.export_model(tmp_path / "m.skops", kind, variant)
+    bench.export_decisions(tmp_path / "d.csv", kind, variant)
+    decisions = pd.read_csv(tmp_path / "d.csv")
+    groups = {"sensitive_features": loans.sex} if variant == "threshold_optimizer" else {}
+    assert load(tmp_path / "m.skops").predict(loans, **groups).tolist() == decisions.decision.tolist()
+    assert set(decisions.decision) == {"repaid", "lost"}
+    assert decisions.part.value_counts().to_dict() == {"training": 700, "validation": 150, "test": 150}
+    assert stat.S_IMODE((tmp_path / "d.csv").stat().st_mode) == 0o600
+
+
+def test_an_exported_mitigation_can_be_audited_again(bench, open_bench, tmp_path):
+    bench.export_model(tmp_path / "m.skops", "tree", "demographic_parity")
+    bench.export_decisions(tmp_path / "d.csv", "tree", "demographic_parity")
+    decided = open_bench(model=tmp_path / "m.skops").model().decisions()
+    assert (decided == (pd.read_csv(tmp_path / "d.csv").decision == "repaid")).all()
+
+
+def test_decisions_cover_every_row_in_the_users_labels_even_from_a_sample(loans, tmp_path):
+    frame = loans.assign(outcome=loans.outcome.map({"repaid": 3, "lost": 7}))
+    with open_models(frame, protected="sex", label="outcome", favourable=3, model_rows=200) as bench:
+        bench.export_decisions(tmp_path / "d.csv")
+        bench.export_model(tmp_path / "m.skops")
+    decisions = pd.read_csv(tmp_path / "d.csv")
+    assert decisions.row.tolist() == list(range(1, 1001))
+    assert decisions.decision.tolist() == load(tmp_path / "m.skops").predict(frame).tolist()
+    assert (set(decisions.decision), decisions.part.count()) == ({3, 7}, 200)
+
+
+def test_an_export_never_replaces_the_data(loans_file, options):
+    with open_models(loans_file, **options) as bench, pytest.raises(InputError, match="is an input"):
+        bench.export_decisions(loans_file)
+
+
+def test_the_command_explains_a_case_and_exports(loans_file, bench, tmp_path):
+    row = bench.refusals("tree")[0].row
+    case = printed("model", loans_file, *OPTIONS, "--explain", row, "--decisions", tmp_path / "d.csv")["cases"][0]
+    assert case["refusal"]["row"] == row
+    assert case["base"] + sum(reason["weight"] for reason in case["shapley"]) == pytest.approx(case["output"])
+    assert pd.read_csv(tmp_path / "d.csv").decision[row - 1] == "lost"
+
+
+def test_the_command_records_votes(everything, tmp_path):
+    History(path := tmp_path / "h.csv").save(everything)
+    done = command("model", "--history", path, "--understandable", "shapley", "--acceptable", "counterfactual")
+    assert done.returncode == 0, done.stderr
+    assert +tally(History(path).audits()) == {("understandable", "shapley"): 1, ("acceptable", "counterfactual"): 1}
+
+
+def test_the_example_covers_the_papers_study():
+    from audit_core.runner import run
+    from audit_core.settings import Settings
+
+    spec = Settings.from_spec(ROOT / "examples" / "german-credit-study.yaml")
+    assert spec.model == KINDS and spec.wants("explanations")
+    result = run(spec.updated({"data": public("german.data"), "model": "tree", "with": "mitigation"}))
+    table = {(m.attribute, m.variant) for m in result.select("mitigation", metric="bias_measure")}
+    assert table == {(attribute, variant) for attribute in ("age", "sex") for variant in VARIANTS}

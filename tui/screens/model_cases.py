@@ -1,0 +1,146 @@
+"""Browsing a model's refused cases, and voting on their explanations."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING, ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+
+from audit_core.models.survey import QUESTIONS, tally, with_vote
+from audit_core.models.variants import METHODS
+from audit_core.report.sections.explanations import survey_table
+from audit_core.text import counted
+
+from ..cases import TRUTH, case_lines
+from ..render import lines
+from ..widgets.dialogs import Choose, Dialog
+from ..widgets.lines import CursorList, Entry
+from ..widgets.menu import Choice, Menu
+from ..widgets.pane import plain
+
+if TYPE_CHECKING:
+    from audit_core.models.bench import Bench
+    from audit_core.models.cases import Case, Refusal
+
+MOST_LISTED = 2000
+EXPLAINING = "Explaining the case"
+
+
+class CaseList(Dialog):
+    DEFAULT_CLASSES = "tall"
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("slash", "", "filter")]
+
+    def __init__(
+        self,
+        bench: "Bench",
+        model: str,
+        refusals: "list[Refusal]",
+        votes: dict[tuple[str, str, int, str], str],
+    ) -> None:
+        more = f" The first {MOST_LISTED:,} are listed; 'audit-tui model --explain' takes any row."
+        lead = f"{model} refuses {counted(len(refusals), 'case')}.{more * (len(refusals) > MOST_LISTED)}"
+        super().__init__("Refused cases", lead)
+        self.bench, self.model, self.refusals, self.votes = bench, model, refusals[:MOST_LISTED], votes
+
+    def body(self) -> ComposeResult:
+        yield Menu()
+
+    def on_mount(self) -> None:
+        def detail(case: "Refusal") -> str:
+            part = "" if case.held_out else "training row"
+            return "   ".join(filter(None, (TRUTH[case.wrongly].ljust(15), ", ".join(case.groups), part)))
+
+        self.query_one(Menu).show(Choice(at, f"row {case.row}", detail(case)) for at, case in enumerate(self.refusals))
+
+    def on_menu_chosen(self, event: Menu.Chosen) -> None:
+        self.app.push_screen(CaseScreen(self, event.value))
+
+
+class Explanations(CursorList):
+    def __init__(self, owner: "CaseScreen") -> None:
+        super().__init__()
+        self.owner = owner
+
+    def lay_out(self, width: int) -> Iterator[Entry]:
+        case = self.owner.case
+        if case is None:
+            yield Entry(plain("Explaining this case…", "dim"))
+            return
+        yield from map(Entry, case_lines(case, width, self.shell.ascii))
+        cast = (f"most {question}: {METHODS[vote]}" for question in QUESTIONS if (vote := self.owner.vote(question)))
+        if mine := "; ".join(cast):
+            yield from (Entry(Text()), Entry(plain(mine, "green")))
+        if self.owner.totals:
+            yield Entry(Text())
+            table = survey_table(self.owner.totals, "Votes in this history")
+            yield from (Entry(line.text) for line in lines(table, width, self.shell.ascii))
+
+
+class CaseScreen(Dialog):
+    DEFAULT_CLASSES = "tall"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("n,right", "turn(1)", "next", key_display="n"),
+        Binding("p,left", "turn(-1)", "previous", key_display="p"),
+        Binding("u", "vote('understandable')", "understandable"),
+        Binding("a", "vote('acceptable')", "acceptable"),
+    ]
+
+    def __init__(self, cases: CaseList, position: int) -> None:
+        super().__init__(f"Why {cases.model} refuses")
+        self.cases, self.position = cases, position
+        self.case: Case | None = None
+        self.totals = tally([])
+
+    def body(self) -> ComposeResult:
+        yield Explanations(self)
+
+    def on_mount(self) -> None:
+        self.totals = tally(self.session.audits())
+        self.action_turn(0)
+
+    def show(self, case: "Case | None") -> None:
+        self.case = case
+        for explanations in self.query(Explanations):
+            explanations.redraw()
+
+    def action_turn(self, step: int) -> None:
+        cases = self.cases
+        self.position = (self.position + step) % len(cases.refusals)
+        cases.query_one(Menu).select(self.position)
+        self.show(None)
+        explain = partial(cases.bench.explain, cases.refusals[self.position].row, cases.model)
+        self.shell.work(EXPLAINING, explain, self.show)
+
+    def _ballot(self, question: str) -> tuple[str, str, int, str]:
+        return self.session.audit.id, self.cases.model, self.cases.refusals[self.position].row, question
+
+    def vote(self, question: str) -> str:
+        return self.cases.votes.get(self._ballot(question), "")
+
+    def action_vote(self, question: str) -> None:
+        def record(method: str) -> None:
+            self.session.audit = with_vote(self.session.audit, question, method, self.vote(question))
+            self.cases.votes[self._ballot(question)] = method
+            self.session.save()
+            self.shell.changed()
+            self.totals = tally(self.session.audits())
+            self.show(self.case)
+            self.shell.tell(f"Recorded: {METHODS[method]} as the most {question}.")
+
+        if not self.session.measured:
+            self.shell.tell("Votes are kept with an audit: go back and run it first.")
+        elif self.case:
+            help = "Imagine that you are this applicant. Only the totals are saved."
+            dialog = Choose(
+                f"Which is the most {question}?",
+                map(Choice, METHODS, METHODS.values()),
+                self.vote(question),
+                help,
+            )
+            self.shell.ask(dialog, record)
+
+    def action_back(self) -> None:
+        self.shell.cancel(EXPLAINING)
+        self.close()
