@@ -31,9 +31,7 @@ __all__ = [
 ]
 
 
-def assess(
-    checklist: str | Path, answers: str | Path | Mapping[str, str], audit: Audit | None = None
-) -> Audit:
+def assess(checklist: str | Path, answers: str | Path | Mapping[str, str], audit: Audit | None = None) -> Audit:
     """Score a filled-in sheet, or answers by question id, alone or as part of `audit`."""
     loaded = load(checklist)
     given = answers if isinstance(answers, Mapping) else read_answers(loaded, answers)

@@ -72,9 +72,7 @@ def _read(path: Path, check_metrics: bool = True) -> Checklist:
     content = read_yaml(path)
     try:
         top = _mapping(content, "the file", ("name", "title", "version", "credit", "categories"))
-        questions = tuple(
-            question for each in _list(top, "categories", "the file") for question in _category(each)
-        )
+        questions = tuple(question for each in _list(top, "categories", "the file") for question in _category(each))
         _check_questions(questions, check_metrics)
         name = _text(top, "name", "the file", path.stem)
         return Checklist(
@@ -105,10 +103,7 @@ def _question(content: Any, category: str) -> Question:
     question = _mapping(content, where, ("id", "text", "help", "articles", "evidence"))
     question_id = _text(question, "id", where)
     where = f"question '{question_id}'"
-    links = [
-        _mapping(link, f"the evidence of {where}", Link._fields)
-        for link in _several(question.get("evidence"))
-    ]
+    links = [_mapping(link, f"the evidence of {where}", Link._fields) for link in _several(question.get("evidence"))]
     return Question(
         id=question_id,
         category=category,

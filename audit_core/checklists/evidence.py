@@ -42,9 +42,7 @@ def figure_name(figure: Measurement) -> str:
     """'impact ratio for age <25'."""
     who = f"{figure.attribute} {figure.group}".strip()
     details = ", ".join(filter(None, (figure.item, figure.model, figure.variant)))
-    return (
-        describe(figure.metric).label + (f" for {who}" if who else "") + (f" ({details})" if details else "")
-    )
+    return describe(figure.metric).label + (f" for {who}" if who else "") + (f" ({details})" if details else "")
 
 
 def contradictions(audit: Audit, checklist: Checklist, given: Mapping[str, Answer]) -> Iterator[Finding]:

@@ -25,9 +25,7 @@ def answer_word(typed: str) -> str:
     """One of ANSWERS, or nothing, from the way in which someone wrote it."""
     word = _SPELLINGS.get("".join(fold(typed).replace(".", "").split()))
     if word is None:
-        raise InputError(
-            f"'{typed}' is not an answer.", remedy="Write yes, partly, no or n/a, or leave it blank."
-        )
+        raise InputError(f"'{typed}' is not an answer.", remedy="Write yes, partly, no or n/a, or leave it blank.")
     return word
 
 
@@ -59,9 +57,7 @@ def with_answers(audit: Audit, checklist: Checklist, answers: Iterable[Answer] |
         answers=(*rest.answers, *given.values()),
         facts=audit.facts if facts == facts_about(audit.facts, name) else {**rest.facts, **facts},
         measurements=(*rest.measurements, *_scores(checklist, given)),
-        findings=worst_first(
-            (*rest.findings, *contradictions(rest, checklist, given), *_caveats(checklist, given))
-        ),
+        findings=worst_first((*rest.findings, *contradictions(rest, checklist, given), *_caveats(checklist, given))),
     )
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from ..errors import InputError, suggest
 from ..files import read_text
 from ..result import Answer
-from ..text import csv_text, fold, restore
+from ..text import fold, restore
 from .definition import Checklist, Question
 from .scoring import answer_word
 
@@ -14,8 +14,9 @@ COLUMNS = ("id", "category", "question", "answer", "note")
 MAX_BYTES = 5_000_000
 
 
-def blank(checklist: Checklist) -> str:
-    return csv_text([COLUMNS, *((q.id, q.category, q.text, "", "") for q in checklist.questions)])
+def blank(checklist: Checklist) -> list[tuple[str, ...]]:
+    """The rows of a sheet to fill in."""
+    return [COLUMNS, *((q.id, q.category, q.text, "", "") for q in checklist.questions)]
 
 
 def read_answers(checklist: Checklist, path: str | Path) -> list[Answer]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from ..errors import InputError
+from .following import same_system
 from .saves import SavedAudit
 from .store import History, oldest_first, with_results
 
@@ -15,6 +16,25 @@ def combined(histories: Iterable[History]) -> list[SavedAudit]:
             if saved.id not in found or len(saved.saves) > len(found[saved.id].saves):
                 found[saved.id] = saved
     return oldest_first(found.values())
+
+
+def comparable(listing: Sequence[SavedAudit], last: SavedAudit) -> list[SavedAudit]:
+    """The audits up to `last` that may share figures with it."""
+    before = [saved for saved in listing[: listing.index(last)] if saved.kind != "draft"]
+    # A study or a news-source audit in between shares no figure with an audit of decisions.
+    apart = {"study", "sources"}
+    alike = [saved for saved in before if saved.kind == last.kind or not apart & {saved.kind, last.kind}]
+    return [*(alike or before), last]
+
+
+def series(listing: Sequence[SavedAudit], last: SavedAudit) -> list[SavedAudit]:
+    """The audits to draw trends over: those of another system in the same file are left out."""
+    settings = last.settings
+    return [
+        saved
+        for saved in comparable(listing, last)
+        if {saved.kind, last.kind} != {"audit"} or same_system(saved.settings, settings)
+    ]
 
 
 def choose(listing: Sequence[SavedAudit], typed: str) -> SavedAudit:
@@ -35,21 +55,21 @@ def choose(listing: Sequence[SavedAudit], typed: str) -> SavedAudit:
     return matches[0]
 
 
-def last_pair(
-    listing: Sequence[SavedAudit], earlier: str = "", later: str = ""
-) -> tuple[SavedAudit, SavedAudit]:
+def last_pair(listing: Sequence[SavedAudit], earlier: str = "", later: str = "") -> tuple[SavedAudit, SavedAudit]:
     """The two audits chosen; by default the newest, and the one before it."""
     second = choose(listing, later) if later else with_results(listing)[-1]
-    before = [saved for saved in listing[: listing.index(second)] if saved.kind != "draft"]
+    before = comparable(listing, second)[:-1]
     if not earlier and not before:
         raise InputError(
             "There is no earlier audit to compare with.",
             remedy="Save another audit with --history, or name a second history file.",
         )
-    # A study or a news-source audit in between shares no figure with an audit of decisions.
-    apart = ("study", "sources")
-    alike = [s for s in before if s.kind == second.kind or not (s.kind in apart or second.kind in apart)]
-    first = choose(listing, earlier) if earlier else (alike or before)[-1]
+    first = choose(listing, earlier) if earlier else before[-1]
     if first is second:
         raise InputError("Both choices are the same audit.", remedy="Choose two with --earlier and --later.")
     return first, second
+
+
+def when(created: str) -> str:
+    """'2025-01-02 03:04', in UTC."""
+    return created[:16].replace("T", " ")

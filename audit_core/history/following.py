@@ -31,9 +31,7 @@ def same_system(earlier: Settings, later: Settings) -> bool:
     """Judged by the columns, since each quarter's file has another name. One history may hold several."""
 
     def outcomes(settings: Settings) -> set[str]:
-        return {
-            fold(name) for name in (settings.label, settings.prediction, settings.score, settings.outlet)
-        } - {""}
+        return {fold(name) for name in (settings.label, settings.prediction, settings.score, settings.outlet)} - {""}
 
     def attributes(settings: Settings) -> set[str]:
         return {fold(typed.partition(":")[0]) for typed in settings.protected}

@@ -33,9 +33,7 @@ def read_agqc(content: bytes, path: Path) -> list[Audit] | None:
         records = list(read_records(decode(content, path), str(path)))
     except InputError:
         return None
-    headers = [
-        (line, names) for line, cells in records if len(set(wanted) & set(names := [*map(_plain, cells)])) > 7
-    ]
+    headers = [(line, names) for line, cells in records if len(set(wanted) & set(names := [*map(_plain, cells)])) > 7]
     if not headers:
         return None
     start, header = headers[0]
@@ -72,9 +70,7 @@ def _score(cell: str, where: str) -> float:
     except ValueError:
         score = -1
     if not 0 <= score <= 1:
-        raise InputError(
-            f"{where}: '{cell}' is not a score.", remedy="Each category takes a number from 0 to 1."
-        )
+        raise InputError(f"{where}: '{cell}' is not a score.", remedy="Each category takes a number from 0 to 1.")
     return score
 
 

@@ -20,19 +20,11 @@ def merged(base: Audit, mine: Audit, theirs: Audit) -> Audit:
         if answers != own:
             withdrawn = [own[key]._replace(answer="", note="") for key in own.keys() - answers.keys()]
             ids = {question.id for question in checklist.questions}
-            audit = with_answers(
-                audit, checklist, [*(a for a in answers.values() if a.question in ids), *withdrawn]
-            )
-    reviews = _three_way(
-        *({review.finding: review for review in each.reviews} for each in (base, mine, theirs))
-    )
+            audit = with_answers(audit, checklist, [*(a for a in answers.values() if a.question in ids), *withdrawn])
+    reviews = _three_way(*({review.finding: review for review in each.reviews} for each in (base, mine, theirs)))
     return replace(audit, reviews=tuple(reviews.values()))
 
 
-def _three_way(
-    base: Mapping[Key, Value], mine: Mapping[Key, Value], theirs: Mapping[Key, Value]
-) -> dict[Key, Value]:
-    chosen = {
-        key: (theirs if mine.get(key) == base.get(key) else mine).get(key) for key in {**theirs, **mine}
-    }
+def _three_way(base: Mapping[Key, Value], mine: Mapping[Key, Value], theirs: Mapping[Key, Value]) -> dict[Key, Value]:
+    chosen = {key: (theirs if mine.get(key) == base.get(key) else mine).get(key) for key in {**theirs, **mine}}
     return {key: value for key, value in chosen.items() if value is not None}

@@ -46,9 +46,7 @@ def no_records() -> Records:
 
 
 def records_of(audit: Audit) -> Records:
-    options = audit.settings.options() | {
-        name.replace("_", "-"): getattr(audit.settings, name) for name in _ALWAYS
-    }
+    options = audit.settings.options() | {name.replace("_", "-"): getattr(audit.settings, name) for name in _ALWAYS}
     return {
         "setting": [
             (name, str(each))

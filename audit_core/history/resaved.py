@@ -42,9 +42,7 @@ def read_resaved(content: bytes, name: str) -> Reading | None:
             if {"format", "audit", "record"} <= set(header):
                 rows = [(n, _cells(text, found[1])) for n, text in enumerate(lines[number:], number + 1)]
                 reader = _Reader(name, header, number, [(n, cells) for n, cells in rows if any(cells)])
-                reader.reading.additions |= any(
-                    t.strip(',; \t"') and "sep=" not in t for t in lines[: number - 1]
-                )
+                reader.reading.additions |= any(t.strip(',; \t"') and "sep=" not in t for t in lines[: number - 1])
                 return reader.read()
     return None
 
@@ -84,9 +82,7 @@ class _Reader:
             self.reading.damage.append((line, f"the column '{absent[0]}' is missing"))
             self.rows = []
         self.decimal_comma = any(
-            _DECIMAL_COMMA.fullmatch(cells[position])
-            for _, cells, _ in self.rows
-            for position in _NUMBER_COLUMNS
+            _DECIMAL_COMMA.fullmatch(cells[position]) for _, cells, _ in self.rows for position in _NUMBER_COLUMNS
         )
         self.states: dict[str, Records] = {}
         self.numbers: dict[str, int] = {}

@@ -57,6 +57,11 @@ class SavedAudit:
     def summary(self) -> str:
         return self._closing[AT["text"]]
 
+    @property
+    def revision(self) -> int:
+        """Goes up with each save that changes more than the user's place."""
+        return sum(bytes(save).count(b"\n", 0, -1) > 0 for save in self.saves[1:])
+
     @cached_property
     def records(self) -> Records:
         records = no_records()

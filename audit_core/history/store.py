@@ -142,9 +142,7 @@ class History:
                     raise InputError(f"{self.path} is not an ordinary file.", "Name a history file.")
                 with os.fdopen(descriptor, "r+b" if writing else "rb", buffering=0) as file:
                     # Whoever held the lock may have put a rewritten file in this one's place.
-                    if _lock(descriptor, writing) and os.path.samestat(
-                        os.fstat(descriptor), self.path.stat()
-                    ):
+                    if _lock(descriptor, writing) and os.path.samestat(os.fstat(descriptor), self.path.stat()):
                         yield file
                         return
                 time.sleep(0.005)

@@ -1,5 +1,4 @@
 import csv
-import io
 import random
 from collections import Counter
 from dataclasses import replace
@@ -31,7 +30,7 @@ categories:
 
 
 def sheet(path, name, answers, **dialect):
-    rows = list(csv.reader(io.StringIO(checklists.blank(checklists.load(name)))))
+    rows = [list(row) for row in checklists.blank(checklists.load(name))]
     for row, answer in zip(rows[1:], answers, strict=False):
         row[3] = answer
     with path.open("w", encoding="utf-8-sig", newline="") as file:
@@ -161,9 +160,7 @@ def test_a_sheet_as_people_fill_it_in(tmp_path):
 
 def test_an_id_that_a_spreadsheet_changed_never_answers_another_question(tmp_path):
     (own := tmp_path / "own.yaml").write_text(OWN, encoding="utf-8")
-    (path := tmp_path / "a.csv").write_text(
-        "id,question,answer\n1.1,Are outcomes even?,no\n", encoding="utf-8"
-    )
+    (path := tmp_path / "a.csv").write_text("id,question,answer\n1.1,Are outcomes even?,no\n", encoding="utf-8")
     assert checklists.assess(own, path).answers == (Answer("vendor", "1.10", "no"),)
 
 

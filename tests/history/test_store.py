@@ -33,9 +33,7 @@ def example(**changes):
     audit = Audit(
         Settings(data=["2024 q1.csv"], protected=["age:25,45", "sex"], favourable=["01"], threshold="0.50"),
         tuple(
-            Measurement(
-                "fairness", "", "", "age", group, "", "impact_ratio", 0.7125, 1e-05, 1234.5, 12345, "clear"
-            )
+            Measurement("fairness", "", "", "age", group, "", "impact_ratio", 0.7125, 1e-05, 1234.5, 12345, "clear")
             for group in AWKWARD
         ),
         (finding,),
@@ -68,9 +66,9 @@ audits = st.builds(
         st.builds(Measurement, *[texts] * 7, numbers, numbers, numbers, st.none() | st.integers(0, 10**9)),
         max_size=3,
     ).map(tuple),
-    findings=st.lists(
-        st.builds(Finding, texts, st.just("warning"), texts, weight=st.floats(0, 1)), max_size=2
-    ).map(tuple),
+    findings=st.lists(st.builds(Finding, texts, st.just("warning"), texts, weight=st.floats(0, 1)), max_size=2).map(
+        tuple
+    ),
     facts=st.dictionaries(texts, texts, max_size=2),
     answers=st.lists(st.builds(Answer, texts, texts, texts, texts, st.booleans()), max_size=2).map(tuple),
     reviews=st.lists(st.builds(Review, st.tuples(*[texts] * 8), texts, texts), max_size=1).map(tuple),
@@ -80,9 +78,7 @@ audits = st.builds(
 )
 
 
-@settings(
-    max_examples=60, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
-)
+@settings(max_examples=60, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck))
 @given(st.lists(audits, min_size=1, max_size=4))
 def test_any_sequence_of_saves_round_trips_also_through_a_spreadsheet(path, states):
     path.unlink(missing_ok=True)
@@ -277,17 +273,13 @@ for _ in range(int(sys.argv[2])):
 
 
 def saver(path, count):
-    return subprocess.Popen(
-        [sys.executable, "-c", SAVER, path, str(count)], stdout=subprocess.PIPE, text=True
-    )
+    return subprocess.Popen([sys.executable, "-c", SAVER, path, str(count)], stdout=subprocess.PIPE, text=True)
 
 
 def test_processes_that_save_together_or_are_killed_lose_nothing(path):
     saved(path, example())
     resave(path, ";")
-    done = [
-        line for process in [saver(path, 25), saver(path, 25)] for line in process.communicate()[0].split()
-    ]
+    done = [line for process in [saver(path, 25), saver(path, 25)] for line in process.communicate()[0].split()]
     assert len(done) == 50
     for seed in range(3):
         process = saver(path, 10_000)

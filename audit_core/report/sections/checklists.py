@@ -13,10 +13,14 @@ OVERLAYS = 2
 
 def views(audit: Audit) -> Iterator[View]:
     for name in answered(audit):
-        yield from score_views(audit, name)
-        yield radar(audit, name)
-        if answers_to(audit, name):
-            yield answers_table(audit, checklist_of(audit, name))
+        yield from checklist_views(audit, name)
+
+
+def checklist_views(audit: Audit, name: str) -> Iterator[View]:
+    yield from score_views(audit, name)
+    yield radar(audit, name)
+    if answers_to(audit, name):
+        yield answers_table(audit, checklist_of(audit, name))
 
 
 def answered(audit: Audit) -> list[str]:
@@ -65,9 +69,7 @@ def radar(audit: Audit, name: str, earlier: Iterable[Audit] = ()) -> Radar:
     checklist = checklist_of(audit, name)
 
     def series(each: Audit, label: str) -> Series:
-        scores = {
-            figure.item: figure.value for figure in each.select("checklist", variant=name, metric="score")
-        }
+        scores = {figure.item: figure.value for figure in each.select("checklist", variant=name, metric="score")}
         return Series(label, tuple(scores.get(category) for category in checklist.categories))
 
     others = [each for each in earlier if each.id != audit.id and each.select("checklist", variant=name)]
@@ -86,9 +88,7 @@ def radar(audit: Audit, name: str, earlier: Iterable[Audit] = ()) -> Radar:
 
 def answers_table(audit: Audit, checklist: Checklist) -> Table:
     given = answers_to(audit, checklist.name)
-    verdicts = {
-        f.item: f.verdict for f in audit.findings if (f.dimension, f.variant) == ("checklist", checklist.name)
-    }
+    verdicts = {f.item: f.verdict for f in audit.findings if (f.dimension, f.variant) == ("checklist", checklist.name)}
     rows = []
     for question in checklist.questions:
         answer = given.get(question.id)
@@ -102,8 +102,7 @@ def evidence_table(audit: Audit, question: Question, most: int = 5) -> Table | N
     """What this audit measured that bears on a question, to show beside it."""
     figures = evidence(audit, question)
     rows = tuple(
-        Row((figure_name(f), show(f.metric, f.value), show_interval(f)), (f,), f.verdict)
-        for f in figures[:most]
+        Row((figure_name(f), show(f.metric, f.value), show_interval(f)), (f,), f.verdict) for f in figures[:most]
     )
     note = f"{len(figures) - most} more in the results." if len(figures) > most else ""
     return Table("Measured in this audit", ("figure", "value", "interval"), rows, note=note) if rows else None

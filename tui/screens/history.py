@@ -1,0 +1,217 @@
+"""History: every saved audit, two of them side by side, and trends over all."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+
+from audit_core.errors import InputError
+from audit_core.history import History, SavedAudit
+from audit_core.history.choosing import combined, comparable, series, when
+from audit_core.history.store import with_results
+from audit_core.progress import Progress
+from audit_core.report.views import Note, View
+from audit_core.result import Audit
+
+from ..widgets.dialogs import Choose, PickFile, ShowViews
+from ..widgets.menu import Choice, Menu
+from ..widgets.pane import plain
+from ..widgets.tabs import TAB_KEYS, Tabbed
+from ..widgets.views import ViewList
+
+TABS = {"audits": "Audits", "compare": "Compare", "trends": "Trends"}
+COMPARING = "Comparing audits"
+EMPTY = (
+    "No audit has been saved yet.\n\nRun one (keys 1 and 2) or answer a checklist (key 4). "
+    "To look at audits in another file, press o."
+)
+TOO_FEW = (
+    "This takes two audits of one system.\n\nTo repeat an audit on newer data, choose it under Audits. "
+    "To add audits from another file, press o."
+)
+_KINDS = {"draft": "not run yet", "study": "imbalance study", "sources": "news sources", "imported": "imported"}
+
+
+def side_by_side(earlier: SavedAudit, later: SavedAudit, progress: Progress) -> list[View]:
+    from audit_core.report.comparison import views
+
+    return views(earlier.audit, later.audit)
+
+
+def over_time(listing: list[SavedAudit], last: SavedAudit, progress: Progress) -> list[View]:
+    from audit_core.report.comparison import trend_views
+
+    followed, audits = series(listing, last), []
+    for number, saved in enumerate(followed):
+        progress("Reading the audits", number / len(followed))
+        audits.append(saved.audit)
+    return trend_views(audits)
+
+
+def checked(audit: Audit, folder: Path, progress: Progress) -> list[View]:
+    from audit_core.history.verify import verify
+    from audit_core.report.verification import views
+
+    try:
+        return list(views(verify(audit, folder, progress=progress)))
+    except InputError as error:
+        remedy = f"{error.remedy} The command takes these options: audit-tui verify FILE --audit {audit.id}"
+        raise InputError(error.cause, remedy) from error
+
+
+class HistoryPane(Tabbed):
+    DEFAULT_CSS = "HistoryPane > TabLine { margin-bottom: 1; }"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *TAB_KEYS,
+        Binding("c", "compare", "compare", tooltip="Choose two audits to compare"),
+        Binding("o", "add_file", "other file", tooltip="Show the audits of another history file too"),
+        Binding("escape", "list", "back", show=False),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.menu, self.list = Menu(), ViewList()
+        self.current = "audits"
+        self.listing: list[SavedAudit] = []
+        self._others: list[History] = []
+        self._pair: tuple[str, str] = ("", "")
+        self._built: dict[str, tuple[object, list[View]]] = {}
+
+    def compose(self) -> ComposeResult:
+        yield self.tabs
+        yield self.menu
+        yield self.list
+
+    @property
+    def tab(self) -> str:
+        return self.current
+
+    async def open_tab(self, tab: str) -> None:
+        if tab in TABS and tab != self.current:
+            self.current = tab
+            self.list.filter_by("")
+            self.list.scroll_home(animate=False, immediate=True)
+            self.list.move_to(0, reveal=False)
+            self.draw()
+
+    def exported(self) -> Audit:
+        chosen = self._find(self.menu.value) if self.current == "audits" else self._later()
+        return chosen.audit if chosen else self.session.audit
+
+    def draw(self) -> None:
+        self.tabs.show(TABS, self.current)
+        views: list[View] | None = None
+        try:
+            own = [self.session.history] if self.session.history.listing() else []
+            self.listing = combined([*own, *self._others])
+        except InputError as error:
+            self.listing, views = [], [Note(error.cause), Note(error.remedy)]
+        if not self.listing:
+            views = views or [Note(EMPTY)]
+        elif self.current == "audits":
+            self.menu.show(self._choices())
+        else:
+            views = self._views()
+        self.menu.display, self.list.display = views is None, views is not None
+        self.list.show(views or ())
+        if self.screen.focused in (self.menu, self.list, None):
+            self.screen.set_focus(self.menu if views is None else self.list)
+        self.refresh_bindings()
+
+    def _choices(self, leaving: str = "") -> Iterator[Choice]:
+        width = len(str(len(self.listing)))
+        for number, saved in reversed(list(enumerate(self.listing, 1))):
+            if saved.id != leaving:
+                marks = (_KINDS.get(saved.kind, ""), "current" * (saved.id == self.session.audit.id))
+                detail = Text.assemble(*(plain(f"[{mark}] ", "bold") for mark in marks if mark), plain(saved.summary))
+                yield Choice(saved.id, f"{number:>{width}}  {when(saved.created)}", detail)
+
+    def _find(self, audit_id: str | None) -> SavedAudit | None:
+        return next((saved for saved in self.listing if saved.id == audit_id), None)
+
+    def _later(self) -> SavedAudit | None:
+        chosen = self._find(self._pair[1])
+        return chosen or (with_results(self.listing)[-1] if self.listing else None)
+
+    def _views(self) -> list[View]:
+        later = self._later()
+        before = comparable(self.listing, later)[:-1] if later else []
+        earlier = self._find(self._pair[0]) or (before[-1] if before else None)
+        if not (earlier and later):
+            return [Note(TOO_FEW)]
+        if self.current == "compare":
+            return self._in_background([earlier, later], partial(side_by_side, earlier, later))
+        return self._in_background([*before, later], partial(over_time, self.listing, later))
+
+    def _in_background(self, audits: list[SavedAudit], build: Callable[[Progress], list[View]]) -> list[View]:
+        # Moving about the app saves the user's place, which must not start the work again.
+        tab, state = self.current, [(saved.id, saved.revision) for saved in audits]
+
+        def done(views: list[View]) -> None:
+            self._built[tab] = state, views or [Note(TOO_FEW)]
+            if self.display:
+                self.draw()
+
+        if tab in self._built and self._built[tab][0] == state:
+            return self._built[tab][1]
+        self.shell.work(COMPARING, build, done)
+        return [Note("Comparing…")]
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return {"compare": len(self.listing) > 1, "list": self.current != "audits"}.get(action, True)
+
+    def action_list(self) -> None:
+        self.shell.go("history", "audits")
+
+    def on_menu_chosen(self, event: Menu.Chosen) -> None:
+        if not (saved := self._find(event.value)):
+            return
+        shell, audit = self.shell, saved.audit
+        choices = [Choice(partial(shell.inspect, audit), "Look at it", "as it was saved")] * bool(audit.measurements)
+        if len(self.listing) > 1:
+            choices.append(Choice(partial(self._choose_other, saved), "Compare it with…", "another audit"))
+        if saved.kind not in ("study", "sources", "imported"):
+            choices += [
+                Choice(lambda: shell.resume(self.session.history.open(saved)), "Go on with it", "where it stopped"),
+                Choice(partial(shell.repeat, audit), "New audit like it", "same settings, answers carried over"),
+            ]
+        if saved.kind not in ("draft", "imported"):
+            choices.append(Choice(partial(self._verify, audit), "Verify it", "recompute it from its data"))
+        shell.ask(Choose(f"The audit of {when(saved.created)} UTC", choices, help=saved.summary), lambda act: act())
+
+    def action_compare(self) -> None:
+        if self.current == "audits" and (saved := self._find(self.menu.value)):
+            self._choose_other(saved)
+        else:
+            first = Choose("Compare which audit?", self._choices(), self._pair[1])
+            self.shell.ask(first, lambda audit_id: self._choose_other(self._find(audit_id) or self.listing[-1]))
+
+    def _choose_other(self, saved: SavedAudit) -> None:
+        def chosen(other_id: str) -> None:
+            earlier, later = (each.id for each in self.listing if each.id in (saved.id, other_id))
+            self._pair = earlier, later
+            self.shell.go("history", "compare")
+
+        usual = comparable(self.listing, saved)[-2:][0]
+        title = f"Compare the audit of {when(saved.created)} with"
+        self.shell.ask(Choose(title, self._choices(leaving=saved.id), usual.id), chosen)
+
+    def _verify(self, audit: Audit) -> None:
+        def done(views: list[View]) -> None:
+            self.app.push_screen(ShowViews("Verification", views))
+
+        self.shell.work_apart("Verifying", checked, audit, self.session.path.parent, done=done)
+
+    def action_add_file(self) -> None:
+        def add(path: str | Path) -> None:
+            history = History(path)
+            self.shell.tell(f"Added to this list: {len(history.required())} from {history.path.name}.")
+            self._others.append(history)
+            self.shell.go("history", "audits")
+
+        help = "A history, or the CSV of the AGQC web questionnaire. It is only read."
+        self.shell.ask(PickFile("Audits from another file", help), add)
