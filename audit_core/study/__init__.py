@@ -1,0 +1,50 @@
+"""The imbalance study of Mecati et al.: how much unfairness does imbalance in an attribute risk?"""
+
+from contextlib import nullcontext
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from ..data import open_table
+from ..errors import InputError
+from ..progress import Progress, quiet
+from ..result import Audit
+from ..settings import Settings
+from ..settings.models import KINDS
+from ..settings.studies import STUDY_SETTINGS, only
+from .runs import Study
+from .shapes import wanted_permutations
+
+if TYPE_CHECKING:
+    from ..data.table import Table
+
+__all__ = ["Study", "conduct", "run"]
+
+
+def run(settings: Settings, table: "Table | None" = None, progress: Progress = quiet) -> Audit:
+    return conduct(settings, table, progress).audit
+
+
+def conduct(settings: Settings, table: "Table | None" = None, progress: Progress = quiet) -> Study:
+    """The audit with its individual runs. If it is stopped, it holds those that were finished."""
+    if settings.target:  # It is no feature, though the study has no use for it either.
+        settings = replace(settings, exclude=(*settings.exclude, settings.target))
+    settings = only(settings, STUDY_SETTINGS)
+    wanted_permutations(settings.permutations)
+    if not settings.label:
+        raise InputError("The study trains models, so it needs a label.", "Name its column with --label.")
+    if unknown := [name for name in settings.model if name.casefold() not in KINDS]:
+        raise InputError(
+            f"The study trains its own models, and '{unknown[0]}' is no kind of model.",
+            f"Choose from: {', '.join(KINDS)}.",
+        )
+    with nullcontext(table) if table else open_table(settings) as opened:
+        progress("Reading the rows", None)
+        from .subjects import subjects
+
+        found, entries = subjects(opened, settings, progress)
+    from .experiments import experiments
+    from .summary import summarise
+
+    made = experiments(found, settings, progress)
+    entries += [entry for experiment in made for entry in summarise(experiment, settings)]
+    return Study(Audit.of(settings.anchored(), entries, kind="study"), made)

@@ -1,0 +1,119 @@
+"""What is studied: each attribute's groups and people, checked before any model is fitted."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..data.counts import count
+from ..data.sample import Sample, sample
+from ..data.table import Table
+from ..errors import InputError, suggest
+from ..models.work import alone
+from ..progress import Progress
+from ..result import WARNING, Entry, Fact, Finding
+from ..settings import Settings
+from ..text import counted, fold_name, listed, people
+from .needed import needed
+from .resampling import Population, prepare
+from .shapes import Arrangement, plan
+
+MOST_GROUPS = 30
+LEAST_PEOPLE = 20
+
+
+class Subject(NamedTuple):
+    attribute: str
+    groups: dict[str, int]
+    arrangements: list[Arrangement]
+    population: Population
+
+
+def subjects(table: Table, settings: Settings, progress: Progress) -> tuple[list[Subject], list[Entry]]:
+    """The attributes to study, and what can be said before any run."""
+    counts = count(table, settings)
+    rows = sample(table, settings, settings.model_rows)
+    known = ~np.isnan(rows.label)
+    if known.sum() < LEAST_PEOPLE or np.ptp(rows.label[known]) == 0:
+        raise InputError(
+            f"The study needs both outcomes of '{settings.label}' and at least {LEAST_PEOPLE} people with one.",
+            "Check --label, or use more of the data.",
+        )
+    entries: list[Entry] = [*table.facts(), *counts.facts(), *_method(rows, known, settings)]
+    found = []
+    for attribute, column in _chosen(rows, settings):
+        groups = rows.groups[attribute][known].cat.remove_unused_categories()
+        sizes = {str(name): int(size) for name, size in groups.value_counts(sort=False).items()}
+        _check_groups(attribute, sizes)
+        arrangements = plan(len(sizes), settings.permutations, settings.seeds, settings.seed)
+        features = rows.features[known].drop(columns=[column, *rows.identifiers], errors="ignore")
+        if features.empty:
+            raise InputError(
+                f"There is no column besides {attribute} and the outcomes to train a model on.",
+                "Give the data with its features, or --exclude fewer of them.",
+            )
+        codes = groups.cat.codes.to_numpy(dtype=np.int64)
+        work = partial(prepare, features, rows.label[known], codes, column in rows.features)
+        found.append(Subject(attribute, sizes, arrangements, alone(work, "Finding neighbours", progress)))
+
+        used = [name for name in rows.features if name not in rows.identifiers]
+        entries.append(Fact("study:features", f"Features: {listed(used, 30)}."))
+        everyone = next(each.groups for each in counts.attributes if each.name == attribute)
+        entries += needed(attribute, {group: tally.people for group, tally in everyone.items()})
+        if absent := listed(f"'{group}'" for group in everyone if group not in sizes):
+            message = f"{attribute} has nobody in {absent} among the rows studied, so the study leaves that out."
+            entries.append(Finding("groups_left_out", WARNING, message, "study", attribute=attribute))
+    return found, entries
+
+
+def _chosen(rows: Sample, settings: Settings) -> list[tuple[str, str]]:
+    """Attributes by name, each with its column."""
+    every = list(zip(rows.groups.columns, rows.protected, strict=True))
+    if not settings.attribute:
+        return every
+    named = fold_name(settings.attribute)
+    chosen = [
+        each
+        for each, typed in zip(every, settings.protected, strict=True)
+        if named in (fold_name(each[0]), fold_name(typed))
+    ]
+    if not chosen:
+        raise InputError(
+            f"--attribute '{settings.attribute}' is not a protected attribute.",
+            suggest(settings.attribute, rows.groups.columns),
+        )
+    return chosen
+
+
+def _check_groups(attribute: str, sizes: dict[str, int]) -> None:
+    if len(sizes) < 2:
+        raise InputError(
+            f"{attribute} has only one group, '{next(iter(sizes))}', so there is no balance to vary.",
+            "Choose an attribute with two or more groups.",
+        )
+    if len(sizes) > MOST_GROUPS:
+        raise InputError(
+            f"{attribute} has {len(sizes)} groups, and the study's limit is {MOST_GROUPS}.",
+            "Join some with --group, or cut a number into bands.",
+        )
+
+
+def _method(rows: Sample, known: Any, settings: Settings) -> Iterator[Entry]:
+    drawn = f", from a seeded sample of {len(rows):,} of {rows.population:,}" * (len(rows) < rows.population)
+    unlabelled = len(rows) - int(known.sum())
+    yield Fact(
+        "study:rows",
+        f"Runs start from {people(known.sum())}{drawn}."
+        + f" Left out: {counted(unlabelled, 'row')} without a label." * bool(unlabelled)
+        + f" Left out as identifiers: {listed(rows.identifiers)}." * bool(rows.identifiers),
+    )
+    yield Finding(
+        "study_split",
+        "",
+        "Only the training part was resampled; every model was tested on real people."
+        if settings.split_first
+        else "As in the paper, resampling came before the split, so the test part holds synthetic relatives of "
+        "people in the training part. --split-first tests on real people only.",
+        "study",
+    )
