@@ -1,1 +1,33 @@
-"""Audit automated decision systems."""
+"""Audit automated decision systems. Names are imported on first use, so that importing this costs nothing."""
+
+from importlib import import_module
+from typing import Any
+
+_HOMES = {
+    "audit": "api",
+    "audit_study": "api",
+    "audit_sources": "api",
+    "open_models": "models.bench",
+    "assess": "checklists",
+    "History": "history",
+    "compare": "history.compare",
+    "verify": "history.verify",
+    "write_report": "report.publish",
+    "Audit": "result",
+    "Finding": "result",
+    "Measurement": "result",
+    "Settings": "settings",
+    "InputError": "errors",
+    "Cancelled": "errors",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'audit_core' has no attribute '{name}'")
+    return getattr(import_module(f".{_HOMES[name]}", __name__), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

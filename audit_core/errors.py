@@ -1,5 +1,6 @@
 """The ways in which work stops early."""
 
+import os
 from collections.abc import Iterable
 from importlib import import_module
 from types import ModuleType
@@ -31,9 +32,7 @@ def suggest(name: str, known: Iterable[str]) -> str:
 
     choices = {choice.casefold(): choice for choice in known}
     typed = name.strip().casefold()
-    close = get_close_matches(typed, choices, n=1) or [
-        choice for choice in choices if typed and typed in choice
-    ]
+    close = get_close_matches(typed, choices, n=1) or [choice for choice in choices if typed and typed in choice]
     if close:
         return f"Did you mean '{choices[close[0]]}'?"
     shown = ", ".join(list(choices.values())[:20])
@@ -42,6 +41,8 @@ def suggest(name: str, known: Iterable[str]) -> str:
 
 def import_extra(module: str, extra: str) -> ModuleType:
     """Import an optional dependency, or say how to install it."""
+    # ONNX Runtime would otherwise report its use to its makers.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     try:
         return import_module(module)
     except ImportError as error:

@@ -18,9 +18,7 @@ def file_errors(path: str | Path, doing: str = "read") -> Iterator[None]:
         yield
     except FileNotFoundError as error:
         missing = "file" if doing == "read" else "folder for"
-        raise InputError(
-            f"There is no {missing} {path}.", remedy="Check the path and its spelling."
-        ) from error
+        raise InputError(f"There is no {missing} {path}.", remedy="Check the path and its spelling.") from error
     except OSError as error:
         raise InputError(
             f"Cannot {doing} {path}: {error.strerror or error}.",
@@ -33,9 +31,7 @@ def encoding_of(content: bytes, name: str | Path) -> str:
     from charset_normalizer import from_bytes
 
     # Left to choose among all encodings, the library reads German as Mac Icelandic or Big5.
-    matches = from_bytes(
-        content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10, preemptive_behaviour=False
-    )
+    matches = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10, preemptive_behaviour=False)
     readable = {encoding for match in matches for encoding in match.could_be_from_charset}
     for encoding in ("utf_8", "cp1252", "utf_16"):
         if encoding in readable and (encoding == "utf_16") == content.startswith((b"\xff\xfe", b"\xfe\xff")):
@@ -55,9 +51,7 @@ def read_text(path: str | Path, limit: int) -> str:
     with file_errors(path), Path(path).open("rb") as file:
         content = file.read(limit + 1)
     if len(content) > limit:
-        raise InputError(
-            f"{path} is larger than the limit of {limit:,} bytes.", "Check that it is the right file."
-        )
+        raise InputError(f"{path} is larger than the limit of {limit:,} bytes.", "Check that it is the right file.")
     return decode(content, path)
 
 

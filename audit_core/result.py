@@ -47,6 +47,26 @@ class Measurement(NamedTuple):
     def key(self) -> tuple[str, ...]:
         return self[:7]
 
+    def at(self, **fields: Any) -> "Measurement":
+        """A copy with other fields. Checks build a place this way, and then give figures `of` it."""
+        return self._replace(**fields)
+
+    def of(
+        self,
+        metric: str,
+        value: float | None = None,
+        low: float | None = None,
+        high: float | None = None,
+        n: int | None = None,
+        verdict: str = "",
+    ) -> "Measurement":
+        """A figure at the same place."""
+        return Measurement._make((*self[:6], metric, value, low, high, n, verdict))
+
+    def finding(self, code: str, verdict: str, message: str, weight: float = 0.0) -> "Finding":
+        """A finding about this figure or place."""
+        return Finding(code, verdict, message, *self[:7], weight)
+
 
 class Finding(NamedTuple):
     """Something that the auditor should know, in a sentence, and the figures that it is about."""
@@ -164,9 +184,10 @@ class Audit:
     def to_dict(self) -> dict[str, Any]:
         """The audit in the shape that `--format json` prints."""
         run = {"id": self.id, "created": self.created, "kind": self.kind, "version": self.version}
+        facts = {name: text for name, text in self.facts.items() if not name.startswith("question:")}
         return {
             "format": 1,
-            "run": {**self.facts, **run, "settings": self.settings.options()},
+            "run": {**facts, **run, "settings": self.settings.options()},
             "measurements": [measurement._asdict() for measurement in self.measurements],
             "findings": [finding._asdict() for finding in self.findings],
         }

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -19,6 +20,20 @@ def fold(value: str) -> str:
     text = unicodedata.normalize("NFKC", value).strip().strip("\u200b\ufeff").casefold()
     number = _WHOLE_NUMBER.fullmatch(text) or _TRAILING_ZEROS.fullmatch(text)
     return number[1] if number else text
+
+
+def fold_name(name: str) -> str:
+    """The same for column names that differ only in case, spaces or Unicode form."""
+    return " ".join(fold(name).split())
+
+
+def merge_spellings(found: Iterable[tuple[str, int]]) -> list[tuple[str, int]]:
+    """Counts of spellings, commonest first, as counts of values in their commonest spelling."""
+    totals: Counter[str] = Counter()
+    shown: dict[str, str] = {}
+    for text, number in found:
+        totals[shown.setdefault(fold(text), text.strip())] += number
+    return totals.most_common()
 
 
 def printable(text: str) -> str:

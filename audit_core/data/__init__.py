@@ -1,1 +1,31 @@
 """From a source of rows to counts and samples."""
+
+from typing import TYPE_CHECKING, Any
+
+from ..errors import InputError
+from ..settings import Settings
+from .conventions import NoHeader
+
+if TYPE_CHECKING:
+    from .table import Table
+
+__all__ = ["NoHeader", "open_table"]
+
+
+def open_table(settings: Settings, frame: Any = None) -> "Table":
+    """Open the data that the settings name, or a pandas DataFrame. Use it in a `with` block, or close it."""
+    from .local import LocalTable
+    from .workspace import Workspace
+
+    if frame is None and not settings.data:
+        raise InputError("No data was named.", remedy="Give a file, a --spec that names one, or --demo.")
+    workspace = Workspace()
+    try:
+        if frame is None and "://" in settings.data[0]:
+            from .remote import open_remote
+
+            return open_remote(workspace, settings)
+        return LocalTable(workspace, settings, frame)
+    except BaseException:
+        workspace.close()
+        raise

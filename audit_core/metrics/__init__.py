@@ -1,5 +1,7 @@
 """The catalogue of metrics, which feeds help, reports and docs, and how their values are written."""
 
+import math
+
 from ..result import Measurement
 from . import checklists, counts, models, rows, studies
 from .metric import Metric
@@ -23,6 +25,8 @@ def show(metric: str, value: float | None) -> str:
     """A value as people read it."""
     if value is None:
         return "undefined"
+    if math.isnan(value):
+        return "withheld"
     match describe(metric).unit:
         case "count":
             return f"{value:,.0f}"

@@ -53,9 +53,7 @@ class Settings(SourceOptions, StudyOptions, ModelOptions, CheckOptions, ColumnOp
         for setting in _SETTINGS:
             if setting.option.path:
                 value = getattr(self, setting.field)
-                changes[setting.field] = (
-                    locate(value) if isinstance(value, str) else tuple(map(locate, value))
-                )
+                changes[setting.field] = locate(value) if isinstance(value, str) else tuple(map(locate, value))
         return replace(self, **changes)
 
     def without_secrets(self) -> "Settings":
@@ -82,6 +80,14 @@ class Settings(SourceOptions, StudyOptions, ModelOptions, CheckOptions, ColumnOp
         return shlex.join(words)
 
 
+GROUPS = {
+    "Who and what to compare": ColumnOptions,
+    "Checks": CheckOptions,
+    "The imbalance study": StudyOptions,
+    "News sources": SourceOptions,
+    "Models": ModelOptions,
+    "Reading the data": ReadingOptions,
+}
 _SETTINGS = declared(Settings)
 _BY_NAME = {name: s for s in _SETTINGS for name in (*s.names, s.field.replace("_", "-"))}
 

@@ -45,9 +45,7 @@ class CheckOptions:
     threshold: str = option("", "A score at or above this is the named outcome; or 'median'.", "X")
     lower_scores: bool = option(False, "Lower scores, not higher ones, mean the named outcome.")
     target: str = option("", "The true number that --score estimates, for errors per group.", "COL")
-    reference: tuple[str, ...] = option(
-        (), "The group that others are compared with. Repeatable.", "COL=GROUP"
-    )
+    reference: tuple[str, ...] = option((), "The group that others are compared with. Repeatable.", "COL=GROUP")
     within: str = option("", "Also compare inside each level of this legitimate factor.", "COL")
     period: str = option("", "Also follow a date column by month (default), quarter or year.", "COL[:UNIT]")
     date_order: str = option(

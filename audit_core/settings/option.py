@@ -80,9 +80,7 @@ class Setting:
 
     def _texts(self, given: Any) -> list[str]:
         if isinstance(given, Mapping):
-            return [
-                f"{key}{self.option.joiner}{','.join(self._texts(value))}" for key, value in given.items()
-            ]
+            return [f"{key}{self.option.joiner}{','.join(self._texts(value))}" for key, value in given.items()]
         if isinstance(given, str | os.PathLike) or not hasattr(given, "__iter__"):
             parts = [part.strip() for part in str(given).split(",")] if self.option.commas else [str(given)]
             return [part for part in parts if part]

@@ -15,9 +15,7 @@ class ReadingOptions:
     columns: tuple[str, ...] = option((), "Names for a file that has no header row.", "A,B,C", commas=True)
     delimiter: str = option("", "The separator: comma, semicolon, tab, bar, space or one character.", "CHAR")
     encoding: str = option("", "The text encoding, such as utf-8 or cp1252.", "NAME")
-    header_row: int = option(
-        0, "The line or sheet row with the column names, from 1.", "N", between=(0, 10_000)
-    )
+    header_row: int = option(0, "The line or sheet row with the column names, from 1.", "N", between=(0, 10_000))
     decimal: str = option("", "The decimal mark, point or comma, where numbers leave it open.", "MARK",
                           choices=("point", "comma"))  # fmt: skip
     sheet: str = option("", "The sheet of a workbook, by name or number.", "NAME")

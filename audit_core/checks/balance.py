@@ -1,0 +1,76 @@
+"""How evenly the groups are represented (Mecati et al.)."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from ..data.tally import Attribute
+from ..metrics import describe, show
+from ..result import CLEAR, UNDEFINED, WARNING, Entry, Finding, Measurement
+from ..text import listed, people
+from .rates import Rate, wilson
+
+LEVELS = {"gini": 0.40, "shannon": 0.50, "simpson": 0.30, "imbalance_ratio": 0.15}
+"""An index under its level is a sign of risk."""
+KNOWN_ONLY = "known only"
+
+
+def indexes(counts: Sequence[int]) -> dict[str, float | None]:
+    classes, total = len(counts), sum(counts)
+    found: dict[str, float | None] = dict.fromkeys((*LEVELS, "majority_ratio"))
+    if total:
+        found["imbalance_ratio"] = min(counts) / max(counts)
+        found["majority_ratio"] = max(counts) / min(counts) if min(counts) else None
+    if total and classes > 1:
+        # In whole numbers, so that an index exactly at its level is not rounded to just under it.
+        squares = sum(int(count) ** 2 for count in counts)
+        found["gini"] = classes * (int(total) ** 2 - squares) / ((classes - 1) * int(total) ** 2)
+        found["shannon"] = min(1.0, math.fsum(n / total * math.log(total / n) for n in counts if n) / math.log(classes))
+        found["simpson"] = (int(total) ** 2 - squares) / ((classes - 1) * squares)
+    return found
+
+
+def balance(attribute: Attribute, confidence: float) -> Iterator[Entry]:
+    sizes = {group: tally.people for group, tally in attribute.groups.items()}
+    total = sum(sizes.values())
+    place = Measurement("balance", attribute=attribute.name, n=total)
+    for group, size in sizes.items():
+        yield place.at(group=group).of("count", size, n=size)
+        yield place.at(group=group).of("share", *wilson(Rate(size, total), confidence), n=total)
+    figures = _judged(place, list(sizes.values()))
+    yield from figures
+    known = [size for group, size in sizes.items() if group not in attribute.unknown]
+    if len(known) < len(sizes):
+        yield from _judged(place.at(variant=KNOWN_ONLY), known)
+    if low := [figure for figure in figures if figure.verdict == WARNING]:
+        yield _imbalance(attribute, sizes, low)
+    if not attribute.is_pair and sum(1 for size in known if size) < 2:
+        who = next(
+            (
+                f"Everyone whose {attribute.name} is known is '{g}'"
+                for g, n in sizes.items()
+                if n and g not in attribute.unknown
+            ),
+            f"Nobody's {attribute.name} is known",
+        )
+        yield place.finding(
+            "one_group", WARNING, f"{who}. Nobody else is there, so this data cannot show how others are treated.", 0.9
+        )
+
+
+def _judged(place: Measurement, sizes: list[int]) -> list[Measurement]:
+    figures = []
+    for metric, value in indexes(sizes).items():
+        verdict = UNDEFINED if value is None else WARNING if value < LEVELS.get(metric, 0) else CLEAR
+        judged = value is None or (metric in LEVELS and len(sizes) > 1)
+        figures.append(place.of(metric, value, n=sum(sizes), verdict=verdict if judged else ""))
+    return figures
+
+
+def _imbalance(attribute: Attribute, sizes: dict[str, int], low: list[Measurement]) -> Finding:
+    largest, smallest = max(sizes, key=sizes.__getitem__), min(sizes, key=sizes.__getitem__)
+    under = listed(f"{describe(f.metric).label} {show(f.metric, f.value)} is under {LEVELS[f.metric]:.2f}" for f in low)
+    message = (
+        f"The groups of {attribute.name} are uneven: '{smallest}' has {people(sizes[smallest])} and '{largest}' has "
+        f"{sizes[largest]:,}. {under[0].upper()}{under[1:]}, a sign of risk for the small groups."
+    )
+    return low[0].finding("imbalance", WARNING, message, 0.002 * len(low) + 0.01 * (not attribute.is_pair))

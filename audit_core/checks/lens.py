@@ -1,0 +1,95 @@
+"""Labels and decisions are compared in the same way; a lens says which of the two is in view."""
+
+from dataclasses import dataclass
+
+from ..data.tally import Attribute, Groups, Tally, joined
+from ..errors import InputError, suggest
+from ..result import Measurement
+from ..settings import Settings
+from ..text import fold, fold_name
+from .rates import Estimate, Rate, gap, ratio
+from .verdicts import Comparison, default_reference
+
+
+@dataclass(frozen=True)
+class Lens:
+    dimension: str
+    rate: str
+    ratio: str
+    noun: str
+
+
+LABELS = Lens("bias", "base_rate", "disparate_impact", "label")
+DECISIONS = Lens("fairness", "selection_rate", "impact_ratio", "decision")
+
+
+@dataclass(frozen=True)
+class Subject:
+    """One attribute, seen through one lens, with its reference group."""
+
+    attribute: Attribute
+    lens: Lens
+    settings: Settings
+    place: Measurement
+    reference: str = ""
+    picked: bool = False
+    """Whether the reference was picked from the data, which counts as having tried every pair."""
+
+    def favourable(self, tally: Tally) -> Rate:
+        rate = tally.rate(self.lens.rate)
+        return rate if self.settings.helps else rate.opposite
+
+    def rates(self, groups: Groups) -> dict[str, Rate]:
+        """The favourable rate of each group that has one."""
+        return {group: rate for group, tally in groups.items() if (rate := self.favourable(tally)).total}
+
+    def compare(self, place: Measurement, metric: str, group: Rate, reference: Rate, among: int) -> Comparison:
+        """A group against the reference, as one of `among` groups in the table."""
+        defined = group.total and reference.total
+        estimate = ratio(group, reference, self.settings.confidence) if defined else Estimate()
+        is_impact = metric == self.lens.ratio
+        return Comparison(
+            figure=place.of(metric, *estimate, n=group.total),
+            reference_name=self.reference,
+            group=group,
+            reference=reference,
+            gap=gap(group, reference) if defined else None,
+            band=self.settings.impact_band if is_impact else self.settings.error_band,
+            two_sided=not is_impact,
+            tries=self.tries(among),
+        )
+
+    def tries(self, among: int) -> float:
+        return max(1.0, among / 2) if self.picked else 1.0
+
+
+def subject(attribute: Attribute, lens: Lens, settings: Settings, place: Measurement, named: dict[str, str]) -> Subject:
+    place = place.at(dimension=lens.dimension, attribute=attribute.name)
+    rates = Subject(attribute, lens, settings, place).rates(attribute.groups)
+    reference = named.get(attribute.name, "")
+    if not reference and attribute.is_pair and all(part in named for part in attribute.parts):
+        reference = joined([named[part] for part in attribute.parts])
+        reference = reference if reference in rates else ""
+    if reference:
+        return Subject(attribute, lens, settings, place, reference)
+    picked = default_reference(rates, attribute.unknown, settings.confidence)
+    return Subject(attribute, lens, settings, place, picked or "", picked=True)
+
+
+def named_references(attributes: list[Attribute] | tuple[Attribute, ...], settings: Settings) -> dict[str, str]:
+    """The groups that `--reference` names, by attribute, in the audit's own spelling."""
+    named = {}
+    for typed in settings.reference:
+        splits = [(typed[:at], typed[at + 1 :]) for at, mark in enumerate(typed) if mark == "="]
+        found = [(a, group) for name, group in splits for a in attributes if fold_name(a.name) == fold_name(name)]
+        if not found:
+            raise InputError(
+                f"--reference '{typed}' does not name a protected attribute.",
+                remedy=f"Write COL=GROUP. {suggest(typed.partition('=')[0], (a.name for a in attributes))}",
+            )
+        attribute, group = found[0]
+        matches = [name for name in attribute.groups if fold(name) == fold(group)]
+        if not matches:
+            raise InputError(f"'{attribute.name}' has no group '{group}'.", suggest(group, attribute.groups))
+        named[attribute.name] = matches[0]
+    return named

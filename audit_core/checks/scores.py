@@ -1,0 +1,236 @@
+"""A system's numeric output by group, over all rows: its spread, how well it ranks, and its calibration."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ..context import Context
+from ..data.counts import Counts
+from ..data.numbers import double
+from ..data.tally import NAMED, OTHER, Attribute
+from ..errors import Skipped
+from ..metrics import show, show_interval
+from ..result import UNDEFINED, WARNING, Entry, Measurement
+from .lens import named_references
+from .rates import Estimate, Rate, critical, holm, two_sided, wilson
+from .verdicts import MIN_REFERENCE
+
+QUARTILES = ("min", "q1", "median", "q3", "max")
+BINS = 10
+NOTABLE = 0.2
+"""A difference in standard deviations that is worth a finding: Cohen's small effect."""
+
+
+class Moments(NamedTuple):
+    n: int
+    mean: float
+    variance: float
+
+    def estimate(self, confidence: float) -> Estimate:
+        return _around(self.mean, math.sqrt(self.variance / self.n), self.n - 1, confidence)
+
+
+def _around(value: float, error: float, freedom: int, confidence: float) -> Estimate:
+    if freedom < 1:
+        return Estimate(value)
+    if freedom < 1000:
+        from scipy.special import stdtrit
+
+        reach = float(stdtrit(freedom, 0.5 + confidence / 2))
+    else:
+        z = critical(confidence)
+        reach = z + (z**3 + z) / (4 * freedom)
+    return Estimate(value, value - reach * error, value + reach * error)
+
+
+def standardised(group: Moments, reference: Moments, confidence: float) -> Estimate:
+    """Cohen's d: the gap in means over the pooled standard deviation."""
+    freedom = group.n + reference.n - 2
+    pooled = ((group.n - 1) * group.variance + (reference.n - 1) * reference.variance) / max(freedom, 1)
+    if pooled <= 1e-24 * max(group.mean**2, reference.mean**2):
+        return Estimate()
+    d = (group.mean - reference.mean) / math.sqrt(pooled)
+    spread = sum((each.variance if each.n > 1 else pooled) / each.n for each in (group, reference)) / pooled
+    error = math.sqrt(spread + d * d / (2 * freedom))
+    return _around(d, error, max(1, min(group.n, reference.n) - 1), confidence)
+
+
+def auc_interval(auc: float, positives: int, negatives: int, confidence: float) -> Estimate:
+    """Newcombe's score interval, which keeps a width where the AUC is 0 or 1."""
+    half = (positives + negatives) / 2 - 1
+
+    def error(x: float) -> float:
+        return math.sqrt(x * (1 - x) * (1 + half * ((1 - x) / (2 - x) + x / (1 + x))) / (positives * negatives))
+
+    ends = []
+    for outer in (0.0, 1.0):
+        inner = auc
+        for _ in range(50):
+            middle = (inner + outer) / 2
+            inner, outer = (
+                (middle, outer) if abs(auc - middle) < critical(confidence) * error(middle) else (inner, middle)
+            )
+        ends.append(inner)
+    return Estimate(auc, *ends)
+
+
+class _Scores:
+    """Queries on the counted cells for one attribute. A group is known by its name."""
+
+    def __init__(self, counts: Counts, position: int) -> None:
+        self.rows = counts.reading.cells.table.workspace.rows
+        self.names = counts.reading.groupings[position].groups
+        self.cells = f"(SELECT g{position} AS g, * FROM {counts.scored})"
+
+    def by_group(self, sql: str) -> Iterator[tuple]:
+        return ((self.names[g], *rest) for g, *rest in self.rows(f"{sql} ORDER BY ALL"))
+
+    def moments(self, value: str) -> dict[str, Moments]:
+        # Sums in parallel differ in their last bits; twelve digits are the same on every run.
+        rows = f"(SELECT g, {value} AS x, people AS w FROM {self.cells} WHERE x IS NOT NULL)"
+        means = f"(SELECT g, fsum(x * w) / sum(w) AS m FROM {rows} GROUP BY g)"
+        sql = f"SELECT g, sum(w), any_value(m), fsum((x - m) ^ 2 * w) FROM {rows} JOIN {means} USING (g) GROUP BY g"
+        return {g: Moments(n, _steady(m), _steady(ss / max(n - 1, 1))) for g, n, m, ss in self.by_group(sql)}
+
+    def ranks(self) -> Iterator[tuple]:
+        """Per group: the pairs in which the named label outranks the other, both labels' people, and quartiles."""
+        named, other = (f"coalesce(sum(people) FILTER (label = {state}), 0)::BIGINT" for state in (NAMED, OTHER))
+        values = (
+            f"SELECT g, score, sum(people)::BIGINT AS w, {named} AS a, {other} AS b "
+        values += f"FROM {self.cells} GROUP BY g, score"
+        )
+        running = (
+            "SELECT *, sum(w) OVER up AS upto, sum(b) OVER up AS below "
+            f"FROM ({values}) WINDOW up AS (PARTITION BY g ORDER BY score ROWS UNBOUNDED PRECEDING)"
+        )
+        totals = f"SELECT g, sum(people) - 1 AS last FROM {self.cells} GROUP BY g"
+        ends = ", ".join(
+            f"min(score) FILTER (upto > {way}(last * {share}))"
+            for share in (0, 0.25, 0.5, 0.75, 1)
+            for way in ("floor", "ceil")
+        )
+        return self.by_group(
+            f"SELECT g, sum(a * (2 * below - b)), sum(a), sum(b), {ends} FROM ({running}) JOIN ({totals}) USING (g) GROUP BY g"
+        )
+
+
+def _steady(value: float) -> float:
+    return float(f"{value:.12g}")
+
+
+def check(context: Context) -> Iterator[Entry]:
+    counts, settings = context.counts, context.settings
+    [(low, high)] = context.table.workspace.rows(f"SELECT min(score), max(score) FROM {counts.scored}")
+    if low is None:
+        raise Skipped(f"the column '{settings.score}' has no scores")
+    named = named_references(counts.attributes, settings)
+    gaps: list[tuple[Measurement, str]] = []
+    for position, attribute in enumerate(counts.attributes[: len(counts.reading.groupings)]):
+        scores, place = _Scores(counts, position), Measurement("fairness", attribute=attribute.name)
+        moments = scores.moments("score")
+        yield from _spread(context, scores, place, moments)
+        reference = named.get(attribute.name) or _best_scored(context, attribute, moments)
+        if reference in moments:
+            yield place.at(group=reference).of("score_reference", 1, n=moments[reference].n)
+            for metric, found in _compared(context, scores, moments):
+                for group, each in found.items():
+                    if group != reference and reference in found:
+                        estimate = standardised(each, found[reference], settings.confidence)
+                        gaps.append((place.at(group=group).of(metric, *estimate, n=each.n), reference))
+        if settings.label:
+            yield from _calibration(context, scores, place, low, high)
+        if settings.target:
+            yield from _errors(context, scores, place)
+    yield from _judged(context, gaps)
+
+
+def _compared(
+    context: Context, scores: _Scores, moments: dict[str, Moments]
+) -> Iterator[tuple[str, dict[str, Moments]]]:
+    yield "standardised_mean_difference", moments
+    if context.settings.target:
+        yield "error_difference", scores.moments("score - target")
+
+
+def _best_scored(context: Context, attribute: Attribute, moments: dict[str, Moments]) -> str:
+    """As for rates: the large enough group whose mean is most surely the most favourable."""
+    sign = 1 if context.settings.helps != context.settings.lower_scores else -1
+    known = [group for group in moments if group not in attribute.unknown]
+    large = [group for group in known if moments[group].n >= MIN_REFERENCE]
+    z = critical(context.settings.confidence)
+    return max(
+        large or known,
+        key=lambda g: sign * moments[g].mean - z * math.sqrt(moments[g].variance / moments[g].n),
+        default="",
+    )
+
+
+def _spread(context: Context, scores: _Scores, place: Measurement, moments: dict[str, Moments]) -> Iterator[Entry]:
+    settings = context.settings
+    for group, doubled_wins, positives, negatives, *ends in scores.ranks():
+        here, each = place.at(group=group), moments[group]
+        yield here.of("mean_score", *each.estimate(settings.confidence), n=each.n)
+        yield here.of("score_deviation", math.sqrt(each.variance) if each.n > 1 else None, n=each.n)
+        for quarter, (name, lower, upper) in enumerate(zip(QUARTILES, ends[::2], ends[1::2], strict=True)):
+            yield here.at(item=name).of("score", lower + (upper - lower) * ((each.n - 1) * quarter % 4 / 4), n=each.n)
+        if settings.label and positives and negatives:
+            auc = doubled_wins / (2 * positives * negatives)
+            estimate = auc_interval(
+                1 - auc if settings.lower_scores else auc, positives, negatives, settings.confidence
+            )
+            yield here.of("auc", *estimate, n=positives + negatives)
+        elif settings.label:
+            yield here.of("auc", None, n=positives + negatives, verdict=UNDEFINED)
+
+
+def _calibration(context: Context, scores: _Scores, place: Measurement, low: float, high: float) -> Iterator[Entry]:
+    """What really happened to people with like scores and, where scores are chances, how far that is from them."""
+    settings = context.settings
+    chances = low >= 0 and high <= 1
+    start, width = (0.0, 1 / BINS) if chances else (low, (high - low) / BINS or 1)
+    band = f"least(floor((score - {double(start)}) / {double(width)} + 1e-9), {BINS - 1})::INT"
+    sql = (
+        f"SELECT g, {band}, sum(people * label), sum(people), fsum(people * score) FROM {scores.cells} "
+        f"WHERE label IN ({OTHER}, {NAMED}) GROUP BY ALL"
+    )
+    misses: dict[str, list[tuple[float, int]]] = {}
+    for group, step, hits, total, summed in scores.by_group(sql):
+        item = f"{start + step * width:.4g} to {start + (step + 1) * width:.4g}"
+        yield place.at(group=group, item=item).of(
+            "calibration", *wilson(Rate(hits, total), settings.confidence), n=total
+        )
+        misses.setdefault(group, []).append((abs(hits - (total - summed if settings.lower_scores else summed)), total))
+    for group, found in misses.items() if chances else ():
+        size = sum(total for _, total in found)
+        yield place.at(group=group).of("calibration_error", _steady(sum(miss for miss, _ in found) / size), n=size)
+
+
+def _errors(context: Context, scores: _Scores, place: Measurement) -> Iterator[Entry]:
+    for metric, value in (("mean_error", "score - target"), ("mean_absolute_error", "abs(score - target)")):
+        for group, each in scores.moments(value).items():
+            yield place.at(group=group).of(metric, *each.estimate(context.settings.confidence), n=each.n)
+    for group, each in scores.moments("(score - target) ^ 2").items():
+        yield place.at(group=group).of("root_mean_squared_error", math.sqrt(each.mean), n=each.n)
+
+
+def _judged(context: Context, gaps: list[tuple[Measurement, str]]) -> Iterator[Entry]:
+    """Scores have no agreed band, so a gap that is both real and notable is a warning, never a flag."""
+    confidence = context.settings.confidence
+    p_values = [
+        two_sided(critical(confidence) * f.value / (f.high - f.value)) if f.value is not None and f.high else 1.0
+        for f, _ in gaps
+    ]
+    sizes = [sum(1 for f, _ in gaps if f.attribute == figure.attribute) for figure, _ in gaps]
+    tried = round(sum((size + 1) / 2 for size in sizes))
+    for (figure, reference), adjusted in zip(gaps, holm(p_values, tried), strict=True):
+        if figure.value is None or adjusted > 1 - confidence or abs(figure.value) < NOTABLE:
+            yield figure.at(verdict=UNDEFINED if figure.value is None else "")
+            continue
+        yield figure.at(verdict=WARNING)
+        what = "errors (score minus target)" if figure.metric == "error_difference" else "scores"
+        message = (
+            f"People with {figure.attribute} '{figure.group}' have {what} {show(figure.metric, abs(figure.value))} "
+            f"standard deviations {'below' if figure.value < 0 else 'above'} those with '{reference}' "
+            f"(difference {show_interval(figure)})."
+        )
+        yield figure.finding("score_gap", WARNING, message, min(0.5, abs(figure.value) / 2))

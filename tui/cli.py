@@ -1,0 +1,81 @@
+"""The `audit-tui` command: picks the subcommand, and turns every failure into a message and an exit status."""
+
+import io
+import os
+import signal
+import sys
+from collections.abc import Iterable
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from audit_core.errors import Cancelled, InputError
+from audit_core.text import printable
+from audit_core.version import VERSION
+
+COMMANDS = ("app", "run", "study", "sources", "model", "checklist", "history", "compare", "report", "verify")
+_OWN_OPTIONS = ("--help", "-h", "--version", "--install-completion", "--show-completion")
+BAD_INPUT, FAULT, INTERRUPTED = 2, 3, 130
+
+
+def _version(wanted: bool) -> None:
+    if wanted:
+        print(f"audit-tui {VERSION}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[bool, typer.Option("--version", callback=_version, is_eager=True, help="Show it.")] = False,
+) -> None:
+    """Audit automated decision systems, in the terminal and offline.
+
+    With no command it opens the app:
+
+    audit-tui [DATA] [--resume FILE] [--history FILE] [--demo] [--ascii]
+
+    Exit status: 0 done, 1 a --fail-on verdict occurred or verify found a difference, 2 bad input.
+    """
+
+
+def build(names: Iterable[str] = COMMANDS) -> typer.Typer:
+    # Typer's own tracebacks can show local variables, and so people's records.
+    cli = typer.Typer(
+        pretty_exceptions_enable=False,
+        rich_markup_mode="markdown",
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    cli.callback()(_root)
+    for name in names:
+        cli.command(name)(import_module(f".commands.{name}", __package__).command)
+    return cli
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    completing = "_AUDIT_TUI_COMPLETE" in os.environ
+    if not completing and not (arguments and arguments[0].partition("=")[0] in (*COMMANDS, *_OWN_OPTIONS)):
+        arguments.insert(0, "app")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    for ending in (signal.SIGTERM, signal.SIGHUP):
+        # Leaving by an exception removes temporary files; `nohup` has asked for its signal to be ignored.
+        if signal.getsignal(ending) != signal.SIG_IGN:
+            signal.signal(ending, lambda number, _: sys.exit(128 + number))
+    try:
+        build(arguments[:1] if arguments and arguments[0] in COMMANDS else COMMANDS)(arguments, prog_name="audit-tui")
+    except InputError as error:
+        print(f"Error: {printable(error.cause)}", printable(error.remedy), sep="\n", file=sys.stderr)
+        sys.exit(BAD_INPUT)
+    except Cancelled:
+        sys.exit(INTERRUPTED)
+    except Exception as error:
+        import traceback
+
+        # Where it happened helps a bug report; the exception's own words may quote the data.
+        traceback.print_tb(error.__traceback__)
+        print(f"audit-tui stopped on a fault of its own ({type(error).__name__}). Please report it.", file=sys.stderr)
+        if os.environ.get("AUDIT_TUI_DEBUG"):
+            raise
+        sys.exit(FAULT)
