@@ -15,7 +15,7 @@ from driving import drive
 SIZE = (80, 24)
 # Rich's own template loads a font from the web.
 TEMPLATE = """\
-<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" role="img">
+<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" role="img" xml:space="preserve">
 <title>The overview of the demo audit</title>
 <style>
 .{unique_id}-matrix {{

@@ -3,6 +3,9 @@
 import asyncio
 from contextlib import ExitStack
 
+from textual.events import Key
+from textual.keys import _character_to_key
+
 from audit_core.settings import Settings
 from audit_tui.app import AuditApp
 from audit_tui.session import Session
@@ -21,7 +24,11 @@ class User:
                 await self.pilot.pause(0.002 if self.app.jobs else 0)
                 nodes = [self.app, *self.app.screen.walk_children(with_self=True)]
                 waiting = any(node.message_queue_size or node._next_callbacks for node in nodes)
-                quiet = 0 if waiting or self.app.jobs or self.app.screen._layout_required else quiet + 1
+                quiet = (
+                    0
+                    if waiting or self.app.jobs or not self.app.typeahead.idle or self.app.screen._layout_required
+                    else quiet + 1
+                )
 
     async def press(self, *keys, wait=True):
         for key in keys:
@@ -31,12 +38,10 @@ class User:
             await (self.settle() if wait else asyncio.sleep(0.05))
 
     async def type(self, text):
-        from textual.events import Key
-        from textual.keys import _character_to_key
-
+        """All at once, as in one packet. A carriage return is Enter."""
         for character in text:
             self.keystrokes += 1
-            self.app.post_message(Key(_character_to_key(character), character))
+            self.app.post_message(Key("enter" if character == "\r" else _character_to_key(character), character))
         await self.settle()
 
     def sees(self):

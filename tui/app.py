@@ -3,13 +3,11 @@
 import shlex
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar
 
-from textual.app import SystemCommand
 from textual.binding import Binding, BindingType
 from textual.reactive import var
 from textual.screen import Screen
@@ -40,6 +38,7 @@ def run_apart(settings: Settings, trust_model: bool, progress: Progress) -> Audi
 
 class AuditApp(Shell):
     TITLE = "audit-tui"
+    ENABLE_COMMAND_PALETTE = False
     CSS_PATH = "styles.tcss"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+c", "stop", show=False, priority=True),
@@ -51,7 +50,7 @@ class AuditApp(Shell):
     """Goes up whenever the session changes."""
 
     def __init__(self, session: Session, resume: bool = False, ascii: bool = False) -> None:
-        super().__init__(driver_class=Driver)
+        super().__init__(driver_class=Driver, ansi_color=True)
         self.theme = "ansi-dark"
         self.session, self.ascii, self._resuming = session, ascii, resume
         self.opener = Opener(self)
@@ -192,9 +191,11 @@ class AuditApp(Shell):
         scratch = self.session.scratch
         folder = Path(scratch.enter_context(tempfile.TemporaryDirectory(prefix="audit-tui-")))
         self.opener.put_away()
-        self._own_history = self.session.path
+        if not self.session.demo:
+            self._own_history = self.session.path
         demo = self.session = Session(Settings(), folder / "demo-history.csv", scratch, demo=True)
         self.work("Making the synthetic demo data", partial(prepare, demo.history), done)
+        self.changed()
 
     def leave_demo(self) -> None:
         """The user's own data belongs in the user's own history, not in one that is thrown away."""
@@ -228,15 +229,6 @@ class AuditApp(Shell):
     def clear_up(self) -> None:
         if self.end_jobs() and self.session.table:
             self.session.table.close()
-
-    def get_system_commands(self, screen: Screen[Any]) -> Iterator[SystemCommand]:
-        commands: list[tuple[str, str, Callable[[], object]]] = [
-            ("Keys", "Every key of the app", self.action_keys),
-            ("Quit", "Everything is saved as you go", self.action_quit),
-        ]
-        if screen is self.main:
-            commands += self.main.commands()
-        yield from (SystemCommand(*command) for command in commands)
 
 
 def launch(settings: Settings, history: Path, resume: bool, demo: bool, ascii: bool) -> None:

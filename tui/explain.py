@@ -24,6 +24,10 @@ _BETTER = {
 }
 
 
+class Topic(Note):
+    """A note whose first line is its heading."""
+
+
 def _subject(figure: Measurement) -> str:
     return ", ".join(filter(None, (figure.model, figure.variant, figure.attribute, figure.group, figure.item)))
 
@@ -74,7 +78,7 @@ def _definition(name: str, figure: Measurement | None = None) -> Note:
         head = f"{head}: {show(name, figure.value)} ({'; '.join(notes)})".removesuffix(" ()")
     source = f"Source: {metric.source.rstrip('.')}." if metric.source else ""
     body = " ".join(filter(None, (metric.definition, _BETTER.get(metric.better), source)))
-    return Note(f"{head}\n{body}".strip())
+    return Topic(f"{head}\n{body}".strip())
 
 
 def explanation(figures: Sequence[Measurement], finding: Finding | None, charted: Sequence[str]) -> Iterator[View]:
@@ -91,6 +95,6 @@ def explanation(figures: Sequence[Measurement], finding: Finding | None, charted
     verdicts = [finding.verdict] if finding else [figure.verdict for figure in figures]
     for verdict in dict.fromkeys(verdicts):
         if verdict in VERDICT_MEANINGS:
-            yield Note(f"{verdict.capitalize()}\n{VERDICT_MEANINGS[verdict]}")
+            yield Topic(f"{verdict.capitalize()}\n{VERDICT_MEANINGS[verdict]}")
     if any(figure.low is not None for figure in figures):
-        yield Note("Interval\nThe range of true values that agree with these data. Fewer people make it wider.")
+        yield Topic("Interval\nThe range of true values that agree with these data. Fewer people make it wider.")

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from audit_core.checks.fairness import rate_of
-from audit_core.checks.lens import DECISIONS, named_references, subject
-from audit_core.checks.rates import ratio, wilson
+from audit_core.checks.lens import DECISIONS, Subject, named_references, subject
+from audit_core.checks.rates import Rate, ratio
 from audit_core.checks.thresholds import Cut, cuts
+from audit_core.data.counts import count
 from audit_core.data.numbers import parse_number, plain
 from audit_core.data.table import Table as Rows
 from audit_core.errors import InputError
@@ -24,7 +25,13 @@ class Exploration:
                 "There is no cut to explore.", "It needs scores, and whether a high one helps or harms the person."
             )
         own = parse_number(settings.threshold)
-        self.position = next((n for n, cut in enumerate(self.cuts) if cut.threshold == own), len(self.cuts) // 2)
+        decided = count(table, settings).everyone.selection_rate.value
+
+        def distance(cut: Cut) -> tuple[bool, float]:
+            """It starts at the threshold, or else at the cut that selects as many as the system does."""
+            return cut.threshold != own, abs((cut.everyone.selection_rate.value or 0) - (decided or 0.5))
+
+        self.position = self.cuts.index(min(self.cuts, key=distance))
         self._lowest = tuple(self._lowest_ratio(cut) for cut in self.cuts)
 
     @property
@@ -38,26 +45,38 @@ class Exploration:
         """The settings of an audit of the decisions that this cut makes."""
         return replace(self.settings, prediction="", threshold=plain(self.cut.threshold))
 
-    def _rows(self, cut: Cut) -> Iterator[Row]:
-        named, confidence = named_references(cut.attributes, self.settings), self.settings.confidence
+    def _compared(self, cut: Cut) -> Iterator[tuple[Subject, dict[str, Rate]]]:
+        """Each attribute that has a reference at this cut, with its groups' favourable rates."""
+        named = named_references(cut.attributes, self.settings)
         for attribute in cut.attributes:
             each = subject(attribute, DECISIONS, self.settings, Measurement(), named)
-            rates = each.rates(attribute.groups)
-            for group, rate in rates.items() if each.reference in rates else ():
+            if each.reference in (rates := each.rates(attribute.groups)):
+                yield each, rates
+
+    def _rows(self) -> Iterator[Row]:
+        confidence, labelled = self.settings.confidence, bool(self.settings.label)
+        for each, rates in self._compared(self.cut):
+            for group, rate in rates.items():
                 place, is_reference = each.place.at(group=group), group == each.reference
                 estimate = ratio(rate, rates[each.reference], confidence)
                 impact = place.of("impact_ratio", *estimate[: 1 if is_reference else 3], n=rate.total)
-                accuracy = rate_of(place, "accuracy", attribute.groups[group], confidence)
+                accuracy = rate_of(place, "accuracy", each.attribute.groups[group], confidence)
                 cells = (
-                    f"{attribute.name} {group}",
-                    show("selection_rate", wilson(rate, confidence).value),
-                    *[show("accuracy", accuracy.value)] * bool(self.settings.label),
+                    f"{place.attribute} {group}",
+                    show("selection_rate", rate.value),
+                    *[show("accuracy", accuracy.value)] * labelled,
                     "reference" if is_reference else show("impact_ratio", impact.value),
                 )
-                yield Row(cells, (impact, *[accuracy] * bool(self.settings.label)), bar=impact)
+                yield Row(cells, (impact, *[accuracy] * labelled), bar=impact)
 
     def _lowest_ratio(self, cut: Cut) -> float | None:
-        return min((row.about[0].value for row in self._rows(cut) if row.about[0].value is not None), default=None)
+        ratios = (
+            ratio(
+                min(rates.values(), key=lambda rate: rate.value or 0), rates[each.reference], self.settings.confidence
+            )
+            for each, rates in self._compared(cut)
+        )
+        return min((found.value for found in ratios if found.value is not None), default=None)
 
     def headline(self) -> list[str]:
         settings, everyone = self.settings, self.cut.everyone
@@ -74,7 +93,7 @@ class Exploration:
     def views(self) -> Iterator[View]:
         band, labelled = self.settings.impact_band, bool(self.settings.label)
         columns = ("group", "favourable", *["accuracy"] * labelled, "impact ratio")
-        yield Table("", columns, tuple(self._rows(self.cut)), Scale(0, 1.25, (band, 1)))
+        yield Table("", columns, tuple(self._rows()), Scale(0, 1.25, (band, 1)))
         yield Note("No verdicts here: a cut picked by looking needs a fresh test. Enter runs the audit at this one.")
         places = tuple(cut.threshold for cut in self.cuts)
         accuracies = tuple(cut.everyone.rate("accuracy").value for cut in self.cuts)

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 
-from audit_core.report.views import Note, View
+from audit_core.report.views import View
+
+from .explain import Topic
 
 KEYS = {
     "Everywhere": {
@@ -63,4 +65,4 @@ KEYS = {
 
 def key_views() -> Iterator[View]:
     for place, keys in KEYS.items():
-        yield Note("\n".join([place, *(f"  {key:<19}{meaning}" for key, meaning in keys.items())]))
+        yield Topic("\n".join([place, *(f"  {key:<19}{meaning}" for key, meaning in keys.items())]))

@@ -3,6 +3,7 @@
 import json
 from contextlib import ExitStack, suppress
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -38,6 +39,11 @@ DRAFT = "draft"
 
 def is_measured(audit: Audit) -> bool:
     return audit.kind not in (DRAFT, "checklist", "imported")
+
+
+@lru_cache(maxsize=4)
+def _differ(one: Settings, other: Settings) -> bool:
+    return one.without_secrets() != other.without_secrets()
 
 
 class Session:
@@ -84,7 +90,7 @@ class Session:
     @property
     def stale(self) -> bool:
         """Whether the settings have changed since the results were made."""
-        return self.measured and self.settings.options() != self._ran.options()
+        return self.measured and _differ(self.settings, self._ran)
 
     @property
     def at_risk(self) -> bool:

@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from rich.text import Text
+from textual import events
 from textual.app import App
 from textual.reactive import var
 
@@ -13,6 +14,7 @@ from audit_core.errors import Cancelled, InputError
 from audit_core.progress import Progress
 
 from .jobs import Child, Job, Worker, fault
+from .typeahead import Typeahead
 from .widgets.dialogs import Dialog, Problem
 from .widgets.pane import plain
 
@@ -32,10 +34,16 @@ class Shell(App[None]):
         """What was typed into a question that Escape then closed."""
         self._message = ""
         self._worker = Worker(self._report)
+        self.typeahead = Typeahead(self)
 
     def on_mount(self) -> None:
         self._events = asyncio.get_running_loop()
         self._ticker = self.set_interval(0.2, self._show_status, pause=True)
+        self.run_worker(self.typeahead.release())
+
+    async def on_event(self, event: events.Event) -> None:
+        if not self.typeahead.holds(event):
+            await super().on_event(event)
 
     def ask(self, dialog: Dialog, then: Callable[[Any], object]) -> None:
         """Show a dialog, and hand its answer to `then` unless the user went back."""

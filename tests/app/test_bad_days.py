@@ -96,6 +96,21 @@ def test_escape_and_half_an_arrow_key_discard_nothing(ready, history):
     assert [(answer.answer, answer.note) for answer in session.audit.answers] == [("", "half a thou")]
 
 
+def test_keys_that_arrive_in_one_packet_act_in_order(ready, history):
+    async def scenario(user):
+        await user.type("4ymno, not yet\rp3")
+        assert "There are no results yet" in user.sees()
+        await user.press("ctrl+p")
+        await user.type("run the\r")
+        assert "FLAGGED" in user.sees()
+        await user.type("4mhalf a n")
+        await user.press("ctrl+q")
+
+    drive(scenario, history, ready)
+    answers = [answer[2:4] for answer in History(history).latest().answers]
+    assert answers == [("yes", ""), ("partly", "no, not yet"), ("", "half a n")]
+
+
 def test_a_long_wide_file_is_paged_and_long_cells_are_clipped(folder, history):
     rows = [[f"c{n}" for n in range(60)], *([f"row{row}", "x" * 500, *range(58)] for row in range(1, 701))]
     (folder / "wide.csv").write_text(csv_text(rows), encoding="utf-8")

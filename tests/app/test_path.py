@@ -171,7 +171,8 @@ def test_a_new_audit_carries_answers_over_for_review(ready, history):
 def test_own_checklist_needs_no_data_and_resumes_without_its_file(folder, history):
     own = folder / "ours.yaml"
     own.write_text(
-        "title: Ours [/x]\ncategories:\n- name: One\n  questions:\n  - {id: a, text: First?}\n  - {id: b, text: Second?}\n",
+        "title: Ours [/x]\ncategories:\n- name: One\n  questions:\n"
+        "  - {id: a, text: First?}\n  - {id: b, text: Second?}\n",
         encoding="utf-8",
     )
 
@@ -203,6 +204,19 @@ def test_the_threshold_explorer_follows_the_keys(ready, history):
     options = {"prediction": "", "score": "rating", "threshold": "0.5", "label": "repaid"}
     audit = drive(scenario, history, ready.updated(options))
     assert float(audit.settings.threshold) > 0.5
+
+
+def test_own_data_opened_from_the_demo_goes_in_the_real_history(loans, history):
+    async def scenario(user):
+        user.app.start_demo()
+        user.app.start_demo()
+        user.app.opener.pick(str(loans))
+        await user.settle()
+        assert "last.csv saved" in user.sees()
+
+    drive(scenario, history)
+    [audit] = History(history).audits()
+    assert (audit.settings.data, audit.answers) == ((str(loans),), ())
 
 
 def test_the_demo_leaves_no_trace(folder, history, tmp_path):

@@ -16,6 +16,7 @@ from audit_core.report.sections import checklists as section
 from audit_core.report.views import Note, Radar, View
 from audit_core.result import Answer
 
+from ..explain import Topic
 from ..render import lines, verdict_text
 from ..widgets.dialogs import Ask, PickFile, ShowViews
 from ..widgets.menu import Choice, Menu
@@ -50,9 +51,9 @@ class ChecklistsPane(Tabbed):
         Binding("s", "scores", "scores", tooltip="Show the scores and the radar"),
         *TAB_KEYS,
         Binding("question_mark", "about", "more"),
-        Binding("backspace,delete", "answer('')", show=False),
-        Binding("u", "next_open", show=False, tooltip="Go to the next unanswered question"),
-        Binding("o", "own", show=False, tooltip="Open your own checklist (YAML)"),
+        Binding("backspace,delete", "answer('')", "undo", show=False, tooltip="Take this answer back"),
+        Binding("u", "next_open", "unanswered", show=False, tooltip="Go to the next unanswered question"),
+        Binding("o", "own", "own checklist", show=False, tooltip="Open your own checklist (YAML)"),
     ]
     DEFAULT_CSS = f"""
     ChecklistsPane #progress {{ padding: 0 2; height: 1; }}
@@ -122,7 +123,7 @@ class ChecklistsPane(Tabbed):
     def _progress(self) -> Text:
         given = [answer for answer in self.given.values() if answer.answer]
         if not given:
-            return plain("One key answers a question. For a checklist of your own, press o.", "dim")
+            return plain("One key answers a question and moves on. Each answer is saved at once.", "dim")
         line = plain(f"Score {self._score('')}" + " so far" * (len(given) < len(self.checklist.questions)))
         if any(answer.answer == "n/a" for answer in given) and self._score("", "score_applicable"):
             line.append(f", {self._score('', 'score_applicable')} without n/a")
@@ -214,7 +215,7 @@ class ChecklistsPane(Tabbed):
         if question := self.question:
             answer = self.given.get(question.id)
             views: list[View | None] = [
-                Note(question.text),
+                Topic(question.text),
                 self._objection(question),
                 Note(f"Note: {answer.note}") if answer and answer.note else None,
                 Note(f"{question.help}\n{_articles(question)}".strip()),

@@ -60,7 +60,7 @@ class ColumnsPane(Pane):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("r", "run", "run the audit"),
         Binding("space", "tick", "tick"),
-        Binding("c", "screen.command", "command", show=False),
+        Binding("c", "screen.command", "command", show=False, tooltip="Show the command for these settings"),
     ]
     DEFAULT_CSS = "ColumnsPane > Menu { margin-top: 1; }"
 

@@ -39,9 +39,17 @@ class Explorer(Dialog):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("right,l", "move(1)", "move the cut"),
         Binding("left,h", "move(-1)", show=False),
-        Binding("pageup,shift+right", "move(10)", "by 10", key_display="pgup/pgdn", priority=True),
+        Binding(
+            "pageup,shift+right",
+            "move(10)",
+            "by ten",
+            show=False,
+            key_display="pgup/pgdn",
+            priority=True,
+            tooltip="Move by ten cuts",
+        ),
         Binding("pagedown,shift+left", "move(-10)", show=False, priority=True),
-        Binding("enter", "apply", "audit it", priority=True),
+        Binding("enter", "apply", "audit at this cut", priority=True),
     ]
 
     def __init__(self, exploration: Exploration) -> None:

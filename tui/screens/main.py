@@ -11,7 +11,9 @@ from textual.containers import Horizontal
 from textual.screen import Screen
 from textual.widgets import Static
 
+from ..widgets.dialogs import Choose
 from ..widgets.foot import Foot
+from ..widgets.menu import Choice
 from ..widgets.pane import InApp, plain
 from ..widgets.tabs import TAB_KEYS, Deck
 
@@ -71,6 +73,11 @@ class Steps(Deck):
         return name.append(" saved") if session.saved else Text()
 
 
+class Commands(Choose):
+    def on_mount(self) -> None:
+        self.menu.action_filter()
+
+
 class MainScreen(InApp, Screen[None], inherit_bindings=False):
     AUTO_FOCUS = ""
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -81,6 +88,8 @@ class MainScreen(InApp, Screen[None], inherit_bindings=False):
         Binding("question_mark", "app.keys", show=False),
         Binding("ctrl+s", "app.save_elsewhere", show=False),
         *(Binding(str(n), f"app.go('{name}')", show=False) for n, name in enumerate(Steps.PANES, 1)),
+        Binding("ctrl+p", "commands", "commands", show=False, tooltip="Search all commands"),
+        Binding("f1", "app.keys", "all keys", show=False, tooltip="List every key"),
         Binding("ctrl+q", "app.quit", "quit", priority=True),
     ]
 
@@ -123,9 +132,16 @@ class MainScreen(InApp, Screen[None], inherit_bindings=False):
             ShowCommand(self.session.audit.settings if self.session.measured else self.session.settings)
         )
 
-    def commands(self) -> Iterator[tuple[str, str, Callable[[], object]]]:
-        """What Ctrl+P offers. Its list takes markup, so none of this is the user's text."""
+    def action_commands(self) -> None:
+        choices = [Choice(command, title, detail) for title, detail, command in self._commands()]
+        self.shell.ask(Commands("Commands", choices), self.app.call_later)
+
+    def _commands(self) -> Iterator[tuple[str, str, Callable[[], object]]]:
         shell, session = self.shell, self.session
+        pane = self.steps.panes[self.steps.current]
+        for node, binding, _, _ in self.active_bindings.values():
+            if binding.tooltip and pane in node.ancestors_with_self:
+                yield binding.tooltip, f"Key {binding.key}", partial(self.app.run_action, binding.action, node)
         for number, (name, (title, _, _)) in enumerate(Steps.PANES.items(), 1):
             yield f"Go to {title}", f"Key {number}", partial(shell.go, name)
         for name, (title, _, _) in MorePane.PANES.items():
@@ -134,7 +150,6 @@ class MainScreen(InApp, Screen[None], inherit_bindings=False):
         yield "Save to another history file", "Key ctrl+s", shell.action_save_elsewhere
         if session.settings.data:
             yield "Run the audit", "With the settings under Columns", shell.run_audit
-            yield "Show the command", "It repeats this audit without the app", self.action_command
         if session.audit.measurements:
             yield "Export", "A report, or the figures", self.action_export
             yield (
@@ -147,11 +162,5 @@ class MainScreen(InApp, Screen[None], inherit_bindings=False):
 
             for name, title in filled_sections(session.audit).items():
                 yield f"Results: {title}", "", partial(shell.go, "results", name)
-        pane = self.steps.panes[self.steps.current]
-        for node, binding, _, _ in self.active_bindings.values():
-            if binding.tooltip and pane in node.ancestors_with_self:
-                yield (
-                    binding.tooltip,
-                    f"Key {binding.key}",
-                    partial(self.app.run_action, binding.action, node),
-                )
+        yield "List every key", "Key f1", shell.action_keys
+        yield "Quit", "Key ctrl+q", shell.action_quit

@@ -87,8 +87,8 @@ class AskNames(Ask):
 
     def __init__(self, settings: Settings, error: NoHeader) -> None:
         help = (
-            f"The first row looks like data, not a header.\nType or paste {error.width} names, separated by commas. Enter alone numbers the "
-            "columns. If a row is a header after all, type its number."
+            f"The first row looks like data, not a header.\nType or paste {error.width} names, separated by commas. "
+            "Enter alone numbers the columns. If a row is a header after all, type its number."
         )
         super().__init__("What are the columns called?", help=help, check=self._named)
         self.settings, self.width = settings, error.width

@@ -104,9 +104,9 @@ class ResultsPane(Sections):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("r", "run", "run again"),
         Binding("t", "explore", "threshold", tooltip="Explore the threshold"),
-        Binding("n", "review", "note", tooltip="Give this finding a note and a status"),
+        Binding("n", "review", "note", show=False, tooltip="Give this finding a note and a status"),
         Binding("b", "reference", "as reference", show=False, tooltip="Make this group the reference"),
-        Binding("c", "screen.command", "command", show=False),
+        Binding("c", "screen.command", "command", show=False, tooltip="Show the command that repeats this audit"),
     ]
 
     def views(self) -> Iterator[View]:

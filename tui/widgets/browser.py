@@ -56,7 +56,7 @@ class Browser(Vertical):
     """In its menu a Path is a folder to go into, and any other value is picked."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("down", "move(1)", "move", key_display="↑↓"),
+        Binding("down", "move(1)", "move", key_display="↑↓", priority=True),
         Binding("up", "move(-1)", show=False),
         Binding("pagedown", "page(1)", show=False, priority=True),
         Binding("pageup", "page(-1)", show=False, priority=True),

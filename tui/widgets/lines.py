@@ -142,7 +142,6 @@ class CursorList(InApp, ScrollView, can_focus=True, inherit_bindings=False):
         self.redraw()
 
     def on_key(self, event: events.Key) -> None:
-        # Not bindings: those run late, and text that arrives in one packet would be taken for commands.
         if self.typing and event.is_printable:
             self.filter_by(self.wanted + (event.character or ""), typing=True)
         elif self.typing and event.key == "backspace":
@@ -152,10 +151,13 @@ class CursorList(InApp, ScrollView, can_focus=True, inherit_bindings=False):
         elif self.filtering and event.key == "escape":
             self.filter_by("")
         elif event.key == "slash":
-            self.filter_by(self.wanted, typing=True)
+            self.action_filter()
         else:
             return
         event.stop()
+
+    def action_filter(self) -> None:
+        self.filter_by(self.wanted, typing=True)
 
     def filter_entered(self) -> None:
         self.filter_by(self.wanted)
@@ -178,9 +180,12 @@ class CursorList(InApp, ScrollView, can_focus=True, inherit_bindings=False):
             lit = self._lit()
             line = self.entries[number].text.copy()
             line.truncate(self.line_width, overflow="ellipsis", pad=number in lit)
-            if number in lit and (self.has_focus or not self.can_focus):
-                line = Text(line.plain, "reverse")
-            text.append("› " if lit and number == lit.start else "  ", "bold").append_text(line)
+            active = self.has_focus or not self.can_focus
+            if number in lit and active:
+                # Reverse video marks a row well, but makes a paragraph hard to read.
+                line = Text(line.plain, "reverse") if len(lit) == 1 else Text.assemble(line, style="bold")
+            mark = " " if number not in lit else "›" if number == lit.start else "│"
+            text.append(f"{mark} ", "bold cyan" if active else "dim").append_text(line)
         return (
             Strip(text.render(self.app.console))
             .apply_style(self.rich_style)

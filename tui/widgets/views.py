@@ -10,7 +10,7 @@ from textual.binding import Binding, BindingType
 from audit_core.report.views import Note, Table, View
 from audit_core.result import Audit, Finding, Measurement
 
-from ..explain import details, explanation
+from ..explain import Topic, details, explanation
 from ..render import lines
 from .dialogs import ShowViews
 from .lines import CursorList, Entry
@@ -20,7 +20,7 @@ class ViewList(CursorList):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "open", "details"),
         Binding("question_mark", "explain", "explain"),
-        Binding("slash", "", "filter"),
+        Binding("slash", "filter", "filter", show=False, tooltip="Filter this tab"),
     ]
 
     def __init__(
@@ -65,23 +65,31 @@ class ViewList(CursorList):
         for number, view in enumerate(views):
             if number:
                 yield Entry(Text())
-            for line in lines(view, width, self.shell.ascii):
+            drawn = lines(view, width, self.shell.ascii)
+            if isinstance(view, Topic):
+                drawn[0].text.stylize("bold")
+            for line in drawn:
                 about = (line.about, line.finding)
                 yield Entry(line.text, about if any(about) else None, line.selectable)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "open" or (bool(self.value) and self.screen.id != "details")
+        if action == "explain":
+            return self.screen.id != "explanation"
+        return action != "open" or (bool(self.value) and self.screen.id not in ("details", "explanation"))
 
     def action_open(self) -> None:
-        if self.value:
-            dialog = ShowViews("Details", details(self.figures, self.finding, self.audit))
-            dialog.id = "details"
-            self.app.push_screen(dialog)
+        if self.check_action("open", ()):
+            self._show("details", "Details", details(self.figures, self.finding, self.audit))
+
+    def _show(self, name: str, title: str, views: Iterable[View]) -> None:
+        dialog = ShowViews(title, views, self.audit)
+        dialog.id = name
+        self.app.push_screen(dialog)
 
     def action_explain(self) -> None:
         # A chart has no cursor, so its metric is explained from anywhere on the page.
         charted = [metric for view in self.views if (metric := getattr(view, "metric", ""))]
         if views := list(explanation(self.figures, self.finding, charted)):
-            self.app.push_screen(ShowViews("What this means", views))
+            self._show("explanation", "What this means", views)
         else:
             self.shell.action_keys()

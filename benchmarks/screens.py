@@ -1,0 +1,124 @@
+"""How long the app takes to answer: its first screen on a real terminal, then each step from key to screen."""
+
+import asyncio
+import os
+import pty
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import duckdb
+from harness import AUDIT_TUI, ROOT, print_table
+
+from audit_core.runner import run
+from audit_core.settings import Settings
+
+sys.path.insert(0, str(ROOT / "tests"))
+
+from driving import drive
+
+BARE_APP = (
+    "from textual.app import App; from textual.widgets import Static\n"
+    "class Bare(App):\n  def compose(self): yield Static('Which data')\nBare().run()"
+)
+# Rows, further columns, and groups of the second attribute.
+SHAPES = {
+    "5,000 rows": (5_000, 6, 5),
+    "1M rows": (1_000_000, 6, 5),
+    "500 columns": (20_000, 494, 5),
+    "200 groups": (200_000, 6, 200),
+}
+STEPS = ("preview", "profile", "first audit", "change a band", "change a reference", "open Fairness")
+STEPS += ("open the explorer", "move the cut", "answer a question", "resume, whole process")
+
+
+def until_painted(words: list[str], text: bytes, folder: Path, repeats: int = 5) -> float:
+    """The median seconds from starting a process to its writing this text to the terminal."""
+    seconds = []
+    for _ in range(repeats):
+        ours, theirs = pty.openpty()
+        start, output = time.perf_counter(), b""
+        with subprocess.Popen(words, stdin=theirs, stdout=theirs, stderr=theirs, cwd=folder) as process:
+            os.close(theirs)
+            while text not in output:
+                output += os.read(ours, 65536)
+            seconds.append(time.perf_counter() - start)
+            process.kill()
+        os.close(ours)
+    return statistics.median(seconds)
+
+
+def write_data(path: Path, rows: int, columns: int, groups: int) -> Settings:
+    """Synthetic decisions in which the young are approved less often."""
+    others = ", ".join(f"hash(i, {n}) % 1000 AS x{n}" for n in range(columns))
+    duckdb.execute(
+        f"COPY (SELECT 18 + hash(i, 'a') % 60 AS age, 'g' || hash(i, 'g') % {groups} AS ethnicity, "
+        "['F', 'M'][1 + (hash(i, 's') % 2)::INT] AS sex, hash(i, 'r') % 800 / 1000 + 0.2 * (age >= 25)::INT AS score, "
+        f"(score > 0.5)::INT AS approved, (score > hash(i, 'y') % 1000 / 1000)::INT AS repaid, {others} "
+        f"FROM range({rows}) rows(i)) TO '{path}'"
+    )
+    roles = {"prediction": "approved", "label": "repaid", "score": "score", "favourable": ("1",)}
+    return Settings(data=(str(path),), protected=("age:25", "ethnicity", "sex"), **roles)
+
+
+def time_steps(settings: Settings, history: Path) -> list[float]:
+    seconds = []
+
+    async def scenario(user):
+        app = user.app
+
+        async def step(*keys, text=""):
+            start = time.perf_counter()
+            await user.press(*keys)
+            assert text in user.sees(), user.sees()
+            seconds.append(time.perf_counter() - start)
+
+        start = time.perf_counter()
+        app.opener.open(settings)
+        for ready in (lambda: "\n       1  " in user.sees(), lambda: app.session.profile):
+            while not ready():
+                await asyncio.sleep(0.02)
+            seconds.append(time.perf_counter() - start)
+        await user.settle()
+        await step("2", "r", text="FLAGGED")
+        for change in ({"protected": ("age:25,45", "ethnicity", "sex")}, {"reference": ("sex=F",)}):
+            app.change(**change)
+            await user.settle()
+            await step("r", text="FLAGGED")
+        await user.press("right", "right")
+        await step("right", text="Decisions by")
+        await step("t", text="lowest impact ratio")
+        await step("right")
+        await user.press("escape", "4")
+        await step("y", text="1/13")
+        await user.press("3", "left", "left", "left")
+        return app.session.settings, app.session.audit
+
+    final, audit = drive(scenario, history)
+    assert set(run(final).measurements) <= set(audit.measurements), "the app and `run` disagree"
+    return [*seconds, until_painted([*AUDIT_TUI, "--resume", str(history)], b"FLAGGED", history.parent, 3)]
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        os.environ |= {"XDG_STATE_HOME": name, "TERM": "xterm", "COLUMNS": "80", "LINES": "24"}
+        # As after an installation, the modules are compiled already; the median leaves out the first start.
+        os.environ |= {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": name}
+        bare = until_painted([sys.executable, "-c", BARE_APP], b"Which data", folder)
+        ours = until_painted(AUDIT_TUI, b"Which data", folder)
+        rows = [("a bare Textual app", f"{bare:.2f}", "1.0x"), ("audit-tui", f"{ours:.2f}", f"{ours / bare:.1f}x")]
+        print_table(("First screen", "Seconds", "Against the bare app"), rows)
+        found = [
+            time_steps(write_data(folder / f"{n}.csv", *shape), folder / f"history-{n}.csv")
+            for n, shape in enumerate(SHAPES.values())
+        ]
+        rows = [(step, *(f"{each:.2f}" for each in times)) for step, *times in zip(STEPS, *found, strict=True)]
+        print_table(("Seconds until the screen shows it", *SHAPES), rows)
+
+
+if __name__ == "__main__":
+    main()
