@@ -266,7 +266,7 @@ categories:
           or provider figures over time.
         articles: [Article 95(2)(b)]
         evidence:
-          - metrics: [train_seconds, model_size]
+          - metrics: [train_seconds, model_bytes]
       - id: work
         text: Has the system's effect on people's work been assessed?
         help: >-

@@ -122,7 +122,7 @@ categories:
           figures taken from job logs.
         articles: [Article 13(3)(e), Annex IV(2)(c)]
         evidence:
-          - metrics: [train_seconds, model_size]
+          - metrics: [train_seconds, model_bytes]
   - name: Risk and Security
     questions:
       - id: risks

@@ -101,7 +101,7 @@ def _judged(steps: list[Step], main: str, confidence: float) -> Iterator[Entry]:
     for step in steps:
         # The smaller side, so that a report which withholds that period's figure withholds this too.
         size = min(step.earlier[0].total, step.later[0].total)
-        yield step.place.of("change", *shifts[step.place](confidence), n=size)
+        yield step.place.of("change", *shifts[step.place].at(confidence), n=size)
         if step.place in real:
             before, after = (ratio(*rates, confidence) for rates in (step.earlier, step.later))
             trend = noise.direction(step.place.variant, before, after)

@@ -34,7 +34,8 @@ class ChangedAnswer(NamedTuple):
 def circumstances(matching: Matching) -> Iterator[Circumstance]:
     earlier, later = matching.earlier.audit, matching.later.audit
     if earlier.select("data") and later.select("data") and not matching.same_rows:
-        yield Circumstance("data", _data(earlier), _data(later))
+        described = zip(("data", "rows", "SHA-256"), _data(earlier), _data(later), strict=True)
+        yield from (Circumstance(what, old, new) for what, old, new in described if old != new)
         yield from _group_mix(matching)
     old, new = _described(earlier), _described(later)
     measured = all(audit.kind not in ("checklist", "imported") for audit in (earlier, later))
@@ -46,7 +47,7 @@ def circumstances(matching: Matching) -> Iterator[Circumstance]:
         before = matching.earlier.reference(reference, reference.metric)
         if before and matching.other_reference(reference) and _is_plain(reference):
             model = f", {reference.model}" if reference.model else ""
-            what = f"reference for {reference.attribute} ({_TABLES[reference.dimension]}{model})"
+            what = f"{reference.attribute} reference, {_TABLES[reference.dimension]}{model}"
             yield Circumstance(what, before.group, f"{reference.group}, used for both")
 
 
@@ -55,9 +56,9 @@ def _is_plain(figure: Measurement) -> bool:
     return single and figure.metric == "reference" and figure.dimension in _TABLES and not figure.variant
 
 
-def _data(audit: Audit) -> str:
-    rows = [f"{show('rows_read', figure.value)} rows" for figure in audit.select("data", metric="rows_read")]
-    return ", ".join(filter(None, (subject(audit), *rows, audit.facts.get("sha256", "")[:8])))
+def _data(audit: Audit) -> tuple[str, str, str]:
+    rows = "".join(show("rows_read", figure.value) for figure in audit.select("data", metric="rows_read"))
+    return subject(audit), rows, audit.facts.get("sha256", "")[:12]
 
 
 def _described(audit: Audit) -> dict[str, str]:

@@ -117,7 +117,7 @@ class _Judge:
             self.shifts[figure] = shift
         if not (shift or same):
             return Change(figure, previous, INCOMPARABLE, reason="it has no interval to tell change from noise")
-        estimate = shift(self.confidence)._replace(value=change) if shift else Estimate(change)
+        estimate = shift.at(self.confidence)._replace(value=change) if shift else Estimate(change)
         return Change(figure, previous, SAME if same else NOISE, estimate)
 
     def _shift(self, previous: Measurement, figure: Measurement, change: float) -> Shift | None:

@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
-from ..checks.rates import Estimate, Rate, critical, difference, gap
+from ..checks.rates import Estimate, Rate, critical, difference, gap, two_sided
 from ..metrics import describe
 
 IMPROVED, WORSENED, CHANGED, NOISE = "improved", "worsened", "changed", "within noise"
@@ -12,44 +12,55 @@ SAME, INCOMPARABLE, NEW, GONE = "same", "not comparable", "new", "gone"
 REAL = (WORSENED, IMPROVED, CHANGED)
 TRENDS = (*REAL, NOISE, SAME, INCOMPARABLE, NEW, GONE)
 
-Shift = Callable[[float], Estimate]
-"""Later minus earlier, with its interval at any confidence level."""
-
 Key = TypeVar("Key", bound=Hashable)
 
 
-def of_rates(earlier: Rate, later: Rate) -> Shift:
-    def shift(level: float) -> Estimate:
-        estimate = difference(later, earlier, level)
-        # Far out in the tails, Wilson's interval is too sure of itself about a handful of people.
-        if level > 0.99 and _excludes_zero(estimate) and gap(later, earlier).p_value > 1 - level:
-            return Estimate(estimate.value)
-        return estimate
+class Shift(NamedTuple):
+    """Later minus earlier."""
 
-    return shift
+    at: Callable[[float], Estimate]
+    """With its interval at any confidence level."""
+    p_value: Callable[[], float] = lambda: 0.0
+    """A second test: far out in the tails, Wilson's interval is too sure about a handful of people."""
+
+
+def of_rates(earlier: Rate, later: Rate) -> Shift:
+    return Shift(lambda level: difference(later, earlier, level), lambda: gap(later, earlier).p_value)
 
 
 def of_contrasts(
     contrast: Callable[[Rate, Rate, float], Estimate], earlier: Sequence[Rate], later: Sequence[Rate]
 ) -> Shift:
     """For the ratio or difference of a group's rate and its reference's."""
-    return lambda level: _apart(contrast(earlier[0], earlier[1], level), contrast(later[0], later[1], level))
+
+    def p_value() -> float:
+        """Wald's test with one hit and one miss added to each rate, as Agresti and Caffo do."""
+        change = variance = 0.0
+        for sign, (hits, total) in zip((-1, 1, 1, -1), (*earlier, *later), strict=True):
+            rate = (hits + 1) / (total + 2)
+            change += sign * (rate if contrast is difference else math.log(rate))
+            variance += (1 - rate) / (total + 2) * (rate if contrast is difference else 1 / rate)
+        return two_sided(change / math.sqrt(variance))
+
+    return Shift(lambda level: _apart(*(contrast(a, b, level) for a, b in (earlier, later))), p_value)
 
 
 def of_intervals(earlier: Estimate, later: Estimate, levels: tuple[float, float]) -> Shift:
     """For figures known only by their intervals, which are stretched to the level asked for."""
-    return lambda level: _apart(
-        _stretched(earlier, critical(level) / critical(levels[0])),
-        _stretched(later, critical(level) / critical(levels[1])),
+    return Shift(
+        lambda level: _apart(
+            _stretched(earlier, critical(level) / critical(levels[0])),
+            _stretched(later, critical(level) / critical(levels[1])),
+        )
     )
 
 
 def of_variance(change: float, variance: float) -> Shift:
-    def shift(level: float) -> Estimate:
+    def at(level: float) -> Estimate:
         margin = critical(level) * math.sqrt(variance)
         return Estimate(change, change - margin, change + margin)
 
-    return shift
+    return Shift(at)
 
 
 def _stretched(estimate: Estimate, factor: float) -> Estimate:
@@ -80,11 +91,12 @@ def beyond_noise(families: Sequence[Mapping[Key, Shift]], confidence: float) -> 
     Each family gets an equal share of the risk, so a few judged figures are not drowned by many details.
     """
     filled = [family for family in families if family]
+    risks = [(family, (1 - confidence) / len(filled) / len(family)) for family in filled]
     return {
         key
-        for family in filled
+        for family, risk in risks
         for key, shift in family.items()
-        if _excludes_zero(shift(1 - (1 - confidence) / len(filled) / len(family)))
+        if _excludes_zero(shift.at(1 - risk)) and shift.p_value() <= risk
     }
 
 

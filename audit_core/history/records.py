@@ -102,6 +102,8 @@ def changes(audit_id: str, before: Records, after: Records) -> Iterator[list[str
     """The rows that turn one state of an audit into the next."""
     for record, names in FIELDS.items():
         old, new = before[record], after[record]
+        if new == old:
+            continue
         if len(new) < len(old):
             yield row(audit_id, "keep", item=record, n=len(new))
         for position, fields in enumerate(new):

@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
@@ -115,7 +116,10 @@ def with_save(saved: SavedAudit | None, audit: Audit) -> SavedAudit:
         place=audit.place,
     )
     result = SavedAudit(audit.id, (*earlier, sealed(rows, closing)))
+    # What was just written need not be parsed again.
     result.records = records
+    if not result._edited:
+        result.audit = replace(audit, settings=audit.settings.without_secrets())
     return result
 
 

@@ -58,8 +58,8 @@ def findings(comparison: Comparison) -> Iterator[Finding]:
     elif not by_trend.keys() & {WORSENED, IMPROVED}:
         yield Finding("no_change", "", _calm(by_trend))
     if still := [c for t in (NOISE, SAME) for c in by_trend.get(t, []) if _is_flagged_headline(c)]:
-        message = f"Flagged, and no different from before: {listed((name_of(c.figure) for c in still), TOLD)}."
-        yield Finding("still_flagged", FLAGGED, message)
+        message = f"No change beyond noise, but flagged: {listed((name_of(c.figure) for c in still), TOLD)}."
+        yield Finding("unchanged_but_flagged", FLAGGED, message)
     reasons = Counter(c.reason for c in by_trend.get(INCOMPARABLE, []) if is_headline(c.figure))
     if gone := sum(is_headline(c.figure) for c in by_trend.get(GONE, [])):
         reasons["the later audit no longer has such a group or figure"] = gone

@@ -160,7 +160,7 @@ def trend_views(audits: Sequence[Audit]) -> list[View]:
 def _trends(audits: Sequence[Audit], values: dict[Measurement, list[float | None]]) -> Iterator[View]:
     starts = {f: next(at for at, value in enumerate(series) if value is not None) for f, series in values.items()}
     since = {at: {c.figure: c for c in compare(audits[at], audits[-1]).changes} for at in set(starts.values())}
-    changes = sorted((since[at][figure] for figure, at in starts.items()), key=weightiest_first)
+    changes = sorted((since[at][f] for f, at in starts.items()), key=lambda c: (c.trend not in REAL, rank(c)))
     # Error ratios would triple the table, and are listed where there is something to see.
     changes = [
         c for c in changes if c.figure.metric not in ERROR_RATIOS or c.trend in REAL or c.figure.verdict == FLAGGED
