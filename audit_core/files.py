@@ -1,5 +1,6 @@
 """Reading small text files and writing private ones."""
 
+import codecs
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,6 +10,8 @@ from typing import Any
 from .errors import InputError
 
 MAX_YAML_BYTES = 1_000_000
+_BLOCK = 1 << 16
+_UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 @contextmanager
@@ -34,12 +37,24 @@ def encoding_of(content: bytes, name: str | Path) -> str:
     matches = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10, preemptive_behaviour=False)
     readable = {encoding for match in matches for encoding in match.could_be_from_charset}
     for encoding in ("utf_8", "cp1252", "utf_16"):
-        if encoding in readable and (encoding == "utf_16") == content.startswith((b"\xff\xfe", b"\xfe\xff")):
+        if encoding in readable and (encoding == "utf_16") == content.startswith(_UTF16_MARKS):
             return encoding
     raise InputError(
         f"{name} is not text in UTF-8, UTF-16 or Windows-1252.",
         remedy="Save it as UTF-8; for a data file, --encoding names another encoding.",
     )
+
+
+def file_encoding(path: Path, name: str, settle: bool = False) -> str:
+    """A large file's encoding, judged by its first block or, to `settle` it, by the first that is not ASCII."""
+    with path.open("rb") as file:
+        sample = file.read(_BLOCK)
+        while settle and sample.isascii() and (following := file.read(_BLOCK)):
+            sample = following
+        if not sample.startswith(_UTF16_MARKS):
+            # To the end of the line, so that no character is cut in two.
+            sample += file.readline(32 * _BLOCK)
+    return codecs.lookup(encoding_of(sample, name)).name
 
 
 def decode(content: bytes, name: str | Path) -> str:

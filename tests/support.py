@@ -35,3 +35,13 @@ def printed(*arguments, **more):
     done = command(*arguments, "--format", "json", **more)
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout)
+
+
+def rates_csv(**groups):
+    """A table of counts, from `A=(selected, people)`, for `protected="g", prediction="p", count="n"`."""
+    rows = (f"{group},1,{hits}\n{group},0,{total - hits}\n" for group, (hits, total) in groups.items())
+    return "g,p,n\n" + "".join(rows)
+
+
+def codes(result):
+    return [finding.code for finding in result.findings]

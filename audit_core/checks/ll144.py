@@ -10,7 +10,7 @@ from ..errors import Skipped
 from ..result import UNDEFINED, Entry, Fact, Measurement
 from ..settings import Settings
 from ..text import listed
-from .rates import Rate, ratio, wilson
+from .rates import Estimate, Rate, ratio, wilson
 
 SELECTION, SCORING = "ll144", "ll144 scoring"
 """The variants of these figures."""
@@ -63,7 +63,8 @@ def _table(attribute: Attribute, variant: str, metric: str, helps: bool, setting
             yield here.of("left_out", 1, n=rate.total)
         else:
             estimate = ratio(rate, rates[highest] if highest is not None else Rate(0, 0), settings.confidence)
-            yield here.of("impact_ratio", *(estimate[:1] if group == highest else estimate), n=rate.total)
+            estimate = Estimate(estimate.value) if group == highest else estimate
+            yield here.of("impact_ratio", *estimate, n=rate.total)
     if small:
         message = (
             f"Left out of the Local Law 144 ratios for {attribute.name}, as under 2% of the data: {listed(small, 10)}."

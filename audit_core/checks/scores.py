@@ -96,8 +96,7 @@ class _Scores:
         """Per group: the pairs in which the named label outranks the other, both labels' people, and quartiles."""
         named, other = (f"coalesce(sum(people) FILTER (label = {state}), 0)::BIGINT" for state in (NAMED, OTHER))
         values = (
-            f"SELECT g, score, sum(people)::BIGINT AS w, {named} AS a, {other} AS b "
-        values += f"FROM {self.cells} GROUP BY g, score"
+            f"SELECT g, score, sum(people)::BIGINT AS w, {named} AS a, {other} AS b FROM {self.cells} GROUP BY g, score"
         )
         running = (
             "SELECT *, sum(w) OVER up AS upto, sum(b) OVER up AS below "
@@ -110,7 +109,8 @@ class _Scores:
             for way in ("floor", "ceil")
         )
         return self.by_group(
-            f"SELECT g, sum(a * (2 * below - b)), sum(a), sum(b), {ends} FROM ({running}) JOIN ({totals}) USING (g) GROUP BY g"
+            f"SELECT g, sum(a * (2 * below - b)), sum(a), sum(b), {ends} "
+            f"FROM ({running}) JOIN ({totals}) USING (g) GROUP BY g"
         )
 
 
@@ -172,7 +172,9 @@ def _spread(context: Context, scores: _Scores, place: Measurement, moments: dict
         yield here.of("mean_score", *each.estimate(settings.confidence), n=each.n)
         yield here.of("score_deviation", math.sqrt(each.variance) if each.n > 1 else None, n=each.n)
         for quarter, (name, lower, upper) in enumerate(zip(QUARTILES, ends[::2], ends[1::2], strict=True)):
-            yield here.at(item=name).of("score", lower + (upper - lower) * ((each.n - 1) * quarter % 4 / 4), n=each.n)
+            yield here.at(item=name).of(
+                "score_quantile", lower + (upper - lower) * ((each.n - 1) * quarter % 4 / 4), n=each.n
+            )
         if settings.label and positives and negatives:
             auc = doubled_wins / (2 * positives * negatives)
             estimate = auc_interval(

@@ -106,9 +106,9 @@ def summary(each: Subject, comparisons: Sequence[Comparison], tests: int) -> Ite
             yield from (_about(each, comparison, tests) for comparison in found[:own])
             if found[own:]:
                 yield _together(each, place, verdict, found[own:])
-        for comparison in table:
-            yield from _beyond_the_ratio(each, comparison)
-        if set(by_verdict) == {CLEAR} and metric == each.lens.ratio and not each.attribute.is_pair:
+        beyond = [finding for comparison in table for finding in _beyond_the_ratio(each, comparison)]
+        yield from beyond[:MOST_NAMED]
+        if set(by_verdict) == {CLEAR} and not beyond and metric == each.lens.ratio and not each.attribute.is_pair:
             message = (
                 f"{_scope(each)}, no group's {describe(metric).label} against '{each.reference}' is "
                 f"{band_of(table[0])}, even at the low end of its interval."

@@ -1,12 +1,14 @@
 """What each possible cut of a score would decide, worked out once so that moving the cut costs nothing."""
 
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
-from ..data.counts import count
+from ..data.counts import Counts, count
 from ..data.numbers import parse_number
 from ..data.outcomes import beyond
 from ..data.table import Table
-from ..data.tally import Attribute, Tally, attribute_of
+from ..data.tally import NAMED, OTHER, Attribute, Tally
 from ..errors import InputError
 from ..settings import Settings
 
@@ -31,33 +33,37 @@ def cuts(table: Table, settings: Settings) -> list[Cut]:
         raise InputError("There is no score to cut.", remedy="Name its column with --score.")
     with table.workspace.lock:
         counts = count(table, settings)
-        reading, rows = counts.reading, table.workspace.rows
-        edges = [score for (score,) in rows(f"SELECT DISTINCT score FROM {counts.scored} LIMIT {STEPS + 1}")]
-        if len(edges) > STEPS:
-            edges = [passed for _, passed in reading.cells.ranked(reading.score, [at / STEPS for at in range(STEPS)])]
-        edges = sorted(
-            {*edges, *filter(lambda own: own is not None, [parse_number(settings.threshold)])},
-            reverse=settings.lower_scores,
+        edges = _edges(counts, settings)
+        singles = [list(_sweep(counts, at, edges, settings.lower_scores)) for at in range(len(settings.protected))]
+    steps = (Cut(edge, tuple(attributes)) for edge, *attributes in zip(edges, *singles, strict=True))
+    return sorted(steps, key=lambda cut: cut.threshold)
+
+
+def _edges(counts: Counts, settings: Settings) -> list[float]:
+    """From the cut that selects everyone to the one that selects fewest."""
+    cells = counts.reading.cells
+    distinct = cells.table.workspace.rows(f"SELECT DISTINCT score FROM {counts.scored} LIMIT {STEPS + 1}")
+    if len(distinct) > STEPS:
+        distinct = [*cells.ranked(counts.reading.score, [step / STEPS for step in range(STEPS)])]
+    own = parse_number(settings.threshold)
+    return sorted({row[-1] for row in distinct} | (set() if own is None else {own}), reverse=settings.lower_scores)
+
+
+def _sweep(counts: Counts, position: int, edges: list[float], lower: bool) -> Iterator[Attribute]:
+    """Everyone starts selected, and each cut passes over the people who reach no further."""
+    grouping = counts.reading.groupings[position]
+    reached = " + ".join(["0", *(f"{beyond('score', edge, lower, strictly=False)}::INT" for edge in edges)])
+    sql = f"SELECT g{position}, label, {reached}, sum(people) FROM {counts.scored} GROUP BY ALL"
+    tallies = {group: [0] * 9 for group in counts.attributes[position].groups}
+    dropping = defaultdict(list)
+    for code, label, step, people in counts.reading.cells.table.workspace.rows(sql):
+        tally = tallies[grouping.groups[code]]
+        tally[3 * label + NAMED] += people
+        dropping[step].append((tally, label, people))
+    for step in range(len(edges)):
+        for tally, label, people in dropping[step]:
+            tally[3 * label + NAMED] -= people
+            tally[3 * label + OTHER] += people
+        yield replace(
+            counts.attributes[position], groups={g: Tally(*t) for g, t in tallies.items()}, strata={}, periods={}
         )
-        if not edges:
-            return []
-        reached = " + ".join(f"{beyond('score', edge, settings.lower_scores, False)}::INT" for edge in edges)
-        singles = []
-        for position, grouping in enumerate(reading.groupings):
-            found = rows(f"SELECT g{position}, label, {reached}, sum(people) FROM {counts.scored} GROUP BY ALL")
-            singles.append(
-                [
-                    attribute_of(
-                        [grouping.name],
-                        [grouping.groups],
-                        (
-                            ((group,), "", "", 3 * label + (passed > step), people)
-                            for group, label, passed, people in found
-                        ),
-                    )
-                    for step in range(len(edges))
-                ]
-            )
-    return sorted(
-        (Cut(edge, tuple(at)) for edge, *at in zip(edges, *singles, strict=True)), key=lambda cut: cut.threshold
-    )

@@ -100,16 +100,17 @@ def _beside_impact(each: Subject, comparison: Comparison, figure: Measurement) -
     short = int(below(group, reference, exact(0.8))) if reference.hits else None
     yield figure.of("below_four_fifths", short, n=group.total)
     if figure.verdict in (FLAGGED, WARNING) and (shortfall := sentences.shortfall(comparison)) > 0:
-        _, low, high = (-group.total * (end or 0) for end in difference(group, reference, confidence))
-        yield figure.of("shortfall", shortfall, high, low, n=group.total)
+        _, most, least = (-group.total * (end or 0) for end in difference(group, reference, confidence))
+        yield figure.of("shortfall", shortfall, least, most, n=group.total)
     adverse = figure.of("adverse_ratio", *ratio(group.opposite, reference.opposite, confidence), n=group.total)
     limit = 1 / each.settings.impact_band
     if adverse.low is None or adverse.high is None:
-        adverse = adverse.at(verdict=UNDEFINED)
+        verdict = UNDEFINED
     elif comparison.significant and adverse.low > limit:
-        adverse = adverse.at(verdict=WARNING)
-    elif adverse.high <= limit:
-        adverse = adverse.at(verdict=CLEAR)
+        verdict = WARNING
+    else:
+        verdict = CLEAR if adverse.high <= limit else ""
+    adverse = adverse.at(verdict=verdict)
     yield adverse
     if figure.verdict not in (FLAGGED, WARNING):
         yield from sentences.rare_harm(each, comparison, adverse)

@@ -12,7 +12,7 @@ from typing import Any, TextIO
 import duckdb
 
 from ..errors import InputError
-from ..files import encoding_of
+from ..files import file_encoding
 from ..settings.reading import ReadingOptions
 from ..text import counted
 from .conventions import Record, decimal_mark, filled, find_layout, is_total, usual_width
@@ -34,7 +34,7 @@ class DelimitedPart(Part):
     def __init__(self, workspace: Workspace, path: Path, name: str, options: ReadingOptions) -> None:
         csv.field_size_limit(max(MAX_ROW, csv.field_size_limit()))
         self.workspace, self.path, self.name = workspace, path, name
-        self.encoding = _named_encoding(options.encoding) or self._encoding(settle=False)
+        self.encoding = _named_encoding(options.encoding) or file_encoding(path, name)
         self._encoding_is_open = not options.encoding
         self._tidied = False
         with self._open() as file:
@@ -75,16 +75,6 @@ class DelimitedPart(Part):
     def skipped(self) -> list[str]:
         titles = [f"Skipped {counted(self.layout.titles, 'title row')}."] if self.layout.titles else []
         return titles + (["Skipped the last row, which is a total."] if self._ends_in_total else [])
-
-    def _encoding(self, settle: bool) -> str:
-        """Judged by the first block or, to `settle` it, by the first block that is not plain ASCII."""
-        with self.path.open("rb") as file:
-            sample = file.read(_BLOCK)
-            while settle and sample.isascii() and (following := file.read(_BLOCK)):
-                sample = following
-            if not sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-                sample += file.readline(MAX_ROW)
-        return codecs.lookup(encoding_of(sample, self.name)).name
 
     def _open(self, errors: str = "replace") -> TextIO:
         encoding = "utf-8-sig" if self.encoding == "utf-8" else self.encoding
@@ -158,10 +148,12 @@ class DelimitedPart(Part):
         if self._tidied:
             return False
         if self._encoding_is_open:
-            self.encoding = self._encoding(settle=True)
+            self.encoding = file_encoding(self.path, self.name, settle=True)
         copy = self.workspace.new_file()
         with self._open("surrogateescape") as file, copy.open("w", encoding="utf-8", newline="") as out:
             writer = csv.writer(out, quoting=csv.QUOTE_ALL)
+            # DuckDB takes the first line end for the file's, even one inside quotes.
+            writer.writerow(self.columns)
             held = None
             for record in self.workspace.watch(self._strict_records(file)):
                 if held:
@@ -169,7 +161,7 @@ class DelimitedPart(Part):
                 held = record
             if held and not self._ends_in_total:
                 writer.writerow(held)
-        self._read_from(copy, ",")
+        self._read_from(copy, ",", skip=1)
         self._tidied = True
         self._describe()
         return True

@@ -16,7 +16,7 @@ from ..text import counted, fold_name, listed
 from .delimited import DelimitedPart
 from .part import STATISTICS, Part, frame_part, json_part, parquet_part, statistics_part, unreadable
 from .table import Table, as_text, distinct_names
-from .unpack import JSON, gather, unpack
+from .unpack import JSON, WORKBOOKS, gather, unpack
 from .workspace import Workspace, literal
 
 
@@ -125,7 +125,7 @@ class LocalTable(Table):
             "count_if(k != '' AND a = 0), sum(a + b) FILTER (k = '') "
             f"FROM (SELECT k, sum(a) AS a, sum(b) AS b FROM ({sides}) GROUP BY k)"
         )
-        kinds = (f"repeated in {self.name}", f"repeated in {second.name}", f"only in {self.name}")
+        kinds: tuple[str, ...] = (f"repeated in {self.name}", f"repeated in {second.name}", f"only in {self.name}")
         kinds += (f"only in {second.name}", "blank")
         if faults := [f"{counted(n, 'key')} {kind}" for n, kind in zip(numbers, kinds, strict=True) if n]:
             raise InputError(
@@ -186,10 +186,10 @@ def _open(workspace: Workspace, path: Path, name: str, settings: Settings) -> Pa
             return statistics_part(workspace, path, name, suffix)
         if suffix in JSON:
             return json_part(workspace, path, name)
-        if suffix == ".xlsx":
+        if suffix in WORKBOOKS:
             from .workbook import WorkbookPart
 
-            return WorkbookPart(workspace, path, name, settings)
+            return WorkbookPart(workspace, path, name, suffix, settings)
         return DelimitedPart(workspace, path, name, settings)
 
 

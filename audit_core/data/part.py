@@ -1,6 +1,7 @@
 """One file or frame as DuckDB sees it, and the formats that need no more than that."""
 
 import re
+import shutil
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 import duckdb
 
 from ..errors import InputError
+from ..files import file_encoding
 from .conventions import Decimal
 from .table import distinct_names
 from .workspace import Workspace, literal
@@ -62,6 +64,10 @@ def parquet_part(workspace: Workspace, path: Path, name: str) -> Part:
 
 def json_part(workspace: Workspace, path: Path, name: str) -> Part:
     """Values are taken as text, since a type guessed from the first lines would round later ones."""
+    if (encoding := file_encoding(path, name, settle=True)) != "utf-8":
+        original, path = path, workspace.new_file()
+        with original.open(encoding=encoding, errors="replace") as text, path.open("w", encoding="utf-8") as out:
+            shutil.copyfileobj(text, out)
     source = f"read_json_objects({workspace.alias(path)}, compression = 'uncompressed', format = 'auto')"
     try:
         shapes = workspace.rows(

@@ -112,7 +112,7 @@ def _check(settings: Settings) -> None:
             "Name the positive outcome with one of them; --other names its opposite.",
         ),
         (
-            s.outcome and not (s.label or s.prediction or s.score),
+            s.outcome and not (s.label or s.prediction or s.score or s.model),
             "An outcome is named, but no column holds it.",
             "Add --label, --prediction or --score.",
         ),

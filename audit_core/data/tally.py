@@ -92,7 +92,7 @@ class Attribute:
     periods: Mapping[str, Groups] = field(default_factory=dict)
     parts: tuple[str, ...] = ()
     """The two attributes of a pair."""
-    unknown: frozenset[str] = frozenset({MISSING})
+    unknown: frozenset[str] = frozenset()
     """The groups whose protected value is not known, wholly or in part."""
 
     @property

@@ -20,7 +20,7 @@ MAX_WORKBOOK = 2_000_000_000
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 JSON = (".jsonl", ".ndjson", ".json")
-SUFFIXES = (".csv", ".tsv", ".tab", ".psv", ".txt", ".data", ".dat", ".parquet", ".gz", ".zip")
+SUFFIXES: tuple[str, ...] = (".csv", ".tsv", ".tab", ".psv", ".txt", ".data", ".dat", ".parquet", ".gz", ".zip")
 SUFFIXES += (*WORKBOOKS, *JSON, *STATISTICS)
 
 
@@ -91,7 +91,7 @@ def unpack(workspace: Workspace, path: Path, name: str) -> Plain:
     if start.startswith(b"PAR1"):
         return Plain(path, ".parquet")
     if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        return Plain(path, ".xlsx")
+        return Plain(path, ".ods" if b"opendocument" in start else ".xlsx")
     if start.lstrip().startswith(b'{"'):
         return Plain(path, ".jsonl")
     return Plain(path, ".csv" if suffix in WORKBOOKS else suffix)
@@ -99,7 +99,7 @@ def unpack(workspace: Workspace, path: Path, name: str) -> Plain:
 
 def _start(path: Path) -> bytes:
     with path.open("rb") as file:
-        return file.read(16)
+        return file.read(128)
 
 
 def _gunzip(workspace: Workspace, path: Path, name: str, limit: int) -> Path:

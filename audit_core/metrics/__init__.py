@@ -3,7 +3,7 @@
 import math
 
 from ..result import Measurement
-from . import checklists, counts, models, rows, studies
+from . import checklists, counts, models, periods, rows, studies
 from .metric import Metric
 
 FAMILIES = {
@@ -11,6 +11,7 @@ FAMILIES = {
     "Proxies, slices and consistency": rows.METRICS,
     "Models": models.METRICS,
     "The imbalance study and news sources": studies.METRICS,
+    "Periods": periods.METRICS,
     "Checklists": checklists.METRICS,
 }
 CATALOGUE = {metric.name: metric for family in FAMILIES.values() for metric in family}

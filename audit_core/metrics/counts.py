@@ -105,7 +105,7 @@ METRICS = (
            "count", "", "Local Law 144"),
     Metric("left_out", "left out of the ratios", "Marks a category under 2% of the data that has no impact ratio.",
            "count", "", "Local Law 144"),
-    Metric("score", "score", "The group's scores: the item says whether minimum, quartile, median or maximum."),
+    Metric("score_quantile", "score", "The group's lowest, quartile, median or highest score, as the item says."),
     Metric("mean_score", "mean score", "The group's average score."),
     Metric("score_deviation", "spread of scores", "The standard deviation of the group's scores."),
     Metric("score_reference", "reference for scores", "Marks the group that scores are compared with: the one you "

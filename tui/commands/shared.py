@@ -85,7 +85,7 @@ def _annotation(title: str, setting: Setting) -> Any:
     names = [f"--{name}" for name in setting.names]
     text = option.help + (f" Default: {default}." if default and "default" not in option.help else "")
     kind = bool if isinstance(default, bool) else list[str] if isinstance(default, tuple) else str
-    more = {} if kind is bool else {"metavar": option.metavar}
+    more: dict[str, Any] = {} if kind is bool else {"metavar": option.metavar}
     return Annotated[kind | None, typer.Option(*names, help=text, rich_help_panel=title, show_default=False, **more)]
 
 
@@ -121,8 +121,8 @@ def showing_progress() -> Iterator[Progress]:
 def print_views(views: Iterable["View"], ascii: bool = False) -> None:
     from rich.console import Console
 
+    from ..alphabet import only_ascii
     from ..render import lines
-    from ..terminal import only_ascii
 
     console = Console(highlight=False)
     width = min(console.width, 140) if console.is_terminal else max(console.width, 100)
@@ -168,7 +168,10 @@ def finish(
             from audit_core.history import History, following
 
             saved = History(history)
-            saved.save(following(saved, audit))
+            kept = following(saved, audit)
+            saved.save(kept)
+            for finding in set(kept.findings) - set(audit.findings):
+                tell(finding.message)
             tell(f"Saved to {history}.")
     finally:
         print_audit(audit, output, ascii)

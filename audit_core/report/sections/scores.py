@@ -21,14 +21,17 @@ def views(audit: Audit) -> Iterator[View]:
         )
         columns = _MEANS | {metric: name for metric, name in _WITH_LABELS.items() if any(having(grid, metric))}
         yield figure_table(f"Scores by {attribute}", attribute, grid, columns, note)
-        spreads = {group: [f[f"score:{name}"].value for name in QUARTILES] for group, f in having(grid, "score:max")}
+        spreads = {
+            group: [f[f"score_quantile:{name}"].value for name in QUARTILES]
+            for group, f in having(grid, "score_quantile:max")
+        }
         boxes = tuple(
             (g, tuple(v for v in five if v is not None))
             for g, five in spreads.items()
             if all(v is not None and v == v for v in five)
         )
         if boxes:
-            yield Boxes(f"Spread of scores by {attribute}", boxes, "score")
+            yield Boxes(f"Spread of scores by {attribute}", boxes, "score_quantile")
         yield from _calibration(attribute, grid)
         if any(having(grid, "mean_error")):
             errors = _ERRORS | {"error_difference": "difference"}
