@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError
+from ..secrets import is_address
 from ..settings import Settings
 from .conventions import NoHeader
 
@@ -21,7 +22,7 @@ def open_table(settings: Settings, frame: Any = None) -> "Table":
         raise InputError("No data was named.", remedy="Give a file, a --spec that names one, or --demo.")
     workspace = Workspace()
     try:
-        if frame is None and "://" in settings.data[0]:
+        if frame is None and any(map(is_address, settings.data)):
             from .remote import open_remote
 
             return open_remote(workspace, settings)
