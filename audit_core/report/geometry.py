@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from ..metrics import describe
-from .views import HeatMap, Lines, Radar, Scale, Series
+from .views import Boxes, HeatMap, Lines, Radar, Scale, Series
 
 Point = tuple[float, float]
 MOST_AXES = 15
@@ -45,7 +45,14 @@ def round_axis(values: Iterable[float | None], steps: int = 5) -> Axis:
 def scale_axis(scale: Scale) -> Axis:
     """A table's axis. Its ticks are the guides first, since they matter most when labels collide."""
     ends = Axis(scale.low, scale.high)
-    return ends._replace(ticks=tuple(dict.fromkeys((*filter(ends.holds, scale.marks), *ends[:2]))))
+    round_ends = (end for end in ends[:2] if math.isclose(end, float(f"{end:.2g}")))
+    ticks = (*filter(ends.holds, scale.marks), *round_ends)
+    # An end that is no round number goes unnamed, unless the scale would otherwise have no measure.
+    return ends._replace(ticks=tuple(dict.fromkeys(ticks if len(ticks) > 1 else (*ticks, *ends[:2]))))
+
+
+def box_axis(chart: Boxes) -> Axis:
+    return round_axis(value for _, five in chart.boxes for value in five)
 
 
 def tick_text(metric: str, value: float) -> str:
@@ -75,6 +82,12 @@ def line_axes(chart: Lines) -> tuple[Axis, Axis]:
 
 def x_text(chart: Lines, tick: float) -> str:
     return chart.x_labels[int(tick)] if chart.x_labels else tick_text("", tick)
+
+
+def x_ticks(chart: Lines, across: Axis) -> list[tuple[float, str]]:
+    """The places and their names, the ends first so that they are the last to be left out."""
+    ordered = dict.fromkeys((*across.ticks[:1], *across.ticks[-1:], *across.ticks))
+    return [(tick, x_text(chart, tick)) for tick in ordered]
 
 
 def spaced(labels: Iterable[tuple[float, float]], room: float, gap: float) -> list[float | None]:
@@ -122,6 +135,9 @@ def shades(chart: HeatMap) -> tuple[list[list[float | None]], str]:
 def spark_heights(values: Sequence[float | None], most: int) -> list[float | None]:
     """The last few values of a sparkline, between their lowest and their highest."""
     recent = [drawable(value) for value in values[-most:]]
-    known = [round(value, 12) for value in recent if value is not None]
-    axis = Axis(min(known, default=0), max(known, default=0))
+    known = [value for value in recent if value is not None] or [0]
+    low, high = min(known), max(known)
+    # Stretched to full height, 0.97, 0.96, 0.98 would look like a crash.
+    margin = max(0, 0.3 * max(abs(low), abs(high)) - (high - low)) / 2
+    axis = Axis(low - margin, high + margin)
     return [None if value is None else axis.place(value) for value in recent]

@@ -15,9 +15,9 @@ _LONGEST_FIGURE = 32
 def figure_columns(table: Table) -> list[bool]:
     """Columns of figures are set to the right and never cut. Words such as 'reference' may stand in them."""
     columns = zip(*(cells_of(table, row) for row in table.rows), strict=True)
-    found = [
-        any(map(_FIGURE.match, cells)) and max(map(len, cells)) <= _LONGEST_FIGURE for cells in columns
-    ] or [False] * len(table.columns)
+    found = [any(map(_FIGURE.match, cells)) and max(map(len, cells)) <= _LONGEST_FIGURE for cells in columns] or [
+        False
+    ] * len(table.columns)
     return [False, *found[1:]]
 
 
@@ -46,7 +46,7 @@ def as_table(chart: Radar | HeatMap | Boxes | Lines) -> Table:
 
 
 def _text(metric: str, value: float | None) -> str:
-    return NO_VALUE if drawable(value) is None else show(metric, value)
+    return NO_VALUE if value is None else show(metric, value)
 
 
 def _radar(chart: Radar) -> Table:

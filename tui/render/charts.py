@@ -2,15 +2,17 @@
 
 from rich.text import Text
 
+from audit_core.metrics import describe
 from audit_core.report.geometry import (
     Point,
+    box_axis,
+    drawable,
     line_axes,
-    round_axis,
     runs,
     series_points,
     shades,
     tick_text,
-    x_text,
+    x_ticks,
 )
 from audit_core.report.tables import as_table
 from audit_core.report.views import Boxes, HeatMap, Lines
@@ -19,7 +21,7 @@ from . import strips
 from .canvas import GUIDE, Canvas
 from .pen import Line, Pen, size
 from .prose import legend, paragraph
-from .table import GAP, SHORTEST_BAR, Column, Strip, columns_of, grid_lines
+from .table import GAP, NARROW_NAME, SHORTEST_BAR, Column, Strip, columns_of, grid_lines
 
 WIDEST_CHART = 120
 MOST_MARKERS = 16
@@ -30,13 +32,21 @@ def heat_lines(chart: HeatMap, pen: Pen) -> list[Line]:
     table, (dark, meaning) = as_table(chart), shades(chart)
     names, *columns = columns_of(table, pen)
 
-    def shaded(index: int, column: Column) -> Column:
-        levels = [None if (shade := row[index]) is None else round(shade * 3) for row in dark]
-        blocks = ["  " if level is None else pen.draw("░▒▓█"[level] * 2) for level in levels]
-        cells = [f"{cell} {block}" for cell, block in zip(column.cells, blocks, strict=True)]
+    def shaded(index: int, column: Column, compact: bool) -> Column:
+        cells = []
+        for cell, values, row in zip(column.cells, chart.values, dark, strict=True):
+            value, shade = values[index], row[index]
+            block = " " if shade is None else pen.draw("░▒▓█"[round(shade * 3)])
+            if compact and shade is not None:
+                cell = f"{value:.2f}".replace("0.", ".")
+            cells.append(cell + block if compact else f"{cell} {block * 2}")
         return Column(column.heading, cells, figures=True)
 
-    drawn = grid_lines(table, [names, *(shaded(*each) for each in enumerate(columns))], None, pen)
+    # A square that would have to be split keeps its shape with shorter figures, where those lose little.
+    wide = sum(max(map(size, (*each.cells, *each.heading.split()))) + 3 + GAP for each in columns if each.cells)
+    fractions = all(abs(drawable(value) or 0) <= 1 for row in chart.values for value in row)
+    compact = wide + NARROW_NAME > pen.width and fractions and describe(chart.metric).unit == "number"
+    drawn = grid_lines(table, [names, *(shaded(*each, compact) for each in enumerate(columns))], None, pen)
     for line in drawn:
         line.text.highlight_regex("[░▒▓█]+", "cyan")
     return drawn + paragraph(f"{pen.draw('░▒▓█')} {meaning}", pen, "dim")
@@ -44,7 +54,7 @@ def heat_lines(chart: HeatMap, pen: Pen) -> list[Line]:
 
 def box_lines(chart: Boxes, pen: Pen) -> list[Line]:
     table = as_table(chart)
-    axis = round_axis(value for _, five in chart.boxes for value in five)
+    axis = box_axis(chart)
     name, lowest, _, median, _, highest = columns_of(table, pen)
     columns = [name, lowest, median, highest]
     needed = sum(max(map(size, (column.heading, *column.cells))) + GAP for column in columns)
@@ -72,15 +82,11 @@ def chart_lines(chart: Lines, pen: Pen) -> list[Line]:
     shapes = [[list(map(place, run)) for run in runs(series_points(each))] for each in chart.series]
     crowded = _plot(canvas, shapes, chart.joined)
     drawn = [
-        Text.assemble(
-            (f"{labels.get(at, ''):>{margin - 1}} {pen.draw('┤' if at in labels else '│')}", GUIDE), row
-        )
+        Text.assemble((f"{labels.get(at, ''):>{margin - 1}} {pen.draw('┤' if at in labels else '│')}", GUIDE), row)
         for at, row in enumerate(canvas.rows())
     ]
-    # The ends first, so that they are the last to be left out.
-    ticks = dict.fromkeys((*across.ticks[:1], *across.ticks[-1:], *across.ticks))
-    named = [(tick, pen.clip(pen.write(x_text(chart, tick)), width // 3)) for tick in ticks]
-    notches = {strips.column_of(across, tick, width) for tick in ticks if len(ticks) * 3 < width}
+    named = [(tick, pen.clip(pen.write(name), width // 3)) for tick, name in x_ticks(chart, across)]
+    notches = {strips.column_of(across, tick, width) for tick, _ in named if len(named) * 3 < width}
     foot = [
         pen.draw("└" + "".join("┬" if at in notches else "─" for at in range(width))),
         " " + strips.ticks(across, named, width, gap=2),

@@ -61,10 +61,8 @@ def _fill(cells: list[Piece], axis: Axis, value: float, style: str, pen: Pen) ->
         return
     first = min(round(start), len(cells) - 1)
     whole, eighths = divmod(max(1, round((end - first) * 8)), 8)
-    if pen.ascii or value < 0:
-        glyphs = "█" * max(1, round(end) - first)
-    else:
-        glyphs = "█" * whole + " ▏▎▍▌▋▊▉"[eighths].strip()
+    exact = "█" * whole + " ▏▎▍▌▋▊▉"[eighths].strip()
+    glyphs = "█" * max(1, round(end) - first) if pen.ascii or value < 0 else exact
     cells[first : first + len(glyphs)] = [(glyph, style) for glyph in glyphs]
 
 

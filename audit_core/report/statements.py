@@ -1,0 +1,61 @@
+"""What only the auditor can say. It is kept among an audit's facts, so a report needs the history alone."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+from ..errors import InputError, suggest
+from ..result import Audit
+
+PREFIX = "statement:"
+LONGEST = 5_000
+NOT_STATED = "Not stated"
+
+
+class Statement(NamedTuple):
+    label: str
+    help: str
+    templates: tuple[str, ...] = ("audit", "ai-act", "ll144")
+
+
+STATEMENTS = {
+    "auditor": Statement("Auditor", "Who carried out the audit."),
+    "organisation": Statement("Organisation", "Who provides or uses the system."),
+    "system": Statement("System", "The name and version of the system, for the title."),
+    "purpose": Statement("Purpose", "What the system decides, and about whom."),
+    "data_source": Statement("Data source", "Where the audited data came from, and what it covers."),
+    "first_use": Statement("Date of first use", "When the system was first used.", ("ll144",)),
+    "exclusion_reason": Statement(
+        "Reason for exclusions", "Why categories under 2% are left out of the ratios.", ("ll144",)
+    ),
+    "metric_reasons": Statement("Reasons for the metrics", "Why these metrics suit this system.", ("audit", "ai-act")),
+    "threshold_reasons": Statement(
+        "Reasons for the thresholds", "Why these bands and thresholds were chosen.", ("audit", "ai-act")
+    ),
+    "conclusion": Statement("Auditor's conclusion", "Your own conclusion, for the first page.", ("audit", "ai-act")),
+}
+
+
+def statements(audit: Audit) -> dict[str, str]:
+    return {name: audit.facts[PREFIX + name] for name in STATEMENTS if PREFIX + name in audit.facts}
+
+
+def with_statements(audit: Audit, given: Mapping[str, object]) -> Audit:
+    """The audit with these statements made. An empty one is withdrawn, and None changes nothing."""
+    facts = dict(audit.facts)
+    for name, value in given.items():
+        if name not in STATEMENTS:
+            raise InputError(f"There is no statement named '{name}'.", remedy=suggest(name, STATEMENTS))
+        if value is None:
+            continue
+        text = str(value).strip().encode("utf-8", "replace").decode("utf-8")
+        if len(text) > LONGEST:
+            raise InputError(
+                f"'{STATEMENTS[name].label}' is past the limit of {LONGEST:,} characters.",
+                remedy="Summarise it, and refer to the longer document by name.",
+            )
+        if text:
+            facts[PREFIX + name] = text
+        else:
+            facts.pop(PREFIX + name, None)
+    return replace(audit, facts=facts)

@@ -1,0 +1,198 @@
+# Which evidence bears on which item of Regulation (EU) 2024/1689. The subjects are our own short labels,
+# not the Act's wording.
+#
+#   metrics     figures of the audit, by name
+#   questions   checklist answers, as checklist/question
+#   statements  what the auditor has stated for the report
+#
+# An item with none of these is one that this tool has no evidence for. It is listed so that the gap shows.
+
+"Article 9: risk management":
+  "9(1)":
+    subject: A documented and maintained risk management system
+    questions: [system/risks, agqc/risk-levels]
+  "9(2)(a)":
+    subject: Known and foreseeable risks to health, safety and fundamental rights
+    questions: [agqc/rights-impact, system/risks]
+  "9(2)(b)":
+    subject: Risks estimated for the intended use and for foreseeable misuse
+    questions: [agqc/risk-levels, agqc/misuse, system/misuse]
+  "9(2)(c)":
+    subject: Risks that show in monitoring after release
+    questions: [agqc/goal-monitoring, system/monitoring]
+  "9(2)(d)":
+    subject: Measures aimed at the risks that were found
+    questions: [agqc/fallback, agqc/bias]
+  "9(5)":
+    subject: Remaining risk judged acceptable
+  "9(6)":
+    subject: Tests of consistent performance
+    metrics: [accuracy, accuracy_difference]
+    questions: [system/tests, system/real-world-tests]
+  "9(8)":
+    subject: Suitable metrics and thresholds, set before testing
+    questions: [agqc/required-accuracy, system/goals]
+    statements: [metric_reasons, threshold_reasons]
+  "9(9)":
+    subject: Effects on minors and other vulnerable groups
+
+"Article 10: data and data governance":
+  "10(2)(a)":
+    subject: Design choices for the data sets
+    questions: [dataset/sampling, dataset/scope]
+  "10(2)(b)":
+    subject: Collection, origin and original purpose of the data
+    questions: [dataset/origin, dataset/collection, dataset/purpose]
+  "10(2)(c)":
+    subject: Labelling, cleaning and other preparation
+    questions: [dataset/processing]
+  "10(2)(d)":
+    subject: Assumptions about what the data measures and represents
+    questions: [dataset/scope, dataset/coverage]
+  "10(2)(e)":
+    subject: Whether there is enough suitable data
+    questions: [agqc/more-data]
+  "10(2)(f)":
+    subject: The data examined for bias
+    metrics: [disparate_impact, mean_difference, smoothed_edf, imbalance_ratio]
+    questions: [dataset/sampling]
+  "10(2)(g)":
+    subject: Measures that detect, prevent and reduce bias
+    questions: [agqc/bias]
+  "10(2)(h)":
+    subject: Gaps and shortcomings in the data, and their remedies
+    questions: [dataset/completeness, system/training-limits]
+  "10(3)":
+    subject: Representative and complete data, with suitable statistics for each group
+    metrics: [gini, shannon, simpson, imbalance_ratio]
+    questions: [dataset/coverage, agqc/data-current, agqc/data-integrity]
+  "10(4)":
+    subject: Data that reflects the setting in which the system is used
+
+"Article 13: transparency towards deployers":
+  "13(1)":
+    subject: Operation transparent enough for outputs to be interpreted
+    questions: [system/reading-outputs, agqc/traceability]
+  "13(2)":
+    subject: Instructions for use
+    questions: [system/procedure, system/examples]
+  "13(3)(a)":
+    subject: Who the provider is, and how to reach them
+    questions: [system/support]
+  "13(3)(b)(i)":
+    subject: The intended purpose
+    questions: [system/intended-use]
+  "13(3)(b)(ii)":
+    subject: Tested accuracy, robustness and security, and what affects them
+    questions: [agqc/reliability-communicated, system/failure-scenarios]
+  "13(3)(b)(iii)":
+    subject: Circumstances of use or misuse that create risk
+    questions: [system/misuse, system/risks]
+  "13(3)(b)(iv)":
+    subject: Means of explaining an output
+    questions: [system/explanations]
+  "13(3)(b)(v)":
+    subject: Performance for particular groups of people
+    metrics: [impact_ratio, fpr_ratio, fnr_ratio, accuracy_difference]
+    questions: [agqc/group-outcomes]
+  "13(3)(b)(vi)":
+    subject: Input data, and the data used in training and testing
+    questions: [system/inputs-outputs, system/training-data]
+  "13(3)(b)(vii)":
+    subject: How to read and use an output
+    questions: [system/reading-outputs, system/decision-guidance]
+  "13(3)(c)":
+    subject: Changes that the provider has planned in advance
+  "13(3)(d)":
+    subject: Oversight measures described to deployers
+    questions: [system/decision-guidance]
+  "13(3)(e)":
+    subject: Resources, lifetime and maintenance
+    questions: [system/resources, system/patching]
+  "13(3)(f)":
+    subject: How to collect, keep and read the logs
+
+"Article 14: human oversight":
+  "14(1) to (3)":
+    subject: Oversight by people, in proportion to the risks
+    questions: [agqc/human-in-command, agqc/human-on-the-loop]
+  "14(4)(a)":
+    subject: Overseers know the system's limits and can watch it run
+    questions: [agqc/human-on-the-loop, agqc/failure-settings]
+  "14(4)(b)":
+    subject: Overseers guard against relying on it too much
+    questions: [agqc/over-reliance]
+  "14(4)(c)":
+    subject: Overseers can interpret an output
+    questions: [system/reading-outputs, system/explanations]
+  "14(4)(d)":
+    subject: Overseers can set an output aside or reverse it
+    questions: [agqc/human-in-the-loop]
+  "14(4)(e)":
+    subject: Overseers can stop the system safely
+    questions: [agqc/stop]
+
+"Article 15: accuracy, robustness and cybersecurity":
+  "15(1)":
+    subject: Suitable and lasting accuracy
+    metrics: [accuracy, auc]
+    questions: [agqc/required-accuracy, agqc/goal-monitoring]
+  "15(3)":
+    subject: Accuracy and its metrics declared in the instructions
+    questions: [agqc/reliability-communicated]
+  "15(4)":
+    subject: Resilience to errors, faults and feedback loops
+    questions: [system/error-handling, agqc/fallback, agqc/self-learning]
+  "15(5)":
+    subject: Resilience to attacks, such as poisoning and evasion
+    metrics: [robustness, flip_rate]
+    questions: [agqc/harm-from-attack, system/cybersecurity, agqc/security-standard]
+
+"Annex IV: technical documentation":
+  "IV 1":
+    subject: General description, purpose, provider and version
+    questions: [system/intended-use, system/procedure]
+    statements: [purpose]
+  "IV 2(a)":
+    subject: How it was developed, and on whose models
+    questions: [system/baselines]
+  "IV 2(b)":
+    subject: Design, logic, expected output and trade-offs
+    questions: [system/goals, system/inputs-outputs, agqc/fairness-definition]
+  "IV 2(c)":
+    subject: Architecture and computing resources
+    questions: [system/architecture, system/resources]
+  "IV 2(d)":
+    subject: Training data, its origin, labelling and cleaning
+    questions: [system/training-data, dataset/origin, dataset/processing, dataset/metadata]
+  "IV 2(e)":
+    subject: What human oversight is needed
+    questions: [agqc/human-in-command, agqc/human-in-the-loop]
+  "IV 2(f)":
+    subject: Changes planned in advance
+  "IV 2(g)":
+    subject: Tests and metrics, including those of discriminatory effects
+    metrics: [impact_ratio, fpr_ratio, fnr_ratio, accuracy]
+    questions: [system/tests]
+  "IV 2(h)":
+    subject: Cybersecurity measures
+    questions: [system/cybersecurity]
+  "IV 3":
+    subject: Limits of performance, accuracy for each group, and sources of discrimination
+    metrics: [accuracy_difference, fpr_ratio, fnr_ratio]
+    questions: [system/failure-scenarios, agqc/group-outcomes]
+  "IV 4":
+    subject: Why the performance metrics suit this system
+    statements: [metric_reasons]
+  "IV 5":
+    subject: The risk management system
+    questions: [system/risks, agqc/risk-levels]
+  "IV 6":
+    subject: Changes made over the system's life
+  "IV 7":
+    subject: Standards applied
+  "IV 8":
+    subject: The EU declaration of conformity
+  "IV 9":
+    subject: The plan for monitoring after release
+    questions: [system/monitoring, agqc/goal-monitoring]
