@@ -20,7 +20,7 @@ _GROUNDS = {
     "sex": ("sex sexe sexo sesso gender geschlecht geslacht genero female male woman", "pregnan* genre"),
     "race": ("race racial raza raca rasse razza", "skin colour color"),
     "ethnic origin": ("ethni* etni* hispanic latino indigenous aboriginal", "ancestry herkunft origin tribe"),
-    "age": ("age ages agegroup ageband edad idade leeftijd", "alter eta dob birthdate birthyear birthday"),
+    "age": ("age ages agegroup ageband alter edad idade leeftijd", "eta dob birthdate birthyear birthday"),
     "religion or belief": ("religio* religia* konfession", "faith belief creed"),
     "disability": ("disability disabilities handicap* behinderung discapacidad", "disabled impair*"),
     "nationality": (

@@ -21,7 +21,10 @@ class User:
         async with asyncio.timeout(240):
             quiet = 0
             while quiet < 2 and self.app.is_running and not self.app._exit:
-                await self.pilot.pause(0.002 if self.app.jobs else 0)
+                if self.app.jobs or not self.app.typeahead.idle:
+                    await asyncio.sleep(0.002)
+                    continue
+                await self.pilot.pause(0)
                 nodes = [self.app, *self.app.screen.walk_children(with_self=True)]
                 waiting = any(node.message_queue_size or node._next_callbacks for node in nodes)
                 quiet = (

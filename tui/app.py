@@ -19,11 +19,12 @@ from audit_core.result import Audit
 from audit_core.settings import Settings
 from audit_core.text import printable
 
+from .alphabet import only_ascii
 from .opening import Opener
 from .screens.main import MainScreen
 from .session import Session
 from .shell import Shell
-from .terminal import Driver, only_ascii
+from .terminal import Driver
 from .widgets.dialogs import Dialog, PickFile, ShowViews
 from .widgets.menu import Choice
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from audit_core.checks.fairness import rate_of
 from audit_core.checks.lens import DECISIONS, Subject, named_references, subject
-from audit_core.checks.rates import Rate, ratio
+from audit_core.checks.rates import Estimate, Rate, ratio
 from audit_core.checks.thresholds import Cut, cuts
 from audit_core.data.counts import count
 from audit_core.data.numbers import parse_number, plain
@@ -43,7 +43,9 @@ class Exploration:
 
     def applied(self) -> Settings:
         """The settings of an audit of the decisions that this cut makes."""
-        return replace(self.settings, prediction="", threshold=plain(self.cut.threshold))
+        # The recorded decision loses its role, and must not turn into a feature of models and proxies.
+        exclude = (*self.settings.exclude, *filter(None, [self.settings.prediction]))
+        return replace(self.settings, prediction="", exclude=exclude, threshold=plain(self.cut.threshold))
 
     def _compared(self, cut: Cut) -> Iterator[tuple[Subject, dict[str, Rate]]]:
         """Each attribute that has a reference at this cut, with its groups' favourable rates."""
@@ -59,7 +61,9 @@ class Exploration:
             for group, rate in rates.items():
                 place, is_reference = each.place.at(group=group), group == each.reference
                 estimate = ratio(rate, rates[each.reference], confidence)
-                impact = place.of("impact_ratio", *estimate[: 1 if is_reference else 3], n=rate.total)
+                impact = place.of(
+                    "impact_ratio", *(Estimate(estimate.value) if is_reference else estimate), n=rate.total
+                )
                 accuracy = rate_of(place, "accuracy", each.attribute.groups[group], confidence)
                 cells = (
                     f"{place.attribute} {group}",

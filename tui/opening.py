@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from audit_core.errors import InputError
 from audit_core.progress import Progress
-from audit_core.secrets import HIDDEN
+from audit_core.secrets import HIDDEN, is_address
 from audit_core.settings import Settings
 from audit_core.text import listed
 
@@ -21,8 +21,8 @@ OPENING, PROFILING = "Opening the data", "Looking at the columns"
 Then = Callable[[], object]
 
 
-def is_address(settings: Settings) -> bool:
-    return bool(settings.data) and "://" in settings.data[0]
+def is_remote(settings: Settings) -> bool:
+    return any(map(is_address, settings.data))
 
 
 def _open(settings: Settings) -> "Looks":
@@ -58,12 +58,7 @@ class Opener:
             else:
                 self._ask(settings, error, then)
 
-        if is_address(settings) and not (settings.table or settings.query):
-            self.ask_reading(settings, "Name the table to read, or give a query.", then)
-        else:
-            self.app.work_alone(
-                OPENING, lambda: _open(settings), lambda looks: self._use(looks, settings, then), failed
-            )
+        self.app.work_alone(OPENING, lambda: _open(settings), lambda looks: self._use(looks, settings, then), failed)
 
     def _use(self, looks: "Looks", settings: Settings, then: Then | None) -> None:
         from audit_core.data.profile import profile
@@ -113,7 +108,7 @@ class Opener:
         """Open a resumed audit's file when it is first needed. Nothing is connected to unasked."""
         session = self.app.session
         if session.settings.data and not (session.table or self.problem or self.app.busy_with(OPENING)):
-            if is_address(session.settings):
+            if is_remote(session.settings):
                 self.problem = "The database or cluster is not connected."
             else:
                 self.open(session.settings, quietly=True)
@@ -126,7 +121,7 @@ class Opener:
         elif not settings.data:
             self.app.go("data")
             self.app.tell("Open some data first.")
-        elif is_address(settings) and HIDDEN in settings.data[0]:
+        elif is_remote(settings) and HIDDEN in settings.data[0]:
             from .screens.reading import AskPassword
 
             self.app.ask(AskPassword(settings), lambda connected: self.open(connected, then))
@@ -140,7 +135,7 @@ class Opener:
 
         if isinstance(error, NoHeader):
             self.app.ask(AskNames(settings, error), lambda named: self.open(named, then))
-        elif is_address(settings) or all(Path(name).exists() for name in settings.data):
+        elif is_remote(settings) or all(Path(name).exists() for name in settings.data):
             self.ask_reading(settings, str(error), then)
         else:
             self.app.fail(error)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from audit_core.errors import InputError
 from audit_core.files import write_private
+from audit_core.secrets import is_address
 
 MOST = 5
 
@@ -24,6 +25,6 @@ def recent_files() -> list[str]:
 
 def remember(name: str) -> None:
     with suppress(OSError, InputError, RuntimeError):
-        if "://" not in name and Path(name).exists():
+        if not is_address(name) and Path(name).exists():
             _store().parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             write_private(_store(), json.dumps(list(dict.fromkeys([name, *recent_files()]))[:MOST]))

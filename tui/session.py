@@ -66,6 +66,7 @@ class Session:
         self._unsaved: dict[str, Audit] = {}
         self._on_disk: dict[str, Audit] = {}
         self._ran = Settings()
+        self._ran_on: Looks | None = None
 
     @property
     def path(self) -> Path:
@@ -201,10 +202,14 @@ class Session:
     def adopt(self, result: Audit, settings: Settings) -> None:
         """Make a run's result the current audit, with the answers and reviews given so far."""
         before, self._ran = self.audit, settings
+        # A database has no file hash, but it is the same data for as long as it stays open.
+        digest = result.facts.get("sha256")
+        same_data = digest == before.facts.get("sha256") if digest else self._ran_on is self.looks
+        self._ran_on = self.looks
         if not self.measured:
             reviews = carry_over(Audit(reviews=before.reviews), result).reviews
             self.audit = replace(keep_answers(before, result), id=before.id, reviews=reviews)
-        elif result.facts.get("sha256", "") != before.facts.get("sha256"):
+        elif not same_data:
             self.audit = carry_over(before, result)
         elif result.settings != before.settings or not set(result.measurements) <= set(before.measurements):
             self.audit = keep_answers(before, result)

@@ -144,6 +144,11 @@ class Shell(App[None]):
             job.done(job.result)
         elif job.error and not (job.cancelled or isinstance(job.error, Cancelled)):
             job.failed(job.error if isinstance(job.error, InputError) else fault(job.error))
+        if not self.jobs and (job.error or job.cancelled):
+            self.changed()
+
+    def changed(self) -> None:
+        """Draw the screen again."""
 
     def _show_status(self) -> None:
         wanted = [job for job in self.jobs if job.partial or not job.cancelled]

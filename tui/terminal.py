@@ -1,12 +1,10 @@
 """The real terminal: one that has only ASCII, sends bytes that are not UTF-8, or goes away."""
 
 import codecs
-import locale
 import os
 import re
 import select
 import signal
-import sys
 import unicodedata
 from functools import cache
 
@@ -16,12 +14,6 @@ from textual.drivers.linux_driver import LinuxDriver
 
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 _STAND_INS = dict(zip("›‹✓…·•–—−‘’“”←→↑↓●×≥≤ßøØłŁ", "><+..*---''\"\"<>^vox><soOlL", strict=True))
-
-
-def only_ascii() -> bool:
-    """Python quietly turns the C locale into UTF-8, which the terminal may not have."""
-    coerced = sys.flags.utf8_mode and "PYTHONUTF8" not in os.environ and sys.version_info < (3, 15)
-    return bool(coerced) or codecs.lookup(locale.getencoding()).name != "utf-8"
 
 
 @cache

@@ -11,8 +11,10 @@ from typing import Any
 from textual import events
 from textual.app import App
 from textual.message_pump import MessagePump
+from textual.widgets import Input
 
 LONGEST_WAIT = 2.0
+CALM_ROUNDS = 3
 
 
 class Typeahead:
@@ -38,9 +40,11 @@ class Typeahead:
             self._released = await self._held.get()
             self._busy = True
             self._app.post_message(self._released)
+            # Text on its way into a field changes nothing else, and need only get past the app.
+            is_text = isinstance(self._app.focused, Input) and getattr(self._released, "is_printable", False)
             with suppress(TimeoutError):
                 async with asyncio.timeout(LONGEST_WAIT):
-                    await self._settle()
+                    await (_caught_up(self._app) if is_text else self._settle())
             self._busy = False
 
     def _route(self) -> list[Any]:
@@ -50,16 +54,19 @@ class Typeahead:
         )
 
     async def _settle(self) -> None:
+        """A key's action may post a message, whose handler may move the focus: go round until it stays put."""
         before: list[Any] = []
-        while (route := self._route()) != before or any(node.message_queue_size for node in route):
-            for node in (before := route):
+        calm = 0
+        while calm < CALM_ROUNDS:
+            route = self._route()
+            calm, before = calm + 1 if route == before else 1, route
+            for node in route:
                 await _caught_up(node)
 
 
 async def _caught_up(node: MessagePump) -> None:
-    reached = asyncio.Event()
-    if node.call_later(reached.set):
+    reached = asyncio.get_running_loop().create_future()
+    if node.call_later(reached.set_result, None):
         # A widget that is removed meanwhile never gets to it.
-        while node.is_running and not reached.is_set():
-            with suppress(TimeoutError):
-                await asyncio.wait_for(reached.wait(), 0.02)
+        while node.is_running and not reached.done():
+            await asyncio.wait([reached], timeout=0.02)

@@ -35,7 +35,7 @@ def test_markup_and_escape_codes_stay_text_on_every_screen(folder, history):
     drive(scenario, history)
 
 
-def test_a_failed_save_is_shown_and_goes_on_elsewhere(folder, tmp_path):
+def test_a_failed_save_is_shown_and_goes_on_elsewhere(folder):
     async def scenario(user):
         await user.press("down", "enter", "y")
         assert "Your work is not saved" in user.sees()
@@ -47,7 +47,7 @@ def test_a_failed_save_is_shown_and_goes_on_elsewhere(folder, tmp_path):
         assert "NOT SAVED" not in user.sees()
 
     drive(scenario, folder / "gone" / "last.csv")
-    answers = History(tmp_path / "audit-history.csv").latest().answers
+    answers = History(folder / "audit-history.csv").latest().answers
     assert [answer.answer for answer in answers] == ["yes", "no", "partly"]
 
 
@@ -99,7 +99,7 @@ def test_escape_and_half_an_arrow_key_discard_nothing(ready, history):
 def test_keys_that_arrive_in_one_packet_act_in_order(ready, history):
     async def scenario(user):
         await user.type("4ymno, not yet\rp3")
-        assert "There are no results yet" in user.sees()
+        assert "2 of 13 questions answered" in user.reads()
         await user.press("ctrl+p")
         await user.type("run the\r")
         assert "FLAGGED" in user.sees()
@@ -139,7 +139,7 @@ def test_a_second_file_is_joined_from_the_reading_dialog(loans, folder, history)
 
 
 def test_a_password_is_never_shown_or_stored(history, tmp_path):
-    address = "postgresql://ann:s3@c/ret@localhost/db"
+    address = "nosuchdriver://ann:s3@c/ret@localhost/db"
     assert not any("3" in masked(address[:end]) for end in range(len(address) + 1))
     assert masked("sc://localhost:15002/;token=abc;x=1") == "sc://localhost:15002/;token=***;x=1"
 
@@ -147,7 +147,7 @@ def test_a_password_is_never_shown_or_stored(history, tmp_path):
         await user.type(address)
         assert "ann:********@localhost/db" in user.sees()
         await user.press("enter")
-        assert "Name the table" in user.sees() and "s3" not in user.sees()
+        assert "Query" in user.sees() and "s3" not in user.sees()
         await user.press("escape", "tab", "tab", "tab", "y")
 
     drive(scenario, history)

@@ -1,6 +1,7 @@
 """Suggestions, and what choices do to the settings, checked against what the audit then counts."""
 
 import random
+import re
 
 import pytest
 
@@ -87,6 +88,12 @@ def test_joins_can_grow_be_undone_and_hold_commas():
 def test_a_new_outcome_column_does_not_inherit_the_direction():
     settings = Settings(prediction="approved", favourable=("1",))
     assert choices.with_role(settings, "prediction", "refused", ("approved", "refused")).outcome == ()
+
+
+def test_the_screenshot_asks_for_nothing_outside():
+    picture = (ROOT / "docs" / "screenshot.svg").read_text(encoding="utf-8")
+    assert "FLAGGED" in picture
+    assert re.findall(r"https?://[^\"]*|@font-face|@import|href", picture) == ["http://www.w3.org/2000/svg"]
 
 
 def test_the_guide_lists_every_key():

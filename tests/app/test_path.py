@@ -1,14 +1,19 @@
 """The whole path through the app, from a file to a finding, and back after quitting."""
 
+import re
 import shlex
 import stat
+from dataclasses import replace
 
 import pytest
 from driving import drive
 
+from audit_core.checklists import load
+from audit_core.errors import InputError
 from audit_core.history import History
 from audit_core.runner import run
 from audit_core.settings import Settings
+from audit_core.text import csv_text
 from support import GERMAN_COLUMNS, printed, public
 
 
@@ -168,6 +173,45 @@ def test_a_new_audit_carries_answers_over_for_review(ready, history):
     assert second.settings == first.settings
 
 
+def test_a_file_of_the_web_questionnaire_is_read_but_never_written(folder, history):
+    web = folder / "web.csv"
+    text = csv_text([(*load("agqc").categories, "Timestamp"), (*[0.5] * 15, "3/4/2025")])
+    web.write_text(text, encoding="utf-8")
+
+    async def scenario(user):
+        assert "2025-03-04" in user.sees()
+        await user.press("4", "left", "y", "s")
+        assert "2025-03-04 (imported)" in user.sees()
+
+    drive(scenario, web, resume=True)
+    assert web.read_text(encoding="utf-8") == text
+    assert [audit.kind for audit in History(history).audits()] == ["imported", "checklist"]
+
+
+def test_a_resumed_address_is_not_connected_to_until_asked(ready, history, monkeypatch):
+    opened = []
+
+    def open_table(settings):
+        opened.append(settings.data)
+        raise InputError("No answer.")
+
+    address = {"data": "nosuchdriver://ann:secret@localhost/db", "table": "loans"}
+    History(history).save(replace(run(ready), settings=ready.updated(address).without_secrets()))
+    monkeypatch.setattr("audit_core.data.open_table", open_table)
+
+    async def scenario(user):
+        await user.press("2", "1")
+        assert "not connected" in user.sees() and not opened
+        await user.press("enter")
+        await user.type("s3cr@t")
+        assert "s3cr" not in user.sees()
+        await user.press("enter")
+
+    drive(scenario, history, resume=True)
+    assert opened == [("nosuchdriver://ann:s3cr%40t@localhost/db",)]
+    assert b"s3cr" not in history.read_bytes()
+
+
 def test_own_checklist_needs_no_data_and_resumes_without_its_file(folder, history):
     own = folder / "ours.yaml"
     own.write_text(
@@ -196,14 +240,17 @@ def test_the_threshold_explorer_follows_the_keys(ready, history):
         await user.press("2", "r", "t")
         # At 0.5, 50 women and 70 men are selected; everyone from rank 50 up repaid.
         assert "0.71" in user.sees() and "90.0%" in user.sees()
-        await user.press("right")
-        assert "0.71" in user.sees() and "90.0%" in user.sees()
-        await user.press("pageup", "enter")
-        return user.app.session.audit
+        await user.press(*["right"] * 10)
+        [cut] = map(float, re.findall(r"at or above ([\d.]+)", user.sees()))
+        women, men = (100 + lift - round(100 * cut) for lift in (0, 20))
+        assert cut > 0.5 and f"lowest impact ratio {women / men:.2f}" in user.sees()
+        await user.press("enter")
+        return user.app.session.audit, cut, women / men
 
     options = {"prediction": "", "score": "rating", "threshold": "0.5", "label": "repaid"}
-    audit = drive(scenario, history, ready.updated(options))
-    assert float(audit.settings.threshold) > 0.5
+    audit, cut, ratio = drive(scenario, history, ready.updated(options))
+    assert float(audit.settings.threshold) == cut
+    assert audit.get("impact_ratio", attribute="sex", group="F").value == pytest.approx(ratio)
 
 
 def test_own_data_opened_from_the_demo_goes_in_the_real_history(loans, history):

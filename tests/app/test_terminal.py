@@ -34,7 +34,9 @@ class Terminal:
 @contextmanager
 def terminal(*arguments, program=("-m", "audit_tui"), **variables):
     ours, theirs = pty.openpty()
-    environment = {name: value for name, value in os.environ.items() if not name.startswith(("LC_", "LANG"))}
+    environment = {
+        name: value for name, value in os.environ.items() if not name.startswith(("LC_", "LANG", "AUDIT_TUI"))
+    }
     environment |= {"TERM": "xterm", "COLUMNS": "80", "LINES": "24", "LANG": "C.UTF-8"} | variables
     words = [sys.executable, *program, *arguments]
     with subprocess.Popen(words, stdin=theirs, stdout=theirs, stderr=theirs, env=environment) as process:

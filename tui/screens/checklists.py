@@ -32,6 +32,10 @@ WIDE = 118
 class Questions(Menu):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "open", show=False)]
 
+    def filter_entered(self) -> None:
+        """Only go to the question: choosing it could confirm a carried answer unseen."""
+        self.leave_filter()
+
 
 class AskNote(Ask):
     def written(self) -> str:

@@ -44,7 +44,7 @@ OPTIONS = {
 HELP = {
     "add": "Suggestions go by names and values, and can miss a column. Add any other that matters.",
     "outcome": "Whether a value helps or harms the person is never guessed. Enter lets you say.",
-    "run": "With no decision, label or score, only the balance of the groups is measured.",
+    "run": "Every row is counted. With no decision, label or score, only the balance of the groups is measured.",
 }
 ATTRIBUTE_HELP = (
     "Space ticks or unticks it. Enter shows its groups: cut a number into bands, join values, or choose the "

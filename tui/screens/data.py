@@ -9,6 +9,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import Static
 
+from ..opening import is_remote
 from ..recent import recent_files
 from ..widgets.browser import Browser
 from ..widgets.menu import Choice
@@ -46,13 +47,16 @@ class DataPane(Pane):
 
     def draw(self) -> None:
         looks = self.session.looks
+        preparing = self.session.demo and not looks and bool(self.shell.jobs)
         self._picking &= looks is self.preview.looks or self.preview.looks is None
         self.preview.display = bool(looks) and not self._picking
-        self.browser.display = not self.preview.display
+        self.browser.display = not (self.preview.display or preparing)
         if looks and self.preview.display:
             self.preview.show(looks)
-            name = looks.table.name if "://" in looks.table.name else Path(looks.table.name).name
+            name = looks.table.name if is_remote(self.session.settings) else Path(looks.table.name).name
             lead = Text.assemble(plain(name, "bold"), "  ", plain(" ".join(looks.table.notes)))
+        elif preparing:
+            lead = plain("Preparing the demo: synthetic credit applications, and two earlier audits of them.")
         else:
             problem = self.shell.opener.problem
             lead = paragraphs(
@@ -72,7 +76,7 @@ class DataPane(Pane):
 
     def _offers(self) -> Iterator[Choice]:
         session, shell = self.session, self.shell
-        if session.settings.data and not session.table and "://" in session.settings.data[0]:
+        if is_remote(session.settings) and not session.table:
             yield Choice(self._connect, "Connect again", session.settings.without_secrets().data[0])
         if not (session.saved or session.demo) and session.path.is_file():
             yield Choice(shell.resume_file, "Go on with the last audit", f"from {session.path.name}")

@@ -12,7 +12,7 @@ from audit_core.errors import InputError
 from audit_core.secrets import HIDDEN
 from audit_core.settings import Settings
 
-from ..opening import is_address
+from ..opening import is_remote
 from ..widgets.dialogs import Ask, Choose
 from ..widgets.form import edit, help_for, setting_row
 from ..widgets.menu import Choice, Menu
@@ -39,7 +39,7 @@ class ReadingDialog(Choose):
 
     def __init__(self, settings: Settings, reason: str = "") -> None:
         self.before = self.settings = settings
-        self.labels = FOR_ADDRESSES if is_address(settings) else FOR_FILES
+        self.labels = FOR_ADDRESSES if is_remote(settings) else FOR_FILES
         super().__init__(f"How to read {settings.without_secrets().data[0].rpartition('/')[2]}", (), help=reason)
         self.choices = self.listed()
 

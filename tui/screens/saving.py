@@ -1,5 +1,6 @@
 """Getting things out of the app: a history that must move or be recovered, and text to copy."""
 
+import os
 import shlex
 from collections.abc import Iterable
 from pathlib import Path
@@ -43,7 +44,7 @@ class SaveElsewhere(Ask):
         if session.failure:
             title = "Your work is not saved"
             help = f"{session.failure}\nNothing is lost while the app is open. Save to this file instead:"
-        folder = Path.home() if session.failure else session.folder
+        folder = session.folder if os.access(session.folder, os.W_OK) else Path.home()
         super().__init__(title, unused(folder / "audit-history.csv"), help, self._move)
 
     def _move(self, typed: str) -> None:

@@ -12,6 +12,8 @@ from textual.containers import Vertical
 from textual.message import Message
 from textual.widgets import Input
 
+from audit_core.secrets import is_address
+
 from .field import Field
 from .menu import Choice, Menu
 
@@ -88,7 +90,7 @@ class Browser(Vertical):
         self.menu.move_to(0)
 
     def _choices(self, typed: str) -> Iterator[Choice]:
-        if "://" in typed or typed.startswith("local["):
+        if is_address(typed):
             yield Choice(typed, "Connect to this address", "a password is neither shown nor stored")
             return
         head, name = os.path.split(os.path.expanduser(typed))  # noqa: PTH111 (Path raises on an unknown user)

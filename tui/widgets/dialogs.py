@@ -14,6 +14,7 @@ from textual.widgets import Input, Static
 from audit_core.errors import InputError
 from audit_core.report.views import View
 from audit_core.result import Audit
+from audit_core.secrets import is_address
 from audit_core.text import printable
 
 from .browser import Browser
@@ -183,7 +184,7 @@ class PickFile(Dialog):
         yield self.browser
 
     def on_browser_picked(self, event: Browser.Picked) -> None:
-        self.close(event.value if "://" in event.value else Path(event.value))
+        self.close(event.value if is_address(event.value) else Path(event.value))
 
 
 class ShowViews(Dialog):

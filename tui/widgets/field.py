@@ -1,6 +1,5 @@
 """A line to type in, which never shows the password in an address."""
 
-import re
 from typing import ClassVar
 
 from rich.highlighter import Highlighter
@@ -8,20 +7,18 @@ from rich.text import Text
 from textual.binding import Binding, BindingType
 from textual.widgets import Input
 
+from audit_core.secrets import is_spark, secret_spans
 from audit_core.text import printable
-
-# Until the @ has been typed, all that follows "user:" may be a password. Spark addresses have no user part.
-_SECRET = re.compile(
-    r"((?<!sc)(?<!spark)://[^:/@\s]*:)(.*(?=@)|.*)|((?:password|passwd|pwd|token|secret|key)\w*(?:=|%3D))([^&;]*)",
-    re.IGNORECASE,
-)
 
 
 def masked(typed: str) -> str:
-    """The same length, so that the cursor stays in place."""
-    if "://" not in typed:
-        return typed
-    return _SECRET.sub(lambda found: (found[1] or found[3]).ljust(len(found[0]), "*"), typed)
+    """Of the same length, so that the cursor stays in place."""
+    # Until an @ has been typed, all that follows "user:" may be a password. Spark addresses have no user part.
+    unfinished = "@" not in typed and not is_spark(typed)
+    shown = list(typed)
+    for start, end in secret_spans(typed) + (secret_spans(f"{typed}@") if unfinished else []):
+        shown[start:end] = "*" * len(typed[start:end])
+    return "".join(shown)
 
 
 class _Mask(Highlighter):

@@ -73,10 +73,13 @@ class Menu(CursorList):
         if self.stops:
             self.post_message(self.Chosen(self.value))
 
-    def filter_entered(self) -> None:
-        """Leave the filter with the cursor on the match, and choose it."""
+    def leave_filter(self) -> bool:
+        """Show everything again with the cursor on the match, and say whether there was one."""
         match = self.value
         self.filter_by("")
-        if match is not None:
-            self.select(match)
+        self.select(match)
+        return match is not None
+
+    def filter_entered(self) -> None:
+        if self.leave_filter():
             self.action_open()

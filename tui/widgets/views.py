@@ -74,7 +74,7 @@ class ViewList(CursorList):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "explain":
-            return self.screen.id != "explanation"
+            return self.screen.id != "explanation" and bool(self.value or self._charted() or not self.screen.is_modal)
         return action != "open" or (bool(self.value) and self.screen.id not in ("details", "explanation"))
 
     def action_open(self) -> None:
@@ -86,10 +86,12 @@ class ViewList(CursorList):
         dialog.id = name
         self.app.push_screen(dialog)
 
+    def _charted(self) -> list[str]:
+        """A chart has no cursor, so its metric is explained from anywhere on the page."""
+        return [metric for view in self.views if (metric := getattr(view, "metric", ""))]
+
     def action_explain(self) -> None:
-        # A chart has no cursor, so its metric is explained from anywhere on the page.
-        charted = [metric for view in self.views if (metric := getattr(view, "metric", ""))]
-        if views := list(explanation(self.figures, self.finding, charted)):
+        if views := list(explanation(self.figures, self.finding, self._charted())):
             self._show("explanation", "What this means", views)
         else:
             self.shell.action_keys()
