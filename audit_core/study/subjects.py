@@ -44,6 +44,7 @@ def subjects(table: Table, settings: Settings, progress: Progress) -> tuple[list
     found = []
     for attribute, column in _chosen(rows, settings):
         groups = rows.groups[attribute][known].cat.remove_unused_categories()
+        groups = groups.cat.reorder_categories(sorted(groups.cat.categories))  # However they were declared.
         sizes = {str(name): int(size) for name, size in groups.value_counts(sort=False).items()}
         _check_groups(attribute, sizes)
         arrangements = plan(len(sizes), settings.permutations, settings.seeds, settings.seed)

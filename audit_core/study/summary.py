@@ -119,6 +119,8 @@ def _conclusion(effect: Measurement, constant: bool) -> str:
         change += f" ({effect.low * 100:+.1f} to {effect.high * 100:+.1f})"
     if effect.verdict == WARNING:
         return f"With the {effect.model} model, {subject} raised unfairness beyond the shuffled baseline: {change}."
+    if effect.low is not None and effect.low > 0:
+        change += ", too little given that three gaps were tried"
     return (
         f"The runs do not settle whether {subject} raises the {effect.model} model's unfairness beyond the "
         f"shuffled baseline: {change}. More permutations or seeds narrow this."

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from ...data.tally import joined
 from ...metrics import show
 from ...result import FLAGGED, Audit, Measurement, severity
+from ...text import counted, listed
 from ..views import HeatMap, Note, Row, Scale, Table, View
 
 Figures = dict[tuple[str, str, str], Measurement]
@@ -19,13 +20,13 @@ def views(audit: Audit) -> Iterator[View]:
     figures = {(each.metric, each.group, each.item): each for each in audit.select("sources")}
     if not figures:
         return
-    yield from (Note(each.message, each) for each in audit.findings if each.dimension == "sources")
     counts = audit.select("sources", metric="articles")
     outlets = list(dict.fromkeys(each.group for each in counts))
     events = list(dict.fromkeys(each.item for each in counts if each.item))
     divergences = sorted(
         audit.select("sources", metric="divergence"), key=lambda m: (severity(m.verdict), -(m.value or 0))
     )
+    yield _headline(divergences, len(outlets), len(events))
     yield _divergences(
         f"Divergence from the other outlets (encoder: {audit.facts.get('encoder', 'not recorded')})",
         [each for each in divergences if not each.item],
@@ -33,6 +34,7 @@ def views(audit: Audit) -> Iterator[View]:
         "Flagged when significant, and large even with chance taken off. "
         "Divergence is a lead to follow: it does not say who is right.",
     )
+    yield from (Note(each.message, each) for each in audit.findings if each.dimension == "sources")
     if leads := [each for each in divergences if each.item and each.verdict == FLAGGED]:
         yield _divergences("Leads in single events", leads, figures, "")
     yield from _terms(audit, figures)
@@ -42,6 +44,16 @@ def views(audit: Audit) -> Iterator[View]:
     yield from (_similarities(event, outlets, figures) for event in shared[:MOST_MAPS])
     if len(shared) > MOST_MAPS:
         yield Note(f"The first {MOST_MAPS} of {len(shared)} events are drawn; CSV and JSON output hold them all.")
+
+
+def _headline(divergences: list[Measurement], outlets: int, events: int) -> Note:
+    flagged = [each for each in divergences if each.verdict == FLAGGED]
+    overall = [each.group for each in flagged if not each.item]
+    in_events = dict.fromkeys(each.group for each in flagged if each.group not in overall)
+    return Note(
+        f"{counted(outlets, 'outlet')} on {counted(events, 'event')}. Flagged overall: {listed(overall) or 'none'}."
+        + (f" Flagged in single events: {listed(in_events)}." if in_events else "")
+    )
 
 
 def _divergences(title: str, divergences: list[Measurement], figures: Figures, note: str) -> Table:

@@ -16,7 +16,9 @@ AXIS = "shannon"
 
 
 def views(audit: Audit) -> Iterator[View]:
-    yield from (Note(each.message, each) for each in audit.findings if each.dimension == "study")
+    findings = (each for each in audit.findings if each.dimension == "study")
+    # By weight, so that the study's answer comes before the caveats whatever its verdict.
+    yield from (Note(each.message, each) for each in sorted(findings, key=lambda each: -each.weight))
     if needed := [each for each in audit.select("study", metric="people_needed") if each.value]:
         rows = (
             Row((f"{each.attribute}: {each.group}", show("count", each.n), show(each.metric, each.value)), (each,))
@@ -45,7 +47,8 @@ def views(audit: Audit) -> Iterator[View]:
 
 def _effects(figures: Figures, title: str) -> Table:
     effects = [figures["", "imbalance_effect", gap] for gap in GAPS]
-    reach = max(0.02, *(abs(end or 0) for each in effects for end in (each.value, each.low, each.high)))
+    furthest = max(abs(end or 0) for each in effects for end in (each.value, each.low, each.high))
+    reach = next((step for step in (0.02, 0.05, 0.1, 0.2, 0.5) if furthest <= step), 1)
     rows = (
         Row((GAP_NAMES[each.item], show(each.metric, each.value), show_interval(each)), (each,), each.verdict, each)
         for each in effects
