@@ -58,6 +58,16 @@ class Encoder:
             start += block.shape[1]
         return tables
 
+    @property
+    def owners(self) -> np.ndarray:
+        """What `owners` would find by trying."""
+        found, numbers = np.full(self.width, -1), np.flatnonzero(self.is_number)
+        if self.first:
+            found[: self.first] = [*numbers, *numbers[self.numbers[0].indicator_.features_]]
+        for position, table in zip(self.positions, self.hot, strict=True):
+            found[table[table >= 0]] = position
+        return found
+
     def __call__(self, rows: np.ndarray) -> np.ndarray:
         encoded = np.zeros((len(rows), self.width))
         if self.first:

@@ -12,6 +12,7 @@ from ..data.sample import Sample
 from ..errors import InputError
 from ..text import csv_text
 from .deciders import ask, draw
+from .files import DECISION_COLUMNS
 from .model import BATCH, Model
 from .onnx import OnnxClassifier
 from .work import checkpoint
@@ -52,6 +53,6 @@ def decisions_file(model: Model, everyone: Sample, attribute: str) -> str:
 def _lines(model: Model, everyone: Sample, chance: np.ndarray) -> Iterator[tuple[Any, ...]]:
     outcomes, places = model.outcomes, model.sample.positions
     parts = {row: name for name, part in model.split._asdict().items() for row in places[part] if model.fitted_here}
-    yield "row", "decision", "chance", "part"
+    yield DECISION_COLUMNS
     for row, decided, each in zip(everyone.positions.tolist(), draw(chance, model.seed), chance, strict=True):
         yield row, outcomes[int(decided)], f"{each:g}", parts.get(row, "")

@@ -11,6 +11,7 @@ from ..settings.models import KINDS, MODEL_CHECKS
 from .variants import VARIANTS
 
 MOST_BYTES = 1_000_000_000
+DECISION_COLUMNS = ("row", "decision", "chance", "part")
 INSTEAD = "audit its decisions: add them to the data as a column and name it with --prediction"
 
 
@@ -132,3 +133,8 @@ def check_export(path: str | Path, variant: str, settings: Settings, as_model: b
         inputs = (Path(name) for name in (*settings.data, settings.join, *settings.model) if name)
         if target.exists() and any(each.exists() and each.samefile(target) for each in inputs):
             raise InputError(f"{path} is an input of this audit.", remedy="Export to another file.")
+        # A history or someone's data is a CSV file too.
+        if not as_model and target.is_file():
+            with target.open("rb") as file:
+                if file.readline(100).strip() not in (b"", ",".join(DECISION_COLUMNS).encode()):
+                    raise InputError(f"{path} exists, and is not an earlier export.", "Export to another file.")

@@ -10,8 +10,8 @@ from sklearn.linear_model import LogisticRegression, RidgeClassifier, SGDClassif
 from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
-from .deciders import ByLot, has_margin
-from .encoding import dense, owners
+from .deciders import ByLot, ask, has_margin
+from .encoding import Encoder, dense, owners
 from .model import Model
 from .work import checkpoint
 
@@ -26,6 +26,8 @@ _TREES = (
 BACKGROUND = 25
 """Training rows that stand for a typical case where the values have to be sampled."""
 COALITIONS = 300
+NODES = 500_000
+"""Rows times tree nodes in one call. shap holds the interpreter's lock, so nothing can be cancelled meanwhile."""
 
 
 class Contributions(NamedTuple):
@@ -49,7 +51,9 @@ class Shapley:
 
     def output(self, rows: np.ndarray) -> np.ndarray:
         """The model's score for the favourable outcome."""
-        score = self.model.outputs(rows).score
+        return self._in_favour(self.model.outputs(rows).score)
+
+    def _in_favour(self, score: np.ndarray) -> np.ndarray:
         return score if self.helps else (0 if self.is_margin else 1) - score
 
     def explain(self, rows: np.ndarray) -> Contributions:
@@ -60,10 +64,11 @@ class Shapley:
         if self._exact is None:
             return None
         explainer, owner = self._exact
-        classifier, encoded = self.model.classifier, dense(self.model.encode(rows))
-        # shap holds the interpreter's lock, so a forest goes in batches that end quickly.
-        size = 8 if isinstance(classifier, _TREES[1:]) else 4096
-        options = {} if isinstance(classifier, _LINEAR) else {"check_additivity": False}
+        classifier, given = self.model.classifier, self.model.encode(rows)
+        encoded, output = dense(given), self._in_favour(ask(classifier, given, self.model.named).score)
+        size, options = len(rows), {}
+        if isinstance(classifier, _TREES):
+            size, options = max(1, NODES // int(explainer.model.num_nodes.sum())), {"check_additivity": False}
         parts = []
         for start in range(0, len(rows), size):
             checkpoint(start / len(rows))
@@ -74,7 +79,7 @@ class Shapley:
         summed = (np.atleast_3d(values) @ weights) @ (owner[:, None] == np.arange(rows.shape[1]))
         found = Contributions(float(base @ weights), summed, exact=True)
         # This also catches a pipeline whose columns mix in a way that the trial rows did not show.
-        return found if np.allclose(found.base + summed.sum(axis=1), self.output(rows), atol=1e-6) else None
+        return found if np.allclose(found.base + summed.sum(axis=1), output, atol=1e-6) else None
 
     @cached_property
     def _exact(self) -> tuple[Any, np.ndarray] | None:
@@ -84,12 +89,13 @@ class Shapley:
         # shap would read a split on categories as a split on numbers.
         if getattr(classifier, "is_categorical_", None) is not None:
             return None
-        owner = owners(self.model.encode, self._trial_rows())
+        encode = self.model.encode
+        owner = encode.owners if isinstance(encode, Encoder) else owners(encode, self._trial_rows())
         if owner is None:
             return None
         if isinstance(classifier, _TREES):
             return shap.TreeExplainer(classifier), owner
-        average = dense(self.model.encode(self.typical)).mean(axis=0, keepdims=True)
+        average = dense(encode(self.typical)).mean(axis=0, keepdims=True)
         return shap.LinearExplainer(classifier, average), owner
 
     def _trial_rows(self) -> np.ndarray:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 MOST_DECIMALS = 6
+"""Of a number that is not rounded; more where all its values are tiny."""
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,8 @@ class Feature:
         if not len(known):
             return cls(name)
         exact = (places for places in range(MOST_DECIMALS) if (known.round(places) == known).all())
-        return cls(name, None, known.min(), known.max(), known.std(), next(exact, MOST_DECIMALS))
+        finest = MOST_DECIMALS + max(0, -int(np.log10(known.std() or 1)))
+        return cls(name, None, known.min(), known.max(), known.std(), next(exact, finest))
 
     def text(self, value: float) -> str:
         """A value as the data gives it."""

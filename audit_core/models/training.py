@@ -78,9 +78,7 @@ def train(kind: str, sample: Sample, settings: Settings) -> Model:
     pipeline = kinds.pipeline(kind, known, settings.seed, settings.tree_depth)
     encoded = pipeline[:-1].fit_transform(known)
     encoder, kernel = Encoder(pipeline[0], space), pipeline.named_steps.get("kernel")
-
-    def encode(some: np.ndarray) -> np.ndarray:
-        return kernel.transform(encoder(some)) if kernel else encoder(some)
+    encode = (lambda some: kernel.transform(encoder(some))) if kernel else encoder
 
     if kind == "logistic":
         checking, truth = encode(rows[parts.validation]), sample.label[parts.validation]

@@ -13,9 +13,10 @@ POOR_FIT = 0.5
 
 
 def heading(case: "Case") -> str:
-    truth = {True: f", although the label is '{case.opposite}'", False: ", as does the label", None: ""}
+    truth = {True: f" The label is favourable ('{case.opposite}').", False: " The label agrees.", None: ""}
     seen = "" if case.refusal.held_out else " The model was trained on this row."
-    return f"Row {case.refusal.row}: {case.model} says '{case.decision}'{truth[case.refusal.wrongly]}.{seen}"
+    decided = f"Row {case.refusal.row}: {case.model} refuses it ('{case.decision}')."
+    return decided + truth[case.refusal.wrongly] + seen
 
 
 def explanations(case: "Case") -> dict[str, list[str]]:
@@ -41,14 +42,9 @@ def _visible(reasons: "tuple[Reason, ...]") -> "list[Reason]":
 def _shapley(case: "Case") -> list[str]:
     shown = _visible(case.shapley)
     rest = case.shapley[len(shown) :]
-    others = [f"{sum(reason.weight for reason in rest):+.2f} the other {counted(len(rest), 'feature')}"]
-    return [
-        *_sides(shown),
-        *(others if rest else ()),
-        "",
-        f"These take the {case.unit} of '{case.opposite}' from {case.base:.2f} for a typical case to "
-        f"{case.output:.2f} ({'exact' if case.exact else 'sampled'}).",
-    ]
+    others = [f"{counted(len(rest), 'other')} add {sum(reason.weight for reason in rest):+.2f}"]
+    total = f"{case.unit.capitalize()} in favour: {case.output:.2f}, from a typical {case.base:.2f}"
+    return [*_sides(shown), *(others if rest else ()), "", total + ("." if case.exact else " (sampled).")]
 
 
 def _surrogate(case: "Case") -> list[str]:
@@ -63,5 +59,5 @@ def _counterfactual(case: "Case") -> list[str]:
     kept = ["", f"Left as they are: {listed(case.fixed, 6)}."] if case.fixed else []
     if not case.counterfactual:
         return ["No change that the person could make was found to turn this decision.", *kept]
-    changes = [f"{change.feature}: {change.needed}, not {change.now}" for change in case.counterfactual]
-    return [f"The model would say '{case.opposite}' with:", *changes, *kept]
+    changes = [f"- {change.feature} from {change.now} to {change.needed}" for change in case.counterfactual]
+    return ["To turn it, change:", *changes, *kept]

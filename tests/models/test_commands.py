@@ -120,9 +120,12 @@ def test_decisions_cover_every_row_in_the_users_labels_even_from_a_sample(loans,
     assert (set(decisions.decision), decisions.part.count()) == ({3, 7}, 200)
 
 
-def test_an_export_never_replaces_the_data(loans_file, options):
-    with open_models(loans_file, **options) as bench, pytest.raises(InputError, match="is an input"):
-        bench.export_decisions(loans_file)
+def test_an_export_replaces_neither_the_data_nor_a_history(everything, loans_file, options, tmp_path):
+    History(tmp_path / "last.csv").save(everything)
+    with open_models(loans_file, **options) as bench:
+        for path, cause in ((loans_file, "is an input"), (tmp_path / "last.csv", "not an earlier export")):
+            with pytest.raises(InputError, match=cause):
+                bench.export_decisions(path)
 
 
 def test_the_command_explains_a_case_and_exports(loans_file, bench, tmp_path):

@@ -74,9 +74,9 @@ def command(
         raise InputError("Say what to do with the model.", "Add --cases or --explain ROW, --export or --decisions.")
     if variant != UNMITIGATED and (cases or explain):
         raise InputError("Only the unmitigated model's cases are explained.", "Use --variant with an export alone.")
-    settings = settings.updated({"model": settings.model[:1] or "tree", "mitigate": ()})
     for path in filter(None, (export, decisions)):
         files.check_export(path, variant, settings, as_model=path is export)
+    settings = settings.updated({"model": settings.model[:1] or "tree", "mitigate": ()})
     files.precheck(settings, trust_model)
 
     from audit_core.data import open_table

@@ -14,6 +14,7 @@ from audit_core.progress import Progress
 from audit_core.report.sections.modelling import models_in
 from audit_core.report.sections.models import described
 from audit_core.report.views import Note
+from audit_core.settings import Settings
 from audit_core.settings.auditing import FURTHER_CHECKS
 from audit_core.settings.models import KINDS, MODEL_CHECKS
 
@@ -76,6 +77,11 @@ class ModelPane(Pane):
         self.votes: dict[tuple[str, str, int, str], str] = {}
         """By audit, model, row and question, so that a second vote on a case replaces the first."""
 
+    @property
+    def _settings(self) -> Settings:
+        settings = self.session.settings
+        return settings if settings.model else settings.updated({"model": KINDS[0]})
+
     def compose(self) -> ComposeResult:
         yield Menu()
         yield Static()
@@ -110,10 +116,10 @@ class ModelPane(Pane):
             getattr(self, f"choose_{field}")()
 
     def choose_models(self) -> None:
-        typed = [files.kind_of(name) or name for name in self.session.settings.model]
+        typed = [files.kind_of(name) or name for name in self._settings.model]
         own = (Choice(name, Path(name).name, name) for name in typed if name not in KINDS)
         choices = [*map(Choice, KINDS, KINDS, KIND_NAMES), *own]
-        dialog = ChooseMany("Models", choices, typed, "With none ticked, a decision tree is trained.")
+        dialog = ChooseMany("Models", choices, typed, "Untick all to go back to an audit of the data alone.")
         self.shell.ask(dialog, lambda ticked: self.shell.change(model=ticked))
 
     def choose_file(self) -> None:
@@ -131,8 +137,11 @@ class ModelPane(Pane):
         self.app.push_screen(MoreSettings("More settings"))
 
     def choose_run(self) -> None:
-        self.shell.change(model=self.session.settings.model or KINDS[:1])
-        self._with_trust(partial(self.shell.run_audit, "models"))
+        def run(trust: bool) -> None:
+            self.shell.revise(self._settings)
+            self.shell.run_audit("models", trust)
+
+        self._with_trust(run)
 
     def choose_cases(self) -> None:
         def listed(bench: "Bench", model: str) -> None:
@@ -160,7 +169,7 @@ class ModelPane(Pane):
             dialog = Confirm("Do you trust whoever made this model?", text, yes="Yes, load it")
             self.shell.ask(dialog, lambda yes: yes and then(True))
 
-        settings = self.session.settings
+        settings = self._settings
         self.shell.work(
             "Checking the models", lambda _: files.precheck(settings, False), lambda _: then(False), refused
         )
@@ -177,7 +186,7 @@ class ModelPane(Pane):
                 )
 
         def prepare(trust: bool) -> None:
-            settings, table = self.session.settings, self.session.table
+            settings, table = self._settings, self.session.table
 
             def work(progress: Progress) -> "Bench":
                 from audit_core.models.bench import Bench
@@ -188,7 +197,7 @@ class ModelPane(Pane):
             self.shell.work("Preparing the models", work, ready)
 
         if self.bench and (self.bench.settings, self.bench.table) == (
-            self.session.settings,
+            self._settings,
             self.session.table,
         ):
             ready(self.bench)

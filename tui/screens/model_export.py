@@ -5,7 +5,6 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from audit_core.errors import InputError
 from audit_core.models.files import check_export
 from audit_core.models.variants import THRESHOLDS, UNMITIGATED, VARIANTS
 from audit_core.report.sections.modelling import figures, value
@@ -61,8 +60,6 @@ class Export:
     def _target(self, typed: str) -> Path:
         path = self.shell.session.folder / typed_path(typed)
         check_export(path, self.variant, self.bench.settings, as_model=self.suffix == ".skops")
-        if path.resolve() == self.shell.session.path.resolve():
-            raise InputError(f"{path.name} is the history.", remedy="Export to another file.")
         return path
 
     def _confirm(self, typed: str) -> None:

@@ -6,7 +6,8 @@ from ...metrics import show_interval
 from ...models.variants import THRESHOLDS, UNMITIGATED, VARIANTS
 from ...result import Audit, Measurement
 from ..views import Row, Scale, Table, View
-from .modelling import figures, notes, present, value
+from .grid import picked
+from .modelling import figures, notes, value
 
 PAPER = ("accuracy", "demographic_parity_difference", "equalized_odds_difference", "bias_measure")
 Variants = dict[str, dict[str, Measurement]]
@@ -36,9 +37,9 @@ def views(audit: Audit) -> Iterator[View]:
             Row(
                 (
                     VARIANTS[name] + " *" * (name == THRESHOLDS),
-                    *map(value, present(found, *PAPER, "decided_by_lot")),
+                    *map(value, picked(found, (*PAPER, "decided_by_lot"))),
                 ),
-                present(found, *PAPER[::-1], "decided_by_lot", "needs_attribute"),
+                picked(found, (*PAPER[::-1], "decided_by_lot", "needs_attribute")),
             )
             for name, found in variants.items()
         )

@@ -32,7 +32,3 @@ def value(figure: Measurement | None) -> str:
 def with_interval(figure: Measurement | None) -> str:
     interval = show_interval(figure) if figure else ""
     return f"{value(figure)} ({interval})" if interval else value(figure)
-
-
-def present(found: dict[str, Measurement], *metrics: str) -> tuple[Measurement, ...]:
-    return tuple(found[metric] for metric in metrics if metric in found)

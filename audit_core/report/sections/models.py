@@ -2,23 +2,28 @@
 
 from collections.abc import Iterator
 
-from ...result import Audit
+from ...result import FLAGGED, WARNING, Audit
 from ..views import Note, Row, Table, View
 from .fairness import model_views
-from .modelling import figures, models_in, present, value, with_interval
+from .grid import picked
+from .modelling import figures, models_in, value, with_interval
 
 SKILL = ("accuracy", "f1", "auc")
+ESTIMATES = ("energy_estimate", "co2_estimate")
 COST = ("train_seconds", "decision_seconds", "model_bytes")
 
 
 def views(audit: Audit) -> Iterator[View]:
     names = models_in(audit, "fairness")
-    yield from (Note(f.message, f) for f in audit.findings if f.code.startswith("model_"))
+    for finding in audit.findings:
+        about_decisions = finding.model and finding.dimension == "fairness"
+        if about_decisions and (finding.code.startswith("model_") or finding.verdict in (FLAGGED, WARNING)):
+            yield Note(finding.message, finding)
     yield from _skill(audit, names)
+    yield from _cost(audit)
     for name in names:
         yield Note(described(audit, name))
         yield from model_views(audit, name)
-    yield from _cost(audit)
 
 
 def described(audit: Audit, name: str) -> str:
@@ -29,10 +34,10 @@ def described(audit: Audit, name: str) -> str:
     )
     sentences = (
         f"{name}: {kind}, on {rows}.",
-        f"Features: {used}.",
-        f"Protected columns among them: {protected}."
+        f"It uses protected columns: {protected}."
         if protected
-        else "No protected column is among them, although others may stand in for one.",
+        else "It uses no protected column, although others may stand in for one.",
+        f"Features: {used}.",
         f"Left out as identifiers: {identifiers}." if identifiers else "",
     )
     return " ".join(filter(None, sentences))
@@ -51,7 +56,7 @@ def _skill(audit: Audit, names: list[str]) -> Iterator[Table]:
                 value(f1),
                 with_interval(auc),
             )
-            rows.append(Row(cells, present(found, *SKILL, "majority_accuracy")))
+            rows.append(Row(cells, picked(found, (*SKILL, "majority_accuracy"))))
             baseline = value(found.get("majority_accuracy"))
     if rows:
         note = f"Giving everyone the commoner outcome would be right {baseline} of the time."
@@ -62,10 +67,10 @@ def _cost(audit: Audit) -> Iterator[Table]:
     measured, estimated = [], []
     for name in models_in(audit, "cost"):
         found = figures(audit, "cost", name)
-        cells = ("unknown" if each.value is None else value(each) for each in present(found, *COST))
-        measured.append(Row((name, *cells), present(found, *COST)))
+        cells = ("unknown" if each.value is None else value(each) for each in picked(found, COST))
+        measured.append(Row((name, *cells), picked(found, COST)))
         for item in ("training", "1,000 decisions"):
-            if estimates := present(figures(audit, "cost", name, item=item), "energy_estimate", "co2_estimate"):
+            if estimates := picked(figures(audit, "cost", name, item=item), ESTIMATES):
                 estimated.append(Row((f"{name}, {item}", *(f"{each.value:.3g}" for each in estimates)), estimates))
     if measured:
         columns = ("model", "CPU to train", "CPU per 1,000 decisions", "size")

@@ -6,7 +6,8 @@ from ...metrics import show_interval
 from ...models.variants import ATTACKS
 from ...result import Audit, Measurement
 from ..views import Row, Scale, Table, View
-from .modelling import figures, models_in, notes, present, value
+from .grid import picked
+from .modelling import figures, models_in, notes, value
 
 HEADLINE = ("robustness", "auc_real", "auc_adversarial", "flip_rate")
 SIZES = ("features_changed", "distance_used")
@@ -30,7 +31,7 @@ def _models(audit: Audit, names: list[str]) -> Table:
         robustness, real, attacked, flips = map(found.get, HEADLINE)
         generator = figures(audit, "robustness", name, item="generator")
         cells = (name, *map(value, (real, attacked, robustness, flips, generator.get("robustness"))))
-        rows.append(Row(cells, present(found, *HEADLINE) + present(generator, "robustness")))
+        rows.append(Row(cells, picked(found, HEADLINE) + picked(generator, ("robustness",))))
     return Table(
         "Models under the stronger attack",
         ("model", "real AUC", "adversarial AUC", "robustness", "flip rate", "robustness to generator"),
@@ -44,7 +45,7 @@ def _attacks(audit: Audit, model: str) -> Table:
     for item, title in ATTACKS.items():
         found = figures(audit, "robustness", model, item=item)
         shown = ("flip_rate", "auc_adversarial", "robustness", *SIZES)
-        rows.append(Row((title, *(value(found.get(metric)) for metric in shown)), present(found, *shown)))
+        rows.append(Row((title, *(value(found.get(metric)) for metric in shown)), picked(found, shown)))
     return Table(
         f"Attacks on {model}",
         ("attack", "flip rate", "adversarial AUC", "robustness", "features changed", "distance used"),

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from ...models.variants import VARIANTS
 from ...result import Audit
 from ..views import Lines, Row, Series, Table, View
+from .grid import picked
 from .mitigation import tables
-from .modelling import figures, notes, present, value
+from .modelling import figures, notes, value
 
 COLUMNS = ("accuracy", "bias_measure", "flip_rate", "fits", "train_seconds")
 
@@ -20,8 +21,8 @@ def views(audit: Audit) -> Iterator[View]:
             for dimension in ("robustness", "cost"):
                 found |= figures(audit, dimension, model, attribute=attribute, variant=variant)
             name = VARIANTS[variant] + " *" * bool(found["undominated"].value)
-            about = present(found, *COLUMNS, "flip_rate_change", "undominated")
-            rows.append(Row((name, *map(value, present(found, *COLUMNS))), about))
+            about = picked(found, (*COLUMNS, "flip_rate_change", "undominated"))
+            rows.append(Row((name, *map(value, picked(found, COLUMNS))), about))
             if (bias := found["bias_measure"].value) is not None:
                 points.append((name.replace("*", "(undominated)"), bias, found))
         if not rows:

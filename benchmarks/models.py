@@ -1,0 +1,124 @@
+"""Model audits against the same Fairlearn and shap calls made plainly, and their time and memory as a whole.
+
+The plain calls get the same classifier and the libraries' defaults; Fairlearn's rows are already encoded.
+"""
+
+import json
+import warnings
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import shap
+from fairlearn.postprocessing import ThresholdOptimizer
+from fairlearn.reductions import ExponentiatedGradient
+from harness import AUDIT_TUI, PUBLIC, ROOT, WORK, print_table, process, timed
+from sklearn.base import clone
+
+from audit_core import open_models
+from audit_core.models import kinds, remedies
+from audit_core.models.mitigation import MOMENTS, THRESHOLD_CONSTRAINTS, reweigh
+from audit_core.models.shapley import Shapley
+from audit_core.models.work import alone
+from audit_core.progress import quiet
+
+CREDIT = PUBLIC / "UCI_Credit_Card.csv"
+OPTIONS = {"protected": "SEX", "label": "default.payment.next.month", "adverse": "1"}
+
+
+def plain_table(model, constraint):
+    """Each variant's chances on the test rows."""
+    training, _, test = model.split
+    rows, label, groups = model.encode(model.rows), model.label.astype(int), model.groups("SEX")
+    known = (rows[training], label[training])
+    chances = {}
+    for name, moment in MOMENTS.items():
+        reduction = ExponentiatedGradient(clone(model.classifier), moment())
+        chances[name] = reduction.fit(*known, sensitive_features=groups[training])._pmf_predict(rows[test])[:, 1]
+    for each in THRESHOLD_CONSTRAINTS:
+        optimizer = ThresholdOptimizer(estimator=model.classifier, constraints=each, prefit=True)
+        optimizer.fit(*known, sensitive_features=groups[training])
+        if each == constraint:
+            chances["threshold_optimizer"] = optimizer._pmf_predict(rows[test], sensitive_features=groups[test])[:, 1]
+    weights = reweigh(label[training], groups[training])
+    chances["reweighing"] = clone(model.classifier).fit(*known, sample_weight=weights).predict(rows[test])
+    return chances
+
+
+def mitigation(title, model):
+    def ours():
+        variants, test = remedies.fit_variants(model, quiet)["SEX"], model.split.test
+        chances = {
+            name: each.outputs(model.rows[test], model.groups("SEX")[test]).chance for name, each in variants.items()
+        }
+        return chances, variants["threshold_optimizer"].classifier.constraint
+
+    seconds, (chances, constraint) = timed(ours)
+    plainly, expected = timed(lambda: plain_table(model, constraint))
+    gap = max(np.abs(chances[name] - expected[name]).max() for name in expected)
+    return compared(f"Mitigation, {title}", seconds, plainly, gap)
+
+
+def explanations(model):
+    rows = model.rows[model.unseen[:500]]
+
+    frame, background = map(model.space.frame, (rows, model.rows[model.split.training[:1000]]))
+    repeats = 1 if model.name == "forest" else 15
+
+    def plain():
+        encoded = model.read(frame)
+        if model.name == "logistic":
+            typical = model.read(background)
+            masker = shap.maskers.Independent(typical, max_samples=len(typical))
+            return shap.LinearExplainer(model.classifier, masker).shap_values(encoded)
+        return shap.TreeExplainer(model.classifier).shap_values(encoded)[:, :, 1]
+
+    seconds, found = alone(lambda: timed(lambda: Shapley(model, True).explain(rows), repeats), "", quiet)
+    plainly, expected = timed(plain, repeats)
+    # Every column of this data is a number, so each encoded column is one feature.
+    gap = np.abs(found.values[:, model.encode.owners] - expected).max()
+    return compared(f"Shapley values of 500 rows, {model.name}", seconds, plainly, gap)
+
+
+def compared(title, seconds, plainly, gap):
+    if gap > 1e-6:
+        raise SystemExit(f"{title}: the answers differ by {gap}")
+    return title, f"{seconds:.3g} s", f"{plainly:.3g} s", f"{plainly / seconds:.2f}x", f"{gap:.0e}"
+
+
+def against_the_libraries():
+    with open_models(CREDIT, **OPTIONS, model=["tree", "logistic", "forest"]) as bench:
+        tree, logistic, _ = bench.models.values()
+        yield mitigation("tree", tree)
+        penalty = "L1" if logistic.classifier.l1_ratio else "L2"
+        yield mitigation(f"logistic as chosen on the validation rows ({penalty})", logistic)
+        training = logistic.split.training
+        usual = kinds.logistic(0).fit(logistic.encode(logistic.rows[training]), logistic.label[training].astype(int))
+        yield mitigation("logistic with scikit-learn's default penalty (L2)", replace(logistic, classifier=usual))
+        yield from map(explanations, bench.models.values())
+
+
+def whole_runs():
+    spec = ["--spec", ROOT / "examples" / "german-credit-study.yaml", PUBLIC / "german.data"]
+    million = WORK / "credit-1m.csv"
+    if not million.exists():
+        WORK.mkdir(exist_ok=True)
+        rows = pd.read_csv(CREDIT).drop(columns="ID").sample(1_000_000, replace=True, random_state=0)
+        rows.to_csv(million, index=False)
+    options = [word for name, value in OPTIONS.items() for word in (f"--{name}", value)]
+    for title, words in (
+        ("German Credit, tree, --with all", [*spec, "--model", "tree", "--with", "all"]),
+        ("German Credit, the whole study with five models", spec),
+        ("1M resampled credit default rows, tree, --with all", [million, *options, "--with", "all"]),
+    ):
+        run = process([*AUDIT_TUI, "run", *words, "--format", "json"])
+        rows_used = json.loads(run.output)["run"]["rows:tree"].partition(":")[0]
+        yield title, f"{run.seconds:.1f} s", f"{run.megabytes:,.0f} MB", rows_used
+
+
+if __name__ == "__main__":
+    warnings.filterwarnings("ignore", module="fairlearn")
+    print_table(
+        ("Credit default data", "audit-tui", "plain calls", "speed-up", "largest difference"), against_the_libraries()
+    )
+    print_table(("Run", "time", "peak memory", "the models' rows"), whole_runs())
