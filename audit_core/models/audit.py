@@ -38,7 +38,7 @@ def check(context: Context) -> Iterator[Entry]:
             yield Finding("mitigation_skipped", UNDEFINED, str(error), "mitigation", name)
 
     if trained := [model for model in bench.models.values() if not model.loaded]:
-        yield from performance.training_bias(trained[0], settings)
+        yield from performance.training_bias(trained[0], settings, progress)
     if settings.wants("cost"):
         yield cost.factors(settings)
     for name, model in bench.models.items():

@@ -5,9 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
+from ..checks.consistency import of_training
 from ..checks.rates import Estimate, Rate, wilson
 from ..checks.scores import auc_interval
 from ..checks.treatment import treatment
+from ..progress import Progress
 from ..result import INCONCLUSIVE, WARNING, Entry, Fact, Finding, Measurement
 from ..settings import Settings
 from ..text import listed
@@ -35,12 +37,14 @@ def _rate(happened: np.ndarray) -> Rate:
     return Rate(int(happened.sum()), len(happened))
 
 
-def training_bias(model: Model, settings: Settings) -> Iterator[Entry]:
+def training_bias(model: Model, settings: Settings, progress: Progress) -> Iterator[Entry]:
     """The figures alone: the findings about the labels come from all rows."""
     training = model.split.training
     attributes = model.sample.attributes(training, model.label[training], None)
     entries = treatment(attributes, settings, variant="training", decisions=False)
     yield from (entry for entry in entries if isinstance(entry, Measurement))
+    if settings.wants("consistency"):
+        yield from of_training(model.sample, training, settings.seed, progress)
 
 
 def measure(model: Model, settings: Settings) -> Iterator[Entry]:

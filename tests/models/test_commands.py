@@ -17,6 +17,7 @@ from audit_core.models.survey import tally
 from audit_core.models.variants import VARIANTS
 from audit_core.report.sections import sections
 from audit_core.settings.models import KINDS
+from audit_tui.render import lines
 from support import ROOT, command, printed, public
 
 OPTIONS = ("--protected", "sex", "--label", "outcome", "--favourable", "repaid")
@@ -48,6 +49,7 @@ def test_history_draws_every_model_section_as_it_was(everything, tmp_path):
     History(tmp_path / "h.csv").save(everything)
     drawn = sections(History(tmp_path / "h.csv").latest())
     assert drawn == sections(everything)
+    assert all(line.text.cell_len <= 78 for each in drawn for view in each.views for line in lines(view, 78))
     assert {"models", "mitigation", "explanations", "robustness", "tradeoffs"} <= {each.name for each in drawn}
     assert len({figure.key for figure in everything.measurements}) == len(everything.measurements)
 

@@ -48,12 +48,15 @@ def test_the_fast_encoder_equals_the_pipeline_with_rare_unseen_and_blank_categor
 
 def test_identifiers_and_outcomes_are_not_features(loans, options):
     frame = loans.assign(decided=loans.outcome, points=loans.debts * 2)
-    result = audit(frame, **options, prediction="decided", score="points", exclude="rate", model="tree")
+    result = audit(
+        frame, **options, prediction="decided", score="points", exclude="rate", model="tree", checks="consistency"
+    )
     assert result.facts["features:tree"] == "income, debts, job, sex"
     assert result.facts["protected features:tree"] == "sex"
     assert result.facts["identifiers:tree"] == "applicant_id"
     assert result.get("accuracy", model="tree").n == 150
     assert sum(m.value for m in result.select("fairness", model="tree", metric="tp")) > 0
+    assert result.get("consistency", variant="training").n == 700
     training = result.select("bias", variant="training")
     assert sum(m.value for m in training if m.metric in ("positives", "negatives")) == 700
 

@@ -1,0 +1,50 @@
+import joblib
+import pandas as pd
+from driving import drive
+from sklearn.linear_model import LogisticRegression
+
+from audit_core.history import History
+from audit_core.models.survey import tally
+from audit_core.settings import Settings
+
+RUN, CASES, EXPORT = (("end", *["up"] * steps, "enter") for steps in (2, 1, 0))
+
+
+def test_from_a_run_to_a_vote_and_an_export(loans, options, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    loans.rename(columns={"income": "pay [/yr"}).to_csv("loans.csv", index=False)
+
+    async def scenario(user):
+        await user.press("5", *RUN)
+        assert "How well each model decides" in user.reads()
+        await user.press("5")
+        assert "It uses protected columns: sex" in user.reads()
+        await user.press(*CASES, "enter")
+        assert "Shapley values Local surrogate Counterfactual" in user.reads()
+        assert "pay [/yr" in user.reads()
+        await user.press("u", "enter", "u", "down", "enter", "n", "a", "end", "enter", "escape", "escape")
+        await user.press(*EXPORT, "end", "enter", "enter", "enter")
+
+    drive(scenario, tmp_path / "h.csv", Settings().updated(options | {"data": "loans.csv"}))
+    votes = +tally(History(tmp_path / "h.csv").audits())
+    assert votes == {("understandable", "surrogate"): 1, ("acceptable", "counterfactual"): 1}
+    assert len(pd.read_csv("tree-reweighing.csv")) == len(loans)
+
+
+def test_a_pickle_is_loaded_only_after_a_yes_and_a_resumed_audit_asks_again(loans_file, options, own_model, tmp_path):
+    joblib.dump(own_model(LogisticRegression()), path := tmp_path / "own.pkl")
+
+    async def first(user):
+        await user.press("5", *CASES)
+        assert "can run any code" in user.reads()
+        await user.press("enter")
+        assert "Refused cases" not in user.reads()
+        await user.press(*CASES, "down", "enter")
+        assert "own.pkl refuses" in user.reads()
+
+    async def resumed(user):
+        await user.press("5", *RUN)
+        assert "can run any code" in user.reads()
+
+    drive(first, tmp_path / "h.csv", Settings().updated(options | {"data": loans_file, "model": path}))
+    drive(resumed, tmp_path / "h.csv", resume=True)
