@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
+from ..data.numbers import Cells
 from ..data.sample import text_rows
 from ..data.table import Table
 from ..errors import InputError
@@ -30,8 +31,8 @@ def read(table: Table, settings: Settings) -> Corpus:
     if len(set(columns)) < len(columns):
         raise InputError("One column was named for two roles.", "Give --outlet, --event and --text their own.")
     rows = text_rows(table, columns, MOST_ARTICLES, settings.seed)
-    unknown = {fold(value) for value in settings.missing}
-    outlets, events, *texts = (list(_cells(rows[column], unknown)) for column in columns)
+    missing = Cells(table, "", settings).missing
+    outlets, events, *texts = (list(_cells(rows[column], missing(column))) for column in columns)
 
     kept: set[Article] = set()
     left_out: Counter[str] = Counter()

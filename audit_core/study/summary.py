@@ -12,7 +12,7 @@ from ..settings import Settings
 from ..text import counted, listed
 from . import statistics
 from .runs import Experiment, Run
-from .shapes import GAP_NAMES, GAPS, INDEXES, OBSERVED, QUANTILES, SHAPES, SHUFFLED
+from .shapes import BALANCE, GAP_NAMES, GAPS, INDEXES, OBSERVED, QUANTILES, SHAPES, SHUFFLED
 
 MATERIAL = 0.01
 """With enough seeds any effect is significant, so it must also reach one percentage point."""
@@ -73,6 +73,8 @@ def summarise(experiment: Experiment, settings: Settings) -> Iterator[Entry]:
     leading = min(effects, key=lambda effect: (severity(effect.verdict), -(effect.value or 0)))
     message = _conclusion(leading, constant)
     yield finding("imbalance_effect", leading.verdict, message, metric="imbalance_effect", weight=0.9)
+    if today := _today(by_shape, experiment.attribute):
+        yield finding("study_position", "", today, metric=GAPS[0], weight=0.8)
     if tiny := _overgrown(experiment):
         yield finding(
             "tiny_groups",
@@ -124,6 +126,22 @@ def _conclusion(effect: Measurement, constant: bool) -> str:
     return (
         f"The runs do not settle whether {subject} raises the {effect.model} model's unfairness beyond the "
         f"shuffled baseline: {change}. More permutations or seeds narrow this."
+    )
+
+
+def _today(by_shape: dict[str, list[Run]], attribute: str) -> str:
+    """Where the real data stands, and what an even sample would leave of its gap."""
+    gaps = [
+        statistics.column(by_shape.get(shape, ()), field, 0)
+        for shape in (OBSERVED, BALANCE)
+        for field in ("gaps", "shuffled")
+    ]
+    if any(np.isnan(each).all() for each in gaps):
+        return ""
+    real, real_chance, even, even_chance = (100 * np.nanmean(each) for each in gaps)
+    return (
+        f"With {attribute} as it is in your data, the mean {GAP_NAMES[GAPS[0]]} is {real:.1f} points (shuffled: "
+        f"{real_chance:.1f}). With equal groups it is {even:.1f} (shuffled: {even_chance:.1f})."
     )
 
 

@@ -6,6 +6,7 @@ from ...metrics import describe, show, show_interval
 from ...result import Audit, Measurement
 from ...study.shapes import GAP_NAMES, GAPS, INDEXES, OBSERVED, QUANTILES, SHAPES, SHUFFLED
 from ..views import Boxes, Lines, Note, Row, Scale, Series, Table, View
+from .grid import interval_heading
 
 Figures = dict[tuple[str, str, str], Measurement]
 """Of one attribute and model, by variant, metric and item."""
@@ -30,7 +31,9 @@ def views(audit: Audit) -> Iterator[View]:
         own = audit.select("study", attribute=total.attribute, model=total.model)
         figures = {(each.variant, each.metric, each.item): each for each in own}
         about = f"{total.attribute}, {total.model}"
-        yield _effects(figures, f"Effect of imbalance: {about}, {show('runs', total.value)} runs")
+        yield _effects(
+            figures, f"Effect of imbalance: {about}, {show('runs', total.value)} runs", interval_heading(audit)
+        )
         tag = f" ({about})" if len(totals) > 1 else ""
         for gap in GAPS:
             yield from _against_balance(figures, gap, tag)
@@ -45,7 +48,7 @@ def views(audit: Audit) -> Iterator[View]:
         yield from (Note(text) for name, text in audit.facts.items() if name.startswith("study:"))
 
 
-def _effects(figures: Figures, title: str) -> Table:
+def _effects(figures: Figures, title: str, interval: str) -> Table:
     effects = [figures["", "imbalance_effect", gap] for gap in GAPS]
     furthest = max(abs(end or 0) for each in effects for end in (each.value, each.low, each.high))
     reach = next((step for step in (0.02, 0.05, 0.1, 0.2, 0.5) if furthest <= step), 1)
@@ -54,7 +57,7 @@ def _effects(figures: Figures, title: str) -> Table:
         for each in effects
     )
     note = "Power2 and HalfHigh against Balance, each beyond its shuffled baseline. Above 0, imbalance widens the gap."
-    return Table(title, ("gap", "change", "interval"), tuple(rows), Scale(-reach, reach, (0,)), note)
+    return Table(title, ("gap", "change", interval), tuple(rows), Scale(-reach, reach, (0,)), note)
 
 
 def _against_balance(figures: Figures, gap: str, tag: str) -> Iterator[View]:
