@@ -67,7 +67,7 @@ class Guesser:
 
         def strength(codes: np.ndarray, chance: np.ndarray) -> float:
             pull, weight = np.bincount(codes, truth - chance), np.bincount(codes, chance * (1 - chance))
-            return additive.signal(pull, weight) / np.sqrt(2 * max(1, np.count_nonzero(weight)))
+            return additive.signal(pull, weight) / np.sqrt(2 * max(1, int(np.count_nonzero(weight))))
 
         flat = np.full(len(truth), truth.mean())
         strongest = sorted(range(len(coarse)), key=lambda at: -strength(coarse[at], flat))[:PAIRED_FEATURES]

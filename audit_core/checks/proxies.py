@@ -58,7 +58,7 @@ def check(context: Context) -> Iterator[Entry]:
     yield Fact(
         "sample:proxies",
         f"Measured on {drawn(len(sample), sample.population, context.settings.seed)}, less those of unknown group."
-        + left_out((*sample.protected, *sample.identifiers), "of the guess, as protected or as identifiers"),
+        + left_out((*sample.protected, *sample.identifiers), "of the AUC, as protected or as identifiers"),
     )
     for position, attribute in enumerate(sample.groups):
 
@@ -155,7 +155,7 @@ def _together(whole: Measurement, per_group: list[Measurement]) -> Finding:
     what = whole.attribute if len(per_group) == 1 else f"{whole.attribute} '{top.group}'"
     figures = f"(AUC {_quoted(top)}; 0.5 is a coin toss)"
     message = {
-        WARNING: f"Together the features reveal {what} {figures}. Removing that column would not hide it.",
+        WARNING: f"Together the features reveal {what} {figures}. Dropping its own column would not hide it.",
         INCONCLUSIVE: f"Whether the features together reveal {what} is unsettled {figures}: the interval "
         f"includes {TELLING_AUC}.",
         CLEAR: f"The features together do not reach an AUC of {TELLING_AUC} for any tested group of "
