@@ -22,7 +22,7 @@ from ..text import listed
 from . import export, files
 from .loading import ModelFile, load
 from .model import Model
-from .training import require_trainable, train
+from .training import most_rows, require_trainable, train
 from .variants import UNMITIGATED, VARIANTS
 from .work import alone, together
 
@@ -52,6 +52,9 @@ class Bench:
             progress("Sampling rows", None)
             rows = sample(table, settings, settings.model_rows)
             require_trainable(rows)
+            if len(rows) > (limit := most_rows(rows)):
+                rows = sample(table, settings, limit)
+                require_trainable(rows)
             tasks = [partial(train, kind, rows, settings) for kind in kinds]
             ready |= zip(kinds, together(tasks, f"Training {listed(kinds)}", progress), strict=True)
         return cls(settings, table, {name: ready[name] for name in chosen}, fixed)

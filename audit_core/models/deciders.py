@@ -34,8 +34,8 @@ def ask(classifier: Any, encoded: Any, named: tuple[Any, ...] = (1,), groups: An
     """`named` holds the classes that mean the named outcome."""
     wanted = np.array([each in named for each in classifier.classes_])
     if isinstance(classifier, ByLot):
-        chance, score = classifier.outputs(encoded, groups)
-        return Outputs(chance, score) if wanted[1] else Outputs(1 - chance, -score)
+        second = classifier.outputs(encoded, groups)
+        return second if wanted[1] else Outputs(1 - second.chance, -second.score)
     score: Any = None
     best: Any = None
     if has_margin(classifier):

@@ -1,5 +1,6 @@
 """Which models were asked for, and what can be refused before any data is read. Imports nothing heavy."""
 
+import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -49,7 +50,9 @@ def chosen(settings: Settings) -> dict[str, Path | None]:
 
 
 def kind_of(typed: str) -> str:
-    return typed.strip().lower() if typed.strip().lower() in KINDS else ""
+    """A folder that happens to be named `tree` turns that name into a path, and is still no model file."""
+    name = (Path(typed).name if os.path.isdir(typed) else typed).strip().lower()  # noqa: PTH112
+    return name if name in KINDS else ""
 
 
 def format_of(path: Path) -> str:

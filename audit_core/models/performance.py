@@ -14,7 +14,7 @@ from ..result import INCONCLUSIVE, WARNING, Entry, Fact, Finding, Measurement
 from ..settings import Settings
 from ..text import listed
 from .deciders import draw
-from .gaps import left_to_lot
+from .gaps import expected, left_to_lot
 from .model import Model
 
 SUSPICIOUS_AUC = 0.99
@@ -57,12 +57,8 @@ def measure(model: Model, settings: Settings) -> Iterator[Entry]:
     yield from _features(model)
     if known.any():
         yield from _skill(model, label[known], decided[known], score[known], settings.confidence)
-    if by_lot := left_to_lot(chance):
-        yield Measurement("fairness", model.name, metric="decided_by_lot", value=by_lot, n=len(rows))
-        expectation = float(chance.mean())
-        yield Measurement("fairness", model.name, item="expected", metric="selection_rate", value=expectation)
-        message = f"{model.name} leaves {by_lot:.0%} of decisions to a lot; its figures are for one seeded draw."
-        yield Finding("model_decides_by_lot", WARNING, message, "fairness", model.name)
+    if left_to_lot(chance):
+        yield from _lots(model, chance, settings.confidence)
     if model.loaded and known.any():
         message = (
             f"Which rows {model.name} was trained on is not known. If they are among these, its accuracy, "
@@ -71,6 +67,21 @@ def measure(model: Model, settings: Settings) -> Iterator[Entry]:
         yield Finding("model_rows_not_held_out", "", message, "fairness", model.name)
     attributes = model.sample.attributes(rows, label if known.any() else None, decided.astype(float))
     yield from treatment(attributes, settings, model=model.name, labels=False)
+
+
+def _lots(model: Model, chance: np.ndarray, confidence: float) -> Iterator[Entry]:
+    """The expected selection rates, which unlike the other figures do not depend on the draw."""
+    place, share = Measurement("fairness", model.name), left_to_lot(chance)
+    yield place.of("decided_by_lot", share, n=len(chance))
+    parts = {("", ""): chance}
+    for attribute in model.sample.groups:
+        groups = model.groups(attribute)[model.audited]
+        parts |= {(attribute, group): chance[groups == group] for group in sorted(set(groups))}
+    for (attribute, group), some in parts.items():
+        here = place.at(attribute=attribute, group=group, item="expected")
+        yield here.of("selection_rate", *wilson(expected(some), confidence), n=len(some))
+    message = f"{model.name} leaves {share:.0%} of decisions to a lot. Figures not marked expected are for one draw."
+    yield place.finding("model_decides_by_lot", WARNING, message)
 
 
 def _features(model: Model) -> Iterator[Fact]:

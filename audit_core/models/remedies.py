@@ -77,7 +77,7 @@ def _table(model: Model, attribute: str, variants: dict[str, Model], settings: S
         for group in sorted(set(groups)):
             rate = expected(chance[groups == group])
             yield place.at(group=group).of("selection_rate", *wilson(rate, confidence), n=rate.total)
-        if variant != UNMITIGATED and not TRIVIAL < chance.mean() < 1 - TRIVIAL:
+        if _trivial(chance) and not _trivial(chances[UNMITIGATED]):
             message = (
                 f"{VARIANTS[variant]} for {attribute} makes {model.name} give nearly everyone the same "
                 "decision, which closes any gap and decides little."
@@ -92,6 +92,10 @@ def _table(model: Model, attribute: str, variants: dict[str, Model], settings: S
             f"threshold optimizer leaves the decisions of {model.name} unchanged there."
         )
         yield whole.at(variant=THRESHOLDS).finding("threshold_group_unseen", WARNING, message)
+
+
+def _trivial(chance: np.ndarray) -> bool:
+    return not TRIVIAL < chance.mean() < 1 - TRIVIAL
 
 
 def _reduction(before: Estimate, after: Estimate, draws: np.ndarray, confidence: float) -> tuple[Estimate, str]:

@@ -21,6 +21,7 @@ from .space import Space
 from .work import checkpoint
 
 FEWEST_OF_EACH = 10
+MOST_FEATURES, MOST_ENCODED, MOST_CELLS = 500, 2000, 20_000_000
 STRENGTHS = (100.0, 10.0, 1.0, 0.1)
 
 _LIBLINEAR = threading.Lock()
@@ -61,6 +62,21 @@ def require_trainable(sample: Sample) -> None:
             "No column is left for a model to learn from.",
             remedy="Use a file that has the features, or exclude fewer columns.",
         )
+
+
+def most_rows(sample: Sample) -> int:
+    """How many rows fit in memory once their categories are encoded."""
+    columns = [sample.features[name] for name in feature_names(sample)]
+    width = sum(
+        1 if each.dtype == float else min(each.nunique(dropna=False), kinds.MOST_CATEGORIES) for each in columns
+    )
+    if len(columns) > MOST_FEATURES or width > MOST_ENCODED:
+        raise InputError(
+            f"The data has {len(columns):,} features, or {width:,} columns once categories are encoded. "
+            f"Training takes at most {MOST_FEATURES:,} and {MOST_ENCODED:,}.",
+            remedy="Leave some out with --exclude, or audit a model of your own.",
+        )
+    return MOST_CELLS // width
 
 
 def feature_names(sample: Sample) -> list[str]:

@@ -8,6 +8,7 @@ import time
 import pandas as pd
 import pytest
 import skops.io
+from typer.testing import CliRunner
 
 from audit_core import audit, open_models
 from audit_core.errors import Cancelled, InputError
@@ -17,8 +18,9 @@ from audit_core.models.survey import tally
 from audit_core.models.variants import VARIANTS
 from audit_core.report.sections import sections
 from audit_core.settings.models import KINDS
+from audit_tui.cli import build
 from audit_tui.render import lines
-from support import ROOT, command, printed, public
+from support import ROOT, public
 
 OPTIONS = ("--protected", "sex", "--label", "outcome", "--favourable", "repaid")
 
@@ -130,9 +132,20 @@ def test_an_export_replaces_neither_the_data_nor_a_history(everything, loans_fil
                 bench.export_decisions(path)
 
 
-def test_the_command_explains_a_case_and_exports(loans_file, bench, tmp_path):
+def model_command(*arguments):
+    done = CliRunner().invoke(build(["model"]), ["model", *map(str, arguments)], catch_exceptions=False)
+    assert done.exit_code == 0, done.output
+    return done.stdout
+
+
+def test_the_command_lists_and_explains_cases_and_exports(loans_file, bench, tmp_path):
+    listed = model_command(loans_file, *OPTIONS, "--cases", "--format", "csv").splitlines()[1:]
+    assert [int(line.split(",")[0]) for line in listed] == [refusal.row for refusal in bench.refusals("tree")]
     row = bench.refusals("tree")[0].row
-    case = printed("model", loans_file, *OPTIONS, "--explain", row, "--decisions", tmp_path / "d.csv")["cases"][0]
+    titles = model_command(loans_file, *OPTIONS, "--explain", row, "--ascii").splitlines()[2]
+    assert [title.strip() for title in titles.split("|")] == ["Shapley values", "Local surrogate", "Counterfactual"]
+    more = ("--decisions", tmp_path / "d.csv", "--format", "json")
+    [case] = json.loads(model_command(loans_file, *OPTIONS, "--explain", row, *more))["cases"]
     assert case["refusal"]["row"] == row
     assert case["base"] + sum(reason["weight"] for reason in case["shapley"]) == pytest.approx(case["output"])
     assert pd.read_csv(tmp_path / "d.csv").decision[row - 1] == "lost"
@@ -140,8 +153,7 @@ def test_the_command_explains_a_case_and_exports(loans_file, bench, tmp_path):
 
 def test_the_command_records_votes(everything, tmp_path):
     History(path := tmp_path / "h.csv").save(everything)
-    done = command("model", "--history", path, "--understandable", "shapley", "--acceptable", "counterfactual")
-    assert done.returncode == 0, done.stderr
+    model_command("--history", path, "--understandable", "shapley", "--acceptable", "counterfactual")
     assert +tally(History(path).audits()) == {("understandable", "shapley"): 1, ("acceptable", "counterfactual"): 1}
 
 

@@ -160,6 +160,8 @@ def test_a_saved_fairlearn_model_is_seeded_and_its_lots_are_reported(loans, opti
     chance = reduction._pmf_predict(rows)[:, 1].round(9)
     assert result.measurements == again.measurements
     assert result.get("selection_rate", model="m.pkl", item="expected").value == pytest.approx(chance.mean())
+    women = result.get("selection_rate", model="m.pkl", attribute="sex", group="F", item="expected")
+    assert women.value == pytest.approx(chance[loans.sex == "F"].mean())
     assert result.get("decided_by_lot", model="m.pkl").value == ((chance > 0) & (chance < 1)).mean() > 0
 
 

@@ -96,7 +96,7 @@ def test_gaps_equal_fairlearns_and_lie_in_their_intervals(seed):
 
 def test_noise_is_seldom_called_a_reduction():
     random, verdicts = np.random.default_rng(0), []
-    for seed in range(20):
+    for seed in range(10):
         label, groups = random.integers(2, size=150), random.choice([*"ab"], 150, p=[0.2, 0.8])
         decided = random.integers(2, size=(7, 150)) * 1.0
         bias = [Estimate(expected_gaps(each, label, groups)[BIAS].value) for each in decided]

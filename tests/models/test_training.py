@@ -4,7 +4,7 @@ from sklearn import metrics
 
 from audit_core import audit
 from audit_core.errors import InputError
-from audit_core.models import kinds, performance
+from audit_core.models import kinds, performance, training
 from audit_core.settings.models import KINDS
 
 
@@ -57,14 +57,22 @@ def test_identifiers_and_outcomes_are_not_features(loans, options):
     assert result.get("accuracy", model="tree").n == 150
     assert sum(m.value for m in result.select("fairness", model="tree", metric="tp")) > 0
     assert result.get("consistency", variant="training").n == 700
-    training = result.select("bias", variant="training")
-    assert sum(m.value for m in training if m.metric in ("positives", "negatives")) == 700
+    part = result.select("bias", variant="training")
+    assert sum(m.value for m in part if m.metric in ("positives", "negatives")) == 700
 
 
 def test_a_file_sorted_by_group_is_sampled_across_groups(loans, options):
     result = audit(loans.sort_values("sex"), **options, model="tree", model_rows=300)
     assert result.facts["rows:tree"].startswith("a seeded sample of 300 of 1,000 rows")
     assert {m.group for m in result.select("fairness", model="tree", metric="tp") if m.value} == {"F", "M"}
+
+
+def test_a_wide_table_gets_fewer_rows_or_is_refused(open_bench, monkeypatch):
+    monkeypatch.setattr(training, "MOST_CELLS", 3000)
+    assert len(open_bench().model().rows) == 3000 // 10
+    monkeypatch.setattr(training, "MOST_ENCODED", 9)
+    with pytest.raises(InputError, match="10 columns once categories are encoded"):
+        open_bench()
 
 
 def test_a_feature_that_gives_the_label_away_is_pointed_out(loans, options):

@@ -116,8 +116,8 @@ def _print_refusals(bench: "Bench", refusals: "list[Refusal]", output: Output, a
 
 
 def _print_cases(cases: "list[Case]", output: Output, ascii: bool) -> None:
+    from ..alphabet import only_ascii
     from ..cases import case_lines
-    from ..terminal import only_ascii
 
     if output == Output.json:
         print_json({"cases": [_plain(asdict(case)) for case in cases]})

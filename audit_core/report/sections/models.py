@@ -23,6 +23,9 @@ def views(audit: Audit) -> Iterator[View]:
     yield from _cost(audit)
     for name in names:
         yield Note(described(audit, name))
+        if rates := audit.select("fairness", model=name, item="expected"):
+            rows = (Row((f"{m.attribute} {m.group}".strip() or "everyone", with_interval(m)), (m,)) for m in rates)
+            yield Table(f"Expected selection rates ({name})", ("group", "rate"), tuple(rows))
         yield from model_views(audit, name)
 
 
