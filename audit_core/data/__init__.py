@@ -26,6 +26,11 @@ def open_table(settings: Settings, frame: Any = None) -> "Table":
             from .remote import open_remote
 
             return open_remote(workspace, settings)
+        if settings.table or settings.query:
+            raise InputError(
+                f"--{'table' if settings.table else 'query'} is for a database or Spark, and this is neither.",
+                remedy="Leave it out. A workbook takes --sheet, and a SQLite file is named as sqlite:///file.db.",
+            )
         return LocalTable(workspace, settings, frame)
     except BaseException:
         workspace.close()

@@ -25,7 +25,7 @@ _EXAMPLE = "Write it as postgresql://user@host:5432/database, sqlite:///file.db 
 
 
 def open_database(workspace: Workspace, settings: Settings) -> "Database":
-    kinds = {"postgresql": Postgres, "sqlite": Sqlite}
+    kinds = {"postgresql": Postgres, "sqlite": Sqlite, "mysql": MySql, "mariadb": MySql}
     return kinds.get(_parsed(settings.data[0]).get_backend_name(), Database)(workspace, settings)
 
 
@@ -67,9 +67,7 @@ class Database(RemoteTable):
             ) from None
 
     def guard(self, connection: Connection) -> None:
-        """Have the server refuse every write."""
-        if connection.dialect.name in ("mysql", "mariadb"):
-            connection.exec_driver_sql("START TRANSACTION READ ONLY")
+        """Have the server refuse every write, if its dialect has a way."""
 
     @contextmanager
     def _connection(self) -> Iterator[Connection]:
@@ -177,6 +175,7 @@ class Database(RemoteTable):
 
 class Postgres(Database):
     engine = "PostgreSQL"
+    _in_order = False
 
     def create(self, url: URL, **options: Any) -> Engine:
         if url.get_driver_name() == "psycopg":
@@ -190,21 +189,39 @@ class Postgres(Database):
 
     def guard(self, connection: Connection) -> None:
         connection.exec_driver_sql("SET TRANSACTION READ ONLY")
-        # A scan starts at the first row, and a query ends if this process is killed (on servers that can tell).
-        connection.exec_driver_sql(
-            "SELECT set_config(name, CASE name WHEN 'synchronize_seqscans' THEN 'off' ELSE '1s' END, true) "
-            "FROM pg_settings WHERE name = 'synchronize_seqscans' "
-            "OR name = 'client_connection_check_interval' AND version() LIKE '%linux%'"
-        )
+        # Values are written in full and alike on every server, and a scan starts at the first row.
+        wanted = {"TimeZone": "UTC", "DateStyle": "ISO", "extra_float_digits": "3", "synchronize_seqscans": "off"}
         if self._in_order:
-            connection.exec_driver_sql("SET LOCAL max_parallel_workers_per_gather = 0")
+            wanted["max_parallel_workers_per_gather"] = "0"
+        connection.exec_driver_sql("; ".join(f"SET LOCAL {name} = '{value}'" for name, value in wanted.items()))
+        # The query ends even if this process is killed, on servers that can tell.
+        connection.exec_driver_sql(
+            "SELECT set_config(name, '1s', true) FROM pg_settings "
+            "WHERE name = 'client_connection_check_interval' AND version() LIKE '%linux%'"
+        )
+        if connection.dialect.driver == "psycopg":
+            from psycopg.types.string import TextLoader
 
-    _in_order = False
+            # Python has no date for 'infinity'.
+            for kind in ("date", "timestamp", "timestamptz", "interval", "json", "jsonb"):
+                self._running.adapters.register_loader(kind, TextLoader)
 
     def fetch(self, sql: str, names: Sequence[str]) -> Callable[[], str]:
         # Parallel workers speed up a count, but would give a sample or a page other rows each time.
         self._in_order = names[-1] != "n"
         return super().fetch(sql, names)
+
+
+class MySql(Database):
+    engine = "MySQL or MariaDB"
+
+    def guard(self, connection: Connection) -> None:
+        connection.exec_driver_sql("START TRANSACTION READ ONLY")
+        self._number = connection.exec_driver_sql("SELECT CONNECTION_ID()").scalar_one()
+
+    def interrupt(self) -> None:
+        with self._database.connect() as other:
+            other.exec_driver_sql(f"KILL QUERY {int(self._number)}")
 
 
 class Sqlite(Database):

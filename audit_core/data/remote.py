@@ -1,6 +1,5 @@
 """Rows that stay in a database or in Spark, which is sent the queries and returns counts and samples."""
 
-import random
 import threading
 import time
 from abc import abstractmethod
@@ -68,7 +67,6 @@ class RemoteTable(Table):
         self.place = hide_passwords(self.address)
         self.name = f"{self.table or 'a query'} at {self.place}"
         self._cancels = 0
-        workspace.rows("SET TimeZone = 'UTC'")
         try:
             self.given = self.ask(self.connect)
             if repeated := [name for name, times in Counter(self.given).items() if times > 1]:
@@ -114,12 +112,6 @@ class RemoteTable(Table):
                 )
         return table
 
-    def shuffled(self, position: str, seed: int) -> str:
-        prime = 2_147_483_579
-        a, b, c = (random.Random(f"{seed} {at}").randrange(prime // 8, prime) for at in range(3))
-        x = f"((({position} % {prime}) * {a} + {b}) % {prime})"
-        return f"((({x} * {x} % {prime}) * {x} % {prime}) * {c} % {prime})"
-
     def ask(self, work: Callable[[], Result]) -> Result:
         cancels = self._cancels
         answer: Future[Result] = Future()
@@ -158,9 +150,7 @@ class RemoteTable(Table):
                     self.interrupt()
                 wait([answer], 0.25)
 
-        insisting = threading.Thread(target=insist, daemon=True)
-        insisting.start()
-        insisting.join(STOPPING_SECONDS)
+        briefly(insist)
 
     def cancel(self) -> None:
         self._cancels += 1
@@ -171,7 +161,7 @@ class RemoteTable(Table):
 
     @property
     def notes(self) -> tuple[str, ...]:
-        return (f"{'A query' if self.query else self.table}, counted in place by {self.engine}.",)
+        return (f"Counted in place by {self.engine}.",)
 
     def facts(self) -> list[Fact]:
         provenance = (
@@ -180,6 +170,13 @@ class RemoteTable(Table):
             "They do not show that the rows are unchanged; verify counts again and compares every figure."
         )
         return [*super().facts(), Fact("provenance", provenance)]
+
+
+def briefly(work: Callable[[], object]) -> None:
+    """Tidying up, which is not waited for if the server has gone silent."""
+    thread = threading.Thread(target=work, daemon=True)
+    thread.start()
+    thread.join(STOPPING_SECONDS)
 
 
 def first_line(message: object) -> str:

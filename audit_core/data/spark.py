@@ -13,14 +13,14 @@ from typing import Any, ClassVar
 
 from py4j.protocol import Py4JError, Py4JJavaError
 from pyspark import SparkConf, SparkContext
-from pyspark.errors import AnalysisException, PySparkException
+from pyspark.errors import AnalysisException, ParseException, PySparkException
 from pyspark.java_gateway import launch_gateway
 from pyspark.sql import SparkSession
 
 from ..errors import InputError, import_extra, suggest
 from ..secrets import USER_PASSWORD
 from ..settings import Settings
-from .remote import LOST, RemoteTable, first_line, subquery
+from .remote import LOST, RemoteTable, briefly, first_line, subquery
 from .table import as_text
 from .workspace import Workspace
 
@@ -68,10 +68,11 @@ class Spark(RemoteTable):
         return list(rows.columns)
 
     def _find(self) -> Any:
-        if "/" in self.table or (self.table.lower().endswith(".parquet")):
+        if "/" in self.table or self.table.lower().endswith(".parquet"):
             return self._session.read.parquet(self.table)
-        if self.table and self._session.catalog.tableExists(self.table):
-            return self._session.table(self.table)
+        with suppress(ParseException):
+            if self.table and self._session.catalog.tableExists(self.table):
+                return self._session.table(self.table)
         known = [row.tableName for row in self._session.sql("SHOW TABLES").collect()]
         raise InputError(
             f"No table named '{self.table}' at {self.place}." if self.table else "Name a --table, or give a --query.",
@@ -123,18 +124,21 @@ class Spark(RemoteTable):
                 f"{self.place} refused the query: {first_line(re.split(r' ?SQLSTATE', said)[0])}",
                 remedy="Give a table, the path of Parquet files or one SELECT. audit-tui never writes to Spark.",
             )
-        if re.search("UNAUTHENTICATED|PERMISSION_DENIED", said):
+        # What follows is Java's call stack, which mentions the context and the master whatever went wrong.
+        said = re.split(r"\n\s*(?:at |JVM stacktrace)", said)[0]
+        kind = re.search(r"\[([A-Z]+_[A-Z_.]+)\]", said)
+        condition = kind[1] if kind else ""
+        if condition.startswith(("CANNOT_READ_FILE", "FAILED_READ_FILE")):
+            return InputError(f"A file of {self.name} is damaged, gone or not Parquet.", "Check the files.")
+        if not condition and re.search("UNAUTHENTICATED|PERMISSION_DENIED", said):
             return InputError(f"{self.place} refused the connection.", "Check the token: sc://host:15002/;token=...")
-        if "INVALID_CONNECT_URL" in said:
-            return InputError(f"{self.place} is not a Spark Connect address.", "Write it as sc://host:15002.")
-        gone = "UNAVAILABLE|RETRIES_EXCEEDED|INVALID_HANDLE|SparkContext|[Mm]aster"
-        if re.search(gone, said) or not isinstance(error, PySparkException | Py4JJavaError):
+        gone = re.search("UNAVAILABLE|RETRIES_EXCEEDED|INVALID_HANDLE|SparkContext|[Mm]aster", condition or said)
+        if gone or not isinstance(error, PySparkException | Py4JJavaError):
             lost = f"The connection to {self.place} was lost." if self.engine else f"Could not connect to {self.place}."
             return InputError(lost, remedy=LOST)
         # A failed task's message may quote a value, so only its kind is passed on.
-        kind = re.search(r"\[([A-Z][A-Z_.]+)\]|(\w+(?:Exception|Error))", said)
         return InputError(
-            f"The query failed in Spark ({kind[1] or kind[2] if kind else type(error).__name__}).",
+            f"The query failed in Spark ({condition or type(error).__name__}).",
             remedy="Run it in Spark's own shell, or see the cluster's logs, for the cause.",
         )
 
@@ -145,18 +149,23 @@ class Connected(Spark):
         from pyspark.sql.connect.client.retries import DefaultPolicy
         from pyspark.sql.connect.session import SparkSession as ConnectSession
 
-        session = ConnectSession("sc" + self.address[2:])
+        try:
+            session = ConnectSession("sc" + self.address[2:])
+        except ValueError:
+            raise InputError(f"{self.place} is not a Spark Connect address.", "Write it as sc://host:15002.") from None
         # By default, a server that is not there is tried for ten minutes.
         session.client.set_retry_policies([DefaultPolicy(max_retries=3)])
         return session
 
     def close(self) -> None:
-        session, self._session = self._session, None
-        if session:
-            with suppress(Exception):
-                session.client.release_session()
-            session.client.close()
+        if self._session:
+            briefly(self._release)
+            self._session.client.close()
         super().close()
+
+    def _release(self) -> None:
+        with suppress(Exception):
+            self._session.client.release_session()
 
 
 @functools.cache

@@ -18,14 +18,8 @@ AUDITS = (
 )
 
 
-def in_utc(settings):
-    table = open_table(settings)
-    table.workspace.rows("SET TimeZone = 'UTC'")
-    return table
-
-
 def test_measurements_are_identical(remote, parquet):
-    with open_table(remote) as there, in_utc(parquet) as here:
+    with open_table(remote) as there, open_table(parquet) as here:
         for options in AUDITS:
             named = {"favourable": ["true", "yes"] if "prediction" in options else "true", **options}
             found, expected = run(remote.updated(named), there), run(parquet.updated(named), here)
@@ -37,7 +31,7 @@ def test_measurements_are_identical(remote, parquet):
 
 
 def test_values_are_spelt_alike(remote, parquet):
-    with open_table(remote) as there, in_utc(parquet) as here:
+    with open_table(remote) as there, open_table(parquet) as here:
         assert there.columns == here.columns
         # SQLite keeps a time as the text that it was given.
         kept = [at for at, name in enumerate(here.columns) if name != "moment" or "sqlite" not in there.name]
@@ -46,10 +40,10 @@ def test_values_are_spelt_alike(remote, parquet):
     assert found == expected
 
 
-def test_a_seed_draws_the_same_sample_everywhere(remote, sqlite, parquet):
-    with open_table(remote) as there, open_table(sqlite) as other, open_table(parquet) as here:
+def test_a_seed_draws_the_same_sample_everywhere(remote, parquet):
+    with open_table(remote) as there, open_table(parquet) as here:
         drawn = text_rows(there, ["id", ODD], 200, seed=3)
-        assert drawn.equals(text_rows(other, ["id", ODD], 200, seed=3))
+        assert drawn.equals(text_rows(here, ["id", ODD], 200, seed=3))
         assert drawn["id"].nunique() == 200
         assert len(set(drawn["id"]) & set(text_rows(there, ["id"], 200, seed=4)["id"])) < 60
         assert text_rows(there, ["id", "score"], 5000).equals(text_rows(here, ["id", "score"], 5000))
@@ -83,6 +77,7 @@ def test_too_many_counted_rows_are_refused(remote, monkeypatch):
 def test_mistakes_are_named(remote, asking):
     for settings, words in (
         (remote.updated({"table": "absent"}), "No table named 'absent'"),
+        (remote.updated({"table": "not there"}), "No table named 'not there'"),
         (remote.updated({"table": ""}), "Name a --table"),
         (asking(remote, "SELECT absent FROM {rows}"), "refused the query.*absent"),
         (asking(remote, "SELEKT 1"), "refused the query"),
@@ -91,3 +86,28 @@ def test_mistakes_are_named(remote, asking):
             open_table(settings)
     with pytest.raises(InputError, match="has no rows"):
         run(asking(remote, "SELECT * FROM {rows} WHERE 1 = 0").updated({"protected": "n"}))
+
+
+@pytest.mark.services
+def test_a_date_without_end_can_be_read(postgres, asking):
+    with open_table(asking(postgres, "SELECT 'infinity'::date AS until, 'NaN'::float8 AS x")) as table:
+        assert table.preview() == [("infinity", "nan")]
+
+
+def test_a_query_is_not_ignored_for_a_file(parquet):
+    with pytest.raises(InputError, match="--query is for a database"):
+        open_table(parquet.updated({"query": "SELECT * FROM loans WHERE n = 1"}))
+
+
+def test_spark_names_a_file_that_is_not_parquet(spark, saved):
+    with pytest.raises(InputError, match="not Parquet"):
+        open_table(spark.updated({"table": str(saved("a,b\n" * 20))}))
+
+
+@pytest.mark.services
+def test_spark_reads_a_table_of_its_catalogue(spark_master, parquet):
+    from pyspark.sql import SparkSession
+
+    SparkSession.builder.getOrCreate().read.parquet(parquet.data[0]).createOrReplaceGlobalTempView("loans")
+    with open_table(spark_master.updated({"table": "global_temp.LOANS"})) as there, open_table(parquet) as here:
+        assert there.preview() == here.preview()

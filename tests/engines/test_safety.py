@@ -290,3 +290,9 @@ def test_a_server_that_goes_away_is_a_clear_error(name, request):
                 table.cells(["n"])
         with pytest.raises(InputError, match="Could not connect"):
             open_table(settings)
+
+
+@served
+def test_a_spark_connect_address_is_checked(spark_connect):
+    with pytest.raises(InputError, match="not a Spark Connect address"):
+        open_table(spark_connect.updated({"data": "sc://localhost:port"}))
