@@ -95,7 +95,7 @@ def false_alarms_by_month(trials: int) -> Iterator[Sequence[object]]:
 
 
 if __name__ == "__main__":
-    trials = int(sys.argv[1]) if sys.argv[1:] else 300
+    trials = int(sys.argv[1]) if sys.argv[1:] else 200
     print_table(("Groups", "People", "True ratio", "Uncorrected", "Any real trend", "`worsened`"), false_alarms(trials))
     print_table(("People per audit", "Falls to 0.9", "Falls to 0.8", "Falls to 0.7"), caught(trials // 3))
     print_table(("Groups", "People per month", "Any real trend"), false_alarms_by_month(trials))

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -166,7 +166,8 @@ def _texts(mapping: dict[str, Any], key: str, where: str) -> tuple[str, ...]:
     return tuple(_text({key: each}, key, where) for each in _several(mapping.get(key)))
 
 
-def facts_of(checklist: Checklist) -> dict[str, str]:
+@lru_cache(maxsize=32)
+def facts_of(checklist: Checklist) -> Mapping[str, str]:
     """A checklist as facts, so that a history shows what was asked after the YAML has changed or gone."""
     name = checklist.name
     if name in BUILT_IN and checklist == _built_in(name):

@@ -45,7 +45,8 @@ def with_answers(audit: Audit, checklist: Checklist, answers: Iterable[Answer] |
             continue
         if answer.question not in ids:
             raise InputError(f"{name} has no question '{answer.question}'.", suggest(answer.question, ids))
-        given[answer.question] = answer._replace(answer=answer_word(answer.answer))
+        given[answer.question] = answer
+    given = {key: answer._replace(answer=answer_word(answer.answer)) for key, answer in given.items()}
     given = {key: answer for key, answer in given.items() if key in ids and (answer.answer or answer.note)}
 
     rest = without(audit, name)

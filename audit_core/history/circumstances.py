@@ -42,7 +42,7 @@ def circumstances(matching: Matching) -> Iterator[Circumstance]:
     for what in old | new:
         setting = what.startswith("--") and measured
         if old.get(what) != new.get(what) and (setting or (what in old and what in new)):
-            yield Circumstance(what, old.get(what, "not given"), new.get(what, "not given"))
+            yield Circumstance(what, old.get(what, "default"), new.get(what, "default"))
     for reference in matching.later.references.values():
         before = matching.earlier.reference(reference, reference.metric)
         if before and matching.other_reference(reference) and _is_plain(reference):

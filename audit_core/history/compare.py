@@ -9,7 +9,7 @@ from ..checks.strata import ADJUSTED
 from ..result import Audit, Measurement
 from . import noise
 from .circumstances import Circumstance, circumstances
-from .matching import Matching
+from .matching import OTHER_REFERENCE, Matching
 from .noise import CHANGED, GONE, IMPROVED, INCOMPARABLE, NEW, NOISE, SAME, WORSENED, Shift
 from .recorded import BESIDE_A_RATIO, CONTRASTS, COUNTED_RATES, Recorded, key_of, restated, table_of
 from .saves import EDITED
@@ -70,7 +70,7 @@ def compare(earlier: Audit, later: Audit) -> Comparison:
         if key not in matching.later.figures:
             # What the earlier audit said of today's reference group has not gone: it has no counterpart.
             displaced = matching.other_reference(previous) and key[3] in matching.later.groups(previous)
-            trend, reason = (INCOMPARABLE, "the reference group differs") if displaced else (GONE, "")
+            trend, reason = (INCOMPARABLE, OTHER_REFERENCE) if displaced else (GONE, "")
             changes.append(Change(previous.of(previous.metric), previous, trend, reason=reason))
     return Comparison(
         earlier, later, tuple(changes), tuple(circumstances(matching)), matching.same_rows, len(judge.shifts)
@@ -107,7 +107,7 @@ class _Judge:
             return Change(figure, previous, SAME)
         same = close(previous.value, figure.value, self.rounded)
         change = 0 if same else figure.value - previous.value
-        if self.matching.same_rows or figure.dimension == "checklist":
+        if self.matching.is_exact(figure):
             trend = noise.direction(figure.metric, Estimate(previous.value), Estimate(figure.value))
             return Change(figure, previous, SAME if same else trend, Estimate(change, change, change))
         if figure.metric in BESIDE_A_RATIO or (same and figure.low is None and figure.group):

@@ -20,7 +20,8 @@ _WITHOUT_LABELS = (
     *("selected", "selection_rate", "impact_ratio", "adverse_ratio", ADJUSTED, "reference", "mean_score"),
     *("independence", "demographic_parity_difference", "below_four_fifths", "shortfall"),
 )
-_OTHER_REFERENCE = "the reference group differs"
+_COUNTED = ("data", "balance", "bias", "fairness", "periods")
+OTHER_REFERENCE = "the reference group differs"
 
 
 class Match(NamedTuple):
@@ -39,9 +40,15 @@ class Matching:
 
     @cached_property
     def same_rows(self) -> bool:
-        """Then there is no sampling noise between the two."""
         old, new = ((each.facts.get("sha256"), each.settings.sheet) for each in (self.earlier.audit, self.later.audit))
         return bool(old[0]) and old == new
+
+    def is_exact(self, figure: Measurement) -> bool:
+        """Whether any difference in a figure is real. Another seed draws other rows from the same file."""
+        if figure.dimension == "checklist":
+            return True
+        counted = figure.dimension in _COUNTED and not figure.model and figure.variant != "training"
+        return self.same_rows and (self.old.seed == self.new.seed or (counted and figure.metric != "consistency"))
 
     def match(self, figure: Measurement) -> Match:
         previous = self.earlier.find(figure)
@@ -49,7 +56,7 @@ class Matching:
             reference = self.later.reference(figure)
             redone = self.earlier.against(figure, reference) if reference else None
             if not redone:
-                return Match(previous, _OTHER_REFERENCE if previous or self._was_there(figure) else "")
+                return Match(previous, OTHER_REFERENCE if previous or self._was_there(figure) else "")
             previous = redone
         return Match(previous, self._obstacle(previous, figure) if previous else "")
 

@@ -1,8 +1,8 @@
 """Format 1: an audit as lists of records, and a record as a row. docs/history.md describes it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, cast
 
 from ..errors import InputError
 from ..result import Answer, Audit, Finding, Measurement, Review
@@ -33,8 +33,8 @@ UNKNOWN_SETTING = "setting:"
 
 # Recorded even at their defaults, which a later release may change.
 _ALWAYS = ("confidence", "impact_band", "error_band", "seed")
-_READERS = {
-    record: [(AT[name], cell_number if name in NUMBERS else cell_text) for name in names]
+_READERS: dict[str, list[tuple[int, Callable[[str], Any], Any]]] = {
+    record: [(AT[name], cell_number, None) if name in NUMBERS else (AT[name], cell_text, "") for name in names]
     for record, names in FIELDS.items()
 }
 
@@ -65,7 +65,7 @@ def audit_of(records: Records, **about: str) -> Audit:
     settings, unknown = _settings(records["setting"])
     return Audit(
         settings=settings,
-        measurements=tuple(map(Measurement._make, records["measurement"])),
+        measurements=cast(tuple[Measurement, ...], tuple(records["measurement"])),
         findings=tuple(map(Finding._make, records["finding"])),
         facts=dict(records["fact"]) | unknown,
         answers=tuple(Answer._make((*fields[:4], bool(fields[4]))) for fields in records["answer"]),
@@ -118,7 +118,8 @@ def apply(records: Records, cells: Sequence[str]) -> None:
     if record == "keep":
         del records[cells[AT["item"]]][int(cells[AT["n"]]) :]
         return
-    fields = tuple([read(cells[position]) for position, read in _READERS[record]])
+    read = [reader(cell) if (cell := cells[position]) else blank for position, reader, blank in _READERS[record]]
+    fields = Measurement._make(read) if record == "measurement" else tuple(read)
     if replaces := cells[AT["replaces"]]:
         records[record][int(replaces) - 1] = fields
     else:

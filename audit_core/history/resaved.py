@@ -3,11 +3,13 @@
 import csv
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from ..errors import InputError
 from ..files import decode
+from ..result import VERDICTS
 from .cells import cell_number, cell_text, number_cell, text_cell
 from .records import AT, COLUMNS, FIELDS, FORMAT, NUMBERS, Records, apply, no_records
 from .saves import CLOSING, EDITED, Save, sealed
@@ -19,6 +21,7 @@ _DECIMAL_COMMA = re.compile(r"-?(?:0,\d+|[\d.]+,(?:\d{1,2}|\d{4,}))(?:[eE].*|\s*
 _GROUPED = re.compile(r"-?[1-9]\d{0,2}(?:[,.'’\s]\d{3})+")
 _NUMBER_COLUMNS = [AT[name] for name in NUMBERS]
 _TITLE_LINES = 20
+_MOST_LINES = 100
 
 
 @dataclass
@@ -40,7 +43,7 @@ def read_resaved(content: bytes, name: str) -> Reading | None:
         if found := _HEADER.search(line):
             header = [cell.casefold() for cell in _cells(line, found[1])]
             if {"format", "audit", "record"} <= set(header):
-                rows = [(n, _cells(text, found[1])) for n, text in enumerate(lines[number:], number + 1)]
+                rows = [(n, _cells(text, found[1])) for n, text in _rows(lines, number, found[1])]
                 reader = _Reader(name, header, number, [(n, cells) for n, cells in rows if any(cells)])
                 reader.reading.additions |= any(t.strip(',; \t"') and "sep=" not in t for t in lines[: number - 1])
                 return reader.read()
@@ -58,10 +61,26 @@ def _lines(content: bytes, name: str) -> Iterator[str]:
             yield line.decode("cp1252", "replace")
 
 
+def _rows(lines: list[str], start: int, delimiter: str) -> Iterator[tuple[int, str]]:
+    """A cell may have been given a line break, but a stray quote must not swallow the rows after it."""
+    new_row = re.compile(rf'"?\d"?{re.escape(delimiter)}')
+    row, first = "", start + 1
+    for number, line in enumerate(lines[start:], start + 1):
+        if row.count('"') % 2 and number - first < _MOST_LINES and not new_row.match(line):
+            row += f"\n{line}"
+        else:
+            yield first, row
+            row, first = line, number
+    yield first, row
+
+
 def _cells(line: str, delimiter: str) -> list[str]:
     if _CONTROL.search(line):
         return ["?"]
-    return [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))]
+    try:
+        return [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))]
+    except csv.Error:
+        return ["?"]
 
 
 class _Reader:
@@ -110,6 +129,10 @@ class _Reader:
             raise ValueError("this is not a row of a history")
         tidy = [text_cell(cell_text(cell)) if cell else "" for cell in cells]
         tidy[0] = str(FORMAT)
+        if cells[2] in ("measurement", "finding") and cells[AT["verdict"]] not in ("", *VERDICTS):
+            raise ValueError(f"'{cells[AT['verdict']][:40]}' is not a verdict")
+        if cells[2] == "finding" and not cells[AT["value"]]:
+            raise ValueError("the finding's weight is missing")
         for position in _NUMBER_COLUMNS:
             if cells[position]:
                 tidy[position] = self._number(cells[position], whole=position >= AT["n"])
@@ -122,10 +145,12 @@ class _Reader:
         if _GROUPED.fullmatch(integer):
             integer = re.sub(r"[^-\d]", "", integer)
         text = f"{integer}.{fraction}" if fraction else integer.replace(other, ".")
-        try:
-            return number_cell(float(text[:-1] + "e-2") if text.endswith("%") else cell_number(text))
-        except ValueError:
-            raise ValueError(f"'{cell[:40]}' is not a number") from None
+        with suppress(ValueError):
+            tidy = number_cell(float(text[:-1] + "e-2") if text.endswith("%") else cell_number(text))
+            # We write infinity behind an apostrophe; a bare one was typed in.
+            if cell.startswith("'") or not tidy.startswith("'"):
+                return tidy
+        raise ValueError(f"'{cell[:40]}' is not a number")
 
     def _close(self, pending: list[tuple[int, list[str]]], closing: list[str]) -> None:
         audit_id, check = closing[1], _CHECK.fullmatch(closing[AT["check"]])

@@ -84,7 +84,7 @@ class SavedAudit:
     @cached_property
     def audit(self) -> Audit:
         return audit_of(
-            self.records | {"fact": self.records["fact"] + self._edited},
+            self.records | {"fact": self.records["fact"] + [(EDITED, _EDITED_TEXT)] * self.edited},
             id=self.id,
             created=self.created,
             kind=self.kind,
@@ -93,8 +93,8 @@ class SavedAudit:
         )
 
     @property
-    def _edited(self) -> list[tuple[str, ...]]:
-        return [(EDITED, _EDITED_TEXT)] if self._closing[AT["code"]] == EDITED else []
+    def edited(self) -> bool:
+        return self._closing[AT["code"]] == EDITED
 
 
 def with_save(saved: SavedAudit | None, audit: Audit) -> SavedAudit:
@@ -108,7 +108,7 @@ def with_save(saved: SavedAudit | None, audit: Audit) -> SavedAudit:
         value=len(earlier) + 1,
         n=len(rows),
         verdict=worst(audit.verdicts() & set(VERDICTS)),
-        code=EDITED if saved and saved._edited else "",
+        code=EDITED if saved and saved.edited else "",
         text=summary(audit),
         created=audit.created,
         kind=audit.kind,
@@ -118,7 +118,7 @@ def with_save(saved: SavedAudit | None, audit: Audit) -> SavedAudit:
     result = SavedAudit(audit.id, (*earlier, sealed(rows, closing)))
     # What was just written need not be parsed again.
     result.records = records
-    if not result._edited:
+    if not result.edited:
         result.audit = replace(audit, settings=audit.settings.without_secrets())
     return result
 

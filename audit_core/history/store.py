@@ -197,6 +197,11 @@ class History:
         if reading.damage:
             raise self._damaged(*min(reading.damage), oldest_first(_gathered(reading.saves).values()))
         self.notes += [unfinished] * reading.unfinished
+        if edited := sum(saved.edited for saved in _gathered(reading.saves).values()):
+            self.notes.append(
+                f"Another program changed or rounded figures of {counted(edited, 'audit')} in {self.path.name}; "
+                "audit-tui verify checks them."
+            )
         self._rewrite = [save for _, save in reading.saves]
         self._keep_copy = reading.additions or reading.unfinished
         return reading.saves

@@ -61,7 +61,7 @@ def _is_telling(change: Change) -> bool:
 
 
 def _how_judged(comparison: Comparison) -> str:
-    if comparison.same_rows:
+    if comparison.same_rows and not comparison.tests:
         return "Both audits read the very same rows, so every difference is real."
     return (
         f"Each change has its own {comparison.later.settings.confidence * 100:g}% interval. To count as a trend "

@@ -17,7 +17,10 @@ def views(result: Verification) -> Iterator[View]:
     if result.agrees:
         yield Note(f"{which} is verified: all {result.checked:,} figures were recomputed and agree.")
     else:
-        yield Note(f"{which} is NOT verified: {len(result.differences):,} of its figures differ.")
+        differing = counted(len(result.differences), "figure differs", "figures differ")
+        yield Note(
+            f"{which} is NOT verified: {differing if result.differences else 'its figures agree, but see below'}."
+        )
     if "sha256" not in audit.facts and audit.kind != "checklist":
         yield Note("The data came from a database or from Python, so it has no hash to check.")
     elif (digest := audit.facts.get("sha256")) and digest == again.facts.get("sha256"):

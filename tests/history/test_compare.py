@@ -89,6 +89,15 @@ def test_the_same_rows_have_no_noise(tmp_path):
     assert compare(strict, strict).trends() == {"same"}
 
 
+def test_another_seed_on_the_same_rows_is_noise_for_a_model():
+    def fitted(seed, hits):
+        figure = Measurement("fairness", "tree", metric="accuracy", value=hits / 150, low=0.6, high=0.8, n=150)
+        return Audit(Settings(seed=seed), (figure,), facts={"sha256": "same"})
+
+    assert compare(fitted(0, 105), fitted(1, 100)).trends() == {"within noise"}
+    assert compare(fitted(0, 105), fitted(0, 100)).trends() == {"worsened"}
+
+
 @pytest.mark.parametrize(
     ("before", "after", "metric", "group", "reason"),
     [

@@ -63,7 +63,9 @@ audits = st.builds(
     Audit,
     settings=st.builds(Settings, label=texts, protected=st.lists(texts, max_size=2), ll144=st.booleans()),
     measurements=st.lists(
-        st.builds(Measurement, *[texts] * 7, numbers, numbers, numbers, st.none() | st.integers(0, 10**9)),
+        st.builds(
+            Measurement, *[texts] * 7, numbers, numbers, numbers, st.none() | st.integers(0, 10**9), st.just("clear")
+        ),
         max_size=3,
     ).map(tuple),
     findings=st.lists(st.builds(Finding, texts, st.just("warning"), texts, weight=st.floats(0, 1)), max_size=2).map(
@@ -130,6 +132,12 @@ def test_changed_figures_are_marked_for_good(path):
     assert untouched == second
 
 
+def test_a_line_break_typed_into_a_note_is_kept(path):
+    saved(path, example())
+    path.write_bytes(path.read_bytes().replace(b"'1/2", b'"one\r\ntwo"'))
+    assert History(path).latest().reviews[0].note == "one\ntwo"
+
+
 def test_a_column_that_someone_added_survives_in_a_copy(path):
     saved(path, example())
     path.write_bytes(theirs := path.read_bytes().replace(b"\n", b",remark\n"))
@@ -188,6 +196,8 @@ def test_a_save_cut_at_any_byte_counts_whole_or_not_at_all(path):
         (lambda line: b"\x00\xff garbage", 0),
         (lambda line: line.replace(b"0.7125", b"high"), 0),
         (lambda line: line.replace(b"measurement", b'"measurement'), 0),
+        (lambda line: line.replace(b"0.7125", b"NaN"), 0),
+        (lambda line: line.replace(b"clear", b"fine"), 0),
         (lambda line: line + b",extra", 0),
         (lambda line: b"", 3),
     ],

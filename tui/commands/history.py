@@ -38,7 +38,10 @@ def command(
             raise InputError("--recover takes one history file.", remedy="Recover each file on its own.")
         tell(f"Copied {counted(History(files[0]).recover(recover), 'audit')} to {recover}.")
         files = [recover]
-    rows = [(n, each.created, each.id, each.kind, each.summary) for n, each in enumerate(listing_of(files), 1)]
+    rows = [
+        (n, each.created, each.id, each.kind, "edited, " * each.edited + each.summary)
+        for n, each in enumerate(listing_of(files), 1)
+    ]
     if output == Output.json:
         print_json({"format": 1, "audits": [dict(zip(_COLUMNS, row, strict=True)) for row in rows]})
     elif output == Output.csv:

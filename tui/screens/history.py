@@ -126,7 +126,8 @@ class HistoryPane(Tabbed):
         width = len(str(len(self.listing)))
         for number, saved in reversed(list(enumerate(self.listing, 1))):
             if saved.id != leaving:
-                marks = (_KINDS.get(saved.kind, ""), "current" * (saved.id == self.session.audit.id))
+                current = saved.id == self.session.audit.id
+                marks = (_KINDS.get(saved.kind, ""), "current" * current, "edited" * saved.edited)
                 detail = Text.assemble(*(plain(f"[{mark}] ", "bold") for mark in marks if mark), plain(saved.summary))
                 yield Choice(saved.id, f"{number:>{width}}  {when(saved.created)}", detail)
 

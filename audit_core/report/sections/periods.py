@@ -45,7 +45,7 @@ class _Attribute:
             f"{name}, against {self.reference.group}",
             ("group", "change", "trend"),
             tuple(self._summary(group, metric) for metric in self.metrics for group in self.groups),
-            note=f"The change is from {earlier}, to {later}. Trends are corrected for the number of comparisons.",
+            note=f"The change sets {later} against {earlier}. Trends allow for the number of comparisons.",
         )
         ranked = sorted(self.groups, key=lambda group: self._interest(group, main))
         yield Lines(
