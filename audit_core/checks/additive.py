@@ -8,7 +8,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-PASSES = 6
+SETTLED = 1.0
+"""A pass that gains less than this, as a chi-squared, is the last."""
 LARGEST_STEP = 1.5
 """In log odds. Newton's step overshoots where an outcome is rare."""
 LARGEST_VARIANCE = 9.0
@@ -29,7 +30,11 @@ def signal(pull: np.ndarray, weight: np.ndarray) -> float:
 
 
 def fit(
-    terms: Sequence[np.ndarray], outcome: np.ndarray, known: np.ndarray, tick: Callable[[], None] = lambda: None
+    terms: Sequence[np.ndarray],
+    outcome: np.ndarray,
+    known: np.ndarray,
+    tick: Callable[[], None] = lambda: None,
+    passes: int = 30,
 ) -> np.ndarray:
     """Everyone's log odds of the outcome, learned from the rows in `known` alone.
 
@@ -39,7 +44,8 @@ def fit(
     effects = [np.zeros(term.max() + 1) for term in terms]
     base = base_log_odds(truth)
     fitted = np.full(len(truth), base)
-    for _ in range(PASSES):
+    for _ in range(passes):
+        gain = 0.0
         for codes, effect in zip(seen, effects, strict=True):
             tick()
             chance = chances(fitted)
@@ -47,9 +53,12 @@ def fit(
             pull = np.bincount(codes, truth - chance, len(effect)) + weight * effect
             variance = np.clip(signal(pull, weight) / (weight.sum() + 1), 0, LARGEST_VARIANCE)
             step = np.clip(variance * pull / (variance * weight + 1) - effect, -LARGEST_STEP, LARGEST_STEP)
+            gain += weight @ step**2
             effect += step
             fitted += step[codes]
         chance = chances(fitted)
         shift = np.clip((truth - chance).sum() / (chance @ (1 - chance) + 1), -LARGEST_STEP, LARGEST_STEP)
         base, fitted = base + shift, fitted + shift
+        if gain < SETTLED:
+            break
     return sum((effect[term] for term, effect in zip(terms, effects, strict=True)), np.full(len(outcome), base))

@@ -1,10 +1,11 @@
 """Whether people who are alike have the same label."""
 
 from collections.abc import Iterator
-from typing import Any
+from functools import partial
 
 import numpy as np
 import pandas as pd
+from scipy.spatial import KDTree
 from sklearn.neighbors import BallTree, NearestNeighbors
 
 from ..context import Context
@@ -20,9 +21,11 @@ SAMPLE = 50_000
 MOST_CATEGORIES = 100
 MOST_WORK = 100 * SAMPLE**2
 """Rows squared times encoded columns: a wide table gets fewer rows."""
-TREE_COLUMNS = 8
-"""With more columns that matter, comparing all pairs is quicker than a tree."""
-BATCH_CELLS = 40_000
+TREE_DIRECTIONS = 12
+"""Where points spread in more directions, comparing all pairs is quicker than a tree."""
+LARGEST = 1e100
+"""Some exports write the largest float for 'not known', and its square overflows."""
+BATCH_CELLS = 10_000
 """Neighbours fetched between two chances to cancel."""
 
 
@@ -85,7 +88,7 @@ def _points(sample: Sample, rows: np.ndarray) -> np.ndarray:
     frame = sample.features[_features(sample)].iloc[rows]
     for name, values in frame.items():
         if is_number(values):
-            frame[name] = values.fillna(values.median() if values.count() else 0.0)
+            frame[name] = values.fillna(values.median() if values.count() else 0.0).clip(-LARGEST, LARGEST)
         elif name in sample.protected and len(values.cat.categories) == 2 and not values.hasnans:
             frame[name] = values.cat.codes
     return np.ascontiguousarray(pd.get_dummies(frame).to_numpy(float))
@@ -96,7 +99,7 @@ def standardised(points: np.ndarray, label: np.ndarray, progress: Progress = qui
     distinct, which = _distinct(points)
     people = np.bincount(which)
     varied = distinct[:, np.ptp(distinct, axis=0) > 0]
-    centred = varied - np.average(varied, axis=0, weights=people)
+    centred = (varied - np.average(varied, axis=0, weights=people)) / np.ptp(varied, axis=0)
     scaled = centred / np.sqrt(np.average(centred**2, axis=0, weights=people))
     near, _ = _neighbourhoods(scaled, which, label, "Measuring consistency", progress)
     return float(1 - np.abs(label - near).mean())
@@ -125,31 +128,45 @@ def _distinct(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return cleaned[first], which
 
 
+def _directions(points: np.ndarray) -> float:
+    """The effective rank: the number of equally wide directions that the points' spread is like."""
+    centred = points - points.mean(axis=0)
+    spreads = np.linalg.eigvalsh(centred.T @ centred)
+    shares = spreads[spreads > 0] / spreads[spreads > 0].sum()
+    return float(np.exp(-shares @ np.log(shares)))
+
+
 def _neighbourhoods(
     distinct: np.ndarray, which: np.ndarray, label: np.ndarray, step: str, progress: Progress
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each row's mean label among its nearest, and for each distinct point whether that hangs on a tie."""
     people, positives = np.bincount(which), np.bincount(which, label)
     near, tied = np.zeros(len(distinct)), np.zeros(len(distinct), bool)
-    variances, norms = distinct.var(axis=0), (distinct**2).sum(axis=1)
-    by_tree = np.count_nonzero(variances > variances.max() / 100) <= TREE_COLUMNS
-    index: Any = NearestNeighbors(algorithm="kd_tree" if by_tree else "brute").fit(distinct)
-    pending, reach = np.arange(len(distinct)), NEIGHBOURS + 3
+    if _directions(distinct) <= TREE_DIRECTIONS:
+        tree = KDTree(distinct, leafsize=32, balanced_tree=False)
+        # In the tree's order, one search finds in the cache what the last one fetched.
+        nearest, pending, scale = partial(tree.query, workers=2), tree.indices, np.zeros(len(distinct))
+    else:
+        # All pairs are compared through their squared lengths, which sets the size of the rounding error.
+        nearest = NearestNeighbors(algorithm="brute").fit(distinct).kneighbors
+        pending, scale = np.arange(len(distinct)), (distinct**2).sum(axis=1)
+    reach, finished = NEIGHBOURS + 1, 0
     while len(pending):
         reach, unfinished = min(reach, len(distinct)), []
         for batch in np.array_split(pending, min(len(pending), 1 + len(pending) * reach // BATCH_CELLS)):
-            progress(step, batch[0] / len(distinct))
-            distances, found = index.kneighbors(distinct[batch], reach)
+            progress(step, finished / len(distinct))
+            distances, found = (each.reshape(-1, reach) for each in nearest(distinct[batch], reach))
             squared, crowd, named = distances**2, people[found], positives[found]
             last = np.take_along_axis(squared, (crowd.cumsum(axis=1) >= NEIGHBOURS).argmax(axis=1)[:, None], axis=1)
             # Distances that differ by no more than their rounding error are equal.
-            slack = 1e-13 * (last + (0 if by_tree else norms[batch, None]))
+            slack = 1e-13 * (last + scale[batch, None])
             nearer, level = squared < last - slack, np.abs(squared - last) <= slack
             places, rivals = NEIGHBOURS - (crowd * nearer).sum(axis=1), (crowd * level).sum(axis=1)
             share = (named * level).sum(axis=1) / rivals
             near[batch] = ((named * nearer).sum(axis=1) + places * share) / NEIGHBOURS
             tied[batch] = (rivals > places) & (share > 0) & (share < 1)
             unfinished.append(batch[level[:, -1] & (reach < len(distinct))])
+            finished += len(batch) - len(unfinished[-1])
         pending, reach = np.concatenate(unfinished), reach * 8
     # In a crowd of identical people, each is still one of their own neighbours.
     others = (positives[which] - label) / np.maximum(people[which] - 1, 1)

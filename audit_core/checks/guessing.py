@@ -11,6 +11,8 @@ from .features import banded, is_number, levels
 
 FOLDS = 3
 BANDS = 16
+PASSES = 6
+"""The order of people settles long before their chances do."""
 PAIRED_FEATURES = 24
 """The features, strongest first, whose pairs are tried."""
 PAIRED_LEVELS = 12
@@ -34,8 +36,9 @@ class Guesser:
         self.terms = [levels(features[name], BANDS) for name in features]
         self.coarse = [_commonest(levels(features[name], 4)) for name in features]
         numbers = features[[name for name in features if is_number(features[name])]]
-        # Clipped, so that one stray value does not set a column's scale.
-        numbers = numbers.clip(numbers.quantile(0.002), numbers.quantile(0.998), axis=1)
+        # Clipped, so that a few stray values do not set a column's scale.
+        low, high = numbers.quantile(0.005, interpolation="higher"), numbers.quantile(0.995, interpolation="lower")
+        numbers = numbers.clip(low, high, axis=1) / (high - low)
         self.numbers = np.nan_to_num(((numbers - numbers.mean()) / numbers.std()).to_numpy(float), posinf=0, neginf=0)
 
     def cross_validated(self, is_member: np.ndarray, progress: Callable[[float], None]) -> float:
@@ -47,7 +50,7 @@ class Guesser:
         def held_out(number: int) -> float:
             known, unseen = order[fold[order] != number], fold == number
             terms = [*self._blend(is_member, known), *self.terms, *self._pairs(is_member, known[:PAIRED_ROWS])]
-            guess = additive.fit(terms, is_member, known, lambda: progress(number / FOLDS))
+            guess = additive.fit(terms, is_member, known, lambda: progress(number / FOLDS), PASSES)
             return auc(is_member[unseen], guess[unseen])
 
         return sum(map(held_out, range(FOLDS))) / FOLDS
@@ -71,7 +74,8 @@ class Guesser:
 
         flat = np.full(len(truth), truth.mean())
         strongest = sorted(range(len(coarse)), key=lambda at: -strength(coarse[at], flat))[:PAIRED_FEATURES]
-        apart = additive.chances(additive.fit([coarse[at] for at in strongest], truth, np.arange(len(truth))))
+        terms = [coarse[at] for at in strongest]
+        apart = additive.chances(additive.fit(terms, truth, np.arange(len(truth)), passes=PASSES))
         gains = {(a, b): strength(coarse[a] * PAIRED_LEVELS + coarse[b], apart) for a, b in combinations(strongest, 2)}
         best = sorted((pair for pair in gains if gains[pair] > 4), key=lambda pair: -gains[pair])[:PAIRS]
         return [self.coarse[a] * PAIRED_LEVELS + self.coarse[b] for a, b in best]

@@ -99,7 +99,7 @@ def check(context: Context) -> Iterator[Entry]:
         yield from figures
         # Much the same people often suffer several harms. The tables have each; one sentence is enough.
         if told[inside].mean() <= MOST_OVERLAP:
-            yield _finding(trial, figures[0])
+            yield _finding(trial, figures[0], settings.confidence)
             told |= inside
     if not confirmed:
         yield _none_confirmed(place, harms)
@@ -222,7 +222,7 @@ def _figures(trial: Trial, confidence: float) -> Iterator[Measurement]:
     yield place.of("slice_p_value", p_value, n=inside.total + outside.total)
 
 
-def _finding(trial: Trial, figure: Measurement) -> Finding:
+def _finding(trial: Trial, figure: Measurement, confidence: float) -> Finding:
     harm, lead, inside, outside, _ = trial
     others = "everyone else"
     if lead.group:
@@ -230,6 +230,9 @@ def _finding(trial: Trial, figure: Measurement) -> Finding:
             lead.conditions
         )
     times = f" ({show(figure.metric, figure.value)} times as often; {show_interval(figure)})" * bool(outside.hits)
+    if outside.hits and not below(outside, inside, exact(harm.band)):
+        favoured = show("impact_ratio", ratio(inside.opposite, outside.opposite, confidence).value)
+        times = f", so the favourable one comes {favoured} times as often"
     message = (
         f"Where {lead.words}, people {harm.verb} in {percent(inside)} of cases, against {percent(outside)} for "
         f"{others}{times}. This was confirmed on {people(inside.total)} whom the search had not seen."
