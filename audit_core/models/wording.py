@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from .cases import Case, Reason
 
 SHOWN = 6
+VISIBLE = 0.005
 POOR_FIT = 0.5
 
 
@@ -36,15 +37,16 @@ def _sides(reasons: "list[Reason]") -> list[str]:
 
 
 def _visible(reasons: "tuple[Reason, ...]") -> "list[Reason]":
-    return [reason for reason in reasons if abs(reason.weight) >= 0.005][:SHOWN]
+    return [reason for reason in reasons if abs(reason.weight) >= VISIBLE][:SHOWN]
 
 
 def _shapley(case: "Case") -> list[str]:
     shown = _visible(case.shapley)
     rest = case.shapley[len(shown) :]
-    others = [f"{counted(len(rest), 'other')} add {sum(reason.weight for reason in rest):+.2f}"]
+    remainder = sum(reason.weight for reason in rest)
+    others = [f"{counted(len(rest), 'other')} together: {remainder:+.2f}"] if abs(remainder) >= VISIBLE else []
     total = f"{case.unit.capitalize()} in favour: {case.output:.2f}, from a typical {case.base:.2f}"
-    return [*_sides(shown), *(others if rest else ()), "", total + ("." if case.exact else " (sampled).")]
+    return [*_sides(shown), *others, "", total + ("." if case.exact else " (sampled).")]
 
 
 def _surrogate(case: "Case") -> list[str]:
