@@ -110,7 +110,7 @@ class _Judge:
         if self.matching.is_exact(figure):
             trend = noise.direction(figure.metric, Estimate(previous.value), Estimate(figure.value))
             return Change(figure, previous, SAME if same else trend, Estimate(change, change, change))
-        if figure.metric in BESIDE_A_RATIO or (same and figure.low is None and figure.group):
+        if figure.metric in BESIDE_A_RATIO or (same and figure.low is None):
             return Change(figure, previous, SAME if same else NOISE, Estimate(change))
         shift = self._shift(previous, figure, change)
         if shift and not same:

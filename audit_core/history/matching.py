@@ -48,7 +48,10 @@ class Matching:
         if figure.dimension == "checklist":
             return True
         counted = figure.dimension in _COUNTED and not figure.model and figure.variant != "training"
-        return self.same_rows and (self.old.seed == self.new.seed or (counted and figure.metric != "consistency"))
+        drawn_alike = figure.dimension != "study" and all(
+            getattr(self.old, name) == getattr(self.new, name) for name in ("seed", "model_rows")
+        )
+        return self.same_rows and (drawn_alike or (counted and figure.metric != "consistency"))
 
     def match(self, figure: Measurement) -> Match:
         previous = self.earlier.find(figure)

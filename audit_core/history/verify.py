@@ -11,6 +11,7 @@ from ..checklists import keep_answers
 from ..errors import InputError
 from ..progress import Progress, quiet
 from ..result import Audit, Finding, Measurement
+from ..secrets import is_address
 from ..settings import Settings
 from .records import UNKNOWN_SETTING
 from .saves import EDITED
@@ -92,6 +93,10 @@ def _repeated(audit: Audit, folder: Path, trust: bool, progress: Progress, moved
             f"This audit was made with a value of --{unknown[0]} that this release cannot use.",
             remedy=f"Verify it with audit-tui {audit.version}.",
         )
+    if any(finding.code == "study_partial" for finding in audit.findings):
+        raise InputError(
+            "This study was stopped early, so the same runs cannot be repeated.", "Run it to its end, and verify that."
+        )
     settings = _located(audit.settings, folder, {name: value for name, value in moved.items() if value})
     if audit.kind == "audit":
         from ..runner import run
@@ -103,7 +108,7 @@ def _repeated(audit: Audit, folder: Path, trust: bool, progress: Progress, moved
 def _located(settings: Settings, folder: Path, moved: dict[str, Any]) -> Settings:
     def find(name: str, option: str) -> str:
         # A history may come from anyone, so what it names on a network is never contacted unasked.
-        if "://" in name or name.startswith("hub:"):
+        if is_address(name) or name.startswith("hub:"):
             raise InputError(
                 f"This audit used {name}, which verify does not contact unless you name it.",
                 remedy=f"Give it again, with any password: --{option} ADDRESS",
@@ -117,6 +122,9 @@ def _located(settings: Settings, folder: Path, moved: dict[str, Any]) -> Setting
             value = getattr(settings, option)
             changes[option] = find(value, option) if isinstance(value, str) else [find(v, option) for v in value]
     located = replace(settings, **changes).updated(moved)
+    if "data" in moved and not any(map(is_address, located.data)):
+        # An export of the rows stands in for the table or query that they were read from.
+        located = replace(located, table="", query="")
     if "data" not in moved:
         lost = [name for name in located.data if name == "-" or not Path(name).exists()]
         if lost or not located.data:

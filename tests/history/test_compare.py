@@ -251,10 +251,13 @@ def test_verify_finds_moved_data_and_asks_for_lost_data(audit, tmp_path):
     with pytest.raises(InputError, match="--data"):
         verify(result)
     assert verify(result, folder).agrees and verify(result, data=moved).agrees
+    from_database = replace(result.settings, data=("postgresql://u@db.invalid/x",), table="loans")
+    assert verify(replace(result, settings=from_database), data=moved).agrees
 
 
 @pytest.mark.parametrize(
-    "options", [{"data": "postgresql://u@db.invalid/x"}, {"data": __file__, "encoder": "hub:owner/name"}]
+    "options",
+    [{"data": "local[2]"}, {"data": "postgresql://u@db.invalid/x"}, {"data": __file__, "encoder": "hub:owner/name"}],
 )
 def test_verify_never_contacts_what_a_history_names(options, monkeypatch):
     monkeypatch.setattr("audit_core.runner.run", lambda *_, **__: pytest.fail("the audit was started"))
