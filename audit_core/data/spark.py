@@ -179,8 +179,8 @@ class Driven(Spark):
 
     _sharing: ClassVar[set["Driven"]] = set()
     _turn = threading.Lock()
-    _ours = False
-    """Whether the context was started here, and not by a program that uses the Python API."""
+    _started: ClassVar[list[SparkContext]] = []
+    """The context, if it was started here and not by a program that uses the Python API."""
 
     def start(self) -> Any:
         with self._turn:
@@ -189,12 +189,15 @@ class Driven(Spark):
                 conf = SparkConf(_jvm=_java().jvm).setMaster(self.address).setAppName("audit-tui")
                 # The web UI would show the queries to anyone who can reach this machine.
                 conf.setIfMissing("spark.ui.enabled", "false")
+                # It stays empty, but would be made in the current folder.
+                conf.setIfMissing("spark.sql.warehouse.dir", str(self.workspace.path()))
                 if self.address.startswith("local"):
                     conf.set("spark.driver.host", "127.0.0.1").set("spark.driver.bindAddress", "127.0.0.1")
                 else:
                     for name, value in _SHARING.items():
                         conf.setIfMissing(f"spark.dynamicAllocation.{name}", value)
-                context, Driven._ours = SparkContext(conf=conf, gateway=_java()), True
+                context = SparkContext(conf=conf, gateway=_java())
+                self._started.append(context)
             elif context.master != self.address:
                 raise InputError(
                     f"This process is already using Spark at {context.master}.",
@@ -208,8 +211,7 @@ class Driven(Spark):
         if self in self._sharing:
             with self._turn:
                 self._sharing.remove(self)
-                if Driven._ours and not self._sharing:
-                    Driven._ours = False
+                if self._started and not self._sharing:
                     with suppress(Py4JError, ConnectionError):
-                        self._session.stop()
+                        self._started.pop().stop()
         super().close()
