@@ -2,7 +2,6 @@
 
 import csv
 import io
-import math
 import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -32,12 +31,15 @@ def cell_text(cell: str) -> str:
 
 
 def number_cell(number: float | None) -> str:
-    """Full precision, and a whole number without `.0`, which a spreadsheet would drop."""
+    """Full precision, in a form that a spreadsheet in any language reads rightly or leaves alone."""
     if number is None:
         return ""
-    if not math.isfinite(number):
-        return f"'{number}"
-    return str(int(number)) if number == int(number) and abs(number) < 1e16 else repr(float(number))
+    if abs(number) < 1e11 and number == int(number):
+        return str(int(number))
+    # Where the point groups thousands, 0.728 is read as 728, 1.5 as a date and 1.4527 as 14,527.
+    text = repr(float(number))
+    whole, _, decimals = text.partition(".")
+    return f"{whole}.{decimals:0<4}" if whole in ("0", "-0") else f"'{text}"
 
 
 def cell_number(cell: str) -> float | None:

@@ -1,6 +1,7 @@
 """Reads a history that is no longer as it was written: saved again by a spreadsheet, or damaged."""
 
 import csv
+import math
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -18,6 +19,7 @@ _HEADER = re.compile(r'([,;\t|])[ "]*record[ "]*(?:\1|$)', re.IGNORECASE)
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\ufffd]")
 _CHECK = re.compile(r"(x[0-9a-f]{8})(?:t(-?\d*))?")
 _DECIMAL_COMMA = re.compile(r"-?(?:0,\d+|[\d.]+,(?:\d{1,2}|\d{4,}))(?:[eE].*|\s*%)?")
+_FRACTION = re.compile(r"-?0\.\d+")
 _GROUPED = re.compile(r"-?[1-9]\d{0,2}(?:[,.'’\s]\d{3})+")
 _NUMBER_COLUMNS = [AT[name] for name in NUMBERS]
 _TITLE_LINES = 20
@@ -39,6 +41,9 @@ class Reading:
 def read_resaved(content: bytes, name: str) -> Reading | None:
     """None if the file has no history's header."""
     lines = list(_lines(content, name))
+    if lines and lines[0].strip('";') == ",".join(COLUMNS) and (";" in lines[0] or any(x[:3] == '"1,' for x in lines)):
+        # A spreadsheet that expects semicolons has taken each row for one cell, and quoted it again.
+        lines = [";".join(next(csv.reader([line], delimiter=";"), ())).rstrip(";") for line in lines]
     for number, line in enumerate(lines[:_TITLE_LINES], 1):
         if found := _HEADER.search(line):
             header = [cell.casefold() for cell in _cells(line, found[1])]
@@ -125,7 +130,11 @@ class _Reader:
         return self.reading
 
     def _tidy(self, cells: list[str]) -> list[str]:
-        if not re.fullmatch(rf"{FORMAT}(?:[.,]0+)?", cells[0]) or cells[2] not in (*FIELDS, "keep", CLOSING):
+        if not re.fullmatch(rf"{FORMAT}(?:[.,]0+)?(?:[eE]\+?0+)?", cells[0]) or cells[2] not in (
+            *FIELDS,
+            "keep",
+            CLOSING,
+        ):
             raise ValueError("this is not a row of a history")
         tidy = [text_cell(cell_text(cell)) if cell else "" for cell in cells]
         tidy[0] = str(FORMAT)
@@ -139,17 +148,21 @@ class _Reader:
         return tidy
 
     def _number(self, cell: str, whole: bool) -> str:
-        text = cell.replace("−", "-")
-        mark, other = ",." if self.decimal_comma else ".,"
+        text = cell.removeprefix("'").replace("−", "-")
+        if cell.startswith("'"):
+            text = text.replace(",", ".")
+        # Where the spreadsheet took a number with a point for text, it is still as we wrote it.
+        as_written = cell.startswith("'") or _FRACTION.fullmatch(text)
+        mark, other = ",." if self.decimal_comma and not as_written else ".,"
         integer, _, fraction = (text, "", "") if whole and _GROUPED.fullmatch(text) else text.partition(mark)
         if _GROUPED.fullmatch(integer):
             integer = re.sub(r"[^-\d]", "", integer)
         text = f"{integer}.{fraction}" if fraction else integer.replace(other, ".")
         with suppress(ValueError):
-            tidy = number_cell(float(text[:-1] + "e-2") if text.endswith("%") else cell_number(text))
+            number = float(text[:-1] + "e-2") if text.endswith("%") else cell_number(text)
             # We write infinity behind an apostrophe; a bare one was typed in.
-            if cell.startswith("'") or not tidy.startswith("'"):
-                return tidy
+            if cell.startswith("'") or math.isfinite(number or 0):
+                return number_cell(number)
         raise ValueError(f"'{cell[:40]}' is not a number")
 
     def _close(self, pending: list[tuple[int, list[str]]], closing: list[str]) -> None:

@@ -122,6 +122,18 @@ def test_a_resaved_history_is_read_then_rewritten_once(path, delimiter, encoding
     assert list(path.parent.iterdir()) == [path]
 
 
+def test_a_spreadsheet_whose_point_groups_thousands_changes_nothing(path):
+    (audit,) = saved(path, example(measurements=(Measurement(value=0.728, low=1.5, high=1.4527, n=1133),)))
+    rows = list(csv.reader(io.StringIO(path.read_text(encoding="utf-8"))))
+    misread = re.compile(r"\d+\.\d{1,3}|[1-9]\d*\.\d+")
+    assert not [cell for row in rows for cell in row if misread.fullmatch(cell)]
+    # Opened with a double click, it splits at semicolons only.
+    lines = [line.split(";") for line in path.read_text(encoding="utf-8").splitlines()]
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file, delimiter=";").writerows(lines)
+    assert History(path).audits() == [audit]
+
+
 def test_changed_figures_are_marked_for_good(path):
     first, second = saved(path, example(), example(measurements=()))
     path.write_bytes(path.read_bytes().replace(b"0.7125", b"0.9125", 1))
