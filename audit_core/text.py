@@ -17,7 +17,7 @@ _FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[=+\-@])")
 
 def fold(value: str) -> str:
     """The same for values that differ only in case, outer spaces or Unicode form, and for 1 and 1.0."""
-    text = unicodedata.normalize("NFKC", value).strip().strip("\u200b\ufeff").casefold()
+    text = unicodedata.normalize("NFKC", value).strip("\0\u200b\ufeff").strip().casefold()
     number = _WHOLE_NUMBER.fullmatch(text) or _TRAILING_ZEROS.fullmatch(text)
     return number[1] if number else text
 

@@ -16,6 +16,8 @@ WORK = ROOT / ".bench"
 """Generated data and the peers' environments."""
 PUBLIC = Path(os.environ.get("AUDIT_TUI_DATA", ROOT.parent / "shared" / "data"))
 """The folder with the public data sets that examples/ names."""
+# An installed package has its bytecode, so timed processes must be able to keep theirs.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 AUDIT_TUI = [sys.executable, "-m", "audit_tui"]
 
 

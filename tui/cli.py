@@ -1,5 +1,7 @@
 """The `audit-tui` command: picks the subcommand, and turns every failure into a message and an exit status."""
 
+import atexit
+import gc
 import io
 import os
 import signal
@@ -52,6 +54,9 @@ def build(names: Iterable[str] = COMMANDS) -> typer.Typer:
 
 
 def main() -> None:
+    # Looking for garbage among freshly imported modules, and again on the way out, is a tenth of a short run.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     arguments = sys.argv[1:]
     completing = "_AUDIT_TUI_COMPLETE" in os.environ
     if not completing and not (arguments and arguments[0].partition("=")[0] in (*COMMANDS, *_OWN_OPTIONS)):

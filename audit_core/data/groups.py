@@ -135,7 +135,7 @@ def categories(
             if value and shown.setdefault(value, group) not in (group, MISSING):
                 raise InputError(f"'{value}' is in two groups of '{name}'.", "Put each value in one --group.")
     for text, _ in spellings:
-        shown.setdefault(fold(text), declared.get(fold(text)) or unicodedata.normalize("NFC", text.strip()))
+        shown.setdefault(fold(text), declared.get(fold(text)) or unicodedata.normalize("NFC", text.strip("\0").strip()))
     own = {shown[fold(text)] for text, _ in spellings} - {MISSING, *declared.values()}
     if cells.settings.count and (totals := sorted(group for group in own if fold(group) in TOTALS)):
         raise InputError(

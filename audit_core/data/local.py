@@ -139,11 +139,14 @@ class LocalTable(Table):
         cells = super().count(columns, self.relation(clean=False))
         if not any(part.has_filler for part in self._parts):
             return cells
-        blank = f"trim(concat({', '.join(map(self.local, columns))})) = ''"
-        name = literal(columns[0].split(" ")[0].lower())
-        if self.workspace.rows(
-            f"FROM {cells} WHERE {blank} OR contains(lower({self.local(columns[0])}), {name}) LIMIT 1"
-        ):
+        position, header = self.columns.index(columns[0]), self._parts[0].header
+        name = header[position].strip() if position < len(header) else columns[0]
+        # Both tests begin with a cheap one, as a score makes as many cells as rows.
+        blank = " AND ".join(f"coalesce({self.local(column)}, '') < '!'" for column in columns)
+        repeated = f"length(c{position}) - {len(name)} BETWEEN 0 AND 3 AND "
+        repeated += f"lower(trim(c{position}, ' \ufeff')) = lower({literal(name)})"
+        if self.workspace.rows(f"FROM {cells} WHERE ({blank}) OR ({repeated}) LIMIT 1"):
+            self.workspace.rows(f"DROP TABLE {cells}")
             return super().count(columns)
         return cells
 

@@ -90,7 +90,7 @@ def _assemble(reading: Reading, frame: pd.DataFrame, features: pd.DataFrame, pop
     groups = {}
     for at, each in enumerate(reading.groupings):
         column = pd.Categorical.from_codes(frame[f"g{at}"], each.groups)
-        groups[each.name] = column if (column == MISSING).any() else column.remove_categories(MISSING)
+        groups[each.name] = column if (column == MISSING).any() else column.set_categories(each.groups[:-1])
     label, decision = (
         frame[name].astype(float).replace(UNKNOWN, np.nan).to_numpy() if outcome.rule else None
         for name, outcome in (("label", reading.label), ("decision", reading.decision))

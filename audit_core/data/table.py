@@ -1,5 +1,6 @@
 """Rows, wherever they are. An engine says how to name them in SQL; the queries are written here, once."""
 
+import random
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -14,6 +15,8 @@ from .conventions import Decimal
 from .workspace import Workspace
 
 MAX_COLUMNS = 5_000
+_PRIME = 2_147_483_579
+"""Cubing modulo this is a permutation, and its square fits in 64 bits."""
 
 
 def distinct_names(names: Sequence[Any]) -> tuple[str, ...]:
@@ -60,8 +63,10 @@ class Table(ABC):
         return self.local(column)
 
     def shuffled(self, position: str, seed: int) -> str:
-        """A seeded random sort key, from the SQL for a row's position."""
-        return f"hash(hash({position}) // 2 + {seed})"
+        """A seeded random sort key, from the SQL for a row's position, in arithmetic that all engines do alike."""
+        a, b, c = (random.Random(f"{seed} {at}").randrange(_PRIME // 8, _PRIME) for at in range(3))
+        x = f"((({position} % {_PRIME}) * {a} + {b}) % {_PRIME})"
+        return f"((({x} * {x} % {_PRIME}) * {x} % {_PRIME}) * {c} % {_PRIME})"
 
     @property
     def notes(self) -> tuple[str, ...]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..errors import InputError, suggest
 from ..files import read_yaml
-from ..secrets import hide_passwords
+from ..secrets import hide_passwords, is_address
 from .auditing import CheckOptions, ColumnOptions
 from .models import ModelOptions
 from .option import Setting, declared
@@ -46,7 +46,7 @@ class Settings(SourceOptions, StudyOptions, ModelOptions, CheckOptions, ColumnOp
         """A copy that names the files found in `folder` by their full paths."""
 
         def locate(name: str) -> str:
-            found = name not in ("", "-") and "://" not in name and (folder / name).exists()
+            found = name not in ("", "-") and not is_address(name) and (folder / name).exists()
             return str((folder / name).absolute()) if found else name
 
         changes: dict[str, Any] = {}

@@ -46,6 +46,11 @@ def test_na_in_a_protected_column_stays_a_group(saved):
     assert list(by_group(audit(path, missing="na", **DECIDED), "count")) == ["A", "(missing)"]
 
 
+def test_likely_typing_slips_are_pointed_out(saved):
+    result = audit(saved("g,x\nFemale,1\nFemale.,1\nA+,1\nA-,1\n1.5,1\n15,1\n"), protected="g")
+    assert [finding.group for finding in result.findings if finding.code == "alike_groups"] == ["Female"]
+
+
 def test_spellings_of_one_value_are_merged(saved):
     result = audit(saved("g,p\nSão,1\n são,1.0\nSa\u0303o,0\nSão,0\n1,1\n1.0,0\n1,0\n"), **DECIDED)
     assert by_group(result, "count") == {"1": 3, "São": 4}

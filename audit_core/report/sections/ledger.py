@@ -22,3 +22,5 @@ def views(audit: Audit) -> Iterator[View]:
         yield Note(reading)
     if digest := audit.facts.get("sha256"):
         yield Note(f"SHA-256 of the data: {digest}")
+    elif provenance := audit.facts.get("provenance"):
+        yield Note(provenance)

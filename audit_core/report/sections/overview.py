@@ -4,6 +4,7 @@ from pathlib import PurePath
 
 from ...metrics import describe, show
 from ...result import FLAGGED, INCONCLUSIVE, WARNING, Audit, Finding, Measurement, severity, worst
+from ...secrets import is_address
 from ...text import counted, listed
 from ..views import Note, Row, Table, View
 
@@ -46,7 +47,7 @@ def headline(audit: Audit) -> str:
     parts += [f"{verdicts[INCONCLUSIVE]:,} inconclusive"] * bool(verdicts[INCONCLUSIVE])
     sizes = [f"{show('count', figure.value)} people in " for figure in audit.select("data", metric="people")]
     source = audit.facts.get("source", "")
-    where = f"{''.join(sizes)}{source if '://' in source else PurePath(source).name}"
+    where = f"{''.join(sizes)}{source if is_address(source) else PurePath(source).name}"
     return f"{where}: {', '.join(parts)}." if where else f"{', '.join(parts).capitalize()}."
 
 

@@ -1,0 +1,72 @@
+"""Writes commands.md and metrics.md from the declarations that the program itself uses. Run by `make docs`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import typer
+
+from audit_core.metrics import FAMILIES
+from audit_core.settings import GROUPS, Settings
+from audit_core.settings.option import declared
+from audit_tui.cli import build
+
+MARK = "<!-- The rest of this page is written by `make docs`. -->\n"
+_BETTER = {"one": "near 1", "zero": "near 0"}
+
+
+def row(*cells: str) -> str:
+    return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
+
+
+def table(*columns: str) -> str:
+    return row(*columns) + "\n|" + "---|" * len(columns)
+
+
+def typed(parameter) -> str:
+    if not parameter.opts[0].startswith("-"):
+        return f"`{parameter.metavar or parameter.name.upper()}`"
+    value = "" if parameter.is_flag else f" {parameter.metavar or '|'.join(getattr(parameter.type, 'choices', ()))}"
+    return ", ".join(f"`{name}{value.rstrip()}`" for name in parameter.opts)
+
+
+def commands() -> Iterator[str]:
+    settings = {setting.field for setting in declared(Settings)}
+    parameters = {}
+    for name, command in typer.main.get_command(build()).commands.items():
+        yield f"\n## `audit-tui {name}`\n\n{' '.join(command.help.split(chr(10) * 2)[0].split())}\n"
+        shared = [
+            each for each in command.params if each.name in settings and "spec" in {p.name for p in command.params}
+        ]
+        parameters |= {each.name: each for each in shared}
+        own = [each for each in command.params if each not in shared and each.name != "spec"]
+        yield table("Option", "Meaning")
+        yield from (row(typed(each), each.help or "") for each in own)
+        taken = {each.name for each in shared}
+        if titles := [title for title, group in GROUPS.items() if taken & {s.field for s in declared(group)}]:
+            links = (f"[{title}](#{title.lower().replace(' ', '-')})" for title in titles)
+            yield f"\nIt also takes `--spec` and settings from: {'; '.join(links)}."
+    for title, group in GROUPS.items():
+        yield f"\n## {title}\n\n{table('Setting', 'Meaning')}"
+        yield from (row(typed(parameters[s.field]), parameters[s.field].help) for s in declared(group))
+
+
+def metrics() -> Iterator[str]:
+    for title, family in FAMILIES.items():
+        yield f"\n## {title}\n\n{table('Metric', 'Meaning', 'Better')}"
+        for metric in family:
+            source = f" ({metric.source})" if metric.source else ""
+            meaning = f"**{metric.label}**{source}. {metric.definition}"
+            yield row(f"`{metric.name}`", meaning, _BETTER.get(metric.better, metric.better))
+
+
+def pages() -> dict[Path, str]:
+    paths = {Path(__file__).with_name(f"{write.__name__}.md"): write for write in (commands, metrics)}
+    return {
+        path: path.read_text(encoding="utf-8").partition(MARK)[0] + MARK + "\n".join(write()) + "\n"
+        for path, write in paths.items()
+    }
+
+
+if __name__ == "__main__":
+    for path, text in pages().items():
+        path.write_text(text, encoding="utf-8")
