@@ -116,6 +116,6 @@ def comparisons(draws):
 
 if __name__ == "__main__":
     WORK.mkdir(exist_ok=True)
-    draws = int(sys.argv[1]) if sys.argv[1:] else 10
+    draws = int(sys.argv[1]) if sys.argv[1:] else 5
     print_table(("Task", "Peer", "Peer's time", "Ours", "Speed-up"), comparisons(draws))
     print_table(("1,000,000 synthetic rows of 22 columns", "People sampled", "Time", "Peak memory"), million_rows())

@@ -5,6 +5,7 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from . import additive
 from .features import banded, is_number, levels
@@ -53,7 +54,8 @@ class Guesser:
             guess = additive.fit(terms, is_member, known, lambda: progress(number / FOLDS), PASSES)
             return auc(is_member[unseen], guess[unseen])
 
-        return sum(map(held_out, range(FOLDS))) / FOLDS
+        with threadpool_limits(1):  # More BLAS threads are slower at this size, and change the last digits.
+            return sum(map(held_out, range(FOLDS))) / FOLDS
 
     def _blend(self, is_member: np.ndarray, known: np.ndarray) -> list[np.ndarray]:
         """Bands lose a small difference between two related numbers, which a straight line keeps."""

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
 from math import sqrt
 from typing import Any, NamedTuple
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from ..context import Context
 from ..data.sample import Sample
@@ -26,6 +26,7 @@ from .verdicts import below, exact
 SAMPLE = 150_000
 MOST_SEARCHED = 50_000
 MOST_CONDITIONS = 400
+MOST_GROUPS = 60
 MOST_LEADS = 4
 """For each harm, of the slices with a protected group and of those without."""
 WORTH_GOING_ON = 10
@@ -79,13 +80,16 @@ def check(context: Context) -> Iterator[Entry]:
 
     plain, surplus = _conditions(sample, terms, harms, searched, tick)
     groups = [each for name in sample.groups for each in of_groups(sample.groups[name], searched)]
+    largest = {each.words for each in sorted(groups, key=lambda each: -each.holds.sum())[:MOST_GROUPS]}
     if not plain and not groups:
         raise Skipped(f"No column divides the people into parts of at least {2 * SMALLEST}.")
-    search = Search(plain, groups, tick)
+    search = Search(plain, [each for each in groups if each.words in largest], tick)
     trials: list[Trial] = []
-    for position, harm in enumerate(harms):
-        done = position / len(harms)
-        trials += _trials(search, harm, searched, confirming)
+    # On a busy server, BLAS threads spend longer waiting for each other than they save.
+    with threadpool_limits(1):
+        for position, harm in enumerate(harms):
+            done = position / len(harms)
+            trials += _trials(search, harm, searched, confirming)
     adjusted = zip(trials, holm([trial.p_value for trial in trials]), strict=True)
     confirmed = [trial._replace(p_value=p) for trial, p in adjusted if p <= 1 - settings.confidence]
     confirmed = [trial for trial in confirmed if _matters(trial, settings.confidence)]
@@ -109,7 +113,8 @@ def check(context: Context) -> Iterator[Entry]:
         f"Of {drawn(len(sample), sample.population, settings.seed)}, {len(searched):,} were searched and the other "
         f"{len(confirming):,} were used to confirm; every count and rate here is from those others."
         + left_out((*sample.identifiers, *personal), "because their values may name someone")
-        + left_out(surplus, "as the least related to the outcomes, to keep the search short"),
+        + left_out(surplus, "as the least related to the outcomes, to keep the search short")
+        + f" Only the {MOST_GROUPS} largest protected groups were tried." * (len(groups) > MOST_GROUPS),
     )
 
 
@@ -147,14 +152,15 @@ def _conditions(
         pull, size = np.bincount(codes, harm.befalls[rows] - chance), np.bincount(codes)
         return additive.signal(pull, size * chance * (1 - chance))
 
-    found = {}
-    for name in terms:
-        tick()
-        found[name] = of_feature(sample.features[name], searched)
     ranked = sorted(terms, key=lambda name: -max(relevance(name, harm) for harm in harms))
-    totals = accumulate(len(found[name]) for name in ranked)
-    surplus = [name for name, total in zip(ranked, totals, strict=True) if total > MOST_CONDITIONS]
-    return [each for name in terms if name not in surplus for each in found[name]], surplus
+    found: dict[str, list[Condition]] = {}
+    for name in ranked:
+        tick()
+        conditions = of_feature(sample.features[name], searched)
+        if len(conditions) + sum(map(len, found.values())) > MOST_CONDITIONS:
+            break
+        found[name] = conditions
+    return [each for name in terms for each in found.get(name, ())], ranked[len(found) :]
 
 
 def _trials(search: Search, harm: Harm, searched: np.ndarray, confirming: np.ndarray) -> Iterator[Trial]:

@@ -124,8 +124,9 @@ def test_a_cut_is_a_round_number_and_its_words_are_true():
 def test_what_a_large_table_leaves_out_is_stated(monkeypatch):
     monkeypatch.setattr(slices, "SAMPLE", 4000)
     monkeypatch.setattr(slices, "MOST_CONDITIONS", 25)
-    result = audit(planted(), **OPTIONS)
-    assert re.search("sample of 4,000 of the 6,000 .* keep the search short", result.facts["sample:slices"])
+    monkeypatch.setattr(slices, "MOST_GROUPS", 2)
+    result = audit(planted().assign(origin=np.arange(6000) % 5), **OPTIONS | {"protected": ["sex", "origin"]})
+    assert re.search("sample of 4,000 of the 6,000 .* search short.* the 2 largest", result.facts["sample:slices"])
     assert POCKET in {figure.group for figure in result.select("slices")}
 
 
@@ -163,4 +164,4 @@ def test_the_command_history_and_report_carry_all_three_checks(tmp_path):
         assert section(History(history).latest(), name) == section(fresh, name)
     write_report(history, report)
     page = report.read_text(encoding="utf-8")
-    assert all(words in page for words in ("Confirmed slices", "Features that go with sex", "consistency"))
+    assert all(words in page for words in ("Where sex is", "Features that go with sex", "consistency"))

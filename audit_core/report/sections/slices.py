@@ -12,12 +12,12 @@ def views(audit: Audit) -> Iterator[View]:
     slices: dict[str, dict[str, dict[str, Measurement]]] = {}
     for figure in audit.select("slices"):
         if figure.group:
-            slices.setdefault(figure.item, {}).setdefault(figure.group, {})[figure.metric] = figure
-    for harm, found in slices.items():
+            slices.setdefault(figure.group, {}).setdefault(figure.item, {})[figure.metric] = figure
+    for words, harms in slices.items():
         yield Table(
-            f"Confirmed slices: {harm}",
-            ("slice", "people", "rate", "others", "ratio", interval_heading(audit)),
-            tuple(_row(words, figures) for words, figures in found.items()),
+            f"Where {words}",
+            ("harm", "people", "rate", "others", "ratio", interval_heading(audit)),
+            tuple(_row(harm, figures) for harm, figures in harms.items()),
         )
     if slices:
         yield Note("A slice shows where a gap is, not why. Look for a legitimate reason before you act on it.")
@@ -25,7 +25,7 @@ def views(audit: Audit) -> Iterator[View]:
         yield Note(sentence)
 
 
-def _row(words: str, figures: dict[str, Measurement]) -> Row:
+def _row(harm: str, figures: dict[str, Measurement]) -> Row:
     ratio = figures["slice_ratio"]
     rates = (cell(figures.get(metric)) for metric in ("slice_rate", "comparison_rate"))
-    return Row((words, size(ratio), *rates, cell(ratio), show_interval(ratio)), tuple(figures.values()), ratio.verdict)
+    return Row((harm, size(ratio), *rates, cell(ratio), show_interval(ratio)), tuple(figures.values()), ratio.verdict)
