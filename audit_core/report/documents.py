@@ -36,7 +36,7 @@ def document(dossier: Dossier, template: str, smallest: int) -> Document:
     everything = (finding for each in (withheld.audit, *apart) for finding in each.findings)
     reviews = tuple(review for each in (*apart, whole) for review in each.reviews)
     audit = replace(withheld.audit, findings=worst_first(everything), reviews=reviews)
-    changes = tuple(_changes(dossier.earlier, whole, smallest))
+    changes = tuple(_changes(dossier.earlier, whole, withheld, smallest))
     body = [*_sections(withheld.audit, apart)]
     # The row ledger closes the results.
     at = len(body) - any(chapter.name == "ledger" for chapter in body)
@@ -72,9 +72,9 @@ def _sections(audit: Audit, apart: list[Audit]) -> Iterator[Chapter]:
             yield Chapter(name, found.title, found.views)
 
 
-def _changes(earlier: Audit | None, later: Audit, smallest: int) -> Iterator[Block]:
+def _changes(earlier: Audit | None, later: Audit, withheld: Withheld, smallest: int) -> Iterator[Block]:
     if earlier:
-        before, after = comparable(earlier, later, smallest)
+        before, after = comparable(earlier, later, withheld, smallest)
         yield from comparison.views(before, after)
         if len(after.measurements) < len(later.measurements):
             yield Notice("Not everything is compared.", "A figure that either audit must withhold is left out.")

@@ -48,6 +48,7 @@ class Withheld(NamedTuple):
     """The others that are withheld for their sake."""
     unreported: tuple[Finding, ...] = ()
     """Findings that the report leaves out."""
+    cells: frozenset[Cell] = frozenset()
 
 
 def withhold(audit: Audit, smallest: int, also: Iterable[Cell] = (), secret: Iterable[Cell] = ()) -> Withheld:
@@ -66,42 +67,48 @@ def withhold(audit: Audit, smallest: int, also: Iterable[Cell] = (), secret: Ite
     )
     return Withheld(
         keep_answers(audit, covered),
-        _names(hidden[0].small) or _names(hidden[1].small, " in a model's share of the rows"),
-        _names(hidden[0].cells - hidden[0].small),
+        _names(hidden[0].small, hidden[1].small),
+        _names(*(cells - small for cells, small in hidden)),
         tuple(finding for finding, kept in findings.items() if not kept),
+        frozenset(hidden[0].cells),
     )
 
 
-def comparable(earlier: Audit, later: Audit, smallest: int) -> tuple[Audit, Audit]:
+def comparable(earlier: Audit, later: Audit, withheld: Withheld, smallest: int) -> tuple[Audit, Audit]:
     """Both audits with only the figures that both can show, so that neither fills the other's gaps."""
     before, after = sizes(earlier), sizes(later)
     growth = {cell: after[cell] - before[cell] for cell in before.keys() & after.keys()}
     # If one log may be the other with some rows added, a group's change would be those people's outcomes.
     nested = min(growth.values(), default=0) >= 0 or max(growth.values()) <= 0
     few = {cell for cell, more in growth.items() if nested and 0 < abs(more) < smallest}
-    shown = withhold(later, smallest).audit
-    also = hidden_cells(later, smallest)[0].cells
-    gaps = {figure.key for figure in later.measurements} - {f.key for f in shown.measurements if not _is_nan(f)}
-    past = withhold(earlier, smallest, also, few).audit
-    gaps |= {figure.key for figure in earlier.measurements} - {f.key for f in past.measurements if not _is_nan(f)}
-    if any(map(_is_nan, past.measurements)):
-        # Groups that only the earlier audit has could add up to a sum that is withheld now, or the reverse.
+    past = withhold(earlier, smallest, withheld.cells, few).audit
+    gaps = _gaps(earlier, past) | _gaps(later, withheld.audit)
+    if gaps:
+        # Groups that only the earlier audit has could add up to a sum that is withheld now.
         gaps |= {f.key for f in past.measurements if f.dimension in OUTCOMES} - {f.key for f in later.measurements}
-    old, new = (replace(a, measurements=tuple(f for f in a.measurements if f.key not in gaps)) for a in (past, shown))
+    old, new = (
+        replace(each, measurements=tuple(figure for figure in each.measurements if figure.key not in gaps))
+        for each in (past, withheld.audit)
+    )
     return old, new
+
+
+def _gaps(whole: Audit, shown: Audit) -> set[tuple[str, ...]]:
+    return {figure.key for figure in whole.measurements} - {f.key for f in shown.measurements if not _is_nan(f)}
 
 
 def _is_nan(figure: Measurement) -> bool:
     return figure.value is not None and math.isnan(figure.value)
 
 
-def _names(cells: set[Cell], where: str = "") -> tuple[str, ...]:
-    shown = (cell for cell in cells if cell.level.isprintable() and (cell.group or not cell.layer))
+def _names(among_all: set[Cell], in_models: set[Cell]) -> tuple[str, ...]:
+    """Whole groups first, since they matter most to the reader."""
+    shown = (cell for cell in among_all | in_models if cell.level.isprintable() and (cell.group or not cell.layer))
     return tuple(
         (f"{cell.attribute} '{cell.group}'" if cell.group else "everyone together")
         + f" {'scoring' if cell.layer == BANDS else 'in'} {cell.level}" * bool(cell.level)
-        + where
-        for cell in sorted(shown, key=lambda cell: (bool(cell.layer), " & " in cell.attribute, cell))
+        + " in a model's rows" * (cell not in among_all)
+        for cell in sorted(shown, key=lambda c: (bool(c.layer), " & " in c.attribute, c not in among_all, c))
     )
 
 

@@ -161,7 +161,7 @@ def test_a_few_rows_added_to_a_log_cannot_be_found_by_subtraction(tmp_path):
     cells = {("F",): (40, 100), ("M",): (50, 100), ("X",): (10, 30)}
     earlier = audited(tmp_path, cells, ["sex"])
     later = audited(tmp_path, {("F",): (60, 150), ("M",): (80, 150), ("X",): (11, 31)}, ["sex"])
-    before, _ = comparable(earlier, later, 5)
+    before, _ = comparable(earlier, later, withhold(later, 5), 5)
     assert shown(before) == {"F", "M"}
 
 
@@ -175,3 +175,12 @@ def test_scores_and_their_bands_are_withheld_too(tmp_path):
         return replace(result, id="a1", created="2026-01-01T00:00:00Z")
 
     assert differences(page(scored(score)) for score in (0.12, 0.93)) == []
+
+
+def test_a_group_that_is_small_only_in_a_models_rows_is_withheld_only_there(tmp_path):
+    cells = hiring() | {("X", "C"): (6, 12)}
+    kept = withhold(audited(tmp_path, cells, ["sex"], label="able", model="tree"), 5).audit
+    assert shown(kept, model="", attribute="sex") == {"F", "M", "X"}
+    assert shown(kept, model="tree") in ({"F"}, {"M"})
+    assert math.isnan(kept.get("independence", model="tree", attribute="sex").value)
+    assert kept.get("accuracy", model="tree").value > 0
