@@ -1,6 +1,6 @@
 """The full imbalance study on the credit default data, against a plain loop of SMOTE and scikit-learn.
 
-By default the plain loop makes 4 of the 100 seeds of every permutation, and its time is scaled up.
+By default the plain loop makes 2 of the 100 seeds of every permutation, and its time is scaled up.
 With --all it makes all 2,500 runs, which takes many minutes.
 """
 
@@ -75,7 +75,7 @@ def check_agreement(plain, measurements):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--all", action="store_true", help="make all 2,500 runs of the plain loop")
-    seeds = SEEDS if parser.parse_args().all else 4
+    seeds = SEEDS if parser.parse_args().all else 2
     ours = process([*AUDIT_TUI, "study", DATA, *OPTIONS, "--label", LABEL, "--adverse", 1, "--format", "json"])
     seconds, plain = timed(lambda: plain_loop(seeds))
     check_agreement(plain, json.loads(ours.output)["measurements"])

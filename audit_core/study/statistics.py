@@ -69,10 +69,11 @@ def effect(every: Sequence[Run], gap: int, confidence: float) -> Estimate:
         skewed, balanced = excess[kept & defined & ~even], excess[kept & defined & even]
         return skewed.mean() - balanced.mean() if len(skewed) and len(balanced) else math.nan
 
-    start = excess[defined & even].mean()
+    # Noise can put the squares under 0. Cutting them off there would shrink the interval to a sure-looking point.
+    start = max(0.0, excess[defined & even].mean())
 
     def as_gap(squares: float) -> float:
-        return math.sqrt(max(0, start + squares)) - math.sqrt(max(0, start))
+        return math.copysign(math.sqrt(abs(start + squares)), start + squares) - math.sqrt(start)
 
     # Where every permutation of a shape was run, no other could have been drawn, and only the seeds vary.
     tried = [each.shape for each in {run.arrangement for run in runs}]

@@ -143,6 +143,17 @@ def test_correlation_intervals_hold_where_permutations_differ_and_seeds_agree():
     assert naive < 20
 
 
+def test_an_effect_drowned_in_noise_keeps_a_wide_interval():
+    dice = np.random.default_rng(0)
+    runs = [
+        Run(each, repeat, (1, 1), (), (0.02,), (dice.exponential(0.1),), False)
+        for each in plan(2, "6", 20, 0)
+        for repeat in range(20)
+    ]
+    found = statistics.effect(runs, 0, 0.95)
+    assert found.low < -0.01 < 0.01 < found.high
+
+
 def test_people_needed_is_the_least_that_clears_every_level():
     def clears(counts):
         return all(indexes(counts)[index] >= level for index, level in LEVELS.items())
