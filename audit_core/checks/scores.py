@@ -33,13 +33,15 @@ class Moments(NamedTuple):
 def _around(value: float, error: float, freedom: int, confidence: float) -> Estimate:
     if freedom < 1:
         return Estimate(value)
-    if freedom < 1000:
+    if freedom < 50:
         from scipy.special import stdtrit
 
         reach = float(stdtrit(freedom, 0.5 + confidence / 2))
     else:
+        # Fisher's expansion of Student's quantile, which spares most audits the import of SciPy.
         z = critical(confidence)
-        reach = z + (z**3 + z) / (4 * freedom)
+        terms = ((z**3 + z) / 4, (5 * z**5 + 16 * z**3 + 3 * z) / 96, (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384)
+        reach = z + sum(term / freedom**power for power, term in enumerate(terms, 1))
     return Estimate(value, value - reach * error, value + reach * error)
 
 

@@ -24,6 +24,7 @@ MAX_ROW = 2_000_000
 """Characters in one row, and so in one cell."""
 _BLOCK = 1 << 16
 _HEAD_LINES = 200
+_QUOTED = re.compile(r'(?<![^,;\t| \r\n])"[^"]*(?:""[^"]*)*(?:"|\Z)')
 _UNDECODED = re.compile("[\udc80-\udcff]")
 _ENCODINGS = {"utf-8": "UTF-8", "utf-16": "UTF-16", "cp1252": "Windows-1252"}
 
@@ -88,7 +89,12 @@ class DelimitedPart(Part):
 
     def _separator(self, head: str, options: ReadingOptions) -> str:
         sample = self.workspace.new_file()
-        rows = (line for line in head.splitlines()[max(0, options.header_row - 1) :] if line.strip(" ,;\t|"))
+        # What is inside quotes says nothing of the separator, and the head may end in the middle of it.
+        rows = (
+            line
+            for line in _QUOTED.sub("x", head).splitlines()[max(0, options.header_row - 1) :]
+            if line.strip(" ,;\t|")
+        )
         sample.write_text("\n".join(rows), encoding="utf-8")
         try:
             [(found,)] = self.workspace.rows(

@@ -39,7 +39,8 @@ class Workspace:
         )
         # Sampling would give a pandas column of mixed objects the type of its first values.
         self.db.execute(
-            "SET enable_progress_bar_print = false; SET enable_progress_bar = true; SET pandas_analyze_sample = 0; SET TimeZone = 'UTC'"
+            "SET enable_progress_bar_print = false; SET enable_progress_bar = true; "
+            "SET pandas_analyze_sample = 0; SET TimeZone = 'UTC'"
         )
 
     def name(self) -> str:

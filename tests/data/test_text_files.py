@@ -115,6 +115,11 @@ def test_a_malformed_row_is_refused_by_line_and_not_quoted(saved, text, line):
     assert "secret" not in str(refusal.value)
 
 
+def test_long_quoted_text_does_not_set_the_separator(saved):
+    article = '"' + "News | World | Today\n" * 70 + '"'
+    assert groups(saved("text,g\n" + f"{article},A\n" * 4)) == {"A": 4}
+
+
 def test_a_repeated_header_name_can_be_chosen(saved):
     path = saved("g,g\nA,x\nB,y\n")
     assert (list(groups(path, "g")), list(groups(path, "g (2)"))) == (["A", "B"], ["x", "y"])
