@@ -11,13 +11,13 @@ from ..result import FLAGGED, WARNING, Audit, Measurement
 from ..settings.models import KINDS
 from .covering import Count, cover
 
-OUTCOMES = ("bias", "fairness", "periods", "mitigation")
+OUTCOMES = ("bias", "fairness", "periods", "mitigation", "robustness")
 """The dimensions whose figures add up across groups."""
 STRATA, PERIODS, BANDS = "strata", "periods", "score bands"
 
 _RATES = {"selection_rate": "selection_rate", "base_rate": "base_rate", "calibration": "base_rate"}
-_SIZES = ("accuracy", "mean_score", "mean_error")
-"""Figures that tell how many people they rest on, where some rows lack a label, a decision or a score."""
+_SIZES = ("accuracy", "mean_score", "mean_error", "flip_rate")
+"""Other figures that add up, and that may rest on fewer people than a group's rates do."""
 _BY_LEVEL = (*_RATES, "impact_ratio", "disparate_impact")
 """Outside the periods, only these figures have a stratum or a band as their item."""
 _REST = "\0"

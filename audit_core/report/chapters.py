@@ -19,9 +19,16 @@ from .views import Boxes, HeatMap, Lines, Note, Table
 SUMMARY_LETTERS, SUMMARY_FINDINGS = 900, 5
 """How much of the findings fits on the first page."""
 
-# The hash of the counts would confirm a guess at withheld ones.
-_UNLISTED = (CHECKLIST_FACT, QUESTION_FACT, PREFIX, "counts_sha256")
-_FACTS = {"sha256": "SHA-256", "source": "Data", "cuts": "Band edges", "reading": "How it was read"}
+_UNLISTED = (CHECKLIST_FACT, QUESTION_FACT, PREFIX)
+_FACTS = {
+    "sha256": "SHA-256",
+    "source": "Data",
+    "cuts": "Band edges",
+    "reading": "How it was read",
+    "ll144": "Local Law 144",
+    "counts_sha256": "SHA-256 of the counts",
+    "tests": "Tests corrected for",
+}
 _COMMANDS = {"audit": "run", "study": "study", "sources": "sources"}
 _HEADINGS = {
     FLAGGED: "Flagged",

@@ -11,11 +11,12 @@ from ..text import counted, listed
 from . import ai_act, chapters, comparison
 from .blocks import Block, Chapter, Document, Notice, Totals
 from .dossier import APART, Dossier
+from .geometry import series_points
 from .ll144 import public_summary
 from .sections import TITLES, section
 from .sections.overview import scorecard
 from .statements import STATEMENTS, statements
-from .views import Note
+from .views import Lines, Note, View
 from .withholding import Withheld, comparable, withhold
 
 _REASONS = ("metric_reasons", "threshold_reasons")
@@ -69,7 +70,15 @@ def _sections(audit: Audit, apart: list[Audit]) -> Iterator[Chapter]:
     for name in TITLES:
         source = next((other for other in reversed(apart) if other.kind == name), audit)
         if name != "overview" and (found := section(source, name)).views:
-            yield Chapter(name, found.title, found.views)
+            yield Chapter(name, found.title, tuple(map(_without_empty_series, found.views)))
+
+
+def _without_empty_series(view: View) -> View:
+    if not isinstance(view, Lines):
+        return view
+    if series := tuple(each for each in view.series if any(series_points(each))):
+        return replace(view, series=series)
+    return Note(f"{view.title}: not drawn, as its figures are withheld or undefined.")
 
 
 def _changes(earlier: Audit | None, later: Audit, withheld: Withheld, smallest: int) -> Iterator[Block]:

@@ -8,7 +8,7 @@ from .geometry import drawable, series_points, x_text
 from .views import Boxes, HeatMap, Lines, Radar, Row, Scale, Table
 
 NO_VALUE = "-"
-_FIGURE = re.compile(r"[<>~(\[±+\-−]?\s?\d")
+_FIGURE = re.compile(r"[<>~(\[±+\-−]?\s?\d|withheld$")
 _LONGEST_FIGURE = 32
 
 

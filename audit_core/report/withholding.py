@@ -21,7 +21,16 @@ from .cells import BANDS, OUTCOMES, PERIODS, STRATA, Cell, Hidden, cell_of, hidd
 
 _NO_OUTCOME = {"count", "unknown", "left_out", "fits", "needs_attribute", "consistency", "consistency_by_chance"}
 _REFERENCES = {"reference", "score_reference"}
-_COUNT_PEOPLE = {"selection_rate", "base_rate", "selected", "positives", "negatives", "accuracy", "mean_score"}
+_COUNT_PEOPLE = {
+    "selection_rate",
+    "base_rate",
+    "selected",
+    "positives",
+    "negatives",
+    "accuracy",
+    "mean_score",
+    "flip_rate",
+}
 _OWN = {*_COUNT_PEOPLE, *CONFUSION, *RATES, "score_quantile", "score_deviation", "auc", "calibration"} | {
     *("mean_error", "mean_absolute_error", "root_mean_squared_error")
 }
@@ -33,7 +42,7 @@ _AGAINST_REFERENCE = {*_IMPACT, *_ONLY_SOMETIMES, "fpr_ratio", "fnr_ratio", "fdr
 }
 _TRENDS = {"improved", "worsened", "changed"}
 _OVER_LEVELS = {"adjusted_impact_ratio", "calibration_error", "change", *_TRENDS}
-_WHOLE_MODEL = {"accuracy", "decided_by_lot"}
+_WHOLE_MODEL = {"accuracy", "decided_by_lot", "undominated", "flip_rate", "flip_rate_change"}
 _SUBSETS = ("slices", "explanations")
 """Their groups come from a random part of the rows, so they add up to nothing else in the audit."""
 _ANY = "\0*"
@@ -57,8 +66,8 @@ def withhold(audit: Audit, smallest: int, also: Iterable[Cell] = (), secret: Ite
     if not hidden[-1].cells and not any(rules.standing(f) for name in _SUBSETS for f in audit.select(name)):
         return Withheld(audit)
     findings = {finding: rules.finding(finding) for finding in audit.findings}
-    # The number of tests depends on which rates are defined, and a file of counts can be guessed from its hash.
-    telling = ("tests", "sha256") if audit.settings.count else ("tests",)
+    # The number of tests depends on which rates are defined, and counts can be guessed from their hash.
+    telling = ("tests", "counts_sha256", *["sha256"] * bool(audit.settings.count))
     covered = replace(
         audit,
         measurements=tuple(filter(None, map(rules.figure, audit.measurements))),
@@ -171,13 +180,18 @@ class _Rules:
         standing = self.standing(figure)
         if standing == _SHOWN:
             return figure
+        # A change that stayed without its trend would read as noise.
+        if figure.metric in (*_TRENDS, "change") and not self._verdict(figure, standing, WARNING):
+            return None
         if figure.metric in _TRENDS:
-            return figure if self._verdict(figure, standing, WARNING) else None
+            return figure
         if figure.metric in _ONLY_SOMETIMES | _REFERENCES or (
             figure.metric == "calibration" and cell_of(figure).whole in self.hidden[0].cells
         ):
             return None
-        n = figure.n if figure.metric in _COUNT_PEOPLE | _IMPACT or figure.dimension in _SUBSETS else None
+        # The n of an error rate is a count of outcomes; that of a whole attribute's figure is not.
+        sized = figure.metric in _COUNT_PEOPLE | _IMPACT or (figure.attribute and not figure.group)
+        n = figure.n if sized or figure.dimension in _SUBSETS else None
         return figure.of(figure.metric, math.nan, n=n, verdict=self._verdict(figure, standing, figure.verdict))
 
     def finding(self, finding: Finding) -> Finding | None:

@@ -177,8 +177,17 @@ def test_scores_and_their_bands_are_withheld_too(tmp_path):
     assert differences(page(scored(score)) for score in (0.12, 0.93)) == []
 
 
+def test_periods_say_nothing_of_a_small_group(tmp_path):
+    def logged(hired):
+        cells = {(sex, "A", "clerk", f"2025-0{month}-15"): (20, 50) for sex in "FM" for month in (1, 2, 3)}
+        cells |= {("X", "A", "clerk", f"2025-0{month}-15"): (hired, 2) for month in (1, 3)}
+        return audited(tmp_path, cells, ["sex"], label="able", period="day:month")
+
+    assert differences(page(logged(hired)) for hired in range(3)) == []
+
+
 def test_a_group_that_is_small_only_in_a_models_rows_is_withheld_only_there(tmp_path):
-    cells = hiring() | {("X", "C"): (6, 12)}
+    cells = hiring() | {("X", "C"): (9, 18)}
     kept = withhold(audited(tmp_path, cells, ["sex"], label="able", model="tree"), 5).audit
     assert shown(kept, model="", attribute="sex") == {"F", "M", "X"}
     assert shown(kept, model="tree") in ({"F"}, {"M"})
