@@ -48,7 +48,8 @@ class Opener:
         same = Settings(data=(name,)).without_secrets().data == session.settings.without_secrets().data
         # Settings that came from a spec or an earlier audit are waiting for their data.
         waiting = not (session.measured or session.table)
-        self.open(replace(session.settings if same or waiting else Settings(), data=(name,)))
+        settings = replace(session.settings if same or waiting else Settings(), data=(name,))
+        self.open(settings if is_address(name) else replace(settings, table="", query=""))
 
     def open(self, settings: Settings, then: Then | None = None, quietly: bool = False) -> None:
         def failed(error: InputError) -> None:

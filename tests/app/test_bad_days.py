@@ -141,6 +141,7 @@ def test_a_second_file_is_joined_from_the_reading_dialog(loans, folder, history)
 def test_a_password_is_never_shown_or_stored(history, tmp_path):
     address = "nosuchdriver://ann:s3@c/ret@localhost/db"
     assert not any("3" in masked(address[:end]) for end in range(len(address) + 1))
+    assert masked("postgresql://ann@corp:hal") == "postgresql://ann@corp:***"
     assert masked("sc://localhost:15002/;token=abc;x=1") == "sc://localhost:15002/;token=***;x=1"
 
     async def scenario(user):
@@ -152,6 +153,23 @@ def test_a_password_is_never_shown_or_stored(history, tmp_path):
 
     drive(scenario, history)
     assert not any(b"s3" in path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
+
+
+def test_the_mouse_picks_steps_tabs_and_rows(ready, history):
+    async def scenario(user):
+        async def click(text):
+            y, line = next((y, line) for y, line in enumerate(user.sees().split("\n")) if text in line)
+            await user.pilot.click(offset=(line.index(text), y))
+            await user.settle()
+
+        await click("Columns")
+        await click("Run the audit")
+        await click("Fairness")
+        assert "Decisions by sex" in user.sees()
+        await click("More")
+        assert "Imbalance study" in user.sees()
+
+    drive(scenario, history, ready)
 
 
 def test_every_step_survives_resizing(ready, history):

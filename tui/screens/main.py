@@ -105,7 +105,7 @@ class MainScreen(InApp, Screen[None], inherit_bindings=False):
         self.app.call_later(self.shell.begin)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "export" or bool(self.steps.panes and self.steps.exported().measurements)
+        return action != "export" or bool(self.steps.exported().measurements)
 
     async def action_step(self, step: int) -> None:
         """Through the widgets of this pane, and then on to the next step."""

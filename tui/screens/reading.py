@@ -1,6 +1,7 @@
 """Questions about how to read the data."""
 
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
@@ -40,7 +41,11 @@ class ReadingDialog(Choose):
     def __init__(self, settings: Settings, reason: str = "") -> None:
         self.before = self.settings = settings
         self.labels = FOR_ADDRESSES if is_remote(settings) else FOR_FILES
-        super().__init__(f"How to read {settings.without_secrets().data[0].rpartition('/')[2]}", (), help=reason)
+        if is_remote(settings):
+            title, reason = "Which table or query?", f"{reason}\nIf the address or password is wrong, press escape."
+        else:
+            title = f"How to read {Path(settings.data[0]).name}"
+        super().__init__(title, (), help=reason)
         self.choices = self.listed()
 
     def body(self) -> ComposeResult:

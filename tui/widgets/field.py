@@ -7,14 +7,14 @@ from rich.text import Text
 from textual.binding import Binding, BindingType
 from textual.widgets import Input
 
-from audit_core.secrets import is_spark, secret_spans
+from audit_core.secrets import USER_PASSWORD, is_spark, secret_spans
 from audit_core.text import printable
 
 
 def masked(typed: str) -> str:
     """Of the same length, so that the cursor stays in place."""
-    # Until an @ has been typed, all that follows "user:" may be a password. Spark addresses have no user part.
-    unfinished = "@" not in typed and not is_spark(typed)
+    # Until its closing @, all that follows "user:" may be a password. Spark addresses have no user part.
+    unfinished = not (USER_PASSWORD.search(typed) or is_spark(typed))
     shown = list(typed)
     for start, end in secret_spans(typed) + (secret_spans(f"{typed}@") if unfinished else []):
         shown[start:end] = "*" * len(typed[start:end])

@@ -126,4 +126,4 @@ class Deck(Tabbed):
             pane.draw()
 
     def exported(self) -> Audit:
-        return self.panes[self.current].exported()
+        return self.panes[self.current].exported() if self.current in self.panes else super().exported()
