@@ -16,6 +16,7 @@ INDEXES = ("gini", "shannon", "simpson", "imbalance_ratio")
 GAP_NAMES = {"independence": "selection gap", "separation_tpr": "TPR gap", "separation_fpr": "FPR gap"}
 GAPS = tuple(GAP_NAMES)
 QUANTILES = ("min", "q1", "median", "q3", "max")
+TRAINING = 0.7
 MOST_RUNS = 100_000
 
 

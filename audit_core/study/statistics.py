@@ -10,7 +10,7 @@ from scipy import stats
 
 from ..checks.rates import Estimate
 from .runs import Run
-from .shapes import BALANCE, SKEWED, distinct
+from .shapes import BALANCE, SKEWED, TRAINING, distinct
 
 MOST_BLOCKS = 10
 
@@ -80,6 +80,15 @@ def effect(every: Sequence[Run], gap: int, confidence: float) -> Estimate:
     complete = {shape for shape in tried if tried.count(shape) == distinct(shape, len(runs[0].training))}
     value, reach = rise(defined), _reach(runs, rise, complete, confidence)
     return Estimate(as_gap(value), *(() if reach is None else (as_gap(value - reach), as_gap(value + reach))))
+
+
+def sample_noise(runs: Sequence[Run], gap: int) -> float:
+    """The gap that chance leaves in the data itself, which no number of seeds averages away.
+
+    It is about that of a test part, scaled from 30% of the people to all of them.
+    """
+    shuffled = column([run for run in runs if run.arrangement.shape in SKEWED], "shuffled", gap)
+    return math.sqrt((1 - TRAINING) * np.nanmean(shuffled**2))
 
 
 def _reach(

@@ -101,7 +101,7 @@ def _verdict(runs: Sequence[Run], gap: int, confidence: float) -> str:
         return UNDEFINED
     if low is None or high is None:
         return INCONCLUSIVE
-    if low > 0 and value >= MATERIAL:
+    if low > 0 and value >= MATERIAL and low > statistics.sample_noise(runs, gap):
         return WARNING
     return CLEAR if high < MATERIAL else INCONCLUSIVE
 
@@ -122,10 +122,10 @@ def _conclusion(effect: Measurement, constant: bool) -> str:
     if effect.verdict == WARNING:
         return f"With the {effect.model} model, {subject} raised unfairness beyond the shuffled baseline: {change}."
     if effect.low is not None and effect.low > 0:
-        change += ", too little given that three gaps were tried"
+        change += ", which chance in a sample of this size could explain"
     return (
         f"The runs do not settle whether {subject} raises the {effect.model} model's unfairness beyond the "
-        f"shuffled baseline: {change}. More permutations or seeds narrow this."
+        f"shuffled baseline: {change}. More data, permutations or seeds would help."
     )
 
 

@@ -15,9 +15,8 @@ from ..models.kinds import estimator, pipeline
 from ..settings import Settings
 from .resampling import People, Population, resample
 from .runs import Run
-from .shapes import GAPS, INDEXES, OBSERVED, SHAPES, Arrangement, sizes
+from .shapes import GAPS, INDEXES, OBSERVED, SHAPES, TRAINING, Arrangement, sizes
 
-TRAINING = 0.7
 NEWTON_FEATURES = 200
 """A Newton step takes time in the square of the features."""
 
