@@ -44,7 +44,7 @@ def measure(frame, folder):
     path = Path(folder) / "articles.csv"
     frame.to_csv(path, index=False, encoding="utf-8")
     options = ["--outlet", "Site", "--event", "Event", "--text", "title", "--text", "desc", "--format", "json"]
-    run = process([*AUDIT_TUI, "sources", path, "--delimiter", "comma", *options])
+    run = process([*AUDIT_TUI, "sources", path, *options])
     measurements = json.loads(run.output)["measurements"]
     similar = [m["value"] for m in measurements if m["metric"] == "similarity" and not m["item"]]
     return run, path.stat().st_size / 1e6, similar

@@ -43,7 +43,7 @@ def read(table: Table, settings: Settings) -> Corpus:
         elif not any(text):
             left_out["no text"] += 1
         elif article in kept:
-            left_out["repeated"] += 1  # Copies would pass for independent evidence.
+            left_out["repeated text"] += 1  # Copies would pass for independent evidence.
         else:
             kept.add(article)
     if not kept:

@@ -104,7 +104,7 @@ def _unusual(filled: list[Measurement]) -> list[Measurement]:
 
 def left_out(reasons: Counter[str], read: int) -> Iterator[Finding]:
     if reasons:
-        why = ", ".join(f"{rows:,} {reason}" for reason, rows in reasons.most_common())
+        why = ", ".join(f"{rows:,} with {reason}" for reason, rows in reasons.most_common())
         yield finding(
             "articles_left_out",
             WARNING if reasons.total() > 0.05 * read else "",

@@ -119,7 +119,7 @@ def test_row_order_spelling_copies_and_blanks_change_no_figure(news):
     found = audit(pd.concat([untidy, extra, frame[:3]]).sample(frac=1, random_state=0))
     assert found.select("sources") == audit(frame).select("sources")
     excluded = {each.item: each.value for each in found.select(metric="rows_excluded")}
-    assert excluded == {"": 5, "repeated": 3, "no outlet": 1, "no text": 1}
+    assert excluded == {"": 5, "repeated text": 3, "no outlet": 1, "no text": 1}
 
 
 def test_outlets_that_fill_other_fields_or_cover_other_events_are_reported(news):
