@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from .errors import InputError
 from .settings import Settings
+from .settings.models import KINDS
 from .version import VERSION
 
 FLAGGED, WARNING, INCONCLUSIVE, UNDEFINED, CLEAR = "flagged", "warning", "inconclusive", "undefined", "clear"
@@ -200,4 +201,5 @@ class Audit:
 
 
 def worst_first(findings: Iterable[Finding]) -> tuple[Finding, ...]:
-    return tuple(sorted(findings, key=lambda finding: (severity(finding.verdict), -finding.weight)))
+    """Within a verdict, the real decisions come before a model that was trained to stand in for them."""
+    return tuple(sorted(findings, key=lambda each: (severity(each.verdict), each.model in KINDS, -each.weight)))

@@ -8,8 +8,7 @@ from datetime import date
 from ..checklists.definition import CHECKLIST_FACT, QUESTION_FACT
 from ..history.saves import EDITED, subject
 from ..metrics import describe
-from ..result import CLEAR, FLAGGED, INCONCLUSIVE, UNDEFINED, WARNING, Audit, Finding, severity
-from ..settings.models import KINDS
+from ..result import CLEAR, FLAGGED, INCONCLUSIVE, UNDEFINED, WARNING, Audit, Finding, worst_first
 from ..text import counted
 from ..version import VERSION
 from .blocks import Block, Chapter, Details, Findings, Notice, Points, Signature, Totals
@@ -130,8 +129,7 @@ def _headline(audit: Audit, found: Counter[str], withheld: bool) -> str:
 def _leading(findings: list[Finding]) -> list[Finding]:
     """The worst, but only one of a kind for each attribute, so that one problem does not fill the page."""
     kinds: dict[tuple[str, ...], Finding] = {}
-    # A model that was trained for the audit only stands in for the system.
-    for finding in sorted(findings, key=lambda each: (severity(each.verdict), each.model in KINDS)):
+    for finding in worst_first(findings):
         kinds.setdefault((finding.code, finding.verdict, finding.attribute), finding)
     shown = list(kinds.values())[:SUMMARY_FINDINGS]
     while len(shown) > 1 and sum(len(finding.message) for finding in shown) > SUMMARY_LETTERS:

@@ -170,8 +170,8 @@ def finish(
             saved = History(history)
             kept = following(saved, audit)
             saved.save(kept)
-            for finding in set(kept.findings) - set(audit.findings):
-                tell(finding.message)
+            for message in sorted(finding.message for finding in {*kept.findings} - {*audit.findings}):
+                tell(message)
             tell(f"Saved to {history}.")
     finally:
         print_audit(audit, output, ascii)

@@ -1,7 +1,7 @@
 """Tables that never scroll sideways or cut a figure.
 
-When room runs out, headings fold, then the bar goes, then names fold and are clipped, and last of all the
-columns continue in a second table underneath.
+When room runs out, headings fold, then the written interval gives way to the bar that draws it, then the bar
+goes, then names fold and are clipped, and last of all the columns continue in a second table underneath.
 """
 
 from collections.abc import Callable, Sequence
@@ -76,6 +76,10 @@ def grid_lines(table: Table, columns: list[Column], strip: Strip | None, pen: Pe
         for widths, least in ((natural, GOOD_BAR), (folded, SHORTEST_BAR), (roomy, SHORTEST_BAR)):
             if (room := pen.width - _total(widths) - GAP) >= least:
                 return _drawn(table, columns, widths, pen, strip, min(room, LONGEST_BAR))
+        kept = [at for at, column in enumerate(columns) if not column.heading.endswith("% interval")]
+        widths = [roomy[at] for at in kept]
+        if (room := pen.width - _total(widths) - GAP) >= SHORTEST_BAR:
+            return _drawn(table, [columns[at] for at in kept], widths, pen, strip, min(room, LONGEST_BAR))
     if _total(natural) <= pen.width:
         return _drawn(table, columns, natural, pen)
     drawn: list[Line] = []
