@@ -31,6 +31,9 @@ def file_errors(path: str | Path, doing: str = "read") -> Iterator[None]:
 
 def encoding_of(content: bytes, name: str | Path) -> str:
     """Which of UTF-8, UTF-16 and Windows-1252 these bytes are written in."""
+    if content.isascii():
+        # Most files, and importing the library would be a tenth of a small audit's time.
+        return "utf_8"
     from charset_normalizer import from_bytes
 
     # Left to choose among all encodings, the library reads German as Mac Icelandic or Big5.

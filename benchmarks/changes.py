@@ -11,10 +11,10 @@ from harness import print_table
 
 from audit_core.checks import periods
 from audit_core.checks.balance import balance
+from audit_core.checks.noise import REAL, WORSENED
 from audit_core.checks.treatment import treatment
 from audit_core.data.tally import Attribute, Tally, attribute_of
 from audit_core.history.compare import compare
-from audit_core.history.noise import REAL, WORSENED
 from audit_core.result import Audit
 from audit_core.settings import Settings
 

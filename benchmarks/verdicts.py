@@ -5,10 +5,10 @@ from itertools import product
 
 import numpy as np
 
-from audit_core.checks.rates import Rate, difference, ratio, wilson
 from audit_core.checks.strata import mantel_haenszel
 from audit_core.checks.treatment import treatment
 from audit_core.data.tally import Attribute, Tally, attribute_of, singles_and_pairs
+from audit_core.rates import Rate, difference, ratio, wilson
 from audit_core.result import Finding, Measurement
 from audit_core.settings import Settings
 

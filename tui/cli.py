@@ -73,6 +73,9 @@ def main() -> None:
     except InputError as error:
         print(f"Error: {printable(error.cause)}", printable(error.remedy), sep="\n", file=sys.stderr)
         sys.exit(BAD_INPUT)
+    except SystemExit as leaving:
+        # Typer gives a closed pipe status 1, which here would mean that a gate had failed.
+        sys.exit(128 + signal.SIGPIPE if isinstance(leaving.__context__, BrokenPipeError) else leaving.code)
     except Cancelled:
         sys.exit(INTERRUPTED)
     except Exception as error:

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from audit_core.checks.fairness import rate_of
 from audit_core.checks.lens import DECISIONS, Subject, named_references, subject
-from audit_core.checks.rates import Estimate, Rate, ratio
 from audit_core.checks.thresholds import Cut, cuts
 from audit_core.data.counts import count
 from audit_core.data.numbers import parse_number, plain
 from audit_core.data.table import Table as Rows
 from audit_core.errors import InputError
 from audit_core.metrics import show
+from audit_core.rates import Estimate, Rate, ratio
 from audit_core.report.views import Lines, Note, Row, Scale, Series, Table, View
 from audit_core.result import Measurement
 from audit_core.settings import Settings

@@ -13,7 +13,7 @@ from textual._xterm_parser import XTermParser
 from textual.drivers.linux_driver import LinuxDriver
 
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
-_STAND_INS = dict(zip("›‹✓…·•–—−‘’“”←→↑↓●×≥≤ßøØłŁ", "><+..*---''\"\"<>^vox><soOlL", strict=True))
+_STAND_INS = dict(zip("›‹✓…·•–—−‘’“”←→↑↓●×≥≤ßøØłŁ", "><+~.*---''\"\"<>^vox><soOlL", strict=True))
 
 
 @cache

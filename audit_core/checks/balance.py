@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from ..data.tally import Attribute
 from ..metrics import describe, show
+from ..rates import Rate, wilson
 from ..result import CLEAR, UNDEFINED, WARNING, Entry, Finding, Measurement
 from ..text import listed, people
-from .rates import Rate, wilson
 
 LEVELS = {"gini": 0.40, "shannon": 0.50, "simpson": 0.30, "imbalance_ratio": 0.15}
 """An index under its level is a sign of risk."""

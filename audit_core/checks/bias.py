@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterable, Iterator
 
 from ..data.tally import Attribute
+from ..rates import Rate
 from ..result import UNDEFINED, Entry, Measurement
 from .fairness import rate_of
-from .rates import Rate
 
 
 def smoothed_edf(rates: Iterable[Rate]) -> float | None:

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from ..data.tally import Attribute, Tally
+from ..rates import wilson
 from ..result import UNDEFINED, Entry, Measurement
 from ..text import listed
-from .rates import wilson
 
 CONFUSION = ("tp", "fp", "tn", "fn")
 RATES = ("tpr", "fpr", "fnr", "tnr", "precision", "npv", "fdr", "for", "accuracy")

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from ..data.tally import Attribute, Groups, Tally, joined
 from ..errors import InputError, suggest
+from ..rates import Estimate, Rate, gap, ratio
 from ..result import Measurement
 from ..settings import Settings
 from ..text import fold, fold_name
-from .rates import Estimate, Rate, gap, ratio
 from .verdicts import Comparison, default_reference
 
 

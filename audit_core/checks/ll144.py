@@ -7,10 +7,10 @@ from ..context import Context
 from ..data.counts import count
 from ..data.tally import Attribute, Tally
 from ..errors import Skipped
+from ..rates import Estimate, Rate, ratio, wilson
 from ..result import UNDEFINED, Entry, Fact, Measurement
 from ..settings import Settings
 from ..text import listed
-from .rates import Estimate, Rate, ratio, wilson
 
 SELECTION, SCORING = "ll144", "ll144 scoring"
 """The variants of these figures."""

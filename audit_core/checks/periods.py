@@ -7,12 +7,12 @@ from typing import NamedTuple
 from ..context import Context
 from ..data.tally import Tally
 from ..errors import Skipped
-from ..history import noise
 from ..metrics import describe, show
+from ..rates import Estimate, Rate, ratio
 from ..result import WARNING, Entry, Finding, Measurement
+from . import noise
 from .fairness import rate_of
 from .lens import DECISIONS, LABELS, Subject, named_references, subject
-from .rates import Estimate, Rate, ratio
 
 DIMENSION = "periods"
 OVERALL = "overall"

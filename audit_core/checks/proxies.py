@@ -11,11 +11,11 @@ from ..data.sample import Sample
 from ..errors import Skipped
 from ..metrics import show, show_interval
 from ..metrics.rows import STRONG_ASSOCIATION, TELLING_AUC
+from ..rates import Estimate, critical
 from ..result import CLEAR, INCONCLUSIVE, MISSING, UNDEFINED, WARNING, Entry, Fact, Finding, Measurement, worst
 from ..text import listed
 from .features import drawn, left_out, levels, ordinary
 from .guessing import Guesser
-from .rates import Estimate, critical
 from .scores import auc_interval
 
 SAMPLE = 50_000

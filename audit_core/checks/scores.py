@@ -10,9 +10,9 @@ from ..data.numbers import double
 from ..data.tally import NAMED, OTHER, Attribute
 from ..errors import Skipped
 from ..metrics import show, show_interval
+from ..rates import Estimate, Rate, critical, holm, two_sided, wilson
 from ..result import UNDEFINED, WARNING, Entry, Measurement
 from .lens import named_references
-from .rates import Estimate, Rate, critical, holm, two_sided, wilson
 from .verdicts import MIN_REFERENCE
 
 QUARTILES = ("min", "q1", "median", "q3", "max")

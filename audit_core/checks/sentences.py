@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from ..metrics import describe, show, show_interval
+from ..rates import Rate
 from ..result import CLEAR, FLAGGED, INCONCLUSIVE, UNDEFINED, WARNING, Finding, Measurement
 from ..text import counted, listed, people
 from .lens import LABELS, Subject
-from .rates import Rate
 from .verdicts import Comparison, below, exact
 
 MOST_UNSETTLED = 6
@@ -132,10 +132,10 @@ def _together(each: Subject, place: Measurement, verdict: str, found: Sequence[C
         return place.finding("undefined_ratio", verdict, f"{opening} is undefined: {why}.")
     if verdict == INCONCLUSIVE:
         outside = sum(comparison.outside for comparison in found)
-        message = (
-            f"{opening} is unsettled: there are too few people to tell. {outside:,} of these "
-            f"{counted(len(found), 'estimate')} {'is' if outside == 1 else 'are'} {band_of(found[0])}."
-        )
+        which = f"{outside:,} of the {len(found):,} estimates {'is' if outside == 1 else 'are'}"
+        if len(found) == 1 or not outside:
+            which = "No estimate is" if len(found) > 1 else "The estimate is" if outside else "The estimate is not"
+        message = f"{opening} is unsettled: there are too few people to tell. {which} {band_of(found[0])}."
         return place.finding("unsettled", verdict, message, 0.05 * outside / len(found))
     return place.finding(f"more_{verdict}", verdict, f"{opening} has the same verdict; the tables list them all.")
 

@@ -12,13 +12,13 @@ from ..context import Context
 from ..data.sample import Sample
 from ..errors import Skipped
 from ..metrics import show, show_interval
+from ..rates import Rate, fisher, holm, ratio, two_sided, wilson
 from ..result import CLEAR, FLAGGED, INCONCLUSIVE, Entry, Fact, Finding, Measurement
 from ..settings import Settings
 from ..text import listed, people
 from . import additive
 from .conditions import BANDS, SMALLEST, Condition, may_name_someone, of_feature, of_groups
 from .features import banded, drawn, left_out, levels, ordinary
-from .rates import Rate, fisher, holm, ratio, two_sided, wilson
 from .sentences import percent
 from .slice_search import Lead, Search, beyond
 from .verdicts import below, exact

@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterator, Sequence
 
 from ..metrics import show, show_interval
+from ..rates import Estimate, Gap, Rate, critical, gap, ratio, two_sided
 from ..result import FLAGGED, INCONCLUSIVE, UNDEFINED, WARNING, Entry, Finding
 from .fairness import rate_of
 from .lens import Subject
-from .rates import Estimate, Gap, Rate, critical, gap, ratio, two_sided
 from .sentences import percent, weight, what, who
 from .verdicts import Comparison
 

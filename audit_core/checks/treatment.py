@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from ..data.tally import Attribute, Tally
+from ..rates import Rate, difference, ratio
 from ..result import CLEAR, FLAGGED, UNDEFINED, WARNING, Entry, Fact, Measurement
 from ..settings import Settings
 from . import sentences, strata
 from .bias import label_figures
 from .fairness import RATES, decision_figures, rate_of
 from .lens import DECISIONS, LABELS, Subject, named_references, subject
-from .rates import Rate, difference, ratio
 from .verdicts import Comparison, below, decide, exact
 
 ERROR_RATES = ("fpr", "fnr", "fdr")

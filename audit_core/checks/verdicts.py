@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
 
+from ..rates import Gap, Rate, critical, holm, limits
 from ..result import CLEAR, FLAGGED, INCONCLUSIVE, UNDEFINED, WARNING, Measurement
-from .rates import Gap, Rate, critical, holm, limits
 
 MIN_REFERENCE = 30
 """People that a group needs before it is picked as the reference."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import combinations, product
 from typing import NamedTuple
 
-from ..checks.rates import Rate
+from ..rates import Rate
 from ..result import MISSING
 
 OTHER, NAMED, UNKNOWN = 0, 1, 2

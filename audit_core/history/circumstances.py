@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..checklists import answers_to, recorded
-from ..checks.rates import gap
 from ..metrics import show
+from ..rates import gap
 from ..result import Audit, Measurement
 from .matching import Matching
 from .recorded import parts

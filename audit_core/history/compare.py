@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from ..checks import noise
 from ..checks.fairness import RATES
-from ..checks.rates import Estimate
+from ..checks.noise import CHANGED, GONE, IMPROVED, INCOMPARABLE, NEW, NOISE, SAME, WORSENED, Shift
 from ..checks.strata import ADJUSTED
+from ..rates import Estimate
 from ..result import Audit, Measurement
-from . import noise
 from .circumstances import Circumstance, circumstances
 from .matching import OTHER_REFERENCE, Matching
-from .noise import CHANGED, GONE, IMPROVED, INCOMPARABLE, NEW, NOISE, SAME, WORSENED, Shift
 from .recorded import BESIDE_A_RATIO, CONTRASTS, COUNTED_RATES, Recorded, key_of, restated, table_of
 from .saves import EDITED
 from .verify import close

@@ -9,10 +9,10 @@ from ..checks.balance import KNOWN_ONLY, indexes
 from ..checks.bias import smoothed_edf
 from ..checks.fairness import RATES, summaries
 from ..checks.ll144 import SCORING, SELECTION
-from ..checks.rates import Estimate, Rate, difference, gap, ratio
 from ..checks.strata import ADJUSTED, mantel_haenszel
 from ..checks.verdicts import below, exact
 from ..data.tally import Tally
+from ..rates import Estimate, Rate, difference, gap, ratio
 from ..result import MISSING, Audit, Measurement
 from ..text import fold
 

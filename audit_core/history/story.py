@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..checklists import figure_name
+from ..checks.noise import CHANGED, GONE, IMPROVED, INCOMPARABLE, NEW, NOISE, SAME, WORSENED
 from ..metrics import describe, show
 from ..result import FLAGGED, UNDEFINED, WARNING, Finding, Measurement
 from ..text import counted, listed
 from .circumstances import changed_answers
 from .compare import FIELDS, JUDGED, Change, Comparison, is_main
-from .noise import CHANGED, GONE, IMPROVED, INCOMPARABLE, NEW, NOISE, SAME, WORSENED
 
 NOTHING_COMPARABLE = "nothing_comparable"
 TOLD = 3
@@ -72,6 +72,9 @@ def _is_flagged_headline(change: Change) -> bool:
 
 
 def _calm(by_trend: dict[str, list[Change]]) -> str:
+    compared = {change.figure.dimension for trend in (CHANGED, NOISE, SAME) for change in by_trend.get(trend, [])}
+    if compared == {"checklist"} and any(c.figure.dimension != "checklist" for cs in by_trend.values() for c in cs):
+        return "Only the checklists can be compared, and their scores got neither better nor worse."
     if NOISE in by_trend:
         return (
             "Nothing got better or worse by more than sampling noise. "

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.cluster import KMeans
 from sklearn.metrics import silhouette_score
 
-from ..checks.rates import critical
+from ..rates import critical
 from ..result import WARNING, Entry, Fact, Finding, Measurement
 from ..settings import Settings
 from ..text import listed

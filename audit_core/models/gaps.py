@@ -5,7 +5,7 @@ from itertools import combinations
 import numpy as np
 
 from ..checks.fairness import bias_measure
-from ..checks.rates import Estimate, Rate, difference
+from ..rates import Estimate, Rate, difference
 from .work import checkpoint
 
 RESAMPLES = 2000

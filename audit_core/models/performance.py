@@ -6,10 +6,10 @@ import numpy as np
 from sklearn.metrics import roc_auc_score
 
 from ..checks.consistency import of_training
-from ..checks.rates import Estimate, Rate, wilson
 from ..checks.scores import auc_interval
 from ..checks.treatment import treatment
 from ..progress import Progress
+from ..rates import Estimate, Rate, wilson
 from ..result import INCONCLUSIVE, WARNING, Entry, Fact, Finding, Measurement
 from ..settings import Settings
 from ..text import listed

@@ -5,8 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from ..checks.rates import Estimate, wilson
 from ..progress import Progress
+from ..rates import Estimate, wilson
 from ..result import INCONCLUSIVE, UNDEFINED, WARNING, Entry, Fact, Finding, Measurement
 from ..settings import Settings
 from ..text import counted, listed

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.stats import rankdata
 
-from ..checks.rates import Estimate, wilson
 from ..progress import Progress
+from ..rates import Estimate, wilson
 from ..result import UNDEFINED, WARNING, Entry, Fact, Finding, Measurement
 from ..settings import Settings
 from ..text import counted, listed

@@ -5,8 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from ..checks.rates import Estimate, critical, wilson
 from ..progress import Progress
+from ..rates import Estimate, critical, wilson
 from ..result import WARNING, Entry, Finding, Measurement
 from ..settings import Settings
 from .gaps import BIAS, expected

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 
-from ..checks.rates import Estimate
+from ..checks.noise import GONE, IMPROVED, NEW, REAL, SAME, WORSENED
 from ..history.choosing import when
 from ..history.circumstances import changed_answers
 from ..history.compare import ERROR_RATIOS, Change, Comparison, compare
 from ..history.matching import Matching
-from ..history.noise import GONE, IMPROVED, NEW, REAL, SAME, WORSENED
 from ..history.recorded import Recorded, is_number
 from ..history.saves import subject
 from ..history.story import findings, is_headline, name_of, rank, weightiest_first
 from ..metrics import describe, show
+from ..rates import Estimate
 from ..result import FLAGGED, Audit, Measurement
 from ..text import counted
 from .sections.checklists import answered, checklist_of, radar
@@ -63,6 +63,8 @@ def _is_telling(change: Change) -> bool:
 def _how_judged(comparison: Comparison) -> str:
     if comparison.same_rows and not comparison.tests:
         return "Both audits read the very same rows, so every difference is real."
+    if not comparison.tests:
+        return ""
     return (
         f"Each change has its own {comparison.later.settings.confidence * 100:g}% interval. To count as a trend "
         f"it must also survive correction for all {comparison.tests:,} comparisons."

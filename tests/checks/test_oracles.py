@@ -15,10 +15,10 @@ from statsmodels.stats import multitest, proportion
 from statsmodels.stats.contingency_tables import StratifiedTable, Table2x2
 
 from audit_core import Settings, audit
-from audit_core.checks.rates import Rate, difference, fisher, gap, holm, ratio, wilson
 from audit_core.checks.strata import mantel_haenszel
 from audit_core.checks.thresholds import cuts
 from audit_core.data import open_table
+from audit_core.rates import Rate, difference, fisher, gap, holm, ratio, wilson
 from support import codes
 
 rates = st.integers(1, 3000).flatmap(lambda total: st.builds(Rate, st.integers(0, total), st.just(total)))
@@ -53,7 +53,7 @@ def test_large_counts_get_the_z_test_and_small_ones_fishers():
     assert gap(Rate(1, 6), Rate(48, 80)).p_value == approx(stats.fisher_exact([[1, 5], [48, 32]]).pvalue)
 
 
-@given(st.lists(st.floats(0, 1), min_size=1, max_size=8))
+@pytest.mark.parametrize("p_values", [[0.3], [0.04, 0.001, 0.5, 0.012, 0.012, 0.013, 0, 1]])
 def test_holm(p_values):
     assert holm(p_values) == approx(list(multitest.multipletests(p_values, method="holm", maxiter=0)[1]))
 

@@ -9,10 +9,10 @@ from statsmodels.stats.proportion import confint_proportions_2indep
 
 import audit_core
 from audit_core import checklists
+from audit_core.checks.noise import REAL
 from audit_core.errors import InputError
 from audit_core.history import History
 from audit_core.history.compare import compare
-from audit_core.history.noise import REAL
 from audit_core.history.story import findings
 from audit_core.history.verify import verify
 from audit_core.report.comparison import trend_views, views

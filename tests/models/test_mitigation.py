@@ -10,12 +10,12 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline
 
 from audit_core import audit
-from audit_core.checks.rates import Estimate
 from audit_core.models import remedies
 from audit_core.models.gaps import BIAS, ODDS, PARITY, expected_gaps, resampled_bias
 from audit_core.models.mitigation import MOMENTS, mitigate, reweigh
 from audit_core.models.tradeoffs import undominated
 from audit_core.models.variants import VARIANTS
+from audit_core.rates import Estimate
 
 
 def parts(model, loans, name):

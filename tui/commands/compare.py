@@ -36,9 +36,9 @@ def command(
 
     Example: audit-tui compare audits.csv --fail-on worsened
     """
+    from audit_core.checks.noise import TRENDS
     from audit_core.history.choosing import last_pair, series
     from audit_core.history.compare import FIELDS, compare
-    from audit_core.history.noise import TRENDS
     from audit_core.history.story import NOTHING_COMPARABLE, findings, to_dict
     from audit_core.report.comparison import comparison_views, trend_views
 

@@ -105,7 +105,7 @@ class ColumnsPane(Pane):
         settings = self.settings
         yield Choice(None, "Who is compared", "protected attributes: check the ticks")
         yield from map(self._attribute, self._listed)
-        yield Choice("add", "    Add a column…")
+        yield Choice("add", "    Add a column")
         yield Choice(None, "On what outcome")
         yield from map(self._role, ("prediction", "label", "score"))
         if settings.score and not settings.prediction:

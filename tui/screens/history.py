@@ -174,7 +174,7 @@ class HistoryPane(Tabbed):
         shell, audit = self.shell, saved.audit
         choices = [Choice(partial(shell.inspect, audit), "Look at it", "as it was saved")] * bool(audit.measurements)
         if len(self.listing) > 1:
-            choices.append(Choice(partial(self._choose_other, saved), "Compare it with…", "another audit"))
+            choices.append(Choice(partial(self._choose_other, saved), "Compare it with", "another audit"))
         if saved.kind not in ("study", "sources", "imported"):
             choices += [
                 Choice(lambda: shell.resume(self.session.history.open(saved)), "Go on with it", "where it stopped"),

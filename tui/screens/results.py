@@ -9,6 +9,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import Input
 
+from audit_core.history.choosing import when
 from audit_core.report import sections
 from audit_core.report.views import Note, View
 from audit_core.result import Audit, Finding, Review
@@ -187,7 +188,7 @@ class EarlierResults(Dialog):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("e", "export", "export")]
 
     def __init__(self, audit: Audit) -> None:
-        super().__init__(f"The audit of {audit.created[:16].replace('T', ' ')} UTC, as it was saved")
+        super().__init__(f"The audit of {when(audit.created)} UTC, as it was saved")
         self.sections = Sections(audit)
 
     def body(self) -> ComposeResult:

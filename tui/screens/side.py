@@ -7,6 +7,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import Static
 
+from audit_core.history.choosing import when
 from audit_core.report.sections import section
 from audit_core.result import Audit
 from audit_core.settings import Settings
@@ -85,7 +86,7 @@ class SidePane(Pane):
         self.query_one(SideForm).display = not results.display
         if result and results.display:
             # The history may hold a run on other data than is open now.
-            made = f"{result.facts.get('source', '')}, {result.created[:16].replace('T', ' ')} UTC"
+            made = f"{result.facts.get('source', '')}, {when(result.created)} UTC"
             about.update(plain(made, "dim"))
             results.show(section(result, self.KIND).views, result)
         else:

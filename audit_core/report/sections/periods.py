@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from ...checks.noise import INCOMPARABLE, NOISE, REAL
 from ...checks.periods import DIMENSION, OVERALL, halves, span_name
-from ...checks.rates import Estimate
-from ...history.noise import INCOMPARABLE, NOISE, REAL
 from ...metrics import describe, show
+from ...rates import Estimate
 from ...result import Audit, Measurement
 from ..comparison import MOST_LINES, show_change
 from ..views import Lines, Note, Row, Scale, Series, Table, View

@@ -4,8 +4,8 @@ import math
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
-from ..checks.rates import Estimate, Rate, critical, difference, gap, two_sided
 from ..metrics import describe
+from ..rates import Estimate, Rate, critical, difference, gap, two_sided
 
 IMPROVED, WORSENED, CHANGED, NOISE = "improved", "worsened", "changed", "within noise"
 SAME, INCOMPARABLE, NEW, GONE = "same", "not comparable", "new", "gone"
