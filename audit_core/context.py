@@ -1,6 +1,5 @@
 """What every check is given."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -22,7 +21,7 @@ class Context:
     trust_model: bool = False
     """Granted for one run by the person present, so it is not a setting."""
 
-    def sample(self, limit: int, columns: Sequence[str] | None = None) -> "Sample":
+    def sample(self, limit: int) -> "Sample":
         from .data.sample import sample
 
-        return sample(self.table, self.settings, limit, columns)
+        return sample(self.table, self.settings, limit)

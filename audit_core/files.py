@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,6 +12,7 @@ from .errors import InputError
 
 MAX_YAML_BYTES = 1_000_000
 _BLOCK = 1 << 16
+_UTF8_LETTER = re.compile(rb"\xc3[\x80-\xbf]|\xe2\x80[\x80-\xbf]")
 _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
@@ -41,6 +43,11 @@ def encoding_of(content: bytes, name: str | Path) -> str:
     readable = {encoding for match in matches for encoding in match.could_be_from_charset}
     for encoding in ("utf_8", "cp1252", "utf_16"):
         if encoding in readable and (encoding == "utf_16") == content.startswith(_UTF16_MARKS):
+            if encoding == "cp1252" and _UTF8_LETTER.search(content):
+                raise InputError(
+                    f"{name} mixes UTF-8 and Windows-1252, as when two exports are pasted together.",
+                    remedy="Give the parts as separate files, or save each as UTF-8 first.",
+                )
             return encoding
     raise InputError(
         f"{name} is not text in UTF-8, UTF-16 or Windows-1252.",

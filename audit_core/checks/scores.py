@@ -8,15 +8,16 @@ from ..context import Context
 from ..data.counts import Counts
 from ..data.numbers import double
 from ..data.tally import NAMED, OTHER, Attribute
-from ..errors import Skipped
-from ..metrics import show, show_interval
-from ..rates import Estimate, Rate, critical, holm, two_sided, wilson
-from ..result import UNDEFINED, WARNING, Entry, Measurement
+from ..errors import InputError, Skipped
+from ..metrics import describe, show, show_interval
+from ..rates import Estimate, Rate, critical, fisher, holm, two_sided, wilson
+from ..result import UNDEFINED, WARNING, Entry, Finding, Measurement
 from .lens import named_references
 from .verdicts import MIN_REFERENCE
 
 QUARTILES = ("min", "q1", "median", "q3", "max")
 BINS = 10
+LARGEST = 1e100
 NOTABLE = 0.2
 """A difference in standard deviations that is worth a finding: Cohen's small effect."""
 
@@ -125,6 +126,11 @@ def check(context: Context) -> Iterator[Entry]:
     [(low, high)] = context.table.workspace.rows(f"SELECT min(score), max(score) FROM {counts.scored}")
     if low is None:
         raise Skipped(f"the column '{settings.score}' has no scores")
+    if max(-low, high) > LARGEST:
+        raise InputError(
+            f"Column '{settings.score}' has {max(low, high, key=abs):g}, which is too large to be a score.",
+            remedy="Name it with --missing if it means 'not known'.",
+        )
     named = named_references(counts.attributes, settings)
     gaps: list[tuple[Measurement, str]] = []
     for position, attribute in enumerate(counts.attributes[: len(counts.reading.groupings)]):
@@ -138,7 +144,10 @@ def check(context: Context) -> Iterator[Entry]:
                 for group, each in found.items():
                     if group != reference and reference in found:
                         estimate = standardised(each, found[reference], settings.confidence)
-                        gaps.append((place.at(group=group).of(metric, *estimate, n=each.n), reference))
+                        figure = place.at(group=group).of(metric, *estimate, n=each.n)
+                        gaps.append((figure, reference))
+                        if figure.value is None:
+                            yield _no_spread(figure, reference, each, found[reference])
         if settings.label:
             yield from _calibration(context, scores, place, low, high)
         if settings.target:
@@ -192,6 +201,7 @@ def _calibration(context: Context, scores: _Scores, place: Measurement, low: flo
     settings = context.settings
     chances = low >= 0 and high <= 1
     start, width = (0.0, 1 / BINS) if chances else (low, (high - low) / BINS or 1)
+    digits = 3 + math.ceil(math.log10(max(abs(low), abs(high), width, 1) / min(width, 1)))
     band = f"least(floor((score - {double(start)}) / {double(width)} + 1e-9), {BINS - 1})::INT"
     sql = (
         f"SELECT g, {band}, sum(people * label), sum(people), fsum(people * score) FROM {scores.cells} "
@@ -199,7 +209,7 @@ def _calibration(context: Context, scores: _Scores, place: Measurement, low: flo
     )
     misses: dict[str, list[tuple[float, int]]] = {}
     for group, step, hits, total, summed in scores.by_group(sql):
-        item = f"{start + step * width:.4g} to {start + (step + 1) * width:.4g}"
+        item = " to ".join(f"{start + edge * width:.{digits}g}" for edge in (step, step + 1))
         yield place.at(group=group, item=item).of(
             "calibration", *wilson(Rate(hits, total), settings.confidence), n=total
         )
@@ -217,11 +227,24 @@ def _errors(context: Context, scores: _Scores, place: Measurement) -> Iterator[E
         yield place.at(group=group).of("root_mean_squared_error", math.sqrt(each.mean), n=each.n)
 
 
+def _no_spread(figure: Measurement, name: str, group: Moments, reference: Moments) -> Finding:
+    """Where nobody differs within either group there is no unit to measure in, yet the gap may be total."""
+    ours, theirs = (show("mean_score", each.mean) for each in (group, reference))
+    apart = group.mean != reference.mean and fisher(Rate(0, group.n), Rate(reference.n, reference.n)) < 0.001
+    message = (
+        f"For {figure.attribute}, the {describe(figure.metric).label} is undefined, as nobody differs within a group: "
+        f"'{figure.group}' always has {ours}, and '{name}' always {theirs}."
+    )
+    return figure.finding("score_gap" if apart else "undefined_ratio", WARNING if apart else UNDEFINED, message, 0.5)
+
+
 def _judged(context: Context, gaps: list[tuple[Measurement, str]]) -> Iterator[Entry]:
     """Scores have no agreed band, so a gap that is both real and notable is a warning, never a flag."""
     confidence = context.settings.confidence
     p_values = [
-        two_sided(critical(confidence) * f.value / (f.high - f.value)) if f.value is not None and f.high else 1.0
+        two_sided(critical(confidence) * f.value / (f.high - f.value))
+        if f.value is not None and f.high is not None
+        else 1.0
         for f, _ in gaps
     ]
     sizes = [sum(1 for f, _ in gaps if f.attribute == figure.attribute) for figure, _ in gaps]

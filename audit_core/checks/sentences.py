@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from ..metrics import describe, show, show_interval
-from ..rates import Rate
+from ..rates import Rate, difference
 from ..result import CLEAR, FLAGGED, INCONCLUSIVE, UNDEFINED, WARNING, Finding, Measurement
 from ..text import counted, listed, people
 from .lens import LABELS, Subject
@@ -11,6 +11,8 @@ from .verdicts import Comparison, below, exact
 
 MOST_UNSETTLED = 6
 """Inconclusive groups of one table that get a finding each; more share one."""
+UNEVENLY_MISSING = 0.05
+"""By how much two groups' shares of missing outcomes must surely differ to earn a warning."""
 MOST_NAMED = 40
 """Flagged or warned groups of one table that get a finding each."""
 
@@ -18,7 +20,8 @@ MOST_NAMED = 40
 def who(each: Subject, group: str) -> str:
     """The opening of a sentence about a group."""
     place = each.place
-    opening = f"In the {place.model} model's {place.variant or 'held-out'} rows, people" if place.model else "People"
+    opening = f"Under the {place.model} model, people" if place.model else "People"
+    opening = f"In the {place.variant} rows, people" if place.variant else opening
     return f"{opening} with {place.attribute} '{group}'"
 
 
@@ -38,10 +41,14 @@ def percent(rate: Rate) -> str:
     return show("selection_rate", rate.value) if rate.total >= 100 else f"{rate.hits} of {rate.total}"
 
 
+def cases(rate: Rate) -> str:
+    return percent(rate) + (" of cases" if rate.total >= 100 else " cases")
+
+
 def times(each: Subject, figure: Measurement, group: Rate, reference: Rate) -> str:
     opening = f"{who(each, figure.group)} {what(each, figure.metric)}"
     if figure.value is None:
-        return f"{opening} in {percent(group)} of cases, and those with '{each.reference}' never do."
+        return f"{opening} in {cases(group)}, and those with '{each.reference}' never do."
     return (
         f"{opening} {show(figure.metric, figure.value)} times as often as those with '{each.reference}' "
         f"({percent(group)} against {percent(reference)}; ratio {show_interval(figure)})."
@@ -143,17 +150,33 @@ def _together(each: Subject, place: Measurement, verdict: str, found: Sequence[C
 def _beyond_the_ratio(each: Subject, comparison: Comparison) -> Iterator[Finding]:
     """Real gaps that the verdict on the ratio cannot show."""
     figure, group, reference = comparison.figure, comparison.group, comparison.reference
+    if not comparison.two_sided:
+        yield from _uneven_gaps_in_data(each, comparison)
     if not (comparison.significant and below(reference, group, exact(comparison.band))):
         return
     message = times(each, figure, group, reference)
-    if not comparison.two_sided:
-        if figure.group not in each.attribute.unknown:
-            message += " It is the reference that is worse off: against this group its ratio is "
-            yield figure.finding(
-                "reference_worse_off", WARNING, f"{message}{band_of(comparison)}.", weight(each, figure)
-            )
-    elif figure.value is None:
-        yield figure.finding("error_gap", WARNING, f"{message} The gap is real.", weight(each, figure))
+    if not comparison.two_sided and figure.group not in each.attribute.unknown:
+        message += f" It is the reference that is worse off: against this group its ratio is {band_of(comparison)}."
+        yield figure.finding("reference_worse_off", FLAGGED, message, weight(each, figure))
+    elif comparison.two_sided and figure.value is None:
+        yield figure.finding("error_gap", FLAGGED, f"{message} The gap is real.", weight(each, figure))
+
+
+def _uneven_gaps_in_data(each: Subject, comparison: Comparison) -> Iterator[Finding]:
+    """Outcomes that are missing more in one group can make, or hide, a gap among the rest."""
+    figure = comparison.figure
+    ours, theirs = (each.attribute.groups[name].people for name in (figure.group, each.reference))
+    lacking = Rate(ours - comparison.group.total, ours), Rate(theirs - comparison.reference.total, theirs)
+    if each.attribute.is_pair or not (lacking[0].hits or lacking[1].hits):
+        return
+    _, low, high = difference(*lacking, each.settings.confidence)
+    if low is not None and high is not None and max(low, -high) > UNEVENLY_MISSING:
+        message = (
+            f"{who(each, figure.group)} have no {each.lens.noun} in {cases(lacking[0])}, against "
+            f"{percent(lacking[1])} for '{each.reference}'. The {describe(figure.metric).label} covers only the rest, "
+            "and could be far from the truth."
+        )
+        yield figure.finding("uneven_missing", WARNING, message, weight(each, figure))
 
 
 def rare_harm(each: Subject, comparison: Comparison, adverse: Measurement) -> Iterator[Finding]:

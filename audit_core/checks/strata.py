@@ -8,7 +8,7 @@ from ..rates import Estimate, Gap, Rate, critical, gap, ratio, two_sided
 from ..result import FLAGGED, INCONCLUSIVE, UNDEFINED, WARNING, Entry, Finding
 from .fairness import rate_of
 from .lens import Subject
-from .sentences import percent, weight, what, who
+from .sentences import cases, percent, weight, what, who
 from .verdicts import Comparison
 
 ADJUSTED = "adjusted_impact_ratio"
@@ -112,7 +112,7 @@ def _in_stratum(each: Subject, comparison: Comparison) -> Iterator[Finding]:
     if verdict in (FLAGGED, WARNING):
         message = (
             f"{who(each, figure.group)} and {each.settings.within} '{figure.item}' {what(each, figure.metric)} in "
-            f"{percent(comparison.group)} of cases, against {percent(comparison.reference)} for '{each.reference}' "
+            f"{cases(comparison.group)}, against {percent(comparison.reference)} for '{each.reference}' "
             f"there (ratio {show(figure.metric, figure.value)})."
         )
         yield figure.finding("stratum_gap", verdict, message, weight(each, figure) / 2)

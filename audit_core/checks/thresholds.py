@@ -34,7 +34,9 @@ def cuts(table: Table, settings: Settings) -> list[Cut]:
     with table.workspace.lock:
         counts = count(table, settings)
         edges = _edges(counts, settings)
-        singles = [list(_sweep(counts, at, edges, settings.lower_scores)) for at in range(len(settings.protected))]
+        singles = [
+            list(_sweep(counts, at, edges, settings.lower_scores)) for at in range(len(counts.reading.groupings))
+        ]
     steps = (Cut(edge, tuple(attributes)) for edge, *attributes in zip(edges, *singles, strict=True))
     return sorted(steps, key=lambda cut: cut.threshold)
 

@@ -153,8 +153,22 @@ def _is_units(record: Record, numeric: Sequence[int]) -> bool:
     return bool(above_numbers) and bracketed and words
 
 
-def is_total(last: Record, others: Sequence[Record]) -> bool:
-    """Whether a file's last row adds up the others: 'Total', then nothing but numbers and blanks."""
+def footer_rows(tail: Sequence[Record], head: Sequence[Record]) -> int:
+    """How many of a file's last rows are not data: notes in one cell below a blank row, and a total."""
+    rows = [position for position, record in enumerate(tail) if filled(record)]
+    notes = 0
+    for number, position in enumerate(reversed(rows), 1):
+        text = "".join(tail[position]).strip()
+        if usual_width(head) < 2 or filled(tail[position]) > 1 or " " not in text:
+            break
+        is_a_value = any(text in record and filled(record) > 1 for record in head)
+        if position and not filled(tail[position - 1]) and not is_a_value:
+            notes = number
+    return notes + (len(rows) > notes and _is_total(tail[rows[-1 - notes]], head))
+
+
+def _is_total(last: Record, others: Sequence[Record]) -> bool:
+    """Whether a row adds up the others: 'Total', then nothing but numbers and blanks."""
     cells = [(position, cell) for position, cell in enumerate(last) if cell.strip()]
     if not cells or len(last) < 2 or fold(cells[0][1]).rstrip(":") not in TOTALS:
         return False

@@ -4,8 +4,9 @@ import codecs
 import csv
 import io
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -15,7 +16,7 @@ from ..errors import InputError
 from ..files import file_encoding
 from ..settings.reading import ReadingOptions
 from ..text import counted
-from .conventions import Record, decimal_mark, filled, find_layout, is_total, usual_width
+from .conventions import Record, decimal_mark, filled, find_layout, footer_rows, usual_width
 from .part import Part, aliases
 from .small import SEPARATORS, split_hint
 from .workspace import Workspace, literal
@@ -45,6 +46,7 @@ class DelimitedPart(Part):
         hint, head = split_hint(head)
         self.separator = _named_separator(options.delimiter) or hint or self._separator(head, options)
         records = _parse(head, self.separator)
+        self._check_ditto_marks(records)
         self.layout = layout = find_layout(records, name, options.header_row, options.columns)
         self.header = layout.header
         if (
@@ -58,8 +60,8 @@ class DelimitedPart(Part):
             )
         super().__init__(name, options.columns or _trimmed(layout.header, records[layout.start :]), "", "")
         self.decimal = decimal_mark(records[layout.start : layout.start + 50], self.separator)
-        self._ends_in_total = is_total(self._last_record(), records)
-        if self._ends_in_total or f'{self.separator}  "' in head:
+        self._footers = footer_rows(self._tail(), records)
+        if self._footers or f'{self.separator}  "' in head:
             self.repair()
         elif self.encoding == "utf-8" and layout.start <= 1 and not layout.titles:
             self._read_from(path, self.separator, skip=layout.start)
@@ -75,7 +77,9 @@ class DelimitedPart(Part):
 
     def skipped(self) -> list[str]:
         titles = [f"Skipped {counted(self.layout.titles, 'title row')}."] if self.layout.titles else []
-        return titles + (["Skipped the last row, which is a total."] if self._ends_in_total else [])
+        return titles + [f"Skipped {counted(self._footers, 'row')} of totals or notes at the end."] * bool(
+            self._footers
+        )
 
     def _open(self, errors: str = "replace") -> TextIO:
         encoding = "utf-8-sig" if self.encoding == "utf-8" else self.encoding
@@ -111,12 +115,25 @@ class DelimitedPart(Part):
         regular = widths.count(usual) >= 0.75 * len(widths)
         return " " if regular and usual > 1 and (usual > 2 or widths[0] == usual) else found
 
-    def _last_record(self) -> Record:
+    def _check_ditto_marks(self, records: Sequence[Record]) -> None:
+        """Two lone quotes are valid CSV for one long cell, which would swallow the rows between them."""
+        for number, record in enumerate(records, 1):
+            for cell in record:
+                whole = "\n" in cell and cell.count(self.separator) == (len(record) - 1) * cell.count("\n")
+                if whole and len(record) > 1 and cell[0] in f"{self.separator}\r\n":
+                    raise self._malformed(
+                        number, "has a lone quote that swallows the next rows", "Write the value out."
+                    )
+
+    def _tail(self) -> list[Record]:
         with self.path.open("rb") as file:
             file.seek(max(0, self.path.stat().st_size - _BLOCK))
             lines = file.read().decode(self.encoding, "replace").splitlines()
-        last = next((line for line in reversed(lines) if line.strip(self.separator + ' "')), "")
-        return next(iter(_parse(last, self.separator)), [])
+        while lines and not lines[-1].strip(self.separator + ' "'):
+            lines.pop()
+        # An odd number of quotes means the end of a cell that spans lines.
+        last = takewhile(lambda line: line.count('"') % 2 == 0, reversed(lines[-10:]))
+        return [next(iter(_parse(line, self.separator)), []) for line in last][::-1]
 
     def _read_from(self, path: Path, separator: str, skip: int = 0) -> None:
         # Everything is pinned and read as text: DuckDB's guesses round numbers and drop rows.
@@ -124,13 +141,14 @@ class DelimitedPart(Part):
         self.source = (
             f"read_csv({self.workspace.alias(path)}, auto_detect = false, header = false, skip = {skip}, "
             f"delim = {literal(separator)}, quote = '\"', escape = '\"', strict_mode = true, "
-            f"compression = 'none', columns = {{{columns}}})"
+            f"allow_quoted_nulls = false, compression = 'none', columns = {{{columns}}})"
         )
 
     def select(self, clean: bool) -> str:
         if not clean:
             return self.source
-        filler = f"trim(concat({aliases(len(self.columns))})) = ''"
+        # In a table of one column, `""` is a blank value and an empty line is nothing.
+        filler = f"trim(concat({aliases(len(self.columns))})) = ''" if len(self.columns) > 1 else "c0 IS NULL"
         names = list(enumerate(self.header[: min(8, len(self.columns))]))
         if len(names) > 1:
             same = (f"trim(concat(c{at}), ' \ufeff') = {literal(name.strip())}" for at, name in names)
@@ -160,20 +178,22 @@ class DelimitedPart(Part):
             writer = csv.writer(out, quoting=csv.QUOTE_ALL)
             # DuckDB takes the first line end for the file's, even one inside quotes.
             writer.writerow(self.columns)
-            held = None
-            for record in self.workspace.watch(self._strict_records(file)):
-                if held:
-                    writer.writerow(held)
-                held = record
-            if held and not self._ends_in_total:
-                writer.writerow(held)
+            width = len(self.columns)
+            held: deque[tuple[int, Record]] = deque()
+            for numbered in self.workspace.watch(self._strict_records(file)):
+                held.append(numbered)
+                if len(held) > self._footers:
+                    line, record = held.popleft()
+                    if len(record) < width or (len(record) > width and filled(record[width:])):
+                        raise self._malformed(line, f"has {counted(len(record), 'field')}, not {width}")
+                    writer.writerow(record[:width])
         self._read_from(copy, ",", skip=1)
         self._tidied = True
         self._describe()
         return True
 
-    def _strict_records(self, file: TextIO) -> Iterator[Record]:
-        width = len(self.columns)
+    def _strict_records(self, file: TextIO) -> Iterator[tuple[int, Record]]:
+        """Each row that is not blank, with the line that it starts on."""
         lines = self._lines(file)
         above = _reader(lines, self.separator)
         list(islice(above, self.layout.start))
@@ -188,10 +208,8 @@ class DelimitedPart(Part):
                         f"is not in {self.encoding}",
                         "Save the whole file as UTF-8, or give --encoding.",
                     )
-                if text.strip():
-                    if len(record) < width or (len(record) > width and filled(record[width:])):
-                        raise self._malformed(line, f"has {counted(len(record), 'field')}, not {width}")
-                    yield record[:width]
+                if text.strip() or (record and len(self.columns) == 1):
+                    yield line, record
                 line = above.line_num + reader.line_num + 1
         except csv.Error as error:
             fault = f"has a quote out of place or a cell past the limit of {MAX_ROW:,} characters"

@@ -40,7 +40,14 @@ class Grouping(NamedTuple):
 
 
 def protected_in(table: Table, settings: Settings) -> list[Protected]:
-    found = [parse_protected(table, typed) for typed in settings.protected]
+    typed_names: list[str] = []
+    for typed in settings.protected:
+        # A spec's `[age:25,45]` arrives as two entries.
+        if typed_names and ":" in typed_names[-1] and parse_number(typed) is not None and not table.match(typed):
+            typed_names[-1] += f",{typed}"
+        else:
+            typed_names.append(typed)
+    found = [parse_protected(table, typed) for typed in typed_names]
     columns = [each.column for each in found]
     if twice := [column for column in columns if columns.count(column) > 1]:
         raise InputError(f"'{twice[0]}' is given as protected twice.", remedy="Give it once, with all its cuts.")
@@ -74,7 +81,7 @@ def _joined(table: Table, typed: str, column: str) -> tuple[str, list[str]] | No
     return None
 
 
-def grouping(cells: Cells, protected: Protected) -> Grouping:
+def grouping(cells: Cells, protected: Protected, quartiles: bool = True) -> Grouping:
     name, column, cuts = protected
     joins = [found for typed in cells.settings.group if (found := _joined(cells.table, typed, column))]
     if cuts and joins:
@@ -82,10 +89,10 @@ def grouping(cells: Cells, protected: Protected) -> Grouping:
     if cuts:
         return _bands(name, cells.number(column), cuts)
     spellings = cells.spellings(column, 4 * MAX_GROUPS)
-    if not joins and _is_measure([text for text, _ in spellings], cells.missing(column)):
+    if quartiles and not joins and _is_measure([text for text, _ in spellings], cells.missing(column)):
         number = cells.number(column)
         return _bands(name, number, _quartiles(cells, number))
-    return categories(cells, name, column, spellings, joins)
+    return _categories(cells, name, column, spellings, joins)
 
 
 def _is_measure(texts: Sequence[str], missing: set[str]) -> bool:
@@ -118,7 +125,7 @@ def _bands(name: str, number: str, edges: Sequence[float]) -> Grouping:
     return Grouping(name, f"coalesce({band}, {len(groups) - 1})", groups, tuple(edges))
 
 
-def categories(
+def _categories(
     cells: Cells,
     name: str,
     column: str,
@@ -137,7 +144,7 @@ def categories(
     for text, _ in spellings:
         shown.setdefault(fold(text), declared.get(fold(text)) or unicodedata.normalize("NFC", text.strip("\0").strip()))
     own = {shown[fold(text)] for text, _ in spellings} - {MISSING, *declared.values()}
-    if cells.settings.count and (totals := sorted(group for group in own if fold(group) in TOTALS)):
+    if cells.settings.count and (totals := sorted(group for group in own if fold(group) in (*TOTALS, "all"))):
         raise InputError(
             f"'{name}' has rows named {listed(totals)}, which would count people twice.",
             remedy=f"Remove those rows or, if it is a real group, declare it: --group {name}:NAME={totals[0]}",

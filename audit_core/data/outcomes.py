@@ -9,6 +9,9 @@ from .groups import MAX_GROUPS, lookup
 from .numbers import Cells, double, parse_number, plain
 from .tally import NAMED, OTHER, UNKNOWN
 
+BLANK = "blank"
+"""How an option names the empty value."""
+
 
 class Outcome(NamedTuple):
     sql: str = f"{UNKNOWN}::INT"
@@ -30,6 +33,8 @@ def outcomes(cells: Cells, columns: list[str]) -> list[Outcome]:
             remedy="Name it with --favourable if it helps the person, or with --adverse if it harms them.",
         )
     named, other = {fold(value) for value in settings.outcome}, {fold(value) for value in settings.other}
+    if BLANK in other:
+        other.add("")
     if both := named & other:
         raise InputError(f"'{min(both)}' is given to both {option} and --other.", "Give it to one of them.")
     present = {column: {fold(text) for text, _ in found} for column, found in spellings.items()}
@@ -39,6 +44,8 @@ def outcomes(cells: Cells, columns: list[str]) -> list[Outcome]:
     opposite = {c: present[c] - named - (cells.missing(c) | set(NOT_KNOWN)) | (present[c] & other) for c in columns}
     for column in columns:
         _check_opposite(cells, column, spellings[column], opposite[column] - other, bool(opposite[column] & other))
+        if not opposite[column]:
+            _check_one_sided(cells, column, spellings[column], present[column] & named)
         elsewhere = other.union(*(opposite[each] for each in columns if each != column))
         if not present[column] & named and elsewhere and not opposite[column] <= elsewhere:
             raise InputError(
@@ -57,8 +64,22 @@ def _check_opposite(cells: Cells, column: str, found: list[tuple[str, int]], res
             if many_numbers
             else "Name each with --other if it is the opposite outcome, or with --missing if it is not known.",
         )
-    general = {fold(value) for value in cells.settings.missing if parse_number(value) is not None}
-    if not (rest or has_other) and (lost := general & {fold(text) for text, _ in found}):
+
+
+def _check_one_sided(cells: Cells, column: str, found: list[tuple[str, int]], named: set[str]) -> None:
+    """With no opposite outcome every group's rate is 100%, which would pass as even treatment."""
+    values = {fold(text) for text, _ in found}
+    if len(named) > 1:
+        raise InputError(
+            f"Every value of '{column}' is named as the positive outcome: {_listing(found)}.",
+            remedy="Name only the values that help the person, or only those that harm them.",
+        )
+    if named and "" in values and BLANK not in cells.missing(column):
+        raise InputError(
+            f"Column '{column}' has only the named outcome and blanks: {_listing(found)}.",
+            remedy=f"Give --other {BLANK} if a blank is the opposite outcome, or --missing {BLANK} if it is not known.",
+        )
+    if lost := values & {fold(value) for value in cells.settings.missing if parse_number(value) is not None}:
         raise InputError(
             f"--missing {min(lost)} would leave '{column}' with no opposite outcome.",
             remedy=f"Say which column it is meant for: --missing COL={min(lost)}",
@@ -68,14 +89,16 @@ def _check_opposite(cells: Cells, column: str, found: list[tuple[str, int]], res
 def _outcome(cells: Cells, column: str, found: list[tuple[str, int]], named: set[str], opposite: set[str]) -> Outcome:
     states = {text: NAMED if fold(text) in named else OTHER if fold(text) in opposite else UNKNOWN for text, _ in found}
     settings = cells.settings
-    first = {state: text.strip() for text, state in reversed(states.items())}
+    first = {state: text.strip() or BLANK for text, state in reversed(states.items())}
     values = (first.get(OTHER, f"not {settings.outcome[0]}"), first.get(NAMED, settings.outcome[0]))
-    rule = f"{column} = {' or '.join(settings.outcome)} is {'favourable' if settings.helps else 'adverse'}."
-    return Outcome(lookup(cells.table.local(column), states, UNKNOWN), values, rule)
+    rule = f"{column} = {' or '.join(settings.outcome)} is {'favourable' if settings.helps else 'adverse'}"
+    against = merge_spellings((text or BLANK, 1) for text, state in states.items() if state == OTHER)
+    rule += f", and {listed(text for text, _ in against)} not." if against else "."
+    return Outcome(lookup(f"coalesce({cells.table.local(column)}, '')", states, UNKNOWN), values, rule)
 
 
 def _listing(found: list[tuple[str, int]]) -> str:
-    return listed((f"{text[:40] or 'blank'} ({rows:,})" for text, rows in merge_spellings(found)), 12)
+    return listed((f"{text[:40] or BLANK} ({rows:,})" for text, rows in merge_spellings(found)), 12)
 
 
 def median(cells: Cells, score: str) -> float | None:

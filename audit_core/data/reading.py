@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from ..errors import InputError
 from ..settings import Settings
 from .dates import parse_period, periods
-from .groups import MAX_GROUPS, Grouping, categories, grouping, protected_in
+from .groups import Grouping, grouping, parse_protected, protected_in
 from .numbers import Cells
 from .outcomes import Outcome, outcomes, thresholded
 from .table import Table
@@ -49,8 +49,11 @@ def read(table: Table, settings: Settings) -> Reading:
     """Count the columns that the settings name, unless that is done, and make sense of their values."""
     _check(settings)
     protected = protected_in(table, settings)
-    names = ("label", "prediction", "score", "target", "count", "within")
+    names = ("label", "prediction", "score", "target", "count")
     roles = {role: table.find(getattr(settings, role)) for role in names if getattr(settings, role)}
+    within = parse_protected(table, settings.within) if settings.within else None
+    if within:
+        roles["within"] = within.column
     if settings.period:
         roles["period"], unit = parse_period(table, settings.period)
     for column in settings.exclude:
@@ -62,13 +65,12 @@ def read(table: Table, settings: Settings) -> Reading:
     if not cells.rows("1", "LIMIT 1"):
         raise InputError(f"{table.name} has no rows of data.", remedy="Check the export, or --header-row.")
     if settings.count:
-        cells = _weighted(cells, roles["count"])
+        cells = _weighted(cells, roles["count"], columns)
     given = [role for role in ("label", "prediction") if role in roles]
     found = dict(zip(given, outcomes(cells, [roles[role] for role in given]), strict=True))
     score, target = (cells.number(roles[role]) if role in roles else NO_NUMBER for role in ("score", "target"))
     if settings.threshold:
         found["prediction"] = thresholded(cells, roles["score"], score)
-    within = roles.get("within")
     return Reading(
         cells=cells,
         roles=roles,
@@ -78,12 +80,12 @@ def read(table: Table, settings: Settings) -> Reading:
         decision=found.get("prediction", Outcome()),
         score=score,
         target=target,
-        stratum=categories(cells, within, within, cells.spellings(within, 4 * MAX_GROUPS)) if within else None,
+        stratum=grouping(cells, within, quartiles=False) if within else None,
         period=periods(cells, roles["period"], unit) if settings.period else None,
     )
 
 
-def _weighted(cells: Cells, column: str) -> Cells:
+def _weighted(cells: Cells, column: str, used: list[str]) -> Cells:
     number = cells.number(column, whole=True)
     if bad := cells.rows(number, f"WHERE {number} NOT BETWEEN 0 AND {MAX_PEOPLE} OR {number} % 1 != 0 LIMIT 1"):
         raise InputError(
@@ -91,7 +93,16 @@ def _weighted(cells: Cells, column: str) -> Cells:
             remedy="--count takes whole numbers from 0 up; survey weights would give wrong intervals.",
         )
     weighted = replace(cells, weight=f"(n::HUGEINT * {number}::BIGINT)")
-    if not weighted.rows(f"sum({weighted.weight})")[0][0]:
+    others = ", ".join(cells.table.local(each) for each in used if each != column)
+    [(everyone, nameless)] = weighted.rows(
+        f"sum({weighted.weight}), max({number}) FILTER (trim(concat({others})) = '')"
+    )
+    if nameless and nameless * 2 == everyone and len(used) > 2:
+        raise InputError(
+            f"One row has nothing but the sum of all other counts, {nameless:,.0f}, which would count people twice.",
+            remedy="Remove that row.",
+        )
+    if not everyone:
         raise InputError(f"The counts in '{column}' add up to nobody.", remedy="Check that it is the right column.")
     return weighted
 

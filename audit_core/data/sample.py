@@ -64,8 +64,13 @@ class Sample:
         return found
 
 
-def sample(table: Table, settings: Settings, limit: int, columns: Sequence[str] | None = None) -> Sample:
-    """Up to `limit` people in the source's order, grouped and labelled just as they were counted."""
+def sample(
+    table: Table, settings: Settings, limit: int, columns: Sequence[str] | None = None, as_written: bool = False
+) -> Sample:
+    """Up to `limit` people in the source's order, grouped and labelled just as they were counted.
+
+    Features `as_written` keep every spelling and `--missing` value, since someone else's model tells them apart.
+    """
     with table.workspace.lock:
         reading = read(table, settings)
         [(population,)] = reading.cells.rows(f"sum({reading.cells.weight})")
@@ -75,14 +80,16 @@ def sample(table: Table, settings: Settings, limit: int, columns: Sequence[str] 
         wanted = list(dict.fromkeys([*features, *reading.protected, *reading.roles.values()]))
         limit = min(limit, MAX_VALUES // len(wanted))
         picked = table.pick(wanted, MAX_COUNT_ROWS + 1 if settings.count else limit, settings.seed)
-        cells = Cells(table, f"(SELECT *, 1 AS n FROM {picked})", settings)
+        cells = Cells(
+            table, f"(SELECT *, 1 AS n FROM {picked})", replace(settings, missing=()) if as_written else settings
+        )
         values = [_feature(cells, column) for column in features]
         named = "".join(f", {sql} AS f{at}" for at, sql in enumerate(values))
         frame = table.workspace.frame(f"SELECT r, {reading.select()}{named} FROM {cells.name} ORDER BY r")
         table.workspace.rows(f"DROP TABLE {picked}")
     if settings.count:
         frame = _people(frame, limit, settings.seed)
-    typed = {c: _typed(frame[f"f{at}"], cells.missing(c)) for at, c in enumerate(features)}
+    typed = {c: _typed(frame[f"f{at}"], cells.missing(c), as_written) for at, c in enumerate(features)}
     return _assemble(reading, frame, pd.DataFrame(typed, index=frame.index), int(population))
 
 
@@ -125,9 +132,11 @@ def _feature(cells: Cells, column: str) -> str:
     return number
 
 
-def _typed(values: pd.Series, missing: set[str]) -> pd.Series:
+def _typed(values: pd.Series, missing: set[str], as_written: bool) -> pd.Series:
     if values.dtype.kind == "f":
         return values.astype("float64")
+    if as_written:
+        return values.mask(values == "").astype("category")
     shown: dict[str, str | None] = dict.fromkeys(("", *missing))
     spellings = values.value_counts().sort_index().sort_values(ascending=False, kind="stable").index
     merged = {text: shown.setdefault(fold(text), text.strip()) for text in spellings}

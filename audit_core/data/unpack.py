@@ -1,7 +1,8 @@
-"""From what the user named to plain files: folders, standard input, gzip and zip."""
+"""From what the user named to plain files: folders, standard input and packed files."""
 
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 from pathlib import Path, PurePath
 from typing import IO, NamedTuple
 
@@ -18,9 +19,23 @@ FREE_BYTES = 500_000_000
 MAX_WORKBOOK = 2_000_000_000
 """Unpacked bytes. Unlike text, a workbook is held in memory."""
 
+_PACKERS = {b"\x1f\x8b": "gzip", b"BZh91AY": "bz2", b"\xfd7zXZ": "lzma"}
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 JSON = (".jsonl", ".ndjson", ".json")
-SUFFIXES: tuple[str, ...] = (".csv", ".tsv", ".tab", ".psv", ".txt", ".data", ".dat", ".parquet", ".gz", ".zip")
+SUFFIXES: tuple[str, ...] = (
+    ".csv",
+    ".tsv",
+    ".tab",
+    ".psv",
+    ".txt",
+    ".data",
+    ".dat",
+    ".parquet",
+    ".gz",
+    ".bz2",
+    ".xz",
+    ".zip",
+)
 SUFFIXES += (*WORKBOOKS, *JSON, *STATISTICS)
 
 
@@ -83,11 +98,14 @@ def unpack(workspace: Workspace, path: Path, name: str) -> Plain:
     """The table inside a packed file, or the file itself. Content says more than the extension."""
     limit = min(MAX_UNPACKED, max(FREE_BYTES, MAX_RATIO * path.stat().st_size))
     inner = PurePath(name)
-    if _start(path).startswith(b"\x1f\x8b"):
-        path, inner = _gunzip(workspace, path, name, limit), PurePath(inner.stem)
+    for signature, module in _PACKERS.items():
+        if _start(path).startswith(signature):
+            path, inner = _decompress(workspace, path, name, limit, module), PurePath(inner.stem)
     if _start(path).startswith(b"PK\x03\x04"):
         path, inner = _unzip(workspace, path, name, limit)
     start, suffix = _start(path), inner.suffix.lower()
+    if start.startswith(b"SQLite format 3"):
+        raise InputError(f"{name} is a SQLite database.", f"Name it as sqlite:///{name}, with --table.")
     if start.startswith(b"PAR1"):
         return Plain(path, ".parquet")
     if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
@@ -102,14 +120,16 @@ def _start(path: Path) -> bytes:
         return file.read(128)
 
 
-def _gunzip(workspace: Workspace, path: Path, name: str, limit: int) -> Path:
-    import gzip
+def _decompress(workspace: Workspace, path: Path, name: str, limit: int, module: str) -> Path:
+    import lzma
     import zlib
 
     try:
-        with gzip.open(path) as stream:
-            return _spool(workspace, stream, name, limit)  # type: ignore[arg-type]
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        with import_module(module).open(path) as stream:
+            return _spool(workspace, stream, name, limit)
+    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+        if getattr(error, "errno", None):
+            raise
         raise unreadable(name, error) from error
 
 

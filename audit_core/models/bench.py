@@ -169,7 +169,7 @@ def open_models(
 
 def _load(path: Path, settings: Settings, table: Table, progress: Progress, trust_model: bool) -> Model:
     step = f"Loading {path.name}"
-    file = alone(partial(ModelFile.read, path, settings.seed, trust_model), step, progress)
+    file = alone(partial(ModelFile.read, path, trust_model), step, progress)
     names, columns = file.columns(table.columns), None
     if names:
         try:
@@ -181,5 +181,5 @@ def _load(path: Path, settings: Settings, table: Table, progress: Progress, trus
                 f"{path.name} takes the label, {settings.label}, as an input.",
                 remedy="Check --label, or save the model again without that column.",
             )
-    rows = sample(table, settings, settings.model_rows, columns)
+    rows = sample(table, settings, settings.model_rows, columns, as_written=True)
     return alone(partial(load, file, rows, names, settings), step, progress)

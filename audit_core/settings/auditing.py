@@ -22,7 +22,7 @@ class ColumnOptions:
         names=("favourable", "favorable"),
     )
     adverse: tuple[str, ...] = option((), "The positive outcome, where it harms the person. Repeatable.", "V")
-    other: tuple[str, ...] = option((), "A value that counts as the opposite outcome. Repeatable.", "V")
+    other: tuple[str, ...] = option((), "A value that counts as the opposite outcome, or 'blank'. Repeatable.", "V")
     score: str = option("", "The column with the system's numeric output.", "COL")
     count: str = option("", "Each row stands for this many people.", "COL")
     exclude: tuple[str, ...] = option((), "Keep a column out of the features. Repeatable.", "COL")
@@ -46,7 +46,9 @@ class CheckOptions:
     lower_scores: bool = option(False, "Lower scores, not higher ones, mean the named outcome.")
     target: str = option("", "The true number that --score estimates, for errors per group.", "COL")
     reference: tuple[str, ...] = option((), "The group that others are compared with. Repeatable.", "COL=GROUP")
-    within: str = option("", "Also compare inside each level of this legitimate factor.", "COL")
+    within: str = option(
+        "", "Also compare inside each level of this legitimate factor; cuts as for --protected.", "COL"
+    )
     period: str = option("", "Also follow a date column by month (default), quarter or year.", "COL[:UNIT]")
     date_order: str = option(
         "", "dmy or mdy, where dates such as 01/02/2024 leave it open.", "ORDER", choices=("dmy", "mdy")

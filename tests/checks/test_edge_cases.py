@@ -67,6 +67,7 @@ def test_spellings_of_one_value_are_merged(saved):
         ("A,approved\nB,denied", {"favourable": "aproved"}, ["aproved", "approved (1)", "denied (1)"]),
         ("A,1\nB,0", {}, ["--favourable", "--adverse"]),
         ("A,1\nB,0", {"favourable": 1, "adverse": 0}, ["Both"]),
+        ("A,1\nB,0", {"favourable": [1, 0]}, ["Every value"]),
         ("0,1\nB,0", {"favourable": 1, "missing": 0}, ["--missing COL=0"]),
         ("A,1\nB,0", {"favourable": 1, "reference": "g=Z"}, ["no group 'Z'"]),
         ("A,1\nB,0", {"favourable": 1, "group": "h:x=A"}, ["--group"]),
@@ -83,6 +84,30 @@ def test_other_and_missing_settle_a_third_value(saved):
     options = {"protected": "g", "prediction": "p", "favourable": "grant"}
     assert by_group(audit(path, other=["refer", "deny"], **options), "selection_rate") == {"A": 1 / 3}
     assert by_group(audit(path, missing="p=refer", **options), "selection_rate") == {"A": 1 / 2}
+
+
+def test_a_tick_box_column_is_asked_about_not_cleared(saved):
+    path = saved("g,p,n\nA,x,300\nA,,300\nB,x,100\nB,,500\n")
+    options = {"protected": "g", "prediction": "p", "favourable": "x", "count": "n"}
+    with pytest.raises(InputError, match="--other blank"):
+        audit(path, **options)
+    assert by_group(audit(path, other="blank", **options), "impact_ratio")["B"] == approx(1 / 3)
+    assert audit(path, missing="blank", **options).get("rows_excluded").value == 2
+
+
+def test_outcomes_missing_more_in_one_group_give_no_comfort(saved):
+    result = audit(saved(rates_csv(A=(300, 600), B=(200, 400)) + "B,,800\n"), count="n", **DECIDED)
+    assert (result.findings[0].code, "within_band" in codes(result)) == ("uneven_missing", False)
+
+
+def test_scores_that_separate_the_groups_completely(saved):
+    result = audit(saved("g,s,n\nA,1,100\nB,0,100\n"), protected="g", score="s", favourable="ok", count="n")
+    assert result.findings[0][:2] == ("score_gap", "warning")
+
+
+def test_a_large_group_refused_beside_a_small_one_is_flagged(saved):
+    result = audit(saved(rates_csv(F=(0, 500), M=(25, 28))), count="n", **DECIDED)
+    assert result.findings[0][:2] == ("reference_worse_off", "flagged")
 
 
 def test_outcome_columns_in_different_words_are_refused(saved):
@@ -183,6 +208,24 @@ def test_counts_give_what_their_rows_would():
     options = {"protected": "g", "label": "y", "score": "s", "threshold": "median", "favourable": 1}
     from_counts = audit(counted, count="n", **options).measurements
     assert from_counts[3:] == audit(counted.loc[counted.index.repeat(counted.n)], **options).measurements[3:]
+
+
+@pytest.mark.parametrize("margin", ["All,M,1,7", "x,Total,1,7", ",,,7"])
+def test_a_margin_row_is_not_counted_as_people(saved, margin):
+    path = saved(f"job,g,p,n\nx,M,1,3\n{margin}\nx,F,0,4\n")
+    with pytest.raises(InputError, match="twice"):
+        audit(path, count="n", within="job", **DECIDED)
+
+
+def test_a_number_can_be_cut_into_strata(saved):
+    result = audit(saved("g,years,p\nA,1,1\nB,2,0\nA,9,0\nB,8,1\n"), within="years:5", **DECIDED)
+    assert {figure.item for figure in result.select(metric="selection_rate")} == {"", "<5", ">=5"}
+
+
+def test_narrow_ranges_of_scores_have_distinct_names(saved):
+    path = saved("g,y,s\nA,1,100000\nA,0,100000.2\nA,0,100000.3\nB,1,100001\n")
+    found = audit(path, protected="g", label="y", score="s", favourable=1).select(metric="calibration")
+    assert [figure.item for figure in found][:2] == ["100000 to 100000.1", "100000.2 to 100000.3"]
 
 
 def test_a_check_that_cannot_run_is_skipped_not_passed(saved):

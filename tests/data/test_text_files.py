@@ -1,8 +1,10 @@
 """Delimited text as people save it."""
 
+import bz2
 import csv
 import gzip
 import io
+import lzma
 import random
 import zipfile
 
@@ -56,7 +58,10 @@ SAME = {
     "repeated header": HEADER + ROWS[0] + HEADER + "".join(ROWS[1:]),
     "units": HEADER + ",,(points),-\n" + BODY,
     "total": CLEAN + "Total,,1238.5,2\n",
+    "total and source": CLEAN + "Total,,1238.5,2\n,,,\nSource: HR system,,,\nPrinted on Monday\n",
     "gzip": gzip.compress(CLEAN.encode()),
+    "bzip2": bz2.compress(CLEAN.encode()),
+    "xz": lzma.compress(CLEAN.encode()),
     "zip": zipped(**{"loans": CLEAN, "__MACOSX/._loans": "x"}),
 }
 
@@ -105,9 +110,10 @@ def test_text_stays_text(saved, values):
         ("g,p\nA,1\nsecret\nA,0\n", "3"),
         ('Title\n\ng,p\n"A\nB",1\nB,1,secret\nA,0\nA,1\n', "6"),
         ('g,p\nA,1\n"secret,0\nA,1\n', "3"),
+        ('g,p\nsecret,1\n",0\nB,1\n",1\n', "3"),
         (LONG + "secret,1\n", "50,002"),
     ],
-    ids=["long", "short", "below a title", "open quote", "late"],
+    ids=["long", "short", "below a title", "open quote", "ditto marks", "late"],
 )
 def test_a_malformed_row_is_refused_by_line_and_not_quoted(saved, text, line):
     with pytest.raises(InputError, match=f"Line {line} ") as refusal:
@@ -118,6 +124,10 @@ def test_a_malformed_row_is_refused_by_line_and_not_quoted(saved, text, line):
 def test_long_quoted_text_does_not_set_the_separator(saved):
     article = '"' + "News | World | Today\n" * 70 + '"'
     assert groups(saved("text,g\n" + f"{article},A\n" * 4)) == {"A": 4}
+
+
+def test_one_column_tells_a_blank_value_from_a_blank_line(saved):
+    assert groups(saved('g\nA\n""\n\nB\n\n')) == {"A": 1, "B": 1, "(missing)": 1}
 
 
 def test_a_repeated_header_name_can_be_chosen(saved):
@@ -171,8 +181,9 @@ def test_options_settle_what_is_open(saved):
         (zipped(a=CLEAN, b=CLEAN), "a.csv and b.csv"),
         (b"PAR1 cut short", "damaged"),
         (("g,p\né,1\n" + "A,1\n" * 20_000).encode() + b"\xe9,1\n", "Line 20,003"),
+        ("g,p\nMän,1\n".encode() + "Män,0\n".encode("cp1252"), "mixes"),
     ],
-    ids=["empty", "header only", "picture", "cut gzip", "two tables", "cut parquet", "two encodings"],
+    ids=["empty", "header only", "picture", "cut gzip", "two tables", "cut parquet", "late encoding", "two encodings"],
 )
 def test_bad_files_are_refused_with_their_cause(saved, content, words):
     with pytest.raises(InputError, match=words):

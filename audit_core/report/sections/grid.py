@@ -1,5 +1,6 @@
 """What the sections on groups share: figures laid out by group, and the table of rates and ratios."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 
 from ...metrics import describe, show, show_interval
@@ -24,6 +25,11 @@ def having(grid: Grid, metric: str) -> Iterator[tuple[str, dict[str, Measurement
     return ((group, figures) for group, figures in grid.items() if group and metric in figures)
 
 
+def is_shown(figure: Measurement) -> bool:
+    """Neither undefined nor withheld."""
+    return figure.value is not None and not math.isnan(figure.value)
+
+
 def cell(figure: Measurement | None) -> str:
     return show(figure.metric, figure.value) if figure else ""
 
@@ -42,7 +48,7 @@ def reference_of(grid: Grid, marker: str = "reference") -> str:
 
 def ratio_scale(figures: Iterable[Measurement], *marks: float) -> Scale:
     """Wide enough for the estimates and the band; an interval may run off the end."""
-    values = [*marks, *(f.value for f in figures if f.value is not None and f.value == f.value)]
+    values = [*marks, *(f.value for f in figures if f.value is not None and is_shown(f))]
     return Scale(max(0.0, min(values) - 0.2), min(4.0, max(values) + 0.2), marks)
 
 

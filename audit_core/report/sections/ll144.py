@@ -28,7 +28,7 @@ def views(audit: Audit) -> Iterator[View]:
                 )
                 for group, f in having(grid, "count")
             )
-            note = f"Highest rate: {reference_of(grid) or 'none'}. "
+            note = f"Highest rate: {reference_of(grid) or 'not shown'}. "
             note += f"People of unknown category: {cell(grid['']['unknown'])}."
             if any(having(grid, "left_out")):
                 note += " A category that is left out makes up under 2% of the data."

@@ -2,12 +2,16 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import PurePath
 
+from ...checks.balance import KNOWN_ONLY
+from ...checks.ll144 import SCORING, SELECTION
 from ...metrics import describe, show
-from ...result import FLAGGED, INCONCLUSIVE, WARNING, Audit, Finding, Measurement, severity, worst
+from ...result import FLAGGED, INCONCLUSIVE, WARNING, Audit, Finding, Measurement, worst
 from ...secrets import is_address
 from ...text import counted, listed
 from ..views import Note, Row, Table, View
+from .grid import is_shown
 
+_ASIDE = ("training", SELECTION, SCORING)
 LEADING = 4
 """Findings above the scorecard; the rest follow it."""
 _DIMENSIONS = {
@@ -56,26 +60,16 @@ def scorecard(audit: Audit) -> Table:
     for dimension, (title, metric, end, why) in _DIMENSIONS.items():
         figures = audit.select(dimension)
         findings = [finding for finding in audit.findings if finding.dimension == dimension]
-        skipped = [finding for finding in findings if finding.code == "skipped"]
-        if figures or len(findings) > len(skipped):
-            verdict = worst(finding.verdict for finding in findings) or worst(
-                f.verdict for f in figures if f.value is not None
-            )
-            leading = [
-                f
-                for f in figures
-                if f.metric == metric
-                and f.value == f.value
-                and f.value is not None
-                and not f.item
-                and (not f.variant or dimension == "mitigation")
-            ]
-            top = min((severity(f.verdict) for f in leading), default=0)
-            figure = end((f for f in leading if severity(f.verdict) == top), key=lambda f: f.value or 0, default=None)
+        if figures or any(finding.code != "skipped" for finding in findings):
+            judged = [f for f in figures if is_shown(f) and f.variant != KNOWN_ONLY]
+            verdict = worst([finding.verdict for finding in findings] + [f.verdict for f in judged])
+            leading = [f for f in judged if (f.metric, f.item) == (metric, "") and f.variant not in _ASIDE]
+            top = worst(f.verdict for f in leading)
+            figure = end((f for f in leading if f.verdict == top), key=lambda f: f.value or 0, default=None)
             text = _lead(figure) if figure else counted(len(findings), "finding")
             rows.append(Row((title, text), (figure,) if figure else (), verdict))
-        elif skipped or why != "not run":
-            rows.append(Row((title, "skipped" if skipped else why)))
+        elif findings or why != "not run":
+            rows.append(Row((title, "skipped" if findings else why)))
         else:
             absent.append(title.lower())
     for score in audit.select("checklist", metric="score", item=""):
