@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from audit_core.metrics import describe, show, show_interval
 from audit_core.report.views import Note, Row, Table, View
 from audit_core.result import CLEAR, FLAGGED, INCONCLUSIVE, UNDEFINED, WARNING, Audit, Finding, Measurement
-from audit_core.text import people
+from audit_core.text import counted
 
 MOST_FIGURES = 300
 VERDICT_MEANINGS = {
@@ -30,6 +30,12 @@ class Topic(Note):
 
 def _subject(figure: Measurement) -> str:
     return ", ".join(filter(None, (figure.model, figure.variant, figure.attribute, figure.group, figure.item)))
+
+
+def _units(figure: Measurement) -> tuple[str, str]:
+    if figure.dimension == "study" and figure.metric != "people_needed":
+        return "run", "runs"
+    return ("article", "articles") if figure.dimension == "sources" else ("person", "people")
 
 
 def behind(finding: Finding, audit: Audit) -> list[Measurement]:
@@ -63,7 +69,7 @@ def details(figures: Sequence[Measurement], finding: Finding | None, audit: Audi
             by_subject.setdefault(subject, []).append(Row(cells, (figure,), figure.verdict))
     for subject, rows in by_subject.items():
         title = subject + (" (the reference)" if subject in references else "")
-        yield Table(title, ("figure", "value", "interval", "people"), tuple(rows))
+        yield Table(title, ("figure", "value", "interval", _units(figures[0])[1]), tuple(rows))
     if len(figures) > MOST_FIGURES:
         yield Note(f"These are the first {MOST_FIGURES} of {len(figures):,} figures; an export has them all.")
     if finding:
@@ -74,7 +80,7 @@ def _definition(name: str, figure: Measurement | None = None) -> Note:
     metric = describe(name)
     head = metric.label[:1].upper() + metric.label[1:]
     if figure:
-        notes = filter(None, (show_interval(figure), "" if figure.n is None else people(figure.n)))
+        notes = filter(None, (show_interval(figure), "" if figure.n is None else counted(figure.n, *_units(figure))))
         head = f"{head}: {show(name, figure.value)} ({'; '.join(notes)})".removesuffix(" ()")
     source = f"Source: {metric.source.rstrip('.')}." if metric.source else ""
     body = " ".join(filter(None, (metric.definition, _BETTER.get(metric.better), source)))

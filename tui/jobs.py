@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
@@ -46,6 +47,7 @@ class Job:
     running: bool = False
     result: Any = field(default=None, repr=False)
     error: Exception | None = None
+    started: float = field(default_factory=time.monotonic)
     ended: threading.Event = field(default_factory=threading.Event)
 
     def progress(self, step: str, share: float | None) -> None:

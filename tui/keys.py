@@ -25,7 +25,7 @@ KEYS = {
     },
     "Data": {
         "arrows": "Page through the rows and columns",
-        "r": "How it is read: sheet, header row, delimiter, second file",
+        "r": "Set the sheet, header row, delimiter or second file",
         "o": "Open other data",
     },
     "Columns": {

@@ -1,11 +1,14 @@
 """Opening data in the app: in the background, asking for whatever the file leaves open."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from audit_core.errors import InputError
+from audit_core.history import History
+from audit_core.history.saves import HEADER
 from audit_core.progress import Progress
 from audit_core.secrets import HIDDEN, is_address
 from audit_core.settings import Settings
@@ -25,6 +28,14 @@ def is_remote(settings: Settings) -> bool:
     return any(map(is_address, settings.data))
 
 
+def _starts_with(name: str, signature: bytes) -> bool:
+    with suppress(OSError, ValueError):
+        if Path(name).is_file():
+            with Path(name).open("rb") as file:
+                return file.read(len(signature)) == signature
+    return False
+
+
 def _open(settings: Settings) -> "Looks":
     from audit_core.data import open_table
 
@@ -42,9 +53,15 @@ class Opener:
         """Why the data of a resumed audit is not open."""
 
     def pick(self, name: str) -> None:
-        """Open data that the user has just chosen."""
+        """Open what the user has just chosen: data, or a history to go on with."""
         self.app.leave_demo()
         session = self.app.session
+        if _starts_with(name, HEADER):
+            session.history = History(name)
+            self.app.resume_file()
+            return
+        if _starts_with(name, b"SQLite format 3\0"):
+            name = f"sqlite:///{name}"
         same = Settings(data=(name,)).without_secrets().data == session.settings.without_secrets().data
         # Settings that came from a spec or an earlier audit are waiting for their data.
         waiting = not (session.measured or session.table)

@@ -1,6 +1,7 @@
 """What the user is working on, and its saving. Knows nothing of screens."""
 
 import json
+import os
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import lru_cache
@@ -21,7 +22,7 @@ from audit_core.errors import InputError
 from audit_core.history import DamagedHistory, History
 from audit_core.result import Answer, Audit, Review
 from audit_core.settings import Settings
-from audit_core.text import listed
+from audit_core.text import counted, listed
 
 if TYPE_CHECKING:
     from audit_core.data.profile import ColumnProfile
@@ -34,7 +35,7 @@ SEARCHED = 50
 ASIDE = "aside"
 """The place of a study or source audit, which is saved beside the audit that the user is working on."""
 DRAFT = "draft"
-"""The kind of an audit that has settings, but neither results nor answers yet."""
+"""The kind of an audit that has settings, but neither results nor answers of its own yet."""
 
 
 def is_measured(audit: Audit) -> bool:
@@ -54,7 +55,8 @@ class Session:
         self.scratch = scratch
         """Removes temporary folders when the app ends."""
         self.demo = demo
-        self.folder = Path.cwd()
+        self.folder = Path.cwd() if os.access(".", os.W_OK) else Path.home()
+        """Where new files are offered."""
         self.settings = settings
         self.audit = Audit(kind=DRAFT)
         self.place = ""
@@ -83,6 +85,14 @@ class Session:
     @property
     def columns(self) -> tuple[str, ...]:
         return tuple(self.table.columns) if self.table else ()
+
+    def described(self, column: str) -> str:
+        """Enough of a column's values to recognise it by."""
+        found = next((each for each in self.profile if each.name == column), None)
+        if found is None:
+            return ""
+        size = counted(found.distinct, "value") + " or more" * (not found.complete and found.distinct > 20)
+        return f"{size}: {', '.join(found.examples)}{', …' * (found.distinct > len(found.examples))}"
 
     @property
     def measured(self) -> bool:
@@ -232,7 +242,7 @@ class Session:
         """Put everything on disk. What cannot be saved is kept for the next try."""
         audit = self.audit
         if not self.measured and audit.kind != "imported":
-            kind = "checklist" if audit.answers else DRAFT
+            kind = DRAFT if all(answer.carried for answer in audit.answers) else "checklist"
             audit = replace(audit, settings=self.settings.without_secrets(), kind=kind)
         # The recorded settings must stay those of the results, so a change not yet run goes with the place.
         draft = f" {json.dumps(self.settings.options(), ensure_ascii=False)}" if self.stale else ""

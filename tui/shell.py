@@ -1,6 +1,7 @@
 """What any screen can ask of the app: a dialog, a message, or work in the background."""
 
 import asyncio
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -160,7 +161,10 @@ class Shell(App[None]):
         filled = round(BAR_CELLS * min(1, max(0, share or 0)))
         bar = "" if share is None else f"{'━' * filled}{'·' * (BAR_CELLS - filled)} {share:.0%} "
         doing = "Stopping" if job.cancelled else job.step or job.title
-        self.status = Text.assemble(("ctrl+c", "bold cyan"), " stop  ", (bar, "cyan"), plain(f"{doing}…"))
+        # Work that cannot tell how far it is must still show that it is alive.
+        seconds = int(time.monotonic() - job.started)
+        waited = f" {seconds} s" * (share is None and seconds > 1)
+        self.status = Text.assemble(("ctrl+c", "bold cyan"), " stop  ", (bar, "cyan"), plain(f"{doing}…{waited}"))
 
     def action_stop(self) -> None:
         for job in self.jobs:

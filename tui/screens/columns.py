@@ -11,7 +11,6 @@ from textual.widgets import Static
 
 from audit_core.settings import Settings
 from audit_core.suggest import protected_columns, ranked_for
-from audit_core.text import counted
 
 from .. import choices
 from ..widgets.dialogs import Choose, ticked_label
@@ -118,13 +117,6 @@ class ColumnsPane(Pane):
         hidden = {"ll144_drop_small": not settings.ll144, "date_order": not settings.period}
         yield from (setting_row(settings, field, label) for field, label in OPTIONS.items() if not hidden.get(field))
 
-    def _described(self, column: str) -> str:
-        found = next((each for each in self.session.profile if each.name == column), None)
-        if found is None:
-            return ""
-        size = counted(found.distinct, "value") + " or more" * (not found.complete and found.distinct > 20)
-        return f"{size}: {', '.join(found.examples)}{', …' * (found.distinct > len(found.examples))}"
-
     def _attribute(self, column: str) -> Choice:
         settings = self.settings
         typed = choices.protected_by_column(settings, self.session.columns).get(column)
@@ -132,9 +124,9 @@ class ColumnsPane(Pane):
         made += dict.fromkeys(join.rpartition("=")[0] for join in choices.after(settings.group, column, ":"))
         made += [f"reference {group}" for group in choices.after(settings.reference, column, "=")]
         name = self._listed[column]
-        said = not name or (typed and name == column.casefold())
+        said = name in ("", column.casefold())
         ground = plain("" if said else f"{name}{':' if typed else '?'} ", "cyan")
-        detail = plain(", ".join(made)) if made else plain(self._described(column), "dim")
+        detail = plain(", ".join(made)) if made else plain(self.session.described(column), "dim")
         return Choice(Attribute(column), ticked_label(bool(typed), column), Text.assemble(ground, detail))
 
     def _role(self, role: str) -> Choice:
@@ -179,7 +171,7 @@ class ColumnsPane(Pane):
         protected = choices.protected_by_column(settings, columns)
         names = [each.name for each in ranked_for(role, self.session.profile)] or list(columns)
         names.sort(key=lambda name: name in protected or name in self._listed)
-        offered = [Choice(name, name, self._described(name)) for name in names if name not in taken]
+        offered = [Choice(name, name, self.session.described(name)) for name in names if name not in taken]
         if role == "add":
             dialog = Choose("Add a protected attribute", [each for each in offered if each.value not in protected])
             self.shell.ask(dialog, self._add)

@@ -166,7 +166,7 @@ class ExportScreen(Dialog):
 
     def _confirm_notices(self, path: Path, made: Document | str) -> None:
         notices = () if isinstance(made, str) else made.notices
-        question = Confirm("Before it is written", "\n \n".join(notices), f"Yes, write {path.name}")
+        question = Confirm("Before it is written", "\n \n".join(notices), f"Yes, write {path.name}", self.withholding)
         self._unless_declined(question if notices else None, lambda: self._write(path, made))
 
     def _write(self, path: Path, made: Document | str) -> None:

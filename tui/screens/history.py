@@ -17,6 +17,7 @@ from audit_core.progress import Progress
 from audit_core.report.views import Note, View
 from audit_core.result import Audit
 
+from ..session import DRAFT
 from ..widgets.dialogs import Choose, PickFile, ShowViews
 from ..widgets.menu import Choice, Menu
 from ..widgets.pane import plain
@@ -33,7 +34,7 @@ TOO_FEW = (
     "This takes two audits of one system.\n\nTo repeat an audit on newer data, choose it under Audits. "
     "To add audits from another file, press o."
 )
-_KINDS = {"draft": "not run yet", "study": "imbalance study", "sources": "news sources", "imported": "imported"}
+_KINDS = {DRAFT: "not run yet", "study": "imbalance study", "sources": "news sources", "imported": "imported"}
 
 
 def side_by_side(earlier: SavedAudit, later: SavedAudit, progress: Progress) -> list[View]:
@@ -113,7 +114,7 @@ class HistoryPane(Tabbed):
         if not self.listing:
             views = views or [Note(EMPTY)]
         elif self.current == "audits":
-            self.menu.show(self._choices())
+            self.menu.show(self._choices(self.listing))
         else:
             views = self._views()
         self.menu.display, self.list.display = views is None, views is not None
@@ -122,10 +123,15 @@ class HistoryPane(Tabbed):
             self.screen.set_focus(self.menu if views is None else self.list)
         self.refresh_bindings()
 
-    def _choices(self, leaving: str = "") -> Iterator[Choice]:
-        width = len(str(len(self.listing)))
+    @property
+    def _with_results(self) -> list[SavedAudit]:
+        """A draft has nothing to compare or verify."""
+        return [saved for saved in self.listing if saved.kind != DRAFT]
+
+    def _choices(self, offered: list[SavedAudit]) -> Iterator[Choice]:
+        width, ids = len(str(len(self.listing))), {saved.id for saved in offered}
         for number, saved in reversed(list(enumerate(self.listing, 1))):
-            if saved.id != leaving:
+            if saved.id in ids:
                 current = saved.id == self.session.audit.id
                 marks = (_KINDS.get(saved.kind, ""), "current" * current, "edited" * saved.edited)
                 detail = Text.assemble(*(plain(f"[{mark}] ", "bold") for mark in marks if mark), plain(saved.summary))
@@ -163,7 +169,7 @@ class HistoryPane(Tabbed):
         return [Note("Comparing…")]
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return {"compare": len(self.listing) > 1, "list": self.current != "audits"}.get(action, True)
+        return {"compare": len(self._with_results) > 1, "list": self.current != "audits"}.get(action, True)
 
     def action_list(self) -> None:
         self.shell.go("history", "audits")
@@ -173,22 +179,22 @@ class HistoryPane(Tabbed):
             return
         shell, audit = self.shell, saved.audit
         choices = [Choice(partial(shell.inspect, audit), "Look at it", "as it was saved")] * bool(audit.measurements)
-        if len(self.listing) > 1:
+        if saved.kind != DRAFT and len(self._with_results) > 1:
             choices.append(Choice(partial(self._choose_other, saved), "Compare it with", "another audit"))
         if saved.kind not in ("study", "sources", "imported"):
             choices += [
                 Choice(lambda: shell.resume(self.session.history.open(saved)), "Go on with it", "where it stopped"),
                 Choice(partial(shell.repeat, audit), "New audit like it", "same settings, answers carried over"),
             ]
-        if saved.kind not in ("draft", "imported"):
+        if saved.kind not in (DRAFT, "imported"):
             choices.append(Choice(partial(self._verify, audit), "Verify it", "recompute it from its data"))
         shell.ask(Choose(f"The audit of {when(saved.created)} UTC", choices, help=saved.summary), lambda act: act())
 
     def action_compare(self) -> None:
-        if self.current == "audits" and (saved := self._find(self.menu.value)):
+        if self.current == "audits" and (saved := self._find(self.menu.value)) and saved.kind != DRAFT:
             self._choose_other(saved)
         else:
-            first = Choose("Compare which audit?", self._choices(), self._pair[1])
+            first = Choose("Compare which audit?", self._choices(self._with_results), self._pair[1])
             self.shell.ask(first, lambda audit_id: self._choose_other(self._find(audit_id) or self.listing[-1]))
 
     def _choose_other(self, saved: SavedAudit) -> None:
@@ -199,7 +205,8 @@ class HistoryPane(Tabbed):
 
         usual = comparable(self.listing, saved)[-2:][0]
         title = f"Compare the audit of {when(saved.created)} with"
-        self.shell.ask(Choose(title, self._choices(leaving=saved.id), usual.id), chosen)
+        others = [each for each in self._with_results if each.id != saved.id]
+        self.shell.ask(Choose(title, self._choices(others), usual.id), chosen)
 
     def _verify(self, audit: Audit) -> None:
         def done(views: list[View]) -> None:

@@ -19,7 +19,7 @@ from audit_core.settings.auditing import FURTHER_CHECKS
 from audit_core.settings.models import KINDS, MODEL_CHECKS
 
 from ..widgets.dialogs import Choose, ChooseMany, Confirm, Dialog, PickFile
-from ..widgets.form import SettingsForm, edit, help_for, setting_row
+from ..widgets.form import CHECKS, SettingsForm, edit, help_for, setting_row
 from ..widgets.menu import Choice, Menu
 from ..widgets.pane import Pane, plain
 from ..widgets.views import ViewList
@@ -35,12 +35,6 @@ KIND_NAMES = (
     "random forest",
     "support vector machine",
     "neural network",
-)
-CHECK_NAMES = (
-    "six ways to lower bias, and what each costs",
-    "what the model rests on, and why it refuses wrongly",
-    "how easily small changes flip a decision",
-    "CPU time, size, and estimates of energy and CO2",
 )
 COLUMNS = {"exclude": "Columns left out", "fixed": "Fixed columns"}
 HELP = {
@@ -130,7 +124,7 @@ class ModelPane(Pane):
 
     def choose_checks(self) -> None:
         wanted = list(filter(self.session.settings.wants, FURTHER_CHECKS))
-        dialog = ChooseMany("Checks", map(Choice, MODEL_CHECKS, MODEL_CHECKS, CHECK_NAMES), wanted)
+        dialog = ChooseMany("Checks", (Choice(name, name, CHECKS[name]) for name in MODEL_CHECKS), wanted)
         self.shell.ask(dialog, lambda ticked: self.shell.change(checks=ticked))
 
     def choose_more(self) -> None:

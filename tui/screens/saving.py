@@ -1,6 +1,5 @@
 """Getting things out of the app: a history that must move or be recovered, and text to copy."""
 
-import os
 import shlex
 from collections.abc import Iterable
 from pathlib import Path
@@ -44,8 +43,7 @@ class SaveElsewhere(Ask):
         if session.failure:
             title = "Your work is not saved"
             help = f"{session.failure}\nNothing is lost while the app is open. Save to this file instead:"
-        folder = session.folder if os.access(session.folder, os.W_OK) else Path.home()
-        super().__init__(title, unused(folder / "audit-history.csv"), help, self._move)
+        super().__init__(title, unused(session.folder / "audit-history.csv"), help, self._move)
 
     def _move(self, typed: str) -> None:
         self.session.save_to(typed_path(typed))

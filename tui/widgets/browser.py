@@ -18,6 +18,8 @@ from .field import Field
 from .menu import Choice, Menu
 
 MOST_LISTED = 2_000
+NEVER_READ = (".html", ".htm", ".md", ".pdf", ".docx", ".pptx", ".svg", ".png", ".jpg", ".py", ".ipynb", ".sh")
+"""Not listed. Any other ending may be data, since text files go by many."""
 
 
 def _size(count: float) -> str:
@@ -48,7 +50,7 @@ def listing(folder: Path, wanted: str) -> Iterator[Choice]:
         for entry in found[:MOST_LISTED]:
             if entry.is_dir():
                 yield Choice(folder / entry.name, f"{entry.name}/")
-            elif entry.is_file():
+            elif entry.is_file() and not entry.name.lower().endswith(NEVER_READ):
                 yield Choice(str(folder / entry.name), entry.name, _size(entry.stat().st_size))
     except (OSError, ValueError) as error:
         yield Choice(None, f"This folder cannot be listed: {getattr(error, 'strerror', error)}.")

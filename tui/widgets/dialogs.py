@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, ClassVar
 
+from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
@@ -22,6 +23,8 @@ from .field import Field
 from .foot import Foot
 from .menu import Choice, Menu
 from .pane import InApp, paragraphs, plain
+
+SHORT_LIST = 6
 
 
 class Dialog(InApp, ModalScreen[Any]):
@@ -103,7 +106,14 @@ class Choose(Dialog):
         yield self.menu
 
     def on_resize(self) -> None:
-        self.fit(self.menu, len(self.choices) + (len(self.choices) > 6), self.BELOW)
+        self.fit(self.menu, len(self.choices) + (len(self.choices) > SHORT_LIST), self.BELOW)
+
+    def on_key(self, event: events.Key) -> None:
+        """Typing narrows a long list, as it does the list of files."""
+        letter = event.character or ""
+        if letter.isalnum() and event.key not in self.active_bindings and len(self.choices) > SHORT_LIST:
+            event.stop()
+            self.menu.filter_by(letter, typing=True)
 
     def on_mount(self) -> None:
         self.query_one(Menu).show(self.listed(), self.current)
@@ -156,8 +166,8 @@ class ChooseMany(Choose):
 
 
 class Confirm(Choose):
-    def __init__(self, title: str, text: str, yes: str = "Yes") -> None:
-        super().__init__(title, [Choice(False, "No, go back"), Choice(True, yes)], help=text)
+    def __init__(self, title: str, text: str, yes: str = "Yes", harmless: bool = False) -> None:
+        super().__init__(title, [Choice(False, "No, go back"), Choice(True, yes)], harmless, text)
 
 
 class Problem(Dialog):
@@ -188,7 +198,10 @@ class PickFile(Dialog):
 
 
 class ShowViews(Dialog):
-    DEFAULT_CLASSES = "tall"
+    """As tall as its content, so that a short one leaves in sight what it is about."""
+
+    DEFAULT_CSS = "ShowViews ViewList { height: auto; max-height: 100%; }"
+    DEFAULT_CLASSES = "wide"
 
     def __init__(self, title: str, views: Iterable[View], audit: Audit | None = None) -> None:
         super().__init__(title)

@@ -16,6 +16,21 @@ from .menu import Choice, Menu
 from .pane import InApp, plain
 
 SETTINGS = {setting.field: setting for setting in declared(Settings)}
+CHECKS = {
+    "consistency": "do similar people have the same label?",
+    "proxies": "do other columns give a protected attribute away?",
+    "slices": "is some combination of people treated worse?",
+    "mitigation": "six ways to lower a model's bias, and what each costs",
+    "explanations": "what a model rests on, and why it refuses wrongly",
+    "robustness": "how easily small changes flip a model's decision",
+    "cost": "a model's CPU time, size, and estimated energy and CO2",
+    "all": "all of these",
+}
+_HELP = {
+    "checks": "These read the rows, and take longer. The checks of a model train a decision tree, "
+    "unless you choose another model under More."
+}
+_UNSET = {"mitigate": "all models", "model_outcome": "as in the data"}
 
 
 class Action(NamedTuple):
@@ -25,7 +40,7 @@ class Action(NamedTuple):
 
 
 def help_for(field: str) -> str:
-    return SETTINGS[field].option.help.removesuffix(" Repeatable.")
+    return _HELP.get(field) or SETTINGS[field].option.help.removesuffix(" Repeatable.")
 
 
 def setting_row(settings: Settings, field: str, label: str = "", unset: str = "none") -> Choice:
@@ -34,7 +49,7 @@ def setting_row(settings: Settings, field: str, label: str = "", unset: str = "n
     if isinstance(value, bool):
         return Choice(field, label, plain("yes") if value else "no")
     if not value and value == SETTINGS[field].default and (unset != "none" or not isinstance(value, int)):
-        return Choice(field, label, unset)
+        return Choice(field, label, _UNSET.get(field, unset))
     return Choice(field, label, plain(", ".join(value) if isinstance(value, tuple) else str(value)))
 
 
@@ -55,8 +70,10 @@ def edit(
     """Ask for a setting's new value, and hand it to `then`."""
     setting, value, help = SETTINGS[field], getattr(settings, field), help_for(field)
     columns = owner.session.columns if columns is None else columns
-    names = setting.option.choices or (columns if setting.option.metavar == "COL" else ())
-    choices = [Choice(name, name) for name in names]
+    if setting.option.metavar == "COL":
+        choices = [Choice(name, name, owner.session.described(name)) for name in columns]
+    else:
+        choices = [Choice(name, name, CHECKS.get(name, "")) for name in setting.option.choices]
     ask = owner.shell.ask
     if isinstance(value, bool):
         then(not value)

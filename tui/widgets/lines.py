@@ -1,5 +1,6 @@
 """A scrolling list of lines with a cursor and a filter. Only the lines in sight are drawn."""
 
+import re
 from collections.abc import Iterable
 from typing import Any, ClassVar, NamedTuple
 
@@ -15,6 +16,7 @@ from .pane import InApp, plain
 GUTTER = 2
 STRIDE = 3
 """Lines that a key scrolls where there is nothing to select, as in a chart."""
+_BAR = re.compile("[▁-▒]")
 
 
 class Entry(NamedTuple):
@@ -22,6 +24,12 @@ class Entry(NamedTuple):
     value: Any = None
     stop: bool = False
     """The cursor can rest here. Following lines with the same value are highlighted with it."""
+
+
+def _reversed(line: Text) -> Text:
+    """Only up to a bar: in reverse video, one of 5% would look like one of 95%."""
+    words = _BAR.split(line.plain, 1)[0]
+    return Text.assemble((words, "reverse"), line[len(words) :])
 
 
 class CursorList(InApp, ScrollView, can_focus=True, inherit_bindings=False):
@@ -36,6 +44,7 @@ class CursorList(InApp, ScrollView, can_focus=True, inherit_bindings=False):
         Binding("home", "page(-1000000)", show=False),
         Binding("end", "page(1000000)", show=False),
     ]
+    FILTER_HINT = "enter keeps it"
 
     def __init__(self, id: str | None = None) -> None:
         super().__init__(id=id)
@@ -174,7 +183,7 @@ class CursorList(InApp, ScrollView, can_focus=True, inherit_bindings=False):
         number = round(self.scroll_y) + y
         text = Text(no_wrap=True, end="")
         if self.filtering and y == self.size.height - 1:
-            hint = "enter keeps it, escape clears it" if self.typing else "escape clears it"
+            hint = f"{self.FILTER_HINT}, " * self.typing + "escape clears the filter"
             text.append_text(plain(f"/{self.wanted}{'_' * self.typing}", "bold")).append(f"   {hint}", "dim")
         elif number < len(self.entries):
             lit = self._lit()
@@ -183,7 +192,7 @@ class CursorList(InApp, ScrollView, can_focus=True, inherit_bindings=False):
             active = self.has_focus or not self.can_focus
             if number in lit and active:
                 # Reverse video marks a row well, but makes a paragraph hard to read.
-                line = Text(line.plain, "reverse") if len(lit) == 1 else Text.assemble(line, style="bold")
+                line = _reversed(line) if len(lit) == 1 else Text.assemble(line, style="bold")
             mark = " " if number not in lit else "›" if number == lit.start else "│"
             text.append(f"{mark} ", "bold cyan" if active else "dim").append_text(line)
         return (

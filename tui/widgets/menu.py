@@ -26,6 +26,7 @@ def _text(given: str | Text, style: str = "") -> Text:
 
 class Menu(CursorList):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "open", "choose")]
+    FILTER_HINT = "enter takes the marked line"
 
     @dataclass
     class Chosen(Message):
@@ -54,7 +55,9 @@ class Menu(CursorList):
     def lay_out(self, width: int) -> Iterator[Entry]:
         described = [_text(c.label).cell_len for c in self.choices if c.detail and c.value is not None]
         column = min(max(described, default=0), width * 3 // 5)
-        for value, label, detail in self.choices:
+        # Enter takes the first match, which must not be one whose detail merely holds the typed name.
+        ranked = sorted(self.choices, key=self._rank) if self.wanted else self.choices
+        for value, label, detail in ranked:
             if value is None:
                 if not self.wanted:
                     yield Entry(Text.assemble(_text(label, "bold"), "  ", _text(detail, "dim")))
@@ -64,6 +67,10 @@ class Menu(CursorList):
                     text.truncate(column, overflow="ellipsis", pad=True)
                     text.append("  ").append_text(_text(detail, "dim"))
                 yield Entry(text, value, stop=True)
+
+    def _rank(self, choice: Choice) -> tuple[bool, bool]:
+        label = str(choice.label)
+        return label.casefold() != self.wanted.casefold(), not self.matches(label)
 
     def moved(self) -> None:
         super().moved()

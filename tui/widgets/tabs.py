@@ -75,6 +75,7 @@ class Tabbed(Pane):
         self.tabs = TabLine()
 
     async def action_turn(self, step: int) -> None:
+        self.shell.tell("")  # The last message was about the tab that is left.
         await self.open_tab(self.tabs.beside(step))
         self.shell.note_place()
 
