@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 Key = TypeVar("Key", bound=Hashable)
 _NUDGE = 1e-3
 _STRAINED = 50
-"""The price of moving a count past nobody or everybody, in units of the secret cell's worth."""
+"""The price of moving a count past nobody or everybody for a secret that is told anyway, in units of its worth."""
 
 
 class Count(NamedTuple):
@@ -32,11 +32,11 @@ def cover(
     keys = list(cells)
     place = {key: at for at, key in enumerate(keys)}
     rows = [(place[whole], [place[part] for part in parts]) for whole, parts in sums]
-    tables = _Tables(list(cells.values()), rows, {place[key] for key in hidden if key in place})
+    tables = _Tables(list(cells.values()), rows, {place[key] for key in hidden if key in place}, smallest)
     # The costliest first: what protects a whole group often protects its parts too.
     own = sorted(((place[key],) for key in secret if key in place), key=lambda at: (-tables.worth[at], at))
     safe: set[tuple[int, ...]] = set()
-    while exposed := [each for each in dict.fromkeys((*own, *tables.too_few(smallest))) if each not in safe]:
+    while exposed := [each for each in dict.fromkeys((*own, *tables.too_few())) if each not in safe]:
         while exposed:
             safe.update(tables.protect(exposed))
             exposed = [each for each in exposed if each not in safe]
@@ -44,10 +44,10 @@ def cover(
 
 
 class _Tables:
-    def __init__(self, cells: list[Count], sums: list[tuple[int, list[int]]], hidden: set[int]) -> None:
+    def __init__(self, cells: list[Count], sums: list[tuple[int, list[int]]], hidden: set[int], smallest: int) -> None:
         import numpy as np
 
-        self.cells, self.sums = cells, sums
+        self.cells, self.sums, self.smallest = cells, sums, smallest
         self.hidden = hidden | {at for at, cell in enumerate(cells) if not cell.worth}
         self.equations = self._matrix([parts for _, parts in sums]) - self._matrix([[at] for at, _ in sums])
         people, hits, worth = np.array(cells, dtype=float).T
@@ -63,12 +63,22 @@ class _Tables:
         places = [at for at, row in enumerate(rows) for _ in row], [at for row in rows for at in row]
         return csr_array(([1.0] * len(places[0]), places), shape=(len(rows), len(self.cells)))
 
-    def too_few(self, smallest: int) -> list[tuple[int, ...]]:
+    def too_few(self) -> list[tuple[int, ...]]:
         """Each small cell, and the hidden parts of any sum where even together they are too few people."""
         alone = ((at,) for at in sorted(self.hidden))
         together = (tuple(at for at in parts if at in self.hidden) for _, parts in self.sums)
         sets = dict.fromkeys((*alone, *together))
-        return [each for each in sets if 0 < sum(self.cells[at].people for at in each) < smallest]
+        return [each for each in sets if 0 < sum(self.cells[at].people for at in each) < self.smallest]
+
+    def _told_by_a_whole(self, secret: tuple[int, ...]) -> bool:
+        """If a visible group all had one outcome, so had its parts. That is no reason to hide the group."""
+        told = {
+            part
+            for whole, parts in self.sums
+            if whole not in self.hidden and not (self.room[whole] and self.room[whole + len(self.cells)])
+            for part in parts
+        }
+        return told.issuperset(secret)
 
     def protect(self, exposed: list[tuple[int, ...]]) -> list[tuple[int, ...]]:
         """Hide what it takes to protect the first of these, and say which are now safe."""
@@ -81,9 +91,9 @@ class _Tables:
         cost[list(self.hidden)] = 0
         # A slight pull on the other secrets lets one change protect many, where that costs nothing.
         pull = self.random.uniform(-_NUDGE, _NUDGE, len(exposed)) @ secrets
-        # If a large group all had one outcome, so had its parts. That is no reason to hide the large group.
-        impossible = _STRAINED * max(1, self.worth[list(exposed[0])].max()) * ~self.room
-        prices = np.concatenate([cost + pull, cost - pull]) + impossible + _NUDGE / 100
+        prices = np.concatenate([cost + pull, cost - pull]) + _NUDGE / 100
+        told = self._told_by_a_whole(exposed[0])
+        prices += ~self.room * (_STRAINED * max(1, self.worth[list(exposed[0])].max()) if told else self.worth.sum())
         equations = vstack([self.equations, secrets[[0]]])
         best: tuple[float, Any] = (np.inf, np.zeros(len(cost)))
         rises_first = self.room[list(exposed[0])].any()
@@ -99,4 +109,7 @@ class _Tables:
             if best[0] < 0.5:
                 break
         self.hidden.update(np.flatnonzero(abs(best[1]) > 1e-6).tolist())
+        # A change that could not have happened leaves the other secrets as exposed as they were.
+        if (np.concatenate([best[1], -best[1]])[~self.room] > 1e-6).any():
+            return exposed[:1]
         return [exposed[0], *(exposed[at] for at in np.flatnonzero(abs(secrets @ best[1]) > 0.99))]

@@ -5,6 +5,7 @@ import math
 import random
 import re
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -19,6 +20,7 @@ from audit_core.report.withholding import comparable, withhold
 from audit_core.text import csv_text
 
 COLUMNS = ("sex", "race", "job", "day")
+LEVELS = ("FMX", "ABC", ("clerk", "driver"), ("2025-01-15", "2025-02-15"))
 
 
 def audited(tmp_path, cells, protected=("sex", "race"), **options):
@@ -77,6 +79,33 @@ def recovered(result, cells):
             low, high = (sign * milp(sign * inside, constraints=known, bounds=Bounds(0, sizes)).fun for sign in (1, -1))
             found += [figure] * (high - low < 0.99)
     return found
+
+
+def recovered_from_print(result):
+    """The same for someone who knows only the sizes in the report, and that people come in whole numbers."""
+    keys, figures = list(itertools.product(*LEVELS)), rates(result)
+    visible = [figure for figure in figures if not math.isnan(figure.value)]
+    # The unknowns are how many were hired in each cell of the full table, and then how many were not.
+    rows = [members(f, keys) * 2 for f in figures] + [members(f, keys) + [0] * len(keys) for f in visible]
+    totals = [f.n for f in figures] + [round(f.value * f.n) for f in visible]
+    solve = partial(milp, constraints=LinearConstraint(rows, totals, totals), integrality=1)
+    alike = np.any([members(f, keys) for f in visible if f.value in (0, 1)], axis=0)
+    found = []
+    for figure in figures:
+        inside = np.array(members(figure, keys), dtype=float)
+        if figure.n < 5 and (inside * ~alike).any():
+            low, high = (sign * solve(sign * np.append(inside, 0 * inside)).fun for sign in (1, -1))
+            found += [figure] * (high - low < 0.99)
+    return found
+
+
+def sparse_table(seed):
+    chance, cells = random.Random(seed), {}
+    for key in itertools.product(*LEVELS):
+        rare = "X" in key or key[:2] == ("F", "C")
+        if people := chance.choice([0, 0, 0, 1, 2] if rare else [8, 15, 40]):
+            cells[key] = (chance.randint(0, people) if rare else chance.randint(2, people - 2), people)
+    return cells
 
 
 def hiring(small=1, other=4):
@@ -140,16 +169,21 @@ def test_nothing_is_withheld_without_a_small_group(tmp_path):
     assert withhold(result, 5).audit is result
 
 
-@pytest.mark.parametrize("seed", range(8))
+# At seed 55 a group all had one outcome, which must not pass for cover of a cell outside it.
+@pytest.mark.parametrize("seed", [*range(8), 55])
 def test_no_small_cell_can_be_worked_out_across_pairs_strata_and_periods(tmp_path, seed):
-    chance, cells = random.Random(seed), {}
-    for key in itertools.product("FMX", "ABC", ("clerk", "driver"), ("2025-01-15", "2025-02-15")):
-        rare = "X" in key or key[:2] == ("F", "C")
-        if people := chance.choice([0, 0, 0, 1, 2] if rare else [8, 15, 40]):
-            cells[key] = (chance.randint(0, people) if rare else chance.randint(2, people - 2), people)
+    cells = sparse_table(seed)
     result = audited(tmp_path, cells, within="job", period="day:month")
     assert recovered(result, cells)
     assert recovered(withhold(result, 5).audit, cells) == []
+
+
+@pytest.mark.parametrize("seed", [60, 90, 143])
+def test_tables_that_sizes_from_elsewhere_would_solve_stay_safe_as_printed(tmp_path, seed):
+    result = audited(tmp_path, cells := sparse_table(seed), within="job", period="day:month")
+    kept = withhold(result, 5).audit
+    assert recovered(kept, cells)
+    assert recovered_from_print(kept) == []
 
 
 def test_the_comparison_gives_nothing_away(tmp_path):
