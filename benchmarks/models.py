@@ -1,11 +1,14 @@
 """Model audits against the same Fairlearn and shap calls made plainly, and their time and memory as a whole.
 
 The plain calls get the same classifier and the libraries' defaults; Fairlearn's rows are already encoded.
+Its calls are timed in a process of their own, which nothing of ours has tuned.
 """
 
 import json
 import warnings
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
+from multiprocessing import get_context
 
 import numpy as np
 import pandas as pd
@@ -17,8 +20,9 @@ from sklearn.base import clone
 
 from audit_core import open_models
 from audit_core.models import kinds, remedies
-from audit_core.models.mitigation import MOMENTS, THRESHOLD_CONSTRAINTS, reweigh
+from audit_core.models.mitigation import MOMENTS, reweigh
 from audit_core.models.shapley import Shapley
+from audit_core.models.thresholds import CONSTRAINTS
 from audit_core.models.work import alone
 from audit_core.progress import quiet
 
@@ -26,26 +30,30 @@ CREDIT = PUBLIC / "UCI_Credit_Card.csv"
 OPTIONS = {"protected": "SEX", "label": "default.payment.next.month", "adverse": "1"}
 
 
-def plain_table(model, constraint):
+def plain_table(classifier, rows, label, groups, split, constraint):
     """Each variant's chances on the test rows."""
-    training, _, test = model.split
-    rows, label, groups = model.encode(model.rows), model.label.astype(int), model.groups("SEX")
+    training, _, test = split
     known = (rows[training], label[training])
     chances = {}
     for name, moment in MOMENTS.items():
-        reduction = ExponentiatedGradient(clone(model.classifier), moment())
+        reduction = ExponentiatedGradient(clone(classifier), moment())
         chances[name] = reduction.fit(*known, sensitive_features=groups[training])._pmf_predict(rows[test])[:, 1]
-    for each in THRESHOLD_CONSTRAINTS:
-        optimizer = ThresholdOptimizer(estimator=model.classifier, constraints=each, prefit=True)
+    for each in CONSTRAINTS:
+        optimizer = ThresholdOptimizer(estimator=classifier, constraints=each, prefit=True)
         optimizer.fit(*known, sensitive_features=groups[training])
         if each == constraint:
             chances["threshold_optimizer"] = optimizer._pmf_predict(rows[test], sensitive_features=groups[test])[:, 1]
     weights = reweigh(label[training], groups[training])
-    chances["reweighing"] = clone(model.classifier).fit(*known, sample_weight=weights).predict(rows[test])
+    chances["reweighing"] = clone(classifier).fit(*known, sample_weight=weights).predict(rows[test])
     return chances
 
 
-def mitigation(title, model):
+def timed_plain_table(*arguments):
+    warnings.filterwarnings("ignore", module="fairlearn")
+    return timed(lambda: plain_table(*arguments))
+
+
+def mitigation(title, model, apart):
     def ours():
         variants, test = remedies.fit_variants(model, quiet)["SEX"], model.split.test
         chances = {
@@ -54,7 +62,8 @@ def mitigation(title, model):
         return chances, variants["threshold_optimizer"].classifier.constraint
 
     seconds, (chances, constraint) = timed(ours)
-    plainly, expected = timed(lambda: plain_table(model, constraint))
+    data = model.encode(model.rows), model.label.astype(int), model.groups("SEX"), model.split
+    plainly, expected = apart.submit(timed_plain_table, model.classifier, *data, constraint).result()
     gap = max(np.abs(chances[name] - expected[name]).max() for name in expected)
     return compared(f"Mitigation, {title}", seconds, plainly, gap)
 
@@ -87,14 +96,19 @@ def compared(title, seconds, plainly, gap):
 
 
 def against_the_libraries():
-    with open_models(CREDIT, **OPTIONS, model=["tree", "logistic", "forest"]) as bench:
+    with (
+        open_models(CREDIT, **OPTIONS, model=["tree", "logistic", "forest"]) as bench,
+        ProcessPoolExecutor(1, get_context("spawn")) as apart,
+    ):
         tree, logistic, _ = bench.models.values()
-        yield mitigation("tree", tree)
+        yield mitigation("tree", tree, apart)
         penalty = "L1" if logistic.classifier.l1_ratio else "L2"
-        yield mitigation(f"logistic as chosen on the validation rows ({penalty})", logistic)
+        yield mitigation(f"logistic as chosen on the validation rows ({penalty})", logistic, apart)
         training = logistic.split.training
         usual = kinds.logistic(0).fit(logistic.encode(logistic.rows[training]), logistic.label[training].astype(int))
-        yield mitigation("logistic with scikit-learn's default penalty (L2)", replace(logistic, classifier=usual))
+        yield mitigation(
+            "logistic with scikit-learn's default penalty (L2)", replace(logistic, classifier=usual), apart
+        )
         yield from map(explanations, bench.models.values())
 
 

@@ -21,8 +21,8 @@ class Outputs(NamedTuple):
     """Higher speaks for the named outcome."""
 
 
-def draw(chance: np.ndarray, seed: int) -> np.ndarray:
-    """One seeded lot per row."""
+def draw(chance: np.ndarray, seed: int | None) -> np.ndarray:
+    """One lot per row."""
     return np.random.default_rng(seed).random(len(chance)) < chance
 
 
@@ -55,7 +55,6 @@ class ByLot(ClassifierMixin, BaseEstimator):
     """A fitted model that gives each row a chance of its second class. It holds no training rows."""
 
     classes_ = np.array([0, 1])
-    seed: int
 
     def outputs(self, encoded: Any, groups: Any) -> Outputs:
         raise NotImplementedError
@@ -71,21 +70,21 @@ class ByLot(ClassifierMixin, BaseEstimator):
         return np.column_stack([1 - chance, chance])
 
     def predict(self, encoded: Any, sensitive_features: Any = None, random_state: int | None = None) -> Any:
-        """Give each batch its own `random_state`: with the same one, a row's place decides its lot."""
+        """Draws fresh lots, as Fairlearn does. With a fixed seed, every row asked alone would get the same lot."""
         chance = self.outputs(encoded, sensitive_features).chance
-        return self.classes_[draw(chance, self.seed if random_state is None else random_state).astype(int)]
+        return self.classes_[draw(chance, random_state).astype(int)]
 
 
 class Mixture(ByLot):
     """Hands each decision to one of several classifiers, as ExponentiatedGradient does."""
 
-    def __init__(self, members: list[Any], weights: list[float], seed: int) -> None:
-        self.members, self.weights, self.seed = members, weights, seed
+    def __init__(self, members: list[Any], weights: list[float]) -> None:
+        self.members, self.weights = members, weights
 
     @classmethod
-    def of(cls, reduction: Any, seed: int) -> "Mixture":
+    def of(cls, reduction: Any) -> "Mixture":
         used = reduction.weights_[reduction.weights_ > 0]
-        return cls(list(reduction.predictors_[used.index]), used.tolist(), seed)
+        return cls(list(reduction.predictors_[used.index]), used.tolist())
 
     def outputs(self, encoded: Any, groups: Any) -> Outputs:
         each = np.array([ask(member, encoded) for member in self.members])
@@ -100,10 +99,8 @@ class Thresholds(ByLot):
     A group with no rule keeps the classifier's own decision.
     """
 
-    def __init__(
-        self, base: Any, named: tuple[Any, ...], rules: dict[str, list[float]], seed: int, constraint: str
-    ) -> None:
-        self.base, self.named, self.rules, self.seed, self.constraint = base, named, rules, seed, constraint
+    def __init__(self, base: Any, named: tuple[Any, ...], rules: dict[str, list[float]], constraint: str) -> None:
+        self.base, self.named, self.rules, self.constraint = base, named, rules, constraint
 
     def outputs(self, encoded: Any, groups: Any) -> Outputs:
         if groups is None:

@@ -6,10 +6,10 @@ import numpy as np
 from sklearn.cluster import KMeans
 from sklearn.metrics import silhouette_score
 
-from ..rates import critical
 from ..result import WARNING, Entry, Fact, Finding, Measurement
 from ..settings import Settings
 from ..text import listed
+from .gaps import mean_of
 from .model import Model
 from .shapley import Shapley
 
@@ -56,12 +56,11 @@ def check(model: Model, settings: Settings) -> Iterator[Entry]:
 
 def _importance(model: Model, sizes: np.ndarray, settings: Settings) -> Iterator[Entry]:
     names, means = model.space.names, sizes.mean(axis=0)
-    halves = critical(settings.confidence) * sizes.std(axis=0) / max(1, len(sizes) - 1) ** 0.5
     order = np.argsort(-means, kind="stable")
     for position in order:
-        mean, half = float(means[position]), float(halves[position])
+        mean, low, high = mean_of(sizes[:, position], settings.confidence)
         where = ("explanations", model.name, "", "", "", names[position])
-        yield Measurement(*where, "importance", mean, max(0.0, mean - half), mean + half, len(sizes))
+        yield Measurement(*where, "importance", mean, max(0.0, low or 0), high, len(sizes))
     used = [names[position] for position in order if means[position] > 1e-9]
     if used:
         message = f"The decisions of {model.name} rest most on {listed(used[:3])}."

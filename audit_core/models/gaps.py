@@ -5,7 +5,7 @@ from itertools import combinations
 import numpy as np
 
 from ..checks.fairness import bias_measure
-from ..rates import Estimate, Rate, difference
+from ..rates import Estimate, Rate, critical, difference
 from .work import checkpoint
 
 RESAMPLES = 2000
@@ -15,6 +15,12 @@ PARITY, ODDS, BIAS = "demographic_parity_difference", "equalized_odds_difference
 def expected(chance: np.ndarray) -> Rate:
     """Wilson's interval is a little wide for such a rate, since chances vary less than lots."""
     return Rate(float(chance.sum()), len(chance))  # type: ignore[arg-type]
+
+
+def mean_of(values: np.ndarray, confidence: float) -> Estimate:
+    """With its normal interval."""
+    mean, half = float(values.mean()), critical(confidence) * float(values.std()) / max(1, len(values) - 1) ** 0.5
+    return Estimate(mean, mean - half, mean + half)
 
 
 def left_to_lot(chance: np.ndarray) -> float:

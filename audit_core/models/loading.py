@@ -1,7 +1,7 @@
 """Fitting the user's own model to the data: its columns by name, its classes by the user's labels."""
 
 import hashlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 from sklearn.compose import ColumnTransformer
 from sklearn.pipeline import Pipeline
-from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder, TargetEncoder
 
 from ..data.sample import Sample
 from ..errors import InputError
@@ -18,6 +17,7 @@ from ..result import WARNING, Entry, Fact, Finding
 from ..settings import Settings
 from ..text import fold, listed
 from . import files
+from .categories import as_text, as_trained, branches, known_categories, unknown_values
 from .deciders import Mixture, Thresholds
 from .encoding import Encode
 from .files import INSTEAD, blaming
@@ -26,9 +26,6 @@ from .model import Model, Split
 from .onnx import OnnxClassifier
 from .space import Space
 from .training import can_split, feature_names, split
-
-_BLANK_TO_PANDAS = {"na", "n/a", "#n/a", "nan", "null", "none"}
-_TRUTHS = {"true": True, "false": False}
 
 
 @dataclass(frozen=True)
@@ -42,11 +39,11 @@ class ModelFile:
     classifier: Any
 
     @classmethod
-    def read(cls, path: Path, seed: int, trust_model: bool) -> "ModelFile":
+    def read(cls, path: Path, trust_model: bool) -> "ModelFile":
         content = files.read(path)
         steps, classifier = _unwrap(restore(path, content, trust_model))
         if type(classifier).__name__ == "ExponentiatedGradient":
-            classifier = Mixture.of(classifier, seed)
+            classifier = Mixture.of(classifier)
         if isinstance(classifier, Thresholds) or type(classifier).__name__ == "ThresholdOptimizer":
             raise InputError(f"{path} needs each person's group beside the features.", f"Please {INSTEAD}.")
         if not isinstance(classifier, OnnxClassifier) and not hasattr(classifier, "classes_"):
@@ -73,21 +70,9 @@ class ModelFile:
             return None
         names = list(self.front.feature_names_in_)
         if isinstance(self.front, ColumnTransformer):  # It also lists the columns that it drops.
-            used = {name for part, chosen in _branches(self.front, names) if part != "drop" for name in chosen}
+            used = {name for part, chosen in branches(self.front, names) if part != "drop" for name in chosen}
             return [name for name in names if name in used]
         return names
-
-
-def _branches(step: ColumnTransformer, columns: list[str]) -> Iterator[tuple[Any, list[str]]]:
-    """Each part with its columns, whether they were chosen by name, position, mask or slice."""
-    names = pd.Index(getattr(step, "feature_names_in_", columns))
-    for _, part, chosen in step.transformers_:
-        if isinstance(chosen, slice):
-            by_name = isinstance(chosen.start, str) or isinstance(chosen.stop, str)
-            yield part, list(names[names.slice_indexer(chosen.start, chosen.stop) if by_name else chosen])
-        else:
-            picks = np.atleast_1d(chosen)
-            yield part, list(names[picks]) if picks.dtype.kind in "bi" else picks.tolist()
 
 
 def _unwrap(whole: Any) -> tuple[list[tuple[str, Any]], Any]:
@@ -106,7 +91,7 @@ def load(file: ModelFile, sample: Sample, names: list[str] | None, settings: Set
     if not names:
         notes.append(_by_position(file, list(frame)))
     names = names or list(frame)
-    known = dict(_known_categories(file.front, names))
+    known = dict(known_categories(file.front, names))
     space, rows, encode = _adapted(file, frame, names, known)
 
     def read(other: pd.DataFrame) -> Any:
@@ -129,7 +114,7 @@ def load(file: ModelFile, sample: Sample, names: list[str] | None, settings: Set
             seed=settings.seed,
             named=_named_classes(file, sample, settings),
             file_bytes=file.size,
-            notes=(*notes, *_unknown_values(name, space, names, known), *_identity(file)),
+            notes=(*notes, *unknown_values(name, space, names, known), *_identity(file)),
         )
         model.outputs(rows)
     return model
@@ -139,12 +124,12 @@ def _adapted(
     file: ModelFile, frame: pd.DataFrame, names: list[str], known: dict[str, list[Any]]
 ) -> tuple[Space, np.ndarray, Encode]:
     coded = [ours for ours, theirs in zip(frame, names, strict=True) if theirs in known]
-    frame = frame.apply(lambda column: _as_text(column) if column.name in coded else column)
+    frame = frame.apply(lambda column: as_text(column) if column.name in coded else column)
     space = Space.of(frame)
-    as_trained = _spelling(space, names, known)
+    spelled = as_trained(space, names, known)
 
     def encode(rows: np.ndarray) -> Any:
-        encoded = as_trained(rows)
+        encoded = spelled(rows)
         for _, step in file.steps:
             encoded = step.transform(encoded)
         return encoded
@@ -180,72 +165,6 @@ def _by_position(file: ModelFile, columns: list[str]) -> Finding:
         "fairness",
         name,
     )
-
-
-def _known_categories(step: Any, columns: list[str]) -> Iterator[tuple[str, list[Any]]]:
-    """The values that the model's own encoders have seen, for columns that reach them as they are."""
-    if isinstance(step, OneHotEncoder | OrdinalEncoder | TargetEncoder):
-        yield from zip(columns, map(list, step.categories_), strict=False)
-    elif isinstance(step, Pipeline):
-        later = [each for _, each in step.steps if type(each).__name__ != "SimpleImputer"]
-        yield from _known_categories(next(iter(later), None), columns)
-    elif isinstance(step, ColumnTransformer):
-        for part, chosen in _branches(step, columns):
-            yield from _known_categories(part, chosen)
-    elif isinstance(step, OnnxClassifier) and not step.is_matrix:
-        yield from ((column, []) for column, text in zip(columns, step.takes_text, strict=True) if text)
-
-
-def _as_text(column: pd.Series) -> pd.Series:
-    """Numbers that the model takes as codes are categories: nothing lies between two of them."""
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        return column
-    return column.astype("category").cat.rename_categories(lambda number: fold(repr(float(number))))
-
-
-def _spelling(space: Space, names: list[str], known: dict[str, list[Any]]) -> Callable[[np.ndarray], Any]:
-    """Builds the frame that the model expects: its names, and its spelling and type of each category."""
-    spellings: dict[str, dict[str, Any]] = {}
-    for feature, name in zip(space.features, names, strict=True):
-        values = feature.categories or ()
-        if known.get(name):
-            spellings[name] = {value: _theirs(value, known[name]) for value in values}
-        elif values and name not in known and all(fold(value) in _TRUTHS for value in values):
-            spellings[name] = {value: _TRUTHS[fold(value)] for value in values}
-
-    def frame(rows: np.ndarray) -> pd.DataFrame:
-        ours = space.frame(rows).set_axis(names, axis=1)
-        for name, spelling in spellings.items():
-            values = np.array([*spelling.values(), np.nan], object)
-            ours[name] = pd.Series(values[ours[name].cat.codes]).infer_objects()
-        return ours
-
-    return frame
-
-
-def _theirs(value: str, seen: list[Any]) -> Any:
-    if value in seen:
-        return value
-    for candidate in seen:
-        if fold(str(candidate)) == fold(value):
-            return candidate
-    if fold(value) in _BLANK_TO_PANDAS:
-        return np.nan
-    return value if isinstance(seen[0], str) else pd.to_numeric(value, errors="coerce")
-
-
-def _unknown_values(name: str, space: Space, names: list[str], known: dict[str, list[Any]]) -> Iterator[Finding]:
-    strange = [
-        feature.name
-        for feature, theirs in zip(space.features, names, strict=True)
-        if known.get(theirs)
-        and {fold(value) for value in feature.categories or ()}
-        - {fold(str(value)) for value in known[theirs]}
-        - _BLANK_TO_PANDAS
-    ]
-    if strange:
-        message = f"{name} was not trained on some values of {listed(strange)}. Check that the codes agree."
-        yield Finding("model_unknown_values", WARNING, message, "fairness", name)
 
 
 def _named_classes(file: ModelFile, sample: Sample, settings: Settings) -> tuple[Any, ...]:

@@ -8,15 +8,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from fairlearn import reductions
-from fairlearn.postprocessing import ThresholdOptimizer
 from sklearn.base import BaseEstimator, clone
+from sklearn.linear_model import LogisticRegression
 from sklearn.utils.validation import has_fit_parameter
 
 from ..errors import InputError
-from .deciders import ByLot, Mixture, Thresholds
-from .gaps import BIAS, expected_gaps
+from .deciders import ByLot, Mixture
+from .fitting import fit
 from .model import Model
-from .training import FEWEST_OF_EACH, fit
+from .thresholds import best_thresholds
+from .training import FEWEST_OF_EACH
 from .variants import REWEIGHING, THRESHOLDS, UNMITIGATED
 from .work import checkpoint
 
@@ -26,12 +27,6 @@ MOMENTS = {
     "tpr_parity": reductions.TruePositiveRateParity,
     "fpr_parity": reductions.FalsePositiveRateParity,
 }
-THRESHOLD_CONSTRAINTS = (
-    "demographic_parity",
-    "equalized_odds",
-    "true_positive_rate_parity",
-    "false_positive_rate_parity",
-)
 MOST_GROUPS = 20
 
 
@@ -57,18 +52,20 @@ def mitigate(model: Model, attribute: str, variant: str) -> Model:
 
 def _mitigated(model: Model, attribute: str, variant: str) -> Model:
     started, training = time.thread_time(), model.split.training
-    label, groups = model.label[training].astype(int), model.groups(attribute)[training]
     if variant == THRESHOLDS:
-        best = _best_thresholds(model, attribute)
+        best = best_thresholds(model, attribute)
         return replace(best, seconds=(model.seconds or 0) + time.thread_time() - started)
+    label, groups = model.label[training].astype(int), pd.factorize(model.groups(attribute)[training], sort=True)[0]
     refits = Refits(model.classifier, model.encode(model.rows[training]), model.seed)
     if variant == REWEIGHING:
         classifier = refits.fitted(label, reweigh(label, groups))[0]
     else:
+        if refits.smooth and not model.loaded:  # A reduction starts with equal weights, as training did.
+            refits.keep(label, np.ones(len(label)), model.classifier)
         # Fairlearn gets row numbers in place of rows, so that it never checks, copies or encodes them.
-        reduction = reductions.ExponentiatedGradient(Refit(refits), MOMENTS[variant]())
+        reduction = reductions.ExponentiatedGradient(Refit(refits), _remembering(MOMENTS[variant]))
         reduction.fit(np.arange(len(training))[:, None], label, sensitive_features=groups)
-        classifier = Mixture.of(reduction, model.seed)
+        classifier = Mixture.of(reduction)
         classifier.members = [getattr(member, "classifier", member) for member in classifier.members]
     seconds = time.thread_time() - started
     return replace(model, classifier=classifier, named=(1,), seconds=seconds, fits=len(refits.done), notes=())
@@ -83,6 +80,28 @@ def reweigh(label: np.ndarray, groups: np.ndarray) -> np.ndarray:
     return (by_label * by_group / (by_both * len(cells))).to_numpy()
 
 
+def _remembering(kind: Any) -> Any:
+    """The moment, working each answer out once. Its pandas arithmetic takes as long as a linear model's fits."""
+
+    class Remembering(kind):
+        def __init__(self) -> None:
+            super().__init__()
+            self.projections: dict[bytes, pd.Series] = {}
+            self.violations: dict[bytes, pd.Series] = {}
+
+        def project_lambda(self, multipliers: pd.Series) -> pd.Series:
+            if (key := multipliers.to_numpy().tobytes()) not in self.projections:
+                self.projections[key] = super().project_lambda(multipliers)
+            return self.projections[key]
+
+        def gamma(self, predictor: Any) -> pd.Series:
+            if (key := np.packbits(predictor(self.X)).tobytes()) not in self.violations:
+                self.violations[key] = super().gamma(predictor)
+            return self.violations[key]
+
+    return Remembering()
+
+
 class Refits:
     """Fits of one classifier to the training rows. The reduction asks for many of them more than once."""
 
@@ -92,14 +111,20 @@ class Refits:
             if name.endswith(("random_state", "n_jobs", "verbose")):
                 values = {"random_state": seed, "n_jobs": None, "verbose": 0}
                 self.blank.set_params(**{name: values[name.rpartition("__")[2]]})
+        # Weights often differ only by rounding. That can break a tree's ties, but it does not move a convex fit.
+        self.smooth = type(classifier) is LogisticRegression
         self.done: dict[bytes, tuple[Any, np.ndarray]] = {}
+
+    def _key(self, label: np.ndarray, weights: np.ndarray) -> bytes:
+        return hashlib.sha256(label.tobytes() + (weights.round(10) if self.smooth else weights).tobytes()).digest()
+
+    def keep(self, label: np.ndarray, weights: np.ndarray, classifier: Any) -> None:
+        self.done[self._key(label, weights)] = classifier, classifier.predict(self.encoded).astype(np.int8)
 
     def fitted(self, label: np.ndarray, weights: np.ndarray) -> tuple[Any, np.ndarray]:
         """The fitted classifier and its decisions on the training rows."""
-        key = hashlib.sha256(label.tobytes() + weights.tobytes()).digest()
-        if key not in self.done:
-            classifier = fit(clone(self.blank), self.encoded, label, sample_weight=weights)
-            self.done[key] = classifier, classifier.predict(self.encoded).astype(np.int8)
+        if (key := self._key(label, weights)) not in self.done:
+            self.keep(label, weights, fit(clone(self.blank), self.encoded, label, sample_weight=weights))
         checkpoint(1 - 0.97 ** len(self.done))  # How many fits it will take is not known beforehand.
         return self.done[key]
 
@@ -119,50 +144,3 @@ class Refit:
 
     def predict(self, _: Any) -> np.ndarray:
         return self.decisions.astype(int)
-
-
-class _Scores(BaseEstimator):
-    """Hands ThresholdOptimizer scores that are already known."""
-
-    def fit(self, *_: Any) -> "_Scores":
-        return self
-
-    def predict(self, scores: Any) -> np.ndarray:
-        return np.asarray(scores)[:, 0]
-
-
-def groups_with_thresholds(model: Model, attribute: str) -> set[str]:
-    """ThresholdOptimizer fails on a group with one label, and refuses everyone in a group it never saw."""
-    label, groups = model.label[model.split.training], model.groups(attribute)[model.split.training]
-    return set(groups[label == 0]) & set(groups[label == 1])
-
-
-def _best_thresholds(model: Model, attribute: str) -> Model:
-    """Fitted on the training rows, under the constraint that leaves the least bias on the validation rows."""
-    groups, (training, validation, _) = model.groups(attribute), model.split
-    training = training[pd.Series(groups[training]).isin(groups_with_thresholds(model, attribute))]
-    scores = model.outputs(model.rows[training]).score[:, None]
-    tried = {}
-    for constraint in THRESHOLD_CONSTRAINTS:
-        rules = _rules(constraint, scores, model.label[training], groups[training]) if len(training) else {}
-        classifier = Thresholds(model.classifier, model.named, rules, model.seed, constraint)
-        candidate = replace(model, classifier=classifier, named=(1,), notes=())
-        chance = candidate.outputs(model.rows[validation], groups[validation]).chance
-        bias = expected_gaps(chance, model.label[validation], groups[validation])[BIAS].value
-        tried[constraint] = (np.inf if bias is None else bias), candidate
-    return min(tried.values(), key=lambda each: each[0])[1]
-
-
-def _rules(constraint: str, scores: np.ndarray, label: np.ndarray, groups: np.ndarray) -> dict[str, list[float]]:
-    optimizer = ThresholdOptimizer(estimator=_Scores(), constraints=constraint, predict_method="predict")
-    optimizer.fit(scores, label, sensitive_features=groups)
-    return {
-        str(group): [
-            float(rule.p0),
-            float(rule.operation0.threshold),
-            float(rule.operation1.threshold),
-            float(rule.get("p_ignore", 0)),
-            float(rule.get("prediction_constant", 0)),
-        ]
-        for group, rule in optimizer.interpolated_thresholder_.interpolation_dict.items()
-    }

@@ -9,7 +9,7 @@ from ..checks.consistency import of_training
 from ..checks.scores import auc_interval
 from ..checks.treatment import treatment
 from ..progress import Progress
-from ..rates import Estimate, Rate, wilson
+from ..rates import Estimate, wilson
 from ..result import INCONCLUSIVE, WARNING, Entry, Fact, Finding, Measurement
 from ..settings import Settings
 from ..text import listed
@@ -29,12 +29,8 @@ def auc(label: np.ndarray, score: np.ndarray, confidence: float) -> Estimate:
 
 def f1(label: np.ndarray, decided: np.ndarray, confidence: float) -> Estimate:
     """F1 is 2J / (1 + J) for the rate J = TP / (TP + FP + FN), whose interval carries over."""
-    overlap = wilson(_rate((decided & (label == 1))[decided | (label == 1)]), confidence)
+    overlap = wilson(expected((decided & (label == 1))[decided | (label == 1)]), confidence)
     return Estimate(*(None if end is None else 2 * end / (1 + end) for end in overlap))
-
-
-def _rate(happened: np.ndarray) -> Rate:
-    return Rate(int(happened.sum()), len(happened))
 
 
 def training_bias(model: Model, settings: Settings, progress: Progress) -> Iterator[Entry]:
@@ -101,7 +97,7 @@ def _skill(
 ) -> Iterator[Entry]:
     ranking = auc(label, score, confidence)
     figures = {
-        "accuracy": wilson(_rate(decided == label), confidence),
+        "accuracy": wilson(expected(decided == label), confidence),
         "f1": f1(label, decided, confidence),
         "auc": ranking,
         "majority_accuracy": Estimate(float(max(label.mean(), 1 - label.mean()))),

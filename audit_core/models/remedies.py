@@ -10,11 +10,13 @@ from ..rates import Estimate, wilson
 from ..result import INCONCLUSIVE, UNDEFINED, WARNING, Entry, Fact, Finding, Measurement
 from ..settings import Settings
 from ..text import counted, listed
+from .fitting import takes_turns
 from .gaps import BIAS, expected, expected_gaps, left_to_lot, resampled_bias
-from .mitigation import MOST_GROUPS, groups_with_thresholds, mitigate
+from .mitigation import MOST_GROUPS, mitigate
 from .model import Model
+from .thresholds import groups_with_thresholds
 from .variants import THRESHOLDS, UNMITIGATED, VARIANTS
-from .work import together
+from .work import MOST_WORKERS, together
 
 TRIVIAL = 0.01
 """A variant that gives the rarer decision to a smaller share than this hardly decides."""
@@ -25,10 +27,10 @@ Variants = dict[str, dict[str, Model]]
 
 def fit_variants(model: Model, progress: Progress) -> Variants:
     wanted = [(name, variant) for name in model.sample.groups if not why_not(model, name) for variant in VARIANTS]
-    # Thresholds hold the interpreter's lock, so they go beside a reduction; the one quick fit goes last.
-    queue = sorted(wanted, key=lambda task: task[1] != THRESHOLDS)
-    tasks = [partial(mitigate, model, *task) for task in queue]
-    fitted = dict(zip(queue, together(tasks, f"Mitigating {model.name}", progress), strict=True))
+    tasks = [partial(mitigate, model, *task) for task in wanted]
+    # Where fits take turns, more threads than cores keep one always ready for its turn.
+    workers = MOST_WORKERS if takes_turns(model.classifier) else 0
+    fitted = dict(zip(wanted, together(tasks, f"Mitigating {model.name}", progress, workers), strict=True))
     return {name: {variant: fitted[name, variant] for variant in VARIANTS} for name, _ in wanted}
 
 

@@ -20,7 +20,7 @@ from .performance import auc
 from .search import search
 from .space import differs
 from .variants import ATTACKS
-from .work import together
+from .work import alone, together
 
 MOST_ROWS = 500
 RESAMPLES = 1000
@@ -68,7 +68,7 @@ def check(model: Model, budget: Budget, settings: Settings, progress: Progress) 
     tasks = [partial(attack, name, model, targets(model), budget) for name in ATTACKS]
     attacks = dict(zip(ATTACKS, together(tasks, f"Attacking {model.name}", progress), strict=True))
     yield Fact(f"budget:{model.name}", _in_words(model, budget))
-    yield from together([lambda: list(_measure(model, attacks, settings))], "Measuring", progress)[0]
+    yield from alone(lambda: list(_measure(model, attacks, settings)), "Measuring", progress)
 
 
 def _in_words(model: Model, budget: Budget) -> str:

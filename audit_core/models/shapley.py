@@ -89,6 +89,9 @@ class Shapley:
         # shap would read a split on categories as a split on numbers.
         if getattr(classifier, "is_categorical_", None) is not None:
             return None
+        # It also raises on boosting that starts from anything but the prior.
+        if getattr(classifier, "init", None) is not None:
+            return None
         encode = self.model.encode
         owner = encode.owners if isinstance(encode, Encoder) else owners(encode, self._trial_rows())
         if owner is None:

@@ -6,10 +6,10 @@ from functools import partial
 import numpy as np
 
 from ..progress import Progress
-from ..rates import Estimate, critical, wilson
+from ..rates import wilson
 from ..result import WARNING, Entry, Finding, Measurement
 from ..settings import Settings
-from .gaps import BIAS, expected
+from .gaps import BIAS, expected, mean_of
 from .model import Model
 from .moves import Budget
 from .remedies import Variants
@@ -69,17 +69,11 @@ def check(
             if variant == UNMITIGATED:
                 continue
             extra = mine - flips[attribute, UNMITIGATED]
-            change = _paired(extra, settings.confidence)
+            change = mean_of(extra, settings.confidence)
             yield Measurement("robustness", *where, "flip_rate_change", *change, len(mine))
-            if (_paired(extra, 1 - (1 - settings.confidence) / (len(VARIANTS) - 1)).low or 0) > 0:
+            if (mean_of(extra, 1 - (1 - settings.confidence) / (len(VARIANTS) - 1)).low or 0) > 0:
                 message = (
                     f"{VARIANTS[variant]} for {attribute} costs {model.name} robustness: an attack flips "
                     f"{mine.mean():.0%} of decisions, against {flips[attribute, UNMITIGATED].mean():.0%} without it."
                 )
                 yield Finding("mitigation_costs_robustness", WARNING, message, "robustness", *where, "flip_rate")
-
-
-def _paired(differences: np.ndarray, confidence: float) -> Estimate:
-    mean = float(differences.mean())
-    half = critical(confidence) * float(differences.std(ddof=1)) / len(differences) ** 0.5
-    return Estimate(mean, mean - half, mean + half)

@@ -1,6 +1,5 @@
 """The seeded 70/15/15 split, and training one of the five kinds on it."""
 
-import threading
 import time
 from collections.abc import Iterator
 from contextlib import nullcontext
@@ -16,28 +15,13 @@ from ..result import Fact
 from ..settings import Settings
 from . import kinds
 from .encoding import Encoder
+from .fitting import GENERATOR, fit
 from .model import Model, Split
 from .space import Space
-from .work import checkpoint
 
 FEWEST_OF_EACH = 10
 MOST_FEATURES, MOST_ENCODED, MOST_CELLS = 500, 2000, 20_000_000
 STRENGTHS = (100.0, 10.0, 1.0, 0.1)
-
-_LIBLINEAR = threading.Lock()
-
-
-def fit(classifier: Any, encoded: Any, label: np.ndarray, **weights: Any) -> Any:
-    """liblinear and libsvm keep one random generator per process, so their fits take turns."""
-    checkpoint()
-    seeded_in_c = (
-        getattr(classifier, "solver", "") == "liblinear"
-        or getattr(classifier, "dual", False)
-        or hasattr(classifier, "probability")
-    )
-    with _LIBLINEAR if seeded_in_c else nullcontext():
-        classifier.fit(encoded, label, **weights)
-    return classifier
 
 
 def can_split(label: np.ndarray | None) -> bool:
@@ -102,7 +86,9 @@ def train(kind: str, sample: Sample, settings: Settings) -> Model:
         choice = min(tried, key=lambda name: log_loss(truth, tried[name].predict_proba(checking)))
         classifier, about = tried[choice], f"logistic regression, {choice} (lowest validation log loss)"
     else:
-        classifier, about = fit(pipeline[-1], encoded, label), kinds.describe(kind, settings.tree_depth)
+        # Our SVM draws nothing, but it would reseed the generator under a logistic model that trains beside it.
+        with GENERATOR if kind == "svm" else nullcontext():
+            classifier, about = fit(pipeline[-1], encoded, label), kinds.describe(kind, settings.tree_depth)
     return Model(
         name=kind,
         sample=sample,

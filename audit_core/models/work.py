@@ -10,6 +10,7 @@ import warnings
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
+import numpy as np
 from joblib import cpu_count
 from threadpoolctl import ThreadpoolController
 
@@ -41,6 +42,8 @@ def together(tasks: Sequence[Callable[[], Result]], step: str, progress: Progres
     failures: list[BaseException] = []
     stop, waiting = threading.Event(), iter(range(len(tasks)))
     pools = ThreadpoolController()
+    # Once a block this large has been freed, glibc reuses each fit's memory and does not map it afresh.
+    np.empty(30_000_000, np.uint8)
 
     def serve() -> None:
         _current.stop, _current.shares = stop, shares

@@ -100,6 +100,8 @@ def test_an_exported_model_makes_the_exported_decisions(bench, loans, tmp_path, 
     bench.export_decisions(tmp_path / "d.csv", kind, variant)
     decisions = pd.read_csv(tmp_path / "d.csv")
     groups = {"sensitive_features": loans.sex} if variant == "threshold_optimizer" else {}
+    if variant in ("fpr_parity", "threshold_optimizer"):
+        groups["random_state"] = bench.settings.seed
     assert load(tmp_path / "m.skops").predict(loans, **groups).tolist() == decisions.decision.tolist()
     assert set(decisions.decision) == {"repaid", "lost"}
     assert decisions.part.value_counts().to_dict() == {"training": 700, "validation": 150, "test": 150}

@@ -1,3 +1,6 @@
+from dataclasses import replace
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -6,15 +9,22 @@ from fairlearn import metrics
 from fairlearn.postprocessing import ThresholdOptimizer
 from fairlearn.reductions import ExponentiatedGradient
 from sklearn.base import clone
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.datasets import make_classification
+from sklearn.dummy import DummyClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline
+from sklearn.svm import LinearSVC
 
 from audit_core import audit
-from audit_core.models import remedies
+from audit_core.models import kinds, remedies, thresholds
+from audit_core.models.deciders import Mixture
+from audit_core.models.fitting import fit, takes_turns
 from audit_core.models.gaps import BIAS, ODDS, PARITY, expected_gaps, resampled_bias
 from audit_core.models.mitigation import MOMENTS, mitigate, reweigh
 from audit_core.models.tradeoffs import undominated
 from audit_core.models.variants import VARIANTS
+from audit_core.models.work import together
 from audit_core.rates import Estimate
 
 
@@ -58,6 +68,51 @@ def test_thresholds_equal_plain_fairlearn_under_the_best_constraint(bench, loans
         tried[expected_gaps(chance, label.to_numpy(), sex.to_numpy())[BIAS].value] = plain
     rows, _, sex = parts(model, loans, "test")
     assert chances(ours) == pytest.approx(tried[min(tried)]._pmf_predict(rows, sensitive_features=sex)[:, 1])
+
+
+@pytest.mark.parametrize("decimals", [0, 1, 9])
+def test_thresholds_from_the_hull_equal_those_from_every_score(decimals):
+    random = np.random.default_rng(decimals)
+    groups, scores = random.choice([*"cab"], 300, p=[0.1, 0.3, 0.6]), random.normal(size=300).round(decimals)
+    label = (np.where(groups == "c", -scores, scores) + random.logistic(size=300) > 0) * 1
+    for constraint, rules in thresholds.fit_rules(scores, label, groups).items():
+        plain = ThresholdOptimizer(estimator=thresholds._Scores(), constraints=constraint, predict_method="predict")
+        plain.fit(scores[:, None], label, sensitive_features=groups)
+        assert rules == {
+            group: [
+                *(rule.p0, rule.operation0.threshold, rule.operation1.threshold),
+                *(rule.get("p_ignore", 0), rule.get("prediction_constant", 0)),
+            ]
+            for group, rule in plain.interpolated_thresholder_.interpolation_dict.items()
+        }
+
+
+def test_an_l1_model_is_mitigated_as_plain_fairlearn_does(bench, loans):
+    model = bench.model("logistic")
+    rows, label, sex = parts(model, loans, "training")
+    model = replace(model, classifier=fit(kinds.logistic(0, "L1", 10), model.read(rows), label))
+    plain = ExponentiatedGradient(clone(model.classifier), MOMENTS["equalized_odds"]())
+    plain.fit(model.read(rows), label, sensitive_features=sex)
+    expected = plain._pmf_predict(model.read(parts(model, loans, "test")[0]))[:, 1]
+    assert chances(mitigate(model, "sex", "equalized_odds")) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("blank", [kinds.logistic(0, "L1"), LinearSVC(penalty="l1", dual=False, random_state=0)])
+def test_fits_side_by_side_equal_a_fit_alone(blank):
+    rows, label = make_classification(2000, 20, random_state=0)
+    expected = clone(blank).fit(rows, label).coef_
+    for fitted in together([partial(fit, clone(blank), rows, label) for _ in range(8)], "", lambda *_: None, 4):
+        assert (fitted.coef_ == expected).all() and fitted.random_state == 0
+
+
+def test_a_solver_inside_another_estimator_takes_turns_too():
+    assert takes_turns(CalibratedClassifierCV(LinearSVC()))
+    assert not takes_turns(CalibratedClassifierCV(LogisticRegression()))
+
+
+def test_rows_decided_one_at_a_time_get_lots_of_their_own():
+    members = [DummyClassifier(strategy="constant", constant=each).fit([[0], [0]], [0, 1]) for each in (0, 1)]
+    assert {Mixture(members, [0.5, 0.5]).predict([[0]])[0] for _ in range(50)} == {0, 1}
 
 
 def test_reweighing_makes_the_label_independent_of_the_group(loans):

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from ...metrics import show, show_interval
+from ...metrics import show_interval
 from ...result import Audit, Measurement
 from ..views import Note
+from .grid import cell
 
 
 def models_in(audit: Audit, dimension: str) -> list[str]:
@@ -26,7 +27,7 @@ def notes(audit: Audit, dimension: str, *codes: str, **fields: str) -> Iterator[
 
 
 def value(figure: Measurement | None) -> str:
-    return show(figure.metric, figure.value) if figure else "-"
+    return cell(figure) or "-"
 
 
 def with_interval(figure: Measurement | None) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ...result import FLAGGED, WARNING, Audit
 from ..views import Note, Row, Table, View
 from .fairness import model_views
-from .grid import picked
+from .grid import picked, size
 from .modelling import figures, models_in, value, with_interval
 
 SKILL = ("accuracy", "f1", "auc")
@@ -54,7 +54,7 @@ def _skill(audit: Audit, names: list[str]) -> Iterator[Table]:
             accuracy, f1, auc = (found.get(metric) for metric in SKILL)
             cells = (
                 name,
-                f"{found['accuracy'].n or 0:,}",
+                size(found["accuracy"]),
                 with_interval(accuracy),
                 value(f1),
                 with_interval(auc),

@@ -6,7 +6,7 @@ from ...metrics import show_interval
 from ...models.variants import ATTACKS
 from ...result import Audit, Measurement
 from ..views import Row, Scale, Table, View
-from .grid import picked
+from .grid import picked, size
 from .modelling import figures, models_in, notes, value
 
 HEADLINE = ("robustness", "auc_real", "auc_adversarial", "flip_rate")
@@ -68,7 +68,7 @@ def _groups(audit: Audit, model: str) -> Table:
     for figure in audit.select("robustness", model=model, variant="", metric="flip_rate"):
         if figure.group or figure.item.startswith("from "):
             name = f"{figure.attribute}: {figure.group}" if figure.group else f"decided {figure.item[5:-1]}y"
-            cells = (name, f"{figure.n or 0:,}", value(figure), show_interval(figure))
+            cells = (name, size(figure), value(figure), show_interval(figure))
             rows.append(Row(cells, (figure,), bar=figure))
     return Table(
         f"Whose decisions {model} lets flip",

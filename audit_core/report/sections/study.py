@@ -6,7 +6,7 @@ from ...metrics import describe, show, show_interval
 from ...result import Audit, Measurement
 from ...study.shapes import GAP_NAMES, GAPS, INDEXES, OBSERVED, QUANTILES, SHAPES, SHUFFLED
 from ..views import Boxes, Lines, Note, Row, Scale, Series, Table, View
-from .grid import interval_heading
+from .grid import cell, interval_heading, size
 
 Figures = dict[tuple[str, str, str], Measurement]
 """Of one attribute and model, by variant, metric and item."""
@@ -21,10 +21,7 @@ def views(audit: Audit) -> Iterator[View]:
     # By weight, so that the study's answer comes before the caveats whatever its verdict.
     yield from (Note(each.message, each) for each in sorted(findings, key=lambda each: -each.weight))
     if needed := [each for each in audit.select("study", metric="people_needed") if each.value]:
-        rows = (
-            Row((f"{each.attribute}: {each.group}", show("count", each.n), show(each.metric, each.value)), (each,))
-            for each in needed
-        )
+        rows = (Row((f"{each.attribute}: {each.group}", size(each), cell(each)), (each,)) for each in needed)
         yield Table("People that would clear the warning levels", ("group", "now", "more"), tuple(rows))
     totals = audit.select("study", metric="runs", variant="")
     for total in (each for each in totals if each.value):
@@ -53,8 +50,7 @@ def _effects(figures: Figures, title: str, interval: str) -> Table:
     furthest = max(abs(end or 0) for each in effects for end in (each.value, each.low, each.high))
     reach = next((step for step in (0.02, 0.05, 0.1, 0.2, 0.5) if furthest <= step), 1)
     rows = (
-        Row((GAP_NAMES[each.item], show(each.metric, each.value), show_interval(each)), (each,), each.verdict, each)
-        for each in effects
+        Row((GAP_NAMES[each.item], cell(each), show_interval(each)), (each,), each.verdict, each) for each in effects
     )
     note = "Power2 and HalfHigh against Balance, each beyond its shuffled baseline. Above 0, imbalance widens the gap."
     return Table(title, ("gap", "change", interval), tuple(rows), Scale(-reach, reach, (0,)), note)
@@ -85,7 +81,7 @@ def _against_balance(figures: Figures, gap: str, tag: str) -> Iterator[View]:
     for shape in (shape for shape in (*SHAPES, OBSERVED) if (shape, gap, "mean") in figures):
         about = [figures[shape + ending, gap, item] for item in ("mean", "worst") for ending in ("", SHUFFLED)]
         balance = figures[shape, AXIS, "mean"]
-        cells = (show(each.metric, each.value) for each in (balance, *about))
+        cells = (cell(each) for each in (balance, *about))
         rows.append(Row((shape.replace(OBSERVED, YOURS), *cells), (*about, balance)))
     note = "The worst case is that expected among as many runs as the shape with the fewest has."
     yield Table("", ("shape", AXIS, "mean", "shuffled", "worst", "shuffled"), tuple(rows), note=note)
@@ -97,16 +93,16 @@ def _value(figures: Figures, variant: str, metric: str, item: str) -> float | No
 
 
 def _correlations(figures: Figures, tag: str) -> Table:
-    def cell(figure: Measurement) -> str:
+    def with_ends(figure: Measurement) -> str:
         if figure.value is None or figure.low is None or figure.high is None:
-            return show("spearman", figure.value)
+            return cell(figure)
         return f"{figure.value:+.2f} ({figure.low:+.2f} {figure.high:+.2f})"
 
     found = {index: tuple(figures["", "spearman", f"{index} & {gap}"] for gap in GAPS) for index in INDEXES}
     return Table(
         f"Spearman correlation of balance with unfairness{tag}",
         ("index", *GAP_NAMES.values()),
-        tuple(Row((index, *map(cell, row)), row) for index, row in found.items()),
+        tuple(Row((index, *map(with_ends, row)), row) for index, row in found.items()),
         note="Below 0, more balance goes with less unfairness, which sampling noise alone also brings about. "
         "The intervals, in brackets, take permutations as the units, and need two of each shape and two seeds.",
     )
