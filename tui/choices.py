@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields, replace
 
 from audit_core.data.conventions import NOT_KNOWN
+from audit_core.data.outcomes import BLANK
 from audit_core.errors import InputError
 from audit_core.settings import Settings
 from audit_core.settings.reading import ReadingOptions
@@ -126,6 +127,12 @@ def _is_unknown(settings: Settings, column: str, value: str) -> bool:
     return fold(value) in (*NOT_KNOWN, *map(fold, declared))
 
 
+def _tick(settings: Settings, column: str, found: Sequence[tuple[str, int]]) -> str:
+    """The only known value of a column that is otherwise blank. There a blank may mean no."""
+    known = [value for value, _ in found if not _is_unknown(settings, column, value)]
+    return known[0] if len(known) == 1 and any(not value for value, _ in found) else ""
+
+
 def meanings(settings: Settings, column: str, found: Sequence[tuple[str, int]]) -> dict[str, str]:
     """What each value of an outcome column means for the person; "" where the user has yet to say."""
     named, opposite = (FAVOURABLE, ADVERSE) if settings.helps else (ADVERSE, FAVOURABLE)
@@ -134,28 +141,55 @@ def meanings(settings: Settings, column: str, found: Sequence[tuple[str, int]]) 
     open_values = [value for value, meaning in result.items() if not meaning]
     if len(open_values) == 1 and named in result.values() and opposite not in result.values():
         result[open_values[0]] = opposite
+    if "" in result and BLANK in map(fold, settings.other):
+        result[""] = opposite
+    elif _tick(settings, column, found) and not _is_unknown(settings, column, BLANK):
+        result[""] = ""
     return result
+
+
+def _open_question(settings: Settings, column: str, found: Sequence[tuple[str, int]]) -> str:
+    said = list(meanings(settings, column, found).values())
+    named, opposite = (FAVOURABLE, ADVERSE) if settings.helps else (ADVERSE, FAVOURABLE)
+    if not all(said):
+        return "say what each value means" if settings.outcome else "say which value helps or harms"
+    return f"say which value is {opposite}" * (said.count(named) > 1 and opposite not in said)
 
 
 def is_settled(settings: Settings, values: Values) -> bool:
     present = {fold(value) for found in values.values() for value, _ in found}
-    complete = all(all(meanings(settings, column, found).values()) for column, found in values.items())
+    complete = not any(_open_question(settings, column, found) for column, found in values.items())
     return complete and bool(settings.outcome) and set(map(fold, settings.outcome)) <= present
 
 
 def outcome_preview(settings: Settings, column: str, found: Sequence[tuple[str, int]]) -> str:
     """'700 of 1,000 favourable'."""
+    if question := _open_question(settings, column, found):
+        return question
     meaning = meanings(settings, column, found)
-    rows = {kind: sum(n for value, n in found if meaning[value] == kind) for kind in (FAVOURABLE, ADVERSE, UNKNOWN, "")}
-    if rows[""]:
-        return "say what each value means" if settings.outcome else "say which value helps or harms"
+    rows = {kind: sum(n for value, n in found if meaning[value] == kind) for kind in (FAVOURABLE, ADVERSE, UNKNOWN)}
     known = f"{rows[FAVOURABLE] + rows[ADVERSE]:,}{' rows' if settings.count else ''}"
     return f"{rows[FAVOURABLE]:,} of {known} favourable" + f", {rows[UNKNOWN]:,} not known" * bool(rows[UNKNOWN])
 
 
+def _with_blank(settings: Settings, values: Values, column: str, meaning: str) -> Settings:
+    """A blank cannot be the named outcome, so the value beside it is named, the other way round."""
+    tick = _tick(settings, column, values[column])
+    if not tick:
+        return settings
+    settings = with_meaning(settings, values, column, BLANK, UNKNOWN)
+    if meaning == UNKNOWN:
+        return settings
+    settings = replace(settings, missing=settings.missing[:-1])
+    settings = with_meaning(settings, values, column, tick, ADVERSE if meaning == FAVOURABLE else FAVOURABLE)
+    return replace(settings, other=(*settings.other, BLANK)) if tick in settings.outcome else settings
+
+
 def with_meaning(settings: Settings, values: Values, column: str, value: str, meaning: str) -> Settings:
     """Say what one value means. In a column of two values, that settles the other and names the outcome."""
-    present = {fold(each) for found in values.values() for each, _ in found}
+    if not value:
+        return _with_blank(settings, values, column, meaning)
+    present = {fold(each) or BLANK for found in values.values() for each, _ in found}
     missing = tuple(entry for entry in settings.missing if entry != f"{column}={value}")
     settings = replace(settings, missing=(*missing, f"{column}={value}") if meaning == UNKNOWN else missing)
     known = {fold(each) for each, _ in values[column] if not _is_unknown(settings, column, each)}

@@ -2,6 +2,7 @@
 
 import random
 import re
+from dataclasses import replace
 
 import pytest
 
@@ -100,3 +101,25 @@ def test_the_guide_lists_every_key():
     guide = (ROOT / "docs" / "first-audit.md").read_text(encoding="utf-8")
     rows = [f"| `{key}` | {meaning} |" for keys in KEYS.values() for key, meaning in keys.items()]
     assert [row for row in rows if row not in guide] == []
+
+
+@pytest.mark.parametrize(
+    ("marks", "preview", "total"),
+    [
+        ([("x", "favourable"), ("", "adverse")], "3 of 4 favourable", 4),
+        ([("x", "favourable"), ("", "not known"), ("", "favourable")], "1 of 4 favourable", 4),
+        ([("", "adverse"), ("", "not known")], "3 of 3 favourable, 1 not known", 3),
+    ],
+)
+def test_the_blanks_of_a_tick_box_must_be_given_a_meaning(folder, marks, preview, total):
+    (folder / "d.csv").write_text("g,p\na,x\na,\nb,x\nb,x\n", encoding="utf-8")
+    settings = Settings(data=("d.csv",), protected=("g",), prediction="p")
+    with open_table(settings) as table:
+        values = Looks(table).find_values(["p"])
+        assert not choices.is_settled(replace(settings, favourable=("x",)), values)
+        for value, meaning in marks:
+            settings = choices.with_meaning(settings, values, "p", value, meaning)
+        assert choices.is_settled(settings, values)
+        assert choices.outcome_preview(settings, "p", values["p"]) == preview
+        rate = count(table, settings).everyone.selection_rate
+        assert (rate.hits, rate.total) == (3, total)

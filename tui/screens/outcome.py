@@ -136,8 +136,8 @@ class OutcomeDialog(Dialog):
         self.query_one("#preview", Static).update(paragraphs(*(plain(line, "bold") for line in previews)))
 
     def action_mean(self, meaning: str) -> None:
-        column, value = self.menu.value or ("", "")
-        if value:
+        if self.menu.value:
+            column, value = self.menu.value
             self.shell.revise(choices.with_meaning(self.session.settings, self.values, column, value, meaning))
             self._draw()
 
@@ -145,7 +145,7 @@ class OutcomeDialog(Dialog):
         if choices.is_settled(self.session.settings, self.values):
             self.close(True)
         else:
-            self.shell.tell("Press f or a on a value first, until none is marked ?")
+            self.shell.tell("Mark the values with f or a first: the line under them says what is open.")
 
     def action_back(self) -> None:
         self.close(choices.is_settled(self.session.settings, self.values))

@@ -14,7 +14,6 @@ from audit_core.report import sections
 from audit_core.report.views import Note, View
 from audit_core.result import Audit, Finding, Review
 
-from ..choices import with_reference
 from ..render import lines
 from ..widgets.dialogs import Dialog
 from ..widgets.field import Field
@@ -133,6 +132,8 @@ class ResultsPane(Sections):
         self.shell.opener.need(lambda: explore(self.shell))
 
     def action_reference(self) -> None:
+        from ..choices import with_reference  # Loads DuckDB, which showing saved results does not need.
+
         figure = self.list.figures[0]
         if any(
             spec == figure.attribute or spec.startswith(f"{figure.attribute}:")
