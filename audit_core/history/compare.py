@@ -146,7 +146,7 @@ class _Judge:
 
     def settle(self, changes: list[Change]) -> list[Change]:
         families = [{f: shift for f, shift in self.shifts.items() if is_main(f) == main} for main in (True, False)]
-        real = noise.beyond_noise(families, self.confidence)
+        real = set() if self.matching.only_redrawn else noise.beyond_noise(families, self.confidence)
         # The widest gap in a table grows as its groups shrink, so it needs a real change in one of its rates.
         moved = {
             table_of(figure.at(variant=""))

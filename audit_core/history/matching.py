@@ -21,6 +21,8 @@ _WITHOUT_LABELS = (
     *("independence", "demographic_parity_difference", "below_four_fifths", "shortfall"),
 )
 _COUNTED = ("data", "balance", "bias", "fairness", "periods")
+_OF_THE_DRAW = ("seed", "seeds", "permutations", "data", "workers")
+"""Settings that choose the random draws, or that change no figure once the hashes agree."""
 OTHER_REFERENCE = "the reference group differs"
 
 
@@ -42,6 +44,19 @@ class Matching:
     def same_rows(self) -> bool:
         old, new = ((each.facts.get("sha256"), each.settings.sheet) for each in (self.earlier.audit, self.later.audit))
         return bool(old[0]) and old == new
+
+    @cached_property
+    def only_redrawn(self) -> bool:
+        """Whether nothing but the random draws differs, so that no change can be more than noise."""
+        old, new = (
+            (
+                each.version,
+                {name: digest for name, digest in each.facts.items() if name.startswith("sha256")},
+                {name: value for name, value in each.settings.options().items() if name not in _OF_THE_DRAW},
+            )
+            for each in (self.earlier.audit, self.later.audit)
+        )
+        return self.same_rows and old == new
 
     def is_exact(self, figure: Measurement) -> bool:
         """Whether any difference in a figure is real. Another seed draws other rows from the same file."""

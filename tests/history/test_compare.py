@@ -98,6 +98,18 @@ def test_another_seed_on_the_same_rows_is_noise_for_a_model():
     assert compare(fitted(0, 105), fitted(0, 100)).trends() == {"worsened"}
 
 
+def test_a_study_that_was_only_redrawn_has_no_trend_even_if_the_intervals_lie_apart():
+    def studied(effect, rows="same", **options):
+        figure = Measurement("study", "logistic", attribute="sex").of(
+            "imbalance_effect", effect, effect - 0.01, effect + 0.01
+        )
+        return Audit(Settings(**options), (figure,), facts={"sha256": rows}, kind="study")
+
+    assert compare(studied(0), studied(0.1, seed=1, seeds=5)).trends() == {"within noise"}
+    assert compare(studied(0), studied(0.1, seed=1, split_first=True)).trends() == {"worsened"}
+    assert compare(studied(0), studied(0.1, "other", seed=1)).trends() == {"worsened"}
+
+
 @pytest.mark.parametrize(
     ("before", "after", "metric", "group", "reason"),
     [
