@@ -22,6 +22,8 @@ from .files import INSTEAD, brief, format_of, require_harmless
 _HARMLESS = {
     "numpy.dtype",
     "sklearn.tree._tree.Tree",
+    "sklearn.calibration._CalibratedClassifier",
+    "sklearn.calibration._SigmoidCalibration",
     "sklearn.neural_network._stochastic_optimizers.AdamOptimizer",
     "sklearn.neural_network._stochastic_optimizers.SGDOptimizer",
     *(f"{kind.__module__}.{kind.__name__}" for kind in (Mixture, Thresholds)),

@@ -31,14 +31,22 @@ def load(path):
 
 @pytest.fixture(scope="module")
 def everything(loans_file, options):
-    return audit(loans_file, **options, checks="mitigation,explanations,robustness,cost", watts=36, co2_per_kwh=100)
+    return audit(
+        loans_file,
+        **options,
+        checks="mitigation,explanations,robustness,cost",
+        attack_queries=100,
+        watts=36,
+        co2_per_kwh=100,
+    )
 
 
 def test_a_plain_script_on_one_core_gives_the_same_figures(everything, loans_file, options, tmp_path):
     script = tmp_path / "plain.py"
     script.write_text(
         "import json, os\nos.environ['LOKY_MAX_CPU_COUNT'] = '1'\nfrom audit_core import audit\n"
-        f"found = audit({str(loans_file)!r}, **{options!r}, checks='mitigation,explanations,robustness')\n"
+        f"found = audit({str(loans_file)!r}, **{options!r}, checks='mitigation,explanations,robustness',"
+        " attack_queries=100)\n"
         "print(json.dumps(found.measurements))\n",
         encoding="utf-8",
     )

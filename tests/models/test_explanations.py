@@ -48,6 +48,7 @@ def test_values_equal_the_definition(bench, kind, background):
     [
         (LogisticRegression(), True),
         (GradientBoostingClassifier(n_estimators=10), True),
+        (GradientBoostingClassifier(n_estimators=10, init="zero"), False),
         (make_pipeline(PolynomialFeatures(), LogisticRegression()), False),
     ],
 )

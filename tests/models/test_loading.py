@@ -61,7 +61,14 @@ def test_a_model_can_be_audited_without_a_label(loans, own_model, tmp_path):
     pipeline = own_model(LogisticRegression())
     path = saved(pipeline, tmp_path / "m.skops")
     checks = "explanations,robustness,cost"
-    result = audit(loans.drop(columns="outcome"), protected="sex", favourable="repaid", model=path, checks=checks)
+    result = audit(
+        loans.drop(columns="outcome"),
+        protected="sex",
+        favourable="repaid",
+        model=path,
+        checks=checks,
+        attack_queries=100,
+    )
     rate = result.get("selection_rate", dimension="fairness", model="m.skops", attribute="sex", group="F")
     assert rate.value == pytest.approx((pipeline.predict(loans[loans.sex == "F"]) == "repaid").mean())
     assert result.get("flip_rate", model="m.skops").value > 0

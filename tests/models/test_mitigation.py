@@ -15,6 +15,7 @@ from sklearn.dummy import DummyClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline
 from sklearn.svm import LinearSVC
+from threadpoolctl import threadpool_limits
 
 from audit_core import audit
 from audit_core.models import kinds, remedies, thresholds
@@ -26,6 +27,13 @@ from audit_core.models.tradeoffs import undominated
 from audit_core.models.variants import VARIANTS
 from audit_core.models.work import together
 from audit_core.rates import Estimate
+
+
+@pytest.fixture(autouse=True, scope="module")
+def _one_blas_thread():
+    """The plain calls take several times as long with more."""
+    with threadpool_limits(1):
+        yield
 
 
 def parts(model, loans, name):
