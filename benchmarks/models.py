@@ -7,7 +7,6 @@ Its calls are timed in a process of their own, which nothing of ours has tuned.
 import json
 import warnings
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import replace
 from multiprocessing import get_context
 
 import numpy as np
@@ -19,7 +18,7 @@ from harness import AUDIT_TUI, PUBLIC, ROOT, WORK, print_table, process, timed
 from sklearn.base import clone
 
 from audit_core import open_models
-from audit_core.models import kinds, remedies
+from audit_core.models import remedies
 from audit_core.models.mitigation import MOMENTS, reweigh
 from audit_core.models.shapley import Shapley
 from audit_core.models.thresholds import CONSTRAINTS
@@ -104,11 +103,6 @@ def against_the_libraries():
         yield mitigation("tree", tree, apart)
         penalty = "L1" if logistic.classifier.l1_ratio else "L2"
         yield mitigation(f"logistic as chosen on the validation rows ({penalty})", logistic, apart)
-        training = logistic.split.training
-        usual = kinds.logistic(0).fit(logistic.encode(logistic.rows[training]), logistic.label[training].astype(int))
-        yield mitigation(
-            "logistic with scikit-learn's default penalty (L2)", replace(logistic, classifier=usual), apart
-        )
         yield from map(explanations, bench.models.values())
 
 
