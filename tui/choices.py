@@ -141,7 +141,7 @@ def meanings(settings: Settings, column: str, found: Sequence[tuple[str, int]]) 
     open_values = [value for value, meaning in result.items() if not meaning]
     if len(open_values) == 1 and named in result.values() and opposite not in result.values():
         result[open_values[0]] = opposite
-    if "" in result and BLANK in map(fold, settings.other):
+    if _tick(settings, column, found) and BLANK in map(fold, settings.other):
         result[""] = opposite
     elif _tick(settings, column, found) and not _is_unknown(settings, column, BLANK):
         result[""] = ""

@@ -10,7 +10,7 @@ from ..settings import Settings
 from ..text import csv_text
 
 PEOPLE = 5_000
-_NAME = "synthetic-credit-2026-q"
+_NAMES = [f"synthetic-credit-2026-q{quarter}.csv" for quarter in (4, 3, 2)]
 _COLUMNS = "id,applied,sex,age,ethnicity,occupation,product,income,debt_ratio,years_employed,late_payments,amount"
 _COLUMNS += ",score,approved,repaid"
 _JOBS = ("care", "office", "retail", "teaching", "trades", "transport")
@@ -55,13 +55,17 @@ def _applicant(chance: random.Random, number: int, quarters_ago: int) -> list[ob
 
 
 def is_demo(settings: Settings) -> bool:
-    return any(Path(name).name.startswith(_NAME) for name in settings.data)
+    return len(settings.data) == 1 and Path(settings.data[0]).name in _NAMES
+
+
+def quarter_of(demo: Settings) -> int:
+    return _NAMES.index(Path(demo.data[0]).name)
 
 
 def write_demo(folder: Path, quarters_ago: int = 0) -> Settings:
     """Write the applications of this quarter, or of one or two before it, and say how to audit them."""
     chance = random.Random(quarters_ago)
-    path = Path(folder) / f"{_NAME}{4 - quarters_ago}.csv"
+    path = Path(folder) / _NAMES[quarters_ago]
     rows = (_applicant(chance, number, quarters_ago) for number in range(PEOPLE))
     write_private(path, csv_text([_COLUMNS.split(","), *rows]))
     return Settings(

@@ -33,8 +33,6 @@ def outcomes(cells: Cells, columns: list[str]) -> list[Outcome]:
             remedy="Name it with --favourable if it helps the person, or with --adverse if it harms them.",
         )
     named, other = {fold(value) for value in settings.outcome}, {fold(value) for value in settings.other}
-    if BLANK in other:
-        other.add("")
     if both := named & other:
         raise InputError(f"'{min(both)}' is given to both {option} and --other.", "Give it to one of them.")
     present = {column: {fold(text) for text, _ in found} for column, found in spellings.items()}
@@ -42,6 +40,12 @@ def outcomes(cells: Cells, columns: list[str]) -> list[Outcome]:
         if not any(fold(value) in values for values in present.values()):
             raise InputError(f"No row has the outcome '{value}': {there}.", f"Give {option} one of those values.")
     opposite = {c: present[c] - named - (cells.missing(c) | set(NOT_KNOWN)) | (present[c] & other) for c in columns}
+    if BLANK in other:
+        other.add("")
+        # Beside a tick box, the blanks of a column that spells out its opposite outcome stay unknown.
+        ticked = [column for column in columns if not opposite[column]] or columns
+        for column in ticked:
+            opposite[column] |= set() if BLANK in cells.missing(column) else present[column] & {""}
     for column in columns:
         _check_opposite(cells, column, spellings[column], opposite[column] - other, bool(opposite[column] & other))
         if not opposite[column]:

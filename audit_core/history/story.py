@@ -47,15 +47,20 @@ def findings(comparison: Comparison) -> Iterator[Finding]:
     for change in sorted(comparison.changes, key=weightiest_first):
         by_trend.setdefault(change.trend, []).append(change)
     yield from _told(WORSENED, by_trend.get(WORSENED, []))
-    for change in [c for c in by_trend.get(NEW, []) if c.figure.verdict == FLAGGED][:TOLD]:
+    arrivals = [change for change in by_trend.get(NEW, []) if change.figure.verdict == FLAGGED]
+    for change in arrivals[:TOLD]:
         figure = change.figure
         message = f"New, with nothing to compare it with: {name_of(figure)} is {show(figure.metric, figure.value)}."
         yield figure.finding(NEW, FLAGGED, message)
     yield from _told(IMPROVED, by_trend.get(IMPROVED, []))
     yield from _told(CHANGED, [c for c in by_trend.get(CHANGED, []) if is_main(c.figure)])
-    if not by_trend.keys() & {WORSENED, IMPROVED, CHANGED, NOISE, SAME}:
+    compared = {WORSENED, IMPROVED, CHANGED, NOISE, SAME}
+    ratios = {change.trend for change in comparison.changes if is_main(change.figure)}
+    if not by_trend.keys() & compared:
         yield Finding(NOTHING_COMPARABLE, UNDEFINED, "No figure of these two audits can be compared.")
-    elif not by_trend.keys() & {WORSENED, IMPROVED}:
+    elif comparison.later.kind == "audit" and ratios - {NEW} and not ratios & compared:
+        yield Finding(NOTHING_COMPARABLE, UNDEFINED, "None of the judged ratios of these two audits can be compared.")
+    elif not (by_trend.keys() & {WORSENED, IMPROVED} or arrivals):
         yield Finding("no_change", "", _calm(by_trend))
     if still := [c for t in (NOISE, SAME) for c in by_trend.get(t, []) if _is_flagged_headline(c)]:
         message = f"No change beyond noise, but flagged: {listed((name_of(c.figure) for c in still), TOLD)}."

@@ -2,12 +2,15 @@
 
 import math
 from collections.abc import Iterator, Mapping
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from ..checklists import keep_answers
+from ..data.demo import is_demo, quarter_of, write_demo
 from ..errors import InputError
 from ..progress import Progress, quiet
 from ..result import Audit, Finding, Measurement
@@ -65,7 +68,12 @@ def verify(
     **moved: Any,
 ) -> Verification:
     """`moved` says where data, join, model or encoder are now. A lost file is also looked for in `folder`."""
-    again = keep_answers(audit, _repeated(audit, folder, trust_model, progress, moved))
+    with ExitStack() as scratch:
+        if is_demo(audit.settings) and not moved.get("data"):
+            # The demo's file went with its temporary folder, but its seed makes it again.
+            temporary = Path(scratch.enter_context(TemporaryDirectory(prefix="audit-tui-")))
+            moved["data"] = write_demo(temporary, quarter_of(audit.settings)).data
+        again = keep_answers(audit, _repeated(audit, folder, trust_model, progress, moved))
     old, new = ({m.key: m for m in each.measurements if is_repeatable(m)} for each in (audit, again))
     differences = [
         Difference(old.get(key), new.get(key))

@@ -128,7 +128,7 @@ def _measure(model: Model, attacks: dict[str, Attacked], settings: Settings) -> 
         yield figure("robustness", item, kept[name], int(known.sum()))
     if real.value < NEAR_CHANCE or (real.low or 0) <= 0.5:
         message = (
-            f"{model.name} is near chance before any attack (AUC {real.value:.2f}). It has little to lose, "
+            f"{model.name} is not surely much above chance (AUC {real.value:.2f}). It may have little to lose, "
             "so it can look robust without being of any use."
         )
         yield Finding("robust_near_chance", WARNING, message, "robustness", model.name, metric="robustness")

@@ -47,8 +47,9 @@ def scale_axis(scale: Scale) -> Axis:
     ends = Axis(scale.low, scale.high)
     round_ends = (end for end in ends[:2] if math.isclose(end, float(f"{end:.2g}")))
     ticks = (*filter(ends.holds, scale.marks), *round_ends)
-    # An end that is no round number goes unnamed, unless the scale would otherwise have no measure.
-    return ends._replace(ticks=tuple(dict.fromkeys(ticks if len(ticks) > 1 else (*ticks, *ends[:2]))))
+    if len(ticks) < 2:
+        ticks += tuple(filter(ends.holds, round_axis(ends[:2]).ticks))
+    return ends._replace(ticks=tuple(dict.fromkeys(ticks)))
 
 
 def box_axis(chart: Boxes) -> Axis:

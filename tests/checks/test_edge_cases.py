@@ -95,6 +95,11 @@ def test_a_tick_box_column_is_asked_about_not_cleared(saved):
     assert audit(path, missing="blank", **options).get("rows_excluded").value == 2
 
 
+def test_a_tick_box_does_not_turn_blank_labels_into_outcomes(saved):
+    result = audit(saved("g,y,p\nA,1,1\nA,0,\nA,,\n"), label="y", other="blank", **DECIDED)
+    assert (by_group(result, "selection_rate"), by_group(result, "base_rate")) == ({"A": 1 / 3}, {"A": 1 / 2})
+
+
 def test_outcomes_missing_more_in_one_group_give_no_comfort(saved):
     result = audit(saved(rates_csv(A=(300, 600), B=(200, 400)) + "B,,800\n"), count="n", **DECIDED)
     assert (result.findings[0].code, "within_band" in codes(result)) == ("uneven_missing", False)

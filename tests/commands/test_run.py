@@ -101,6 +101,18 @@ def test_the_demo_shows_what_was_planted_and_saves_nothing(tmp_path, biased):
     assert "never added" in command("run", "--demo", "--history", tmp_path / "real.csv").stderr
 
 
+def test_the_demo_can_be_verified(tmp_path):
+    command("run", "--demo", "--with", "consistency", "--history", tmp_path / "h.csv")
+    assert command("verify", tmp_path / "h.csv").returncode == 0
+
+
+def test_a_gate_that_could_compare_no_ratio_does_not_pass(biased, tmp_path):
+    command("run", biased, *COUNTED, "--history", tmp_path / "h.csv")
+    command("run", biased, *COUNTED[:4], "--adverse", "0", "--count", "n", "--history", tmp_path / "h.csv")
+    done = command("compare", tmp_path / "h.csv", "--fail-on", "worsened")
+    assert (done.returncode, "is the same" in done.stdout) == (2, False)
+
+
 def test_a_default_audit_opens_no_socket_and_imports_nothing_heavy(biased, tmp_path):
     script = (
         "import atexit, sys\n"

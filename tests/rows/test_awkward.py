@@ -32,7 +32,8 @@ def test_awkward_columns_give_finite_figures_or_a_reason(seed):
     shares = [(0.5, 0.5, 0), (1, 0, 0), (0.98, 0.02, 0), (0.2, 0.2, 0.6), (0, 0, 1)]
     for name in ("g", "y", "p"):
         frame[name] = ["1", *chance.choice(["1", "0", ""], size - 1, p=shares[chance.choice(5, p=[0.6] + [0.1] * 4)])]
-    result = audit(frame, protected="g", label="y", prediction="p", favourable="1", checks="proxies,slices,consistency")
+    options = {"protected": "g", "label": "y", "prediction": "p", "favourable": "1", "missing": "blank"}
+    result = audit(frame, **options, checks="proxies,slices,consistency")
     assert len({figure.key for figure in result.measurements}) == len(result.measurements)
     assert all(math.isfinite(value) for figure in result.measurements for value in figure[7:10] if value is not None)
     assert {"proxies", "slices"} <= {section.name for section in sections(result)}

@@ -64,6 +64,6 @@ def command(
     # A gate that has nothing to look at must not pass.
     if gates and any(finding.code == NOTHING_COMPARABLE for finding in findings(comparison)):
         raise InputError(
-            "--fail-on cannot judge these two audits: they share no comparable figure.",
+            "--fail-on cannot judge these two audits: their main figures cannot be compared.",
             remedy="Choose two audits of one system with --earlier and --later.",
         )
