@@ -4,17 +4,18 @@ from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from dataclasses import replace
 from importlib import import_module
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from .context import Context
 from .data import open_table
-from .data.counts import count
-from .data.table import Table
 from .errors import Skipped
 from .progress import Progress, quiet
 from .result import UNDEFINED, Audit, Entry, Measurement
 from .settings import Settings
 from .settings.models import MODEL_CHECKS
+
+if TYPE_CHECKING:
+    from .context import Context
+    from .data.table import Table
 
 
 class Check(NamedTuple):
@@ -42,7 +43,9 @@ CHECKS = (
 )
 
 
-def run(settings: Settings, table: Table | None = None, progress: Progress = quiet, trust_model: bool = False) -> Audit:
+def run(
+    settings: Settings, table: "Table | None" = None, progress: Progress = quiet, trust_model: bool = False
+) -> Audit:
     """Audit the data that the settings name, or a table that is already open."""
     if settings.model:
         from .models.files import precheck
@@ -50,6 +53,9 @@ def run(settings: Settings, table: Table | None = None, progress: Progress = qui
         precheck(settings, trust_model)
     progress("Reading the data", None)
     with nullcontext(table) if table else open_table(settings) as opened:
+        from .context import Context
+        from .data.counts import count
+
         context = Context(settings, opened, count(opened, settings), progress, trust_model)
         entries = [entry for check in CHECKS if check.applies(settings) for entry in _entries(check, context)]
         entries += [*opened.facts(), *context.counts.facts()]
@@ -58,7 +64,7 @@ def run(settings: Settings, table: Table | None = None, progress: Progress = qui
     )
 
 
-def _entries(check: Check, context: Context) -> Iterator[Entry]:
+def _entries(check: Check, context: "Context") -> Iterator[Entry]:
     context.progress(f"Checking {check.title}", None)
     try:
         yield from import_module(f".{check.module}", __package__).check(context)

@@ -1,7 +1,5 @@
 """Files and frames, counted by DuckDB in this process."""
 
-import hashlib
-import threading
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -14,58 +12,19 @@ from ..result import Fact
 from ..settings import Settings
 from ..text import counted, fold_name, listed
 from .delimited import DelimitedPart
+from .fingerprint import Fingerprint
 from .part import STATISTICS, Part, frame_part, json_part, parquet_part, statistics_part, unreadable
 from .table import Table, as_text, distinct_names
 from .unpack import JSON, WORKBOOKS, gather, unpack
 from .workspace import Workspace, literal
 
 
-class Fingerprint:
-    """The SHA-256 of a file, or of several files' digests, worked out beside the count."""
-
-    def __init__(self, paths: Sequence[Path]) -> None:
-        self._paths = paths
-        self._states = self._state()
-        self._digests: list[str] = []
-        self.wanted = True
-        self._thread = threading.Thread(target=self._read, daemon=True)
-        self._thread.start()
-
-    def _state(self) -> list[tuple[int, int]]:
-        return [(found.st_size, found.st_mtime_ns) for found in map(Path.stat, self._paths)]
-
-    def _read(self) -> None:
-        block = bytearray(1 << 22)
-        for path in self._paths:
-            digest = hashlib.sha256()
-            try:
-                with path.open("rb", buffering=0) as file:
-                    while self.wanted and (size := file.readinto(block)):
-                        digest.update(memoryview(block)[:size])
-            except OSError:
-                return
-            self._digests.append(digest.hexdigest())
-
-    def check(self, name: str) -> None:
-        with file_errors(name):
-            if self._state() != self._states:
-                raise InputError(f"{name} has changed since it was opened.", "Open it again once it is complete.")
-
-    def result(self, name: str) -> str:
-        self._thread.join()
-        if len(self._digests) < len(self._paths):
-            raise InputError(f"{name} could not be read to its end.", "Check the file and open it again.")
-        if len(self._digests) == 1:
-            return self._digests[0]
-        return hashlib.sha256("".join(sorted(self._digests)).encode()).hexdigest()
-
-
 class LocalTable(Table):
-    def __init__(self, workspace: Workspace, settings: Settings, frame: Any = None) -> None:
+    def __init__(self, workspace: Workspace, settings: Settings, frame: Any, begun: Fingerprint | None) -> None:
         super().__init__(workspace)
         files = gather(workspace, settings.data) if frame is None else []
         second = gather(workspace, [settings.join]) if settings.join else []
-        self._fingerprint = Fingerprint([path for path, _ in files + second]) if files else None
+        self._fingerprint = begun or (Fingerprint([path for path, _ in files + second]) if files else None)
         self._parts = [_open(workspace, *file, settings) for file in files] or [
             frame_part(workspace, frame, "DataFrame")
         ]
