@@ -8,6 +8,7 @@ import signal
 import sys
 from collections.abc import Iterable
 from importlib import import_module
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -28,7 +29,9 @@ def _version(wanted: bool) -> None:
 
 
 def _root(
-    version: Annotated[bool, typer.Option("--version", callback=_version, is_eager=True, help="Show it.")] = False,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_version, is_eager=True, help="Show the version.")
+    ] = False,
 ) -> None:
     """Audit automated decision systems, in the terminal and offline.
 
@@ -53,13 +56,18 @@ def build(names: Iterable[str] = COMMANDS) -> typer.Typer:
     return cli
 
 
+def _opens_app(first: str) -> bool:
+    """A bare word that names no file is a mistyped command, for which Typer has a suggestion."""
+    mistyped = first.isalpha() and not Path(first).exists()
+    return not mistyped and first.partition("=")[0] not in (*COMMANDS, *_OWN_OPTIONS)
+
+
 def main() -> None:
     # Looking for garbage among freshly imported modules, and again on the way out, is a tenth of a short run.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     arguments = sys.argv[1:]
-    completing = "_AUDIT_TUI_COMPLETE" in os.environ
-    if not completing and not (arguments and arguments[0].partition("=")[0] in (*COMMANDS, *_OWN_OPTIONS)):
+    if "_AUDIT_TUI_COMPLETE" not in os.environ and _opens_app(arguments[0] if arguments else ""):
         arguments.insert(0, "app")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -11,6 +11,8 @@ from .verdicts import Comparison, below, exact
 
 MOST_UNSETTLED = 6
 """Inconclusive groups of one table that get a finding each; more share one."""
+FEW = 30
+"""Under this many people a rate is given as a count."""
 UNEVENLY_MISSING = 0.05
 """By how much two groups' shares of missing outcomes must surely differ to earn a warning."""
 MOST_NAMED = 40
@@ -38,11 +40,11 @@ def what(each: Subject, metric: str) -> str:
 
 
 def percent(rate: Rate) -> str:
-    return show("selection_rate", rate.value) if rate.total >= 100 else f"{rate.hits} of {rate.total}"
+    return show("selection_rate", rate.value) if rate.total >= FEW else f"{rate.hits} of {rate.total}"
 
 
 def cases(rate: Rate) -> str:
-    return percent(rate) + (" of cases" if rate.total >= 100 else " cases")
+    return percent(rate) + (" of cases" if rate.total >= FEW else " cases")
 
 
 def times(each: Subject, figure: Measurement, group: Rate, reference: Rate) -> str:

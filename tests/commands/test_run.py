@@ -144,6 +144,11 @@ def test_temporary_files_are_private_and_go_when_the_command_is_ended(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+def test_a_mistyped_command_is_not_taken_for_a_file():
+    done = command("compar", "h.csv")
+    assert (done.returncode, "'compare'" in done.stderr) == (2, True)
+
+
 def test_without_a_terminal_the_app_points_to_run():
     done = command(stdin=subprocess.DEVNULL)
     assert (done.returncode, "audit-tui run" in done.stderr) == (2, True)

@@ -75,6 +75,8 @@ def scorecard(audit: Audit) -> Table:
     for score in audit.select("checklist", metric="score", item=""):
         answered = {f.metric: f.value for f in audit.select("checklist", variant=score.variant, item="")}
         done = f"{show('count', answered.get('answered'))} of {show('count', answered.get('questions'))} answered"
+        if carried := answered.get("unconfirmed"):
+            done += f", {carried:,.0f} to confirm"
         rows.append(
             Row((f"Checklist {score.variant}", f"self-declared {show('share', score.value)}, {done}"), (score,))
         )
