@@ -77,6 +77,12 @@ class Workspace:
                 yield
             except duckdb.InterruptException as error:
                 raise Cancelled from error
+            except RuntimeError as error:
+                # DuckDB puts this in place of whatever a signal raises during a query.
+                if str(error) != "Query interrupted":
+                    raise
+                self.db.interrupt()
+                raise KeyboardInterrupt from None
             except duckdb.OutOfMemoryException as error:
                 raise InputError(
                     "There is not enough memory or temporary space to count this.",

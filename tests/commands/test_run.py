@@ -144,6 +144,19 @@ def test_temporary_files_are_private_and_go_when_the_command_is_ended(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+def test_ctrl_c_during_a_query_is_an_interruption_not_a_fault():
+    script = (
+        "import os, signal, threading\n"
+        "from audit_core.data.workspace import Workspace\n"
+        "workspace = Workspace()\n"
+        "threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()\n"
+        "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "try: workspace.rows('SELECT sum(hash(i)) FROM range(1000000000000) r(i)')\n"
+        "except KeyboardInterrupt: print(workspace.rows('SELECT 7'))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True, timeout=60) == "[(7,)]\n"
+
+
 def test_a_mistyped_command_is_not_taken_for_a_file():
     done = command("compar", "h.csv")
     assert (done.returncode, "'compare'" in done.stderr) == (2, True)
