@@ -3,8 +3,7 @@
 import os
 import tempfile
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -63,31 +62,45 @@ class Workspace:
         return literal(str(link))
 
     def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[tuple[Any, ...]]:
-        with self._running():
-            return self.db.execute(sql, parameters).fetchall()
+        return self._run(lambda: self.db.execute(sql, parameters).fetchall())
 
     def frame(self, sql: str) -> Any:
-        with self._running():
-            return self.db.execute(sql).df()
+        return self._run(lambda: self.db.execute(sql).df())
 
-    @contextmanager
-    def _running(self) -> Iterator[None]:
-        with self.lock:
+    def _run(self, query: Callable[[], Any]) -> Any:
+        """On a thread of its own: inside DuckDB the caller may not notice ctrl+c until the query ends."""
+        outcome: list[Any] = []
+        ended = threading.Event()
+
+        def work() -> None:
             try:
-                yield
-            except duckdb.InterruptException as error:
-                raise Cancelled from error
-            except RuntimeError as error:
-                # DuckDB puts this in place of whatever a signal raises during a query.
-                if str(error) != "Query interrupted":
-                    raise
-                self.db.interrupt()
-                raise KeyboardInterrupt from None
-            except duckdb.OutOfMemoryException as error:
-                raise InputError(
-                    "There is not enough memory or temporary space to count this.",
-                    remedy="Choose fewer columns, or set TMPDIR to a folder with more room.",
-                ) from error
+                outcome.append(query())
+            except Exception as error:
+                outcome.append(error)
+            finally:
+                ended.set()
+
+        with self.lock:
+            threading.Thread(target=work, daemon=True).start()
+            try:
+                # A signal that reaches another thread is acted on only when this one wakes.
+                while not ended.wait(0.1):
+                    pass
+            finally:
+                while not ended.is_set():
+                    self.db.interrupt()
+                    ended.wait(0.05)
+        [result] = outcome
+        if isinstance(result, duckdb.InterruptException):
+            raise Cancelled from result
+        if isinstance(result, duckdb.OutOfMemoryException):
+            raise InputError(
+                "There is not enough memory or temporary space to count this.",
+                remedy="Choose fewer columns, or set TMPDIR to a folder with more room.",
+            ) from result
+        if isinstance(result, Exception):
+            raise result
+        return result
 
     def watch(self, steps: Iterator[Any]) -> Iterator[Any]:
         """Steps of work in Python, which `cancel` stops as it does a query."""
