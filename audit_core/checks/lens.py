@@ -1,5 +1,6 @@
 """Labels and decisions are compared in the same way; a lens says which of the two is in view."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..data.tally import Attribute, Groups, Tally, joined
@@ -36,8 +37,7 @@ class Subject:
     """Whether the reference was picked from the data, which counts as having tried every pair."""
 
     def favourable(self, tally: Tally) -> Rate:
-        rate = tally.rate(self.lens.rate)
-        return rate if self.settings.helps else rate.opposite
+        return tally.favourable(self.lens.rate, self.settings.helps)
 
     def rates(self, groups: Groups) -> dict[str, Rate]:
         """The favourable rate of each group that has one."""
@@ -50,7 +50,6 @@ class Subject:
         is_impact = metric == self.lens.ratio
         return Comparison(
             figure=place.of(metric, *estimate, n=group.total),
-            reference_name=self.reference,
             group=group,
             reference=reference,
             gap=gap(group, reference) if defined else None,
@@ -76,7 +75,7 @@ def subject(attribute: Attribute, lens: Lens, settings: Settings, place: Measure
     return Subject(attribute, lens, settings, place, picked or "", picked=True)
 
 
-def named_references(attributes: list[Attribute] | tuple[Attribute, ...], settings: Settings) -> dict[str, str]:
+def named_references(attributes: Sequence[Attribute], settings: Settings) -> dict[str, str]:
     """The groups that `--reference` names, by attribute, in the audit's own spelling."""
     named = {}
     for typed in settings.reference:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ..context import Context
 from ..data.counts import count
-from ..data.tally import Attribute, Tally
+from ..data.tally import Attribute
 from ..errors import Skipped
 from ..rates import Estimate, Rate, ratio, wilson
 from ..result import UNDEFINED, Entry, Fact, Measurement
@@ -41,11 +41,8 @@ def check(context: Context) -> Iterator[Entry]:
 
 
 def _table(attribute: Attribute, variant: str, metric: str, helps: bool, settings: Settings) -> Iterator[Entry]:
-    def chosen(tally: Tally) -> Rate:
-        return tally.rate(metric) if helps else tally.rate(metric).opposite
-
     place = Measurement("fairness", variant=variant, attribute=attribute.name)
-    rates = {group: chosen(tally) for group, tally in attribute.groups.items()}
+    rates = {group: tally.favourable(metric, helps) for group, tally in attribute.groups.items()}
     everyone = sum(rate.total for rate in rates.values())
     unknown = sum(rates.pop(group).total for group in attribute.unknown)
     small = [g for g, rate in rates.items() if settings.ll144_drop_small and 0 < rate.total < SMALL * everyone]

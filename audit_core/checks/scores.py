@@ -13,7 +13,7 @@ from ..metrics import describe, show, show_interval
 from ..rates import Estimate, Rate, critical, fisher, holm, two_sided, wilson
 from ..result import UNDEFINED, WARNING, Entry, Finding, Measurement
 from .lens import named_references
-from .verdicts import MIN_REFERENCE
+from .verdicts import eligible
 
 QUARTILES = ("min", "q1", "median", "q3", "max")
 BINS = 10
@@ -166,11 +166,10 @@ def _compared(
 def _best_scored(context: Context, attribute: Attribute, moments: dict[str, Moments]) -> str:
     """As for rates: the large enough group whose mean is most surely the most favourable."""
     sign = 1 if context.settings.helps != context.settings.lower_scores else -1
-    known = [group for group in moments if group not in attribute.unknown]
-    large = [group for group in known if moments[group].n >= MIN_REFERENCE]
+    groups = eligible({group: each.n for group, each in moments.items()}, attribute.unknown)
     z = critical(context.settings.confidence)
     return max(
-        large or known,
+        groups,
         key=lambda g: sign * moments[g].mean - z * math.sqrt(moments[g].variance / moments[g].n),
         default="",
     )

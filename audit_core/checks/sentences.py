@@ -29,7 +29,7 @@ def who(each: Subject, group: str) -> str:
 
 def what(each: Subject, metric: str) -> str:
     """What happens to people at the rate behind a ratio."""
-    named = "favourable" if each.settings.helps else "adverse"
+    named = each.settings.direction
     verb = "have" if each.lens is LABELS else "get"
     return {
         "fpr_ratio": f"wrongly get the {named} decision",

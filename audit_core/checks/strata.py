@@ -69,7 +69,6 @@ def comparisons(each: Subject) -> Iterator[Comparison]:
         ours, theirs = _summed(pairs)
         yield Comparison(
             figure=place.of(ADJUSTED, *mantel_haenszel(pairs, each.settings.confidence), n=ours.total),
-            reference_name=each.reference,
             group=ours,
             reference=theirs,
             gap=cochran_mantel_haenszel(pairs) if pairs else None,

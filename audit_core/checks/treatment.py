@@ -27,7 +27,7 @@ def treatment(
     everyone = Tally.total(attributes[0].groups.values())
     labelled = bool(everyone.base_rate.total)
     lenses = [LABELS] * (labels and labelled) + [DECISIONS] * (decisions and bool(everyone.selection_rate.total))
-    named = named_references(tuple(attributes), settings)
+    named = named_references(attributes, settings)
     place = Measurement(model=model, variant=variant)
     subjects = [subject(attribute, lens, settings, place, named) for lens in lenses for attribute in attributes]
     pooled = [list(_comparisons(each, labelled)) for each in subjects]

@@ -18,11 +18,16 @@ def exact(band: float) -> Fraction:
     return Fraction(repr(band))
 
 
+def eligible(sizes: Mapping[str, int], unknown: Collection[str]) -> list[str]:
+    """The groups that may be picked as a reference: the known ones, and of those the large ones if any are."""
+    known = [group for group, size in sizes.items() if size and group not in unknown]
+    return [group for group in known if sizes[group] >= MIN_REFERENCE] or known
+
+
 def default_reference(rates: Mapping[str, Rate], unknown: Collection[str], confidence: float) -> str | None:
     """The group whose favourable rate has the highest lower bound: the highest rate is often a small, lucky group's."""
-    known = [group for group, rate in rates.items() if rate.total and group not in unknown]
-    large = [group for group in known if rates[group].total >= MIN_REFERENCE]
-    return max(large or known, key=lambda g: (limits(rates[g], confidence)[1], rates[g].total), default=None)
+    groups = eligible({group: rate.total for group, rate in rates.items()}, unknown)
+    return max(groups, key=lambda g: (limits(rates[g], confidence)[1], rates[g].total), default=None)
 
 
 def below(group: Rate, reference: Rate, band: Fraction) -> bool:
@@ -35,7 +40,6 @@ class Comparison:
     """One ratio that awaits its verdict, which depends on how many others the audit tests."""
 
     figure: Measurement
-    reference_name: str
     group: Rate
     reference: Rate
     gap: Gap | None

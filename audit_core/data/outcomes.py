@@ -95,7 +95,7 @@ def _outcome(cells: Cells, column: str, found: list[tuple[str, int]], named: set
     settings = cells.settings
     first = {state: text.strip() or BLANK for text, state in reversed(states.items())}
     values = (first.get(OTHER, f"not {settings.outcome[0]}"), first.get(NAMED, settings.outcome[0]))
-    rule = f"{column} = {' or '.join(settings.outcome)} is {'favourable' if settings.helps else 'adverse'}"
+    rule = f"{column} = {' or '.join(settings.outcome)} is {settings.direction}"
     against = merge_spellings((text or BLANK, 1) for text, state in states.items() if state == OTHER)
     rule += f", and {listed(text for text, _ in against)} not." if against else "."
     return Outcome(lookup(f"coalesce({cells.table.local(column)}, '')", states, UNKNOWN), values, rule)
@@ -125,6 +125,6 @@ def thresholded(cells: Cells, column: str, score: str) -> Outcome:
         raise InputError(f"{cause}.", remedy="Give a column of numbers, and a number such as 0.5 or 'median'.")
     side = "below" if settings.lower_scores else "above"
     where = f"strictly {side} its median, {cut:.12g}," if at_median else f"at or {side} {plain(cut)}"
-    rule = f"{column} {where} means {settings.outcome[0]}, which is {'favourable' if settings.helps else 'adverse'}."
+    rule = f"{column} {where} means {settings.outcome[0]}, which is {settings.direction}."
     sql = f"coalesce({beyond(score, cut, settings.lower_scores, at_median)}::INT, {UNKNOWN})"
     return Outcome(sql, (f"not {settings.outcome[0]}", settings.outcome[0]), rule)

@@ -78,6 +78,10 @@ class Tally(NamedTuple):
         """A rate by its metric's name."""
         return self.npv.opposite if metric == "for" else getattr(self, metric)
 
+    def favourable(self, metric: str, helps: bool) -> Rate:
+        """A rate of the named outcome, turned round where that outcome harms."""
+        return self.rate(metric) if helps else self.rate(metric).opposite
+
 
 Groups = Mapping[str, Tally]
 

@@ -39,6 +39,11 @@ class ColumnOptions:
         """Whether the named outcome is the favourable one."""
         return not self.adverse
 
+    @property
+    def direction(self) -> str:
+        """The same in a word."""
+        return "favourable" if self.helps else "adverse"
+
 
 @dataclass(frozen=True)
 class CheckOptions:

@@ -45,7 +45,7 @@ def model_views(audit: Audit, model: str) -> Iterator[View]:
 
 def _positive(audit: Audit) -> str:
     settings = audit.settings
-    return f"Positive is {' or '.join(settings.outcome)}, the {'favourable' if settings.helps else 'adverse'} outcome."
+    return f"Positive is {' or '.join(settings.outcome)}, the {settings.direction} outcome."
 
 
 def _errors(audit: Audit, title: str, attribute: str, grid: Grid, rate: str) -> Table:

@@ -82,7 +82,7 @@ def impact_table(audit: Audit, title: str, attribute: str, grid: Grid, rate: str
     note = f"Reference: {reference}." if reference else "There is no reference group."
     if not settings.helps:
         note += " The ratio compares the shares that escape the adverse outcome."
-    columns = (attribute, "people", "favourable" if settings.helps else "adverse", describe(ratio).label)
+    columns = (attribute, "people", settings.direction, describe(ratio).label)
     scale = ratio_scale((row.bar for row in rows if row.bar), settings.impact_band, 1)
     return Table(title, (*columns, interval_heading(audit)), tuple(rows), scale, note)
 

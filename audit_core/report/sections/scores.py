@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from ...checks.scores import QUARTILES
 from ...result import Audit
 from ..views import Boxes, HeatMap, View
-from .grid import Grid, figure_table, grids, having, reference_of
+from .grid import Grid, figure_table, grids, having, is_shown, reference_of
 
 _MEANS = {"mean_score": "mean", "score_deviation": "spread", "standardised_mean_difference": "difference"}
 _WITH_LABELS = {"auc": "AUC", "calibration_error": "calibration error"}
@@ -22,13 +22,13 @@ def views(audit: Audit) -> Iterator[View]:
         columns = _MEANS | {metric: name for metric, name in _WITH_LABELS.items() if any(having(grid, metric))}
         yield figure_table(f"Scores by {attribute}", attribute, grid, columns, note)
         spreads = {
-            group: [f[f"score_quantile:{name}"].value for name in QUARTILES]
+            group: [f[f"score_quantile:{name}"] for name in QUARTILES]
             for group, f in having(grid, "score_quantile:max")
         }
         boxes = tuple(
-            (g, tuple(v for v in five if v is not None))
+            (g, tuple(f.value for f in five if f.value is not None))
             for g, five in spreads.items()
-            if all(v is not None and v == v for v in five)
+            if all(map(is_shown, five))
         )
         if boxes:
             yield Boxes(f"Spread of scores by {attribute}", boxes, "score_quantile")

@@ -50,7 +50,7 @@ def _levels(audit: Audit, lens: Lens, attribute: str, grid: Grid) -> Iterator[Ta
             (
                 f"{settings.within}: {attribute}",
                 "people",
-                "favourable" if settings.helps else "adverse",
+                settings.direction,
                 "ratio",
                 interval_heading(audit),
             ),
