@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-from .data import open_table
 from .progress import Progress, quiet
+from .readers import open_table
 from .result import Audit
 from .settings import Settings
 
 if TYPE_CHECKING:
-    from .data.table import Table
+    from .readers.table import SourceTable
 
 
 def configured(data: Any, options: dict[str, Any]) -> tuple[Settings, Any]:
@@ -28,7 +28,7 @@ def configured(data: Any, options: dict[str, Any]) -> tuple[Settings, Any]:
 
 
 @contextmanager
-def _opened(data: Any, options: dict[str, Any]) -> Iterator[tuple[Settings, "Table"]]:
+def _opened(data: Any, options: dict[str, Any]) -> Iterator[tuple[Settings, "SourceTable"]]:
     settings, frame = configured(data, options)
     with open_table(settings, frame) as table:
         yield settings, table

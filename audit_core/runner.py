@@ -6,16 +6,16 @@ from dataclasses import replace
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
 
-from .data import open_table
 from .errors import Skipped
 from .progress import Progress, quiet
+from .readers import open_table
 from .result import UNDEFINED, Audit, Entry, Measurement
 from .settings import Settings
 from .settings.models import MODEL_CHECKS
 
 if TYPE_CHECKING:
-    from .context import Context
-    from .data.table import Table
+    from .checks.context import Context
+    from .readers.table import SourceTable
 
 
 class Check(NamedTuple):
@@ -32,29 +32,29 @@ def _wants_models(settings: Settings) -> bool:
 
 CHECKS = (
     Check("checks.ledger", "the row ledger", "data", lambda s: True),
-    Check("checks.groups", "balance and fairness", "fairness", lambda s: True),
+    Check("checks.fairness.check", "balance and fairness", "fairness", lambda s: True),
     Check("checks.scores", "the scores", "fairness", lambda s: s.score),
     Check("checks.ll144", "the Local Law 144 tables", "fairness", lambda s: s.ll144),
     Check("checks.periods", "the trends by period", "fairness", lambda s: s.period),
     Check("checks.consistency", "consistency", "bias", lambda s: s.wants("consistency")),
-    Check("checks.proxies", "proxies", "proxies", lambda s: s.wants("proxies")),
-    Check("checks.slices", "hidden slices", "slices", lambda s: s.wants("slices")),
-    Check("models.audit", "the models", "fairness", _wants_models),
+    Check("checks.proxies.check", "proxies", "proxies", lambda s: s.wants("proxies")),
+    Check("checks.slices.check", "hidden slices", "slices", lambda s: s.wants("slices")),
+    Check("models.check", "the models", "fairness", _wants_models),
 )
 
 
 def run(
-    settings: Settings, table: "Table | None" = None, progress: Progress = quiet, trust_model: bool = False
+    settings: Settings, table: "SourceTable | None" = None, progress: Progress = quiet, trust_model: bool = False
 ) -> Audit:
     """Audit the data that the settings name, or a table that is already open."""
     if settings.model:
-        from .models.files import precheck
+        from .models.requested import precheck
 
         precheck(settings, trust_model)
     progress("Reading the data", None)
     with nullcontext(table) if table else open_table(settings) as opened:
-        from .context import Context
-        from .data.counts import count
+        from .checks.context import Context
+        from .counting.counts import count
 
         context = Context(settings, opened, count(opened, settings), progress, trust_model)
         entries = [entry for check in CHECKS if check.applies(settings) for entry in _entries(check, context)]
@@ -69,5 +69,5 @@ def _entries(check: Check, context: "Context") -> Iterator[Entry]:
     try:
         yield from import_module(f".{check.module}", __package__).check(context)
     except Skipped as reason:
-        place = Measurement(check.dimension, item=check.module.rpartition(".")[2])
+        place = Measurement(check.dimension, item=check.module.removesuffix(".check").rpartition(".")[2])
         yield place.finding("skipped", UNDEFINED, f"Skipped {check.title}: {str(reason).rstrip('.')}.")

@@ -2,11 +2,16 @@
 
 import csv
 import io
+import math
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
+
+NOT_KNOWN = ("", "na", "n/a", "#n/a", "nan", "null", "?")
+BLANK = "blank"
+"""How an option names the empty value."""
 
 _PLAIN_NUMBER = re.compile(r"[+-]?\d+([.,]\d+)?(e[+-]?\d+)?", re.IGNORECASE)
 _WHOLE_NUMBER = re.compile(r"(-?(?:0|[1-9]\d*))(?:\.0*|,0{1,2})")
@@ -72,3 +77,17 @@ def counted(number: float, one: str, many: str = "") -> str:
 
 def people(number: float) -> str:
     return counted(number, "person", "people")
+
+
+def parse_number(text: str) -> float | None:
+    """A number typed in an option."""
+    try:
+        number = float(text)
+    except ValueError:
+        return None
+    return number if math.isfinite(number) else None
+
+
+def plain(number: float) -> str:
+    """A number in full, without a needless `.0`."""
+    return repr(number).removesuffix(".0")

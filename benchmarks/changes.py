@@ -11,17 +11,17 @@ from harness import print_table
 
 from audit_core.checks import periods
 from audit_core.checks.balance import balance
-from audit_core.checks.noise import REAL, WORSENED
-from audit_core.checks.treatment import treatment
-from audit_core.data.tally import Attribute, Tally, attribute_of
-from audit_core.history.compare import compare
+from audit_core.checks.fairness.treatment import treatment
+from audit_core.comparison.changes import compare
+from audit_core.counting.tally import AttributeTallies, Tally, attribute_of
 from audit_core.result import Audit
 from audit_core.settings import Settings
+from audit_core.stats.changes import REAL, WORSENED
 
 SETTINGS = Settings(label="y", prediction="p", favourable=("1",))
 
 
-def sample(chance: Any, people: int, groups: int, ratio: float = 1, paired: bool = False) -> list[Attribute]:
+def sample(chance: Any, people: int, groups: int, ratio: float = 1, paired: bool = False) -> list[AttributeTallies]:
     """Each group is 0.6 times as large as the one before; the second is selected `ratio` times as often."""
     shares = 0.6 ** np.arange(groups)
     cells = np.outer(shares / shares.sum(), [0.5, 0.5])[:, :, None] * np.array([0.3, 0.1, 0.1, 0.5])
@@ -43,7 +43,7 @@ def sample(chance: Any, people: int, groups: int, ratio: float = 1, paired: bool
     ]
 
 
-def audit(attributes: list[Attribute]) -> Audit:
+def audit(attributes: list[AttributeTallies]) -> Audit:
     shares = (entry for attribute in attributes for entry in balance(attribute, SETTINGS.confidence))
     return Audit.of(SETTINGS, [*shares, *treatment(attributes, SETTINGS)])
 
@@ -87,7 +87,7 @@ def false_alarms_by_month(trials: int) -> Iterator[Sequence[object]]:
             months = {f"2026-{month:02}": sample(chance, people, groups)[0].groups for month in range(1, 13)}
             whole = {group: Tally.total(month[group] for month in months.values()) for group in months["2026-01"]}
             counts = SimpleNamespace(
-                attributes=(Attribute("g", whole, periods=months),), everyone=Tally.total(whole.values())
+                attributes=(AttributeTallies("g", whole, periods=months),), everyone=Tally.total(whole.values())
             )
             context: Any = SimpleNamespace(settings=replace(SETTINGS, period="date"), counts=counts)
             alarms += bool(Audit.of(SETTINGS, periods.check(context)).findings)

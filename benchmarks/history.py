@@ -13,11 +13,11 @@ from pathlib import Path
 from harness import AUDIT_TUI, print_table, process, timed
 
 from audit_core import checklists
-from audit_core.data.demo import write_demo
+from audit_core.demo import write_demo
 from audit_core.history import History
-from audit_core.report.comparison import trend_views, views
 from audit_core.result import Audit
 from audit_core.runner import run
+from audit_core.views.comparison import trend_views, views
 
 AUDITS, KILLS = 500, 200
 

@@ -18,11 +18,11 @@ from harness import AUDIT_TUI, PUBLIC, ROOT, WORK, print_table, process, timed
 from sklearn.base import clone
 
 from audit_core import open_models
-from audit_core.models import remedies
-from audit_core.models.mitigation import MOMENTS, reweigh
-from audit_core.models.shapley import Shapley
-from audit_core.models.thresholds import CONSTRAINTS
-from audit_core.models.work import alone
+from audit_core.models.explanations.shapley import Shapley
+from audit_core.models.mitigation import results
+from audit_core.models.mitigation.refitting import MOMENTS, reweigh
+from audit_core.models.mitigation.thresholds import CONSTRAINTS
+from audit_core.models.threads import alone
 from audit_core.progress import quiet
 
 CREDIT = PUBLIC / "UCI_Credit_Card.csv"
@@ -54,7 +54,7 @@ def timed_plain_table(*arguments):
 
 def mitigation(title, model, apart):
     def ours():
-        variants, test = remedies.fit_variants(model, quiet)["SEX"], model.split.test
+        variants, test = results.fit_variants(model, quiet)["SEX"], model.split.test
         chances = {
             name: each.outputs(model.rows[test], model.groups("SEX")[test]).chance for name, each in variants.items()
         }

@@ -10,7 +10,7 @@ import pandas as pd
 from harness import print_table
 
 from audit_core import audit
-from audit_core.rates import Rate, wilson
+from audit_core.stats.rates import Rate, wilson
 
 OPTIONS = {"protected": ["sex", "origin"], "label": "repaid", "prediction": "approved", "favourable": "1"}
 

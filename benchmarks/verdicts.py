@@ -5,17 +5,17 @@ from itertools import product
 
 import numpy as np
 
-from audit_core.checks.strata import mantel_haenszel
-from audit_core.checks.treatment import treatment
-from audit_core.data.tally import Attribute, Tally, attribute_of, singles_and_pairs
-from audit_core.rates import Rate, difference, ratio, wilson
+from audit_core.checks.fairness.strata import mantel_haenszel
+from audit_core.checks.fairness.treatment import treatment
+from audit_core.counting.tally import AttributeTallies, Tally, attribute_of, singles_and_pairs
 from audit_core.result import Finding, Measurement
 from audit_core.settings import Settings
+from audit_core.stats.rates import Rate, difference, ratio, wilson
 
 SETTINGS = Settings(favourable=("1",))
 
 
-def fair_attributes(chance: np.random.Generator, groups: int, people: int, rate: float) -> list[Attribute]:
+def fair_attributes(chance: np.random.Generator, groups: int, people: int, rate: float) -> list[AttributeTallies]:
     """Two attributes of uneven groups, and their intersections, which labels and decisions ignore."""
     shares = np.outer(chance.dirichlet(np.full(groups, 0.8)), (0.7, 0.3))
     # Positions 0, 1, 3 and 4 of a tally: decisions agree with the label four times in five.
@@ -71,7 +71,7 @@ def power(size: int, rate: float, audits: int) -> tuple[float, float]:
             name: Tally(unlabelled_selected=n, unlabelled_passed_over=size - n)
             for name, n in zip("AB", hits, strict=True)
         }
-        entries = treatment([Attribute("g", groups)], SETTINGS)
+        entries = treatment([AttributeTallies("g", groups)], SETTINGS)
         verdicts += [
             e.verdict for e in entries if isinstance(e, Measurement) and e.metric == "impact_ratio" and e.verdict
         ]

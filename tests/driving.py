@@ -7,8 +7,8 @@ from textual.events import Key
 from textual.keys import _character_to_key
 
 from audit_core.settings import Settings
-from audit_tui.app import AuditApp
-from audit_tui.session import Session
+from audit_tui.app.application import AuditApp
+from audit_tui.app.session import Session
 
 
 class User:

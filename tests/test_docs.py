@@ -13,7 +13,7 @@ import typer
 from typer.testing import CliRunner
 
 from audit_core import History, assess, audit
-from audit_core.data.demo import write_demo
+from audit_core.demo import write_demo
 from audit_core.metrics import CATALOGUE, FAMILIES
 from audit_tui.cli import COMMANDS, build
 from support import ROOT

@@ -8,20 +8,20 @@ import pytest
 from support import ROOT
 
 UI = ("textual", "rich", "typer", "audit_tui")
-LATER = ("audit_core.history", "audit_core.report", "audit_core.runner", "audit_core.api")
+LATER = ("audit_core.history", "audit_core.export", "audit_core.runner", "audit_core.api")
 MEASURING = ("audit_core.checks", "audit_core.models", "audit_core.study", "audit_core.sources")
 FORBIDDEN = {
     "audit_core": UI,
-    "audit_core/settings": (*LATER, *MEASURING, "audit_core.data", "audit_core.result"),
-    "audit_core/metrics": (*LATER, *MEASURING, "audit_core.data"),
-    "audit_core/data": (*LATER, *MEASURING),
+    "audit_core/settings": (*LATER, *MEASURING, "audit_core.readers", "audit_core.result"),
+    "audit_core/metrics": (*LATER, *MEASURING, "audit_core.readers"),
+    "audit_core/readers": (*LATER, *MEASURING),
     "audit_core/checks": (*LATER, "audit_core.models", "audit_core.study", "audit_core.sources"),
-    "audit_core/models": ("audit_core.history", "audit_core.report"),
+    "audit_core/models": ("audit_core.history", "audit_core.export"),
     "audit_core/study": LATER,
     "audit_core/sources": LATER,
-    "audit_core/history": ("audit_core.report",),
-    "tui/render": ("textual", "typer", *MEASURING, "audit_core.data", "audit_core.report.sections"),
-    "tui/commands": ("textual",),
+    "audit_core/history": ("audit_core.export",),
+    "tui/render": ("textual", "typer", *MEASURING, "audit_core.readers", "audit_core.views.sections"),
+    "tui/cli": ("textual",),
 }
 
 

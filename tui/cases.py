@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 from rich.cells import set_cell_size
 from rich.text import Text
 
-from audit_core.models.wording import explanations, heading
+from audit_core.models.explanations.sentences import explanations, heading
 
 from .render.pen import Pen
 
 if TYPE_CHECKING:
-    from audit_core.models.cases import Case
+    from audit_core.models.explanations.cases import Case
 
 GAP = " │ "
 NARROWEST, WIDEST = 18, 50

@@ -34,7 +34,7 @@ def read_answers(checklist: Checklist, path: str | Path) -> list[Answer]:
 
 
 def _rows(checklist: Checklist, path: str | Path) -> Iterator[tuple[int, dict[str, str]]]:
-    from ..data.small import read_records
+    from ..readers.files.csv_records import read_records
 
     header: list[str] = []
     for line, cells in read_records(read_text(path, MAX_BYTES), str(path)):

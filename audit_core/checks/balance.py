@@ -3,10 +3,10 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from ..data.tally import Attribute
+from ..counting.tally import AttributeTallies
 from ..metrics import describe, show
-from ..rates import Rate, wilson
 from ..result import CLEAR, UNDEFINED, WARNING, Entry, Finding, Measurement
+from ..stats.rates import Rate, wilson
 from ..text import listed, people
 
 LEVELS = {"gini": 0.40, "shannon": 0.50, "simpson": 0.30, "imbalance_ratio": 0.15}
@@ -29,7 +29,7 @@ def indexes(counts: Sequence[int]) -> dict[str, float | None]:
     return found
 
 
-def balance(attribute: Attribute, confidence: float) -> Iterator[Entry]:
+def balance(attribute: AttributeTallies, confidence: float) -> Iterator[Entry]:
     sizes = {group: tally.people for group, tally in attribute.groups.items()}
     total = sum(sizes.values())
     place = Measurement("balance", attribute=attribute.name, n=total)
@@ -66,7 +66,7 @@ def _judged(place: Measurement, sizes: list[int]) -> list[Measurement]:
     return figures
 
 
-def _imbalance(attribute: Attribute, sizes: dict[str, int], low: list[Measurement]) -> Finding:
+def _imbalance(attribute: AttributeTallies, sizes: dict[str, int], low: list[Measurement]) -> Finding:
     largest, smallest = max(sizes, key=sizes.__getitem__), min(sizes, key=sizes.__getitem__)
     under = listed(f"{describe(f.metric).label} {show(f.metric, f.value)} is under {LEVELS[f.metric]:.2f}" for f in low)
     message = (

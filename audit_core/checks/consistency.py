@@ -8,13 +8,13 @@ import pandas as pd
 from scipy.spatial import KDTree
 from sklearn.neighbors import BallTree, NearestNeighbors
 
-from ..context import Context
-from ..data.sample import Sample
+from ..counting.features import drawn, is_number, left_out
+from ..counting.sample import Sample
 from ..errors import Skipped
 from ..metrics import show
 from ..progress import Progress, quiet
 from ..result import Entry, Fact, Measurement
-from .features import drawn, is_number, left_out
+from .context import Context
 
 NEIGHBOURS = 5
 SAMPLE = 50_000

@@ -4,9 +4,9 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 
-from ..context import Context
 from ..result import MISSING, WARNING, Entry, Measurement
 from ..text import counted, fold, listed, people
+from .context import Context
 
 NOTABLE = 0.05
 """The share of rows left out, or of people of unknown group, that earns a warning."""

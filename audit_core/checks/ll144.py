@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ..context import Context
-from ..data.counts import count
-from ..data.tally import Attribute
+from ..counting.counts import count
+from ..counting.tally import AttributeTallies
 from ..errors import Skipped
-from ..rates import Estimate, Rate, ratio, wilson
 from ..result import UNDEFINED, Entry, Fact, Measurement
 from ..settings import Settings
+from ..stats.rates import Estimate, Rate, ratio, wilson
 from ..text import listed
+from .context import Context
 
 SELECTION, SCORING = "ll144", "ll144 scoring"
 """The variants of these figures."""
@@ -40,7 +40,7 @@ def check(context: Context) -> Iterator[Entry]:
             yield from _table(attribute, SCORING, "selection_rate", True, settings)
 
 
-def _table(attribute: Attribute, variant: str, metric: str, helps: bool, settings: Settings) -> Iterator[Entry]:
+def _table(attribute: AttributeTallies, variant: str, metric: str, helps: bool, settings: Settings) -> Iterator[Entry]:
     place = Measurement("fairness", variant=variant, attribute=attribute.name)
     rates = {group: tally.favourable(metric, helps) for group, tally in attribute.groups.items()}
     everyone = sum(rate.total for rate in rates.values())

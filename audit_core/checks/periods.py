@@ -4,15 +4,15 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from ..context import Context
-from ..data.tally import Tally
+from ..counting.tally import Tally
 from ..errors import Skipped
 from ..metrics import describe, show
-from ..rates import Estimate, Rate, ratio
 from ..result import WARNING, Entry, Finding, Measurement
-from . import noise
-from .fairness import rate_of
-from .lens import DECISIONS, LABELS, Subject, named_references, subject
+from ..stats import changes as change_tests
+from ..stats.rates import Estimate, Rate, ratio
+from .context import Context
+from .fairness.decisions import rate_of
+from .fairness.references import DECISIONS, LABELS, Breakdown, breakdown, named_references
 
 DIMENSION = "periods"
 OVERALL = "overall"
@@ -35,19 +35,19 @@ def check(context: Context) -> Iterator[Entry]:
         raise Skipped("they need a decision, a threshold or a label")
     if len(counts.attributes[0].periods) < 2:
         raise Skipped("the dates fall in fewer than two periods")
-    lens = DECISIONS if everyone.selection_rate.total else LABELS
+    kind = DECISIONS if everyone.selection_rate.total else LABELS
     errors = ("fpr", "fnr") if everyone.accuracy.total else ()
     named = named_references(counts.attributes, settings)
     steps: list[Step] = []
     for attribute in counts.attributes:
         # One reference for the whole log, or a change of reference would look like a change of treatment.
-        if not attribute.is_pair and (each := subject(attribute, lens, settings, Measurement(), named)).reference:
+        if not attribute.is_pair and (each := breakdown(attribute, kind, settings, Measurement(), named)).reference:
             yield from _figures(each, errors)
             steps += _steps(each, errors)
-    yield from _judged(steps, lens.ratio, settings.confidence)
+    yield from _judged(steps, kind.ratio, settings.confidence)
 
 
-def _rates(each: Subject, group: str, periods: Sequence[str], error: str) -> tuple[Rate, Rate]:
+def _rates(each: Breakdown, group: str, periods: Sequence[str], error: str) -> tuple[Rate, Rate]:
     ours, theirs = (
         Tally.total(each.attribute.periods[period].get(name, Tally()) for period in periods)
         for name in (group, each.reference)
@@ -55,17 +55,17 @@ def _rates(each: Subject, group: str, periods: Sequence[str], error: str) -> tup
     return (ours.rate(error), theirs.rate(error)) if error else (each.favourable(ours), each.favourable(theirs))
 
 
-def _ratio_name(each: Subject, error: str) -> str:
-    return f"{error}_ratio" if error else each.lens.ratio
+def _ratio_name(each: Breakdown, error: str) -> str:
+    return f"{error}_ratio" if error else each.kind.ratio
 
 
-def _figures(each: Subject, errors: tuple[str, ...]) -> Iterator[Measurement]:
+def _figures(each: Breakdown, errors: tuple[str, ...]) -> Iterator[Measurement]:
     place, confidence = each.place.at(dimension=DIMENSION), each.settings.confidence
     yield place.at(group=each.reference).of("reference", 1)
     for period, groups in each.attribute.periods.items():
         for group, tally in groups.items():
             here = place.at(group=group, item=period)
-            yield from (rate_of(here, metric, tally, confidence) for metric in (each.lens.rate, *errors))
+            yield from (rate_of(here, metric, tally, confidence) for metric in (each.kind.rate, *errors))
             for error in ("", *errors) if group != each.reference else ():
                 ours, theirs = _rates(each, group, [period], error)
                 yield here.of(_ratio_name(each, error), *ratio(ours, theirs, confidence), n=ours.total)
@@ -76,7 +76,7 @@ def halves(periods: Sequence[str]) -> tuple[Sequence[str], Sequence[str]]:
     return periods[: len(periods) // 2], periods[-(len(periods) // 2) :]
 
 
-def _steps(each: Subject, errors: tuple[str, ...]) -> Iterator[Step]:
+def _steps(each: Breakdown, errors: tuple[str, ...]) -> Iterator[Step]:
     periods = list(each.attribute.periods)
     spans = {OVERALL: halves(periods)}
     if len(periods) > 2:
@@ -92,19 +92,19 @@ def _steps(each: Subject, errors: tuple[str, ...]) -> Iterator[Step]:
 
 
 def _judged(steps: list[Step], main: str, confidence: float) -> Iterator[Entry]:
-    shifts = {step.place: noise.of_contrasts(ratio, step.earlier, step.later) for step in steps}
+    shifts = {step.place: change_tests.of_contrasts(ratio, step.earlier, step.later) for step in steps}
     families = [
         {place: shift for place, shift in shifts.items() if ((place.variant, place.item) == (main, OVERALL)) == weighty}
         for weighty in (True, False)
     ]
-    real = noise.beyond_noise(families, confidence)
+    real = change_tests.beyond_noise(families, confidence)
     for step in steps:
         # The smaller side, so that a report which withholds that period's figure withholds this too.
         size = min(step.earlier[0].total, step.later[0].total)
         yield step.place.of("change", *shifts[step.place].at(confidence), n=size)
         if step.place in real:
             before, after = (ratio(*rates, confidence) for rates in (step.earlier, step.later))
-            trend = noise.direction(step.place.variant, before, after)
+            trend = change_tests.direction(step.place.variant, before, after)
             yield step.place.of(trend, 1, n=size)
             yield _finding(step, trend, before, after, main)
 
@@ -120,6 +120,6 @@ def _finding(step: Step, trend: str, before: Estimate, after: Estimate, main: st
         f"{show(metric, before.value)} in {span_name(step.spans[0])}, then "
         f"{show(metric, after.value)} in {span_name(step.spans[1])}. That is more than noise."
     )
-    verdict = WARNING if trend == noise.WORSENED else ""
+    verdict = WARNING if trend == change_tests.WORSENED else ""
     weight = 0.3 + 0.2 * (metric == main) + 0.1 * (place.item == OVERALL)
     return place.at(metric="change").finding(f"period_{trend}", verdict, message, weight)

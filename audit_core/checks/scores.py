@@ -4,16 +4,16 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..context import Context
-from ..data.counts import Counts
-from ..data.numbers import double
-from ..data.tally import NAMED, OTHER, Attribute
+from ..counting.counts import Counts
+from ..counting.numbers import double
+from ..counting.tally import NAMED, OTHER, AttributeTallies
 from ..errors import InputError, Skipped
 from ..metrics import describe, show, show_interval
-from ..rates import Estimate, Rate, critical, fisher, holm, two_sided, wilson
 from ..result import UNDEFINED, WARNING, Entry, Finding, Measurement
-from .lens import named_references
-from .verdicts import eligible
+from ..stats.rates import Estimate, Rate, critical, fisher, holm, two_sided, wilson
+from .context import Context
+from .fairness.references import named_references
+from .fairness.verdicts import eligible
 
 QUARTILES = ("min", "q1", "median", "q3", "max")
 BINS = 10
@@ -163,7 +163,7 @@ def _compared(
         yield "error_difference", scores.moments("score - target")
 
 
-def _best_scored(context: Context, attribute: Attribute, moments: dict[str, Moments]) -> str:
+def _best_scored(context: Context, attribute: AttributeTallies, moments: dict[str, Moments]) -> str:
     """As for rates: the large enough group whose mean is most surely the most favourable."""
     sign = 1 if context.settings.helps != context.settings.lower_scores else -1
     groups = eligible({group: each.n for group, each in moments.items()}, attribute.unknown)

@@ -1,6 +1,6 @@
 """Saved audits: the history file, comparison and verification."""
 
-from .following import following
+from .carry_over import following
 from .saves import SavedAudit
 from .store import DamagedHistory, History
 

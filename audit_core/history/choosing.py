@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from ..errors import InputError
-from .following import same_system
+from .carry_over import same_system
 from .saves import SavedAudit
 from .store import History, oldest_first, with_results
 

@@ -25,7 +25,7 @@ _CAVEAT = (
 
 def read_agqc(content: bytes, path: Path) -> list[Audit] | None:
     """One audit per row, or None if this is not such a file."""
-    from ..data.small import read_records
+    from ..readers.files.csv_records import read_records
 
     categories = load("agqc").categories
     wanted = [_plain(name) for name in (*categories, "Timestamp")]

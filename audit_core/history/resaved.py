@@ -27,7 +27,7 @@ _MOST_LINES = 100
 
 
 @dataclass
-class Reading:
+class Resaved:
     """What could be read, as saves in the form in which this release writes them."""
 
     saves: list[tuple[str, Save]] = field(default_factory=list)
@@ -38,7 +38,7 @@ class Reading:
     """Someone has added titles or columns, which the saves do not hold."""
 
 
-def read_resaved(content: bytes, name: str) -> Reading | None:
+def read_resaved(content: bytes, name: str) -> Resaved | None:
     """None if the file has no history's header."""
     lines = list(_lines(content, name))
     if lines and lines[0].strip('";') == ",".join(COLUMNS) and (";" in lines[0] or any(x[:3] == '"1,' for x in lines)):
@@ -90,7 +90,7 @@ def _cells(line: str, delimiter: str) -> list[str]:
 
 class _Reader:
     def __init__(self, name: str, header: list[str], line: int, rows: list[tuple[int, list[str]]]) -> None:
-        self.reading = Reading()
+        self.reading = Resaved()
         self.rows = []
         absent = [column for column in COLUMNS if column not in header]
         order = [header.index(column) if column in header else len(header) for column in COLUMNS]
@@ -112,7 +112,7 @@ class _Reader:
         self.numbers: dict[str, int] = {}
         self.edited: set[str] = set()
 
-    def read(self) -> Reading:
+    def read(self) -> Resaved:
         pending: list[tuple[int, list[str]]] = []
         for line, cells, too_long in self.rows:
             try:

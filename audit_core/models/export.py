@@ -8,14 +8,14 @@ import numpy as np
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import Pipeline
 
-from ..data.sample import Sample
+from ..counting.sample import Sample
 from ..errors import InputError
 from ..text import csv_text
 from .deciders import ask, draw
-from .files import DECISION_COLUMNS
+from .loading.onnx import OnnxClassifier
 from .model import BATCH, Model
-from .onnx import OnnxClassifier
-from .work import checkpoint
+from .requested import DECISION_COLUMNS
+from .threads import checkpoint
 
 
 def model_file(model: Model) -> bytes:

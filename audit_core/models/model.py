@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..data.sample import Sample
+from ..counting.sample import Sample
 from ..result import Entry
 from .deciders import Outputs, ask, draw
-from .encoding import Encode
-from .files import blaming
+from .requested import blaming
 from .space import Space
-from .work import checkpoint
+from .threads import checkpoint
+from .training.encoding import Encode
 
 BATCH = 8192
 """Rows per call to a model: bounds the memory, and the wait for a cancellation."""

@@ -6,15 +6,15 @@ import numpy as np
 from sklearn.metrics import roc_auc_score
 
 from ..checks.consistency import of_training
+from ..checks.fairness.treatment import treatment
 from ..checks.scores import auc_interval
-from ..checks.treatment import treatment
 from ..progress import Progress
-from ..rates import Estimate, wilson
 from ..result import INCONCLUSIVE, WARNING, Entry, Fact, Finding, Measurement
 from ..settings import Settings
+from ..stats.rates import Estimate, wilson
 from ..text import listed
 from .deciders import draw
-from .gaps import expected, left_to_lot
+from .expected_rates import expected, left_to_lot
 from .model import Model
 
 SUSPICIOUS_AUC = 0.99

@@ -3,18 +3,18 @@
 from contextlib import nullcontext
 from typing import TYPE_CHECKING
 
-from ..data import open_table
 from ..errors import InputError
 from ..progress import Progress, quiet
+from ..readers import open_table
 from ..result import Audit
 from ..settings import Settings
 from ..settings.studies import SOURCE_SETTINGS, only
 
 if TYPE_CHECKING:
-    from ..data.table import Table
+    from ..readers.table import SourceTable
 
 
-def run(settings: Settings, table: "Table | None" = None, progress: Progress = quiet) -> Audit:
+def run(settings: Settings, table: "SourceTable | None" = None, progress: Progress = quiet) -> Audit:
     settings = only(settings, SOURCE_SETTINGS)
     for name in ("outlet", "event", "text"):
         if not getattr(settings, name):

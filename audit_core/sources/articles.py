@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from ..data.numbers import Cells
-from ..data.sample import text_rows
-from ..data.table import Table
+from ..counting.numbers import Cells
+from ..counting.sample import text_rows
 from ..errors import InputError
+from ..readers.table import SourceTable
 from ..settings import Settings
 from ..text import counted, fold
 from .boilerplate import Article
@@ -25,7 +25,7 @@ class Corpus(NamedTuple):
     left_out: Counter[str]
 
 
-def read(table: Table, settings: Settings) -> Corpus:
+def read(table: SourceTable, settings: Settings) -> Corpus:
     fields = tuple(dict.fromkeys(map(table.find, settings.text)))
     columns = [table.find(settings.outlet), table.find(settings.event), *fields]
     if len(set(columns)) < len(columns):

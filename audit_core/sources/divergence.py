@@ -17,7 +17,7 @@ PRIOR_PAIRS = 20
 _BATCH_CELLS = 4_000_000
 
 
-class Comparison(NamedTuple):
+class Distances(NamedTuple):
     """Outlets by outlets, in one event or over all."""
 
     similarity: Any
@@ -40,7 +40,7 @@ def pooled(vectors: Any, deals: Any, outlets: int) -> Any:
     return sums.reshape(draws, outlets, -1)
 
 
-def compare(vectors: Any, outlets: Any, random: np.random.Generator) -> Comparison:
+def compare(vectors: Any, outlets: Any, random: np.random.Generator) -> Distances:
     """One event, from its articles' unit vectors and their outlets, numbered from 0 without gaps."""
     sizes = np.bincount(outlets)
     count, own = len(sizes), np.arange(len(sizes))
@@ -69,7 +69,7 @@ def compare(vectors: Any, outlets: Any, random: np.random.Generator) -> Comparis
     lengths = sizes * np.sqrt(within.clip(usual / 100))
     distance = 1 - products / (lengths[:, :, None] * lengths[:, None, :])
     weight = np.minimum.outer(sizes, sizes).clip(max=ENOUGH) * (1 - np.eye(count))
-    return Comparison(similarity, distance, weight, max(0.0, 1 - usual))
+    return Distances(similarity, distance, weight, max(0.0, 1 - usual))
 
 
 class Overall:
@@ -80,17 +80,17 @@ class Overall:
         self._distance = np.zeros((DRAWS + 1, outlets, outlets))
         self._spread = 0.0
 
-    def add(self, event: Comparison, present: Any) -> None:
+    def add(self, event: Distances, present: Any) -> None:
         rows, columns = np.ix_(present, present)
         self._similarity[rows, columns] += event.weight * event.similarity
         self._distance[:, rows, columns] += event.weight * event.distance
         self._weight[rows, columns] += event.weight
         self._spread += event.weight.sum() * event.spread
 
-    def comparison(self) -> Comparison:
+    def comparison(self) -> Distances:
         weight = self._weight.clip(1)
         spread = self._spread / self._weight.sum()
-        return Comparison(self._similarity / weight, self._distance / weight, self._weight, spread)
+        return Distances(self._similarity / weight, self._distance / weight, self._weight, spread)
 
 
 def divergences(distance: Any, comparable: Any) -> Any:

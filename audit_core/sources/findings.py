@@ -24,13 +24,13 @@ _OTHERS = {
 }
 
 
-class Lead(NamedTuple):
+class FlaggedOutlet(NamedTuple):
     standing: Standing
     overlap: float | None
     terms: list[str]
 
 
-def leads(found: list[Lead], filled: list[Measurement]) -> Iterator[Finding]:
+def leads(found: list[FlaggedOutlet], filled: list[Measurement]) -> Iterator[Finding]:
     """One finding for each flagged outlet: about all events if it is flagged there, or else its worst."""
     grouped = defaultdict(list)
     for lead in sorted(found, key=lambda lead: (bool(lead.standing.event), -lead.standing.divergence)):

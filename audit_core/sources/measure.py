@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from sklearn.preprocessing import normalize
 
-from ..data.tally import joined
+from ..counting.tally import joined
 from ..errors import InputError
 from ..progress import Progress
 from ..result import FLAGGED, UNDEFINED, Entry, Fact, Measurement
@@ -18,7 +18,7 @@ from ..text import printable
 from . import encoders, findings
 from .articles import MOST_ARTICLES, Corpus, check_comparable
 from .boilerplate import Article, clean
-from .divergence import Comparison, Overall, compare
+from .divergence import Distances, Overall, compare
 from .standing import Standing, standings, tested
 from .terms import Usage, Words, count_words, distinctive, story_overlap
 
@@ -125,14 +125,14 @@ def _compare(
         terms = distinctive(where, words.terms) if is_lead or not standing.event else []
         yield from _standing(standing, overlap, terms)
         if is_lead:
-            leads.append(findings.Lead(standing, overlap, [term for term, _ in terms]))
+            leads.append(findings.FlaggedOutlet(standing, overlap, [term for term, _ in terms]))
     yield from findings.leads(leads, filled)
     yield from findings.others(in_all, outlets)
     for outlet in compress(outlets, compared == 0):
         yield figure(group=outlet, metric="divergence", n=0, verdict=UNDEFINED)
 
 
-def _similarities(found: Comparison, outlets: list[str], articles: Any, event: str) -> Iterator[Measurement]:
+def _similarities(found: Distances, outlets: list[str], articles: Any, event: str) -> Iterator[Measurement]:
     for one, other in combinations(range(len(outlets)), 2):
         if found.weight[one, other]:
             yield figure(

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..result import CLEAR, FLAGGED, INCONCLUSIVE, WARNING
-from .divergence import LEVEL, Comparison, divergences, p_values
+from .divergence import LEVEL, Distances, divergences, p_values
 
 LARGE, FAR = 0.15, 0.5
 """Shares of the distance between two articles, which makes one rule serve every encoder."""
@@ -52,7 +52,7 @@ class Standing(NamedTuple):
         return CLEAR if self.divergence + self.chance < min(self.large, far) else INCONCLUSIVE
 
 
-def standings(found: Comparison, outlets: Sequence[str], articles: Any, event: str) -> Iterator[Standing]:
+def standings(found: Distances, outlets: Sequence[str], articles: Any, event: str) -> Iterator[Standing]:
     """The standing of each outlet that can be compared with another, not yet tested."""
     comparable = found.weight > 0
     # A handful of articles is too unsteady to be anyone's yardstick, where there are better ones.

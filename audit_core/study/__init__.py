@@ -4,9 +4,9 @@ from contextlib import nullcontext
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from ..data import open_table
 from ..errors import InputError
 from ..progress import Progress, quiet
+from ..readers import open_table
 from ..result import Audit
 from ..settings import Settings
 from ..settings.models import KINDS
@@ -15,16 +15,16 @@ from .runs import Study
 from .shapes import wanted_permutations
 
 if TYPE_CHECKING:
-    from ..data.table import Table
+    from ..readers.table import SourceTable
 
 __all__ = ["Study", "conduct", "run"]
 
 
-def run(settings: Settings, table: "Table | None" = None, progress: Progress = quiet) -> Audit:
+def run(settings: Settings, table: "SourceTable | None" = None, progress: Progress = quiet) -> Audit:
     return conduct(settings, table, progress).audit
 
 
-def conduct(settings: Settings, table: "Table | None" = None, progress: Progress = quiet) -> Study:
+def conduct(settings: Settings, table: "SourceTable | None" = None, progress: Progress = quiet) -> Study:
     """The audit with its individual runs. If it is stopped, it holds those that were finished."""
     if settings.target:  # It is no feature, though the study has no use for it either.
         settings = replace(settings, exclude=(*settings.exclude, settings.target))

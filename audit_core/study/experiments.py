@@ -4,7 +4,7 @@ import time
 from functools import partial
 
 from ..errors import Cancelled
-from ..models.work import together
+from ..models.threads import together
 from ..progress import Progress
 from ..settings import Settings
 from .runs import Experiment, Run

@@ -7,7 +7,7 @@ import pandas as pd
 from sklearn.neighbors import NearestNeighbors
 
 from ..errors import InputError
-from ..models.kinds import preprocessing
+from ..models.training.kinds import preprocessing
 
 MOST_VALUES = 20_000_000
 NEIGHBOURS = 5

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
-from ..rates import Estimate
+from ..stats.rates import Estimate
 from .runs import Run
 from .shapes import BALANCE, SKEWED, TRAINING, distinct
 

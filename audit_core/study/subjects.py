@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..data.counts import count
-from ..data.sample import Sample, sample
-from ..data.table import Table
+from ..counting.counts import count
+from ..counting.sample import Sample, sample
 from ..errors import InputError, suggest
-from ..models.work import alone
+from ..models.threads import alone
 from ..progress import Progress
+from ..readers.table import SourceTable
 from ..result import WARNING, Entry, Fact, Finding
 from ..settings import Settings
 from ..text import counted, fold_name, listed, people
@@ -30,7 +30,7 @@ class Subject(NamedTuple):
     population: Population
 
 
-def subjects(table: Table, settings: Settings, progress: Progress) -> tuple[list[Subject], list[Entry]]:
+def subjects(table: SourceTable, settings: Settings, progress: Progress) -> tuple[list[Subject], list[Entry]]:
     """The attributes to study, and what can be said before any run."""
     counts = count(table, settings)
     rows = sample(table, settings, settings.model_rows)

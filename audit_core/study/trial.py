@@ -9,9 +9,9 @@ import pandas as pd
 from sklearn.pipeline import Pipeline
 
 from ..checks.balance import indexes
-from ..checks.fairness import summaries
-from ..data.tally import Tally
-from ..models.kinds import estimator, pipeline
+from ..checks.fairness.decisions import summaries
+from ..counting.tally import Tally
+from ..models.training.kinds import estimator, pipeline
 from ..settings import Settings
 from .resampling import People, Population, resample
 from .runs import Run

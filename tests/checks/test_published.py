@@ -7,7 +7,7 @@ from pytest import approx
 
 from audit_core import audit
 from audit_core.checks.balance import indexes
-from audit_core.checks.fairness import bias_measure
+from audit_core.checks.fairness.decisions import bias_measure
 from support import GERMAN_COLUMNS, GERMAN_SEX, public, rates_csv
 
 FOUR = ("gini", "shannon", "simpson", "imbalance_ratio")

@@ -12,8 +12,8 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
-from audit_core.data import open_table
-from audit_core.models.bench import Bench
+from audit_core.models.inspection import OpenModels
+from audit_core.readers import open_table
 from audit_core.settings import Settings
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # The converter imports the runtime before we do.
@@ -61,20 +61,20 @@ def loans_file(loans, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def open_bench(loans, options):
+def opened(loans, options):
     with ExitStack() as tables:
 
-        def opened(frame=loans, trust_model=False, **more):
+        def open_with(frame=loans, trust_model=False, **more):
             settings = Settings().updated(options | more)
             table = tables.enter_context(open_table(settings, frame))
-            return Bench.open(settings, table, trust_model=trust_model)
+            return OpenModels.open(settings, table, trust_model=trust_model)
 
-        yield opened
+        yield open_with
 
 
 @pytest.fixture(scope="session")
-def bench(open_bench):
-    return open_bench(model=["tree", "logistic", "forest", "svm", "mlp"])
+def models(opened):
+    return opened(model=["tree", "logistic", "forest", "svm", "mlp"])
 
 
 @pytest.fixture(scope="session")

@@ -13,11 +13,11 @@ from typer.testing import CliRunner
 from audit_core import audit, open_models
 from audit_core.errors import Cancelled, InputError
 from audit_core.history import History
-from audit_core.models import work
+from audit_core.models import threads
 from audit_core.models.survey import tally
 from audit_core.models.variants import VARIANTS
-from audit_core.report.sections import sections
 from audit_core.settings.models import KINDS
+from audit_core.views.sections import sections
 from audit_tui.cli import build
 from audit_tui.render import lines
 from support import ROOT, public
@@ -84,7 +84,7 @@ def test_cancelling_stops_the_tasks():
     def endless():
         try:
             while True:
-                work.checkpoint()
+                threads.checkpoint()
                 time.sleep(0.01)
         finally:
             ended.set()
@@ -95,7 +95,7 @@ def test_cancelling_stops_the_tasks():
             raise Cancelled
 
     with pytest.raises(Cancelled):
-        work.together([endless], "Working", progress)
+        threads.together([endless], "Working", progress)
     assert ended.wait(30)
 
 
@@ -103,31 +103,31 @@ def test_cancelling_stops_the_tasks():
     ("kind", "variant"),
     [*((kind, "unmitigated") for kind in KINDS), *(("tree", variant) for variant in list(VARIANTS)[-3:])],
 )
-def test_an_exported_model_makes_the_exported_decisions(bench, loans, tmp_path, kind, variant):
-    bench.export_model(tmp_path / "m.skops", kind, variant)
-    bench.export_decisions(tmp_path / "d.csv", kind, variant)
+def test_an_exported_model_makes_the_exported_decisions(models, loans, tmp_path, kind, variant):
+    models.export_model(tmp_path / "m.skops", kind, variant)
+    models.export_decisions(tmp_path / "d.csv", kind, variant)
     decisions = pd.read_csv(tmp_path / "d.csv")
     groups = {"sensitive_features": loans.sex} if variant == "threshold_optimizer" else {}
     if variant in ("fpr_parity", "threshold_optimizer"):
-        groups["random_state"] = bench.settings.seed
+        groups["random_state"] = models.settings.seed
     assert load(tmp_path / "m.skops").predict(loans, **groups).tolist() == decisions.decision.tolist()
     assert set(decisions.decision) == {"repaid", "lost"}
     assert decisions.part.value_counts().to_dict() == {"training": 700, "validation": 150, "test": 150}
     assert stat.S_IMODE((tmp_path / "d.csv").stat().st_mode) == 0o600
 
 
-def test_an_exported_mitigation_can_be_audited_again(bench, open_bench, tmp_path):
-    bench.export_model(tmp_path / "m.skops", "tree", "demographic_parity")
-    bench.export_decisions(tmp_path / "d.csv", "tree", "demographic_parity")
-    decided = open_bench(model=tmp_path / "m.skops").model().decisions()
+def test_an_exported_mitigation_can_be_audited_again(models, opened, tmp_path):
+    models.export_model(tmp_path / "m.skops", "tree", "demographic_parity")
+    models.export_decisions(tmp_path / "d.csv", "tree", "demographic_parity")
+    decided = opened(model=tmp_path / "m.skops").model().decisions()
     assert (decided == (pd.read_csv(tmp_path / "d.csv").decision == "repaid")).all()
 
 
 def test_decisions_cover_every_row_in_the_users_labels_even_from_a_sample(loans, tmp_path):
     frame = loans.assign(outcome=loans.outcome.map({"repaid": 3, "lost": 7}))
-    with open_models(frame, protected="sex", label="outcome", favourable=3, model_rows=200) as bench:
-        bench.export_decisions(tmp_path / "d.csv")
-        bench.export_model(tmp_path / "m.skops")
+    with open_models(frame, protected="sex", label="outcome", favourable=3, model_rows=200) as models:
+        models.export_decisions(tmp_path / "d.csv")
+        models.export_model(tmp_path / "m.skops")
     decisions = pd.read_csv(tmp_path / "d.csv")
     assert decisions.row.tolist() == list(range(1, 1001))
     assert decisions.decision.tolist() == load(tmp_path / "m.skops").predict(frame).tolist()
@@ -136,10 +136,10 @@ def test_decisions_cover_every_row_in_the_users_labels_even_from_a_sample(loans,
 
 def test_an_export_replaces_neither_the_data_nor_a_history(everything, loans_file, options, tmp_path):
     History(tmp_path / "last.csv").save(everything)
-    with open_models(loans_file, **options) as bench:
+    with open_models(loans_file, **options) as models:
         for path, cause in ((loans_file, "is an input"), (tmp_path / "last.csv", "not an earlier export")):
             with pytest.raises(InputError, match=cause):
-                bench.export_decisions(path)
+                models.export_decisions(path)
 
 
 def model_command(*arguments):
@@ -148,10 +148,10 @@ def model_command(*arguments):
     return done.stdout
 
 
-def test_the_command_lists_and_explains_cases_and_exports(loans_file, bench, tmp_path):
+def test_the_command_lists_and_explains_cases_and_exports(loans_file, models, tmp_path):
     listed = model_command(loans_file, *OPTIONS, "--cases", "--format", "csv").splitlines()[1:]
-    assert [int(line.split(",")[0]) for line in listed] == [refusal.row for refusal in bench.refusals("tree")]
-    row = bench.refusals("tree")[0].row
+    assert [int(line.split(",")[0]) for line in listed] == [refusal.row for refusal in models.refusals("tree")]
+    row = models.refusals("tree")[0].row
     titles = model_command(loans_file, *OPTIONS, "--explain", row, "--ascii").splitlines()[2]
     assert [title.strip() for title in titles.split("|")] == ["Shapley values", "Local surrogate", "Counterfactual"]
     more = ("--decisions", tmp_path / "d.csv", "--format", "json")

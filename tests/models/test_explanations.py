@@ -10,8 +10,8 @@ from sklearn.preprocessing import PolynomialFeatures
 
 from audit_core import audit
 from audit_core.errors import InputError
-from audit_core.models.explanations import clusters
-from audit_core.models.shapley import Shapley
+from audit_core.models.explanations.importance import clusters
+from audit_core.models.explanations.shapley import Shapley
 from audit_core.models.survey import tally, with_vote
 from audit_core.result import Audit
 from audit_core.settings.models import KINDS
@@ -19,8 +19,8 @@ from audit_core.settings.models import KINDS
 
 @pytest.mark.parametrize("helps", [True, False])
 @pytest.mark.parametrize("kind", KINDS)
-def test_base_and_contributions_add_up_to_the_output(bench, kind, helps):
-    model = bench.model(kind)
+def test_base_and_contributions_add_up_to_the_output(models, kind, helps):
+    model = models.model(kind)
     shapley = Shapley(model, helps)
     base, values, exact = shapley.explain(model.rows[:3])
     assert values.shape == (3, 5)
@@ -29,8 +29,8 @@ def test_base_and_contributions_add_up_to_the_output(bench, kind, helps):
 
 
 @pytest.mark.parametrize(("kind", "background"), [("logistic", 1000), ("mlp", 25)])
-def test_values_equal_the_definition(bench, kind, background):
-    model = bench.model(kind)
+def test_values_equal_the_definition(models, kind, background):
+    model = models.model(kind)
     shapley, row, expected = Shapley(model, True), model.rows[1], np.zeros(5)
     worth = {}
     for order in permutations(range(5)):
@@ -52,11 +52,11 @@ def test_values_equal_the_definition(bench, kind, background):
         (make_pipeline(PolynomialFeatures(), LogisticRegression()), False),
     ],
 )
-def test_a_users_pipeline_gets_one_value_per_original_column(loans, own_model, open_bench, tmp_path, classifier, exact):
+def test_a_users_pipeline_gets_one_value_per_original_column(loans, own_model, opened, tmp_path, classifier, exact):
     pipeline = own_model(classifier)
     skops.io.dump(pipeline, path := tmp_path / "m.skops")
-    bench = open_bench(model=path, trust_model=True)
-    case = bench.explain(row := bench.refusals()[0].row)
+    models = opened(model=path, trust_model=True)
+    case = models.explain(row := models.refusals()[0].row)
     assert sorted(reason.feature for reason in case.shapley) == ["debts", "income", "job", "rate", "sex"]
     total = case.base + sum(reason.weight for reason in case.shapley)
     assert total == pytest.approx(pipeline.decision_function(loans[row - 1 : row])[0])
@@ -64,12 +64,12 @@ def test_a_users_pipeline_gets_one_value_per_original_column(loans, own_model, o
 
 
 @pytest.mark.parametrize("kind", ["tree", "logistic"])
-def test_a_counterfactual_flips_the_exported_model_and_spares_what_is_fixed(loans, open_bench, tmp_path, kind):
+def test_a_counterfactual_flips_the_exported_model_and_spares_what_is_fixed(loans, opened, tmp_path, kind):
     frame = loans.assign(age=loans.income.fillna(3000) // 100 + 10)
-    bench = open_bench(frame, model=kind, fixed="job")
-    bench.export_model(path := tmp_path / "m.skops")
+    models = opened(frame, model=kind, fixed="job")
+    models.export_model(path := tmp_path / "m.skops")
     exported = skops.io.load(path, trusted=skops.io.get_untrusted_types(file=path))
-    cases = [bench.explain(refusal.row) for refusal in bench.refusals()[:8]]
+    cases = [models.explain(refusal.row) for refusal in models.refusals()[:8]]
     assert sum(bool(case.counterfactual) for case in cases) >= 5
     for case in cases:
         row = frame[case.refusal.row - 1 : case.refusal.row]
@@ -79,24 +79,24 @@ def test_a_counterfactual_flips_the_exported_model_and_spares_what_is_fixed(loan
         assert exported.predict(row.assign(**changes)).tolist() == ["repaid" if changes else "lost"]
 
 
-def test_an_adverse_outcome_is_explained_from_the_persons_side(open_bench):
-    bench = open_bench(model="logistic", favourable=None, adverse="lost")
-    case = bench.explain(bench.refusals()[0].row)
+def test_an_adverse_outcome_is_explained_from_the_persons_side(opened):
+    models = opened(model="logistic", favourable=None, adverse="lost")
+    case = models.explain(models.refusals()[0].row)
     assert (case.decision, case.opposite, case.refusal.wrongly) == ("lost", "repaid", True)
     assert case.output < 0 and case.counterfactual
 
 
-def test_the_surrogate_fits_a_linear_model_and_agrees_with_shapley(bench):
-    case = bench.explain(bench.refusals("logistic")[-1].row, "logistic")
+def test_the_surrogate_fits_a_linear_model_and_agrees_with_shapley(models):
+    case = models.explain(models.refusals("logistic")[-1].row, "logistic")
     assert case.fit > 0.5
     assert case.surrogate[0].weight * {r.feature: r.weight for r in case.shapley}[case.surrogate[0].feature] > 0
 
 
-def test_only_refused_rows_are_explained(bench):
-    approved = int(np.flatnonzero(bench.model().decisions())[0]) + 1
+def test_only_refused_rows_are_explained(models):
+    approved = int(np.flatnonzero(models.model().decisions())[0]) + 1
     for row, cause in ((approved, "not refused"), (5000, "not among")):
         with pytest.raises(InputError, match=cause):
-            bench.explain(row)
+            models.explain(row)
 
 
 def test_importance_finds_the_planted_rule_and_no_single_case_is_recorded(loans, options):

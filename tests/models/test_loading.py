@@ -17,7 +17,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from audit_core import audit
 from audit_core.errors import InputError
-from audit_core.models.files import Untrusted
+from audit_core.models.requested import Untrusted
 from support import command
 
 
@@ -27,33 +27,33 @@ def saved(model, path):
 
 
 @pytest.mark.parametrize("name", ["own.skops", "own.joblib"])
-def test_columns_match_by_name_and_decisions_are_the_models_own(loans, own_model, open_bench, tmp_path, name):
+def test_columns_match_by_name_and_decisions_are_the_models_own(loans, own_model, opened, tmp_path, name):
     pipeline = own_model(DecisionTreeClassifier(max_depth=4, random_state=0))
-    model = open_bench(model=saved(pipeline, tmp_path / name), trust_model=name != "own.skops").model()
+    model = opened(model=saved(pipeline, tmp_path / name), trust_model=name != "own.skops").model()
     assert model.space.names == ["sex", "job", "rate", "debts", "income"]
     assert (model.decisions() == (pipeline.predict(loans) == "repaid")).all()
 
 
-def test_number_codes_and_truth_values_reach_the_model_as_it_knows_them(loans, own_model, open_bench, tmp_path):
+def test_number_codes_and_truth_values_reach_the_model_as_it_knows_them(loans, own_model, opened, tmp_path):
     frame = loans.assign(
         job=loans.job.map({"steady": 10, "casual": 20, "student": 40}).fillna(70).astype(int),
         sex=loans.sex == "F",
         outcome=loans.outcome.map({"repaid": 3, "lost": 7}),
     )
     pipeline = own_model(LogisticRegression(), frame)
-    model = open_bench(frame, model=saved(pipeline, tmp_path / "m.skops"), favourable=3).model()
+    model = opened(frame, model=saved(pipeline, tmp_path / "m.skops"), favourable=3).model()
     assert (model.decisions() == (pipeline.predict(frame) == 3)).all()
     assert sorted(model.space.features[1].categories) == ["10", "20", "40", "70"]
     assert model.outcomes == ("7", "3")
 
 
-def test_classes_that_differ_from_the_labels_are_never_guessed(loans, own_model, open_bench, tmp_path):
+def test_classes_that_differ_from_the_labels_are_never_guessed(loans, own_model, opened, tmp_path):
     pipeline = own_model(LogisticRegression(), loans.assign(outcome=(loans.outcome == "lost") * 1))
     frame = loans.assign(outcome=loans.outcome.map({"repaid": 1, "lost": 2}))
     chosen = {"model": saved(pipeline, tmp_path / "m.skops"), "favourable": 1}
     with pytest.raises(InputError, match="--model-outcome"):
-        open_bench(frame, **chosen)
-    model = open_bench(frame, **chosen, model_outcome=0).model()
+        opened(frame, **chosen)
+    model = opened(frame, **chosen, model_outcome=0).model()
     assert (model.decisions() == (pipeline.predict(frame) == 0)).all()
 
 
@@ -98,39 +98,39 @@ def test_a_pickle_is_not_opened_without_trust_and_a_spec_cannot_give_it(loans_fi
     assert not mark.exists()
 
 
-def test_a_pickle_named_as_skops_is_not_opened(open_bench, tmp_path):
+def test_a_pickle_named_as_skops_is_not_opened(opened, tmp_path):
     path, mark = tmp_path / "m.skops", tmp_path / "opened"
     path.write_bytes(pickle.dumps(Marker(mark)))
     with pytest.raises(InputError, match="cannot be read as skops"):
-        open_bench(model=path)
+        opened(model=path)
     assert not mark.exists()
 
 
-def test_a_skops_file_with_a_function_needs_trust(loans, open_bench, tmp_path):
+def test_a_skops_file_with_a_function_needs_trust(loans, opened, tmp_path):
     pipeline = make_pipeline(FunctionTransformer(pd.isna), LogisticRegression())
     path = saved(pipeline.fit(loans[["income"]], loans.outcome), tmp_path / "m.skops")
     with pytest.raises(Untrusted, match="isna"):
-        open_bench(model=path)
-    assert open_bench(model=path, trust_model=True).model().space.names == ["income"]
+        opened(model=path)
+    assert opened(model=path, trust_model=True).model().space.names == ["income"]
 
 
-def test_a_tree_that_points_outside_itself_is_refused(loans, open_bench, tmp_path):
+def test_a_tree_that_points_outside_itself_is_refused(loans, opened, tmp_path):
     tree = DecisionTreeClassifier(max_depth=2).fit(loans[["debts"]], loans.outcome)
     tree.tree_.children_right[0] = 99
     with pytest.raises(InputError, match="damaged decision tree"):
-        open_bench(model=saved(tree, tmp_path / "m.skops"))
+        opened(model=saved(tree, tmp_path / "m.skops"))
 
 
 @pytest.mark.parametrize("name", ["old.pkl", "old.skops"])
-def test_another_scikit_learn_is_named_with_ours(own_model, open_bench, tmp_path, monkeypatch, name):
+def test_another_scikit_learn_is_named_with_ours(own_model, opened, tmp_path, monkeypatch, name):
     with monkeypatch.context() as patched:
         patched.setattr(sklearn.base, "__version__", "1.2.2")
         path = saved(own_model(LogisticRegression()), tmp_path / name)
     with pytest.raises(InputError, match=rf"1\.2\.2.*{sklearn.__version__}.*--prediction"):
-        open_bench(model=path, trust_model=True)
+        opened(model=path, trust_model=True)
 
 
-def test_bad_models_are_refused_with_the_cause(loans, own_model, open_bench, tmp_path):
+def test_bad_models_are_refused_with_the_cause(loans, own_model, opened, tmp_path):
     good = saved(own_model(LogisticRegression()), tmp_path / "good.skops")
     regressor = saved(LinearRegression().fit(loans[["debts"]], loans.rate), tmp_path / "line.skops")
     unnamed = saved(LogisticRegression().fit(loans[["debts"]].to_numpy(), loans.outcome), tmp_path / "u.skops")
@@ -146,7 +146,7 @@ def test_bad_models_are_refused_with_the_cause(loans, own_model, open_bench, tmp
         (loans.replace("casual", "gig"), good, "cannot decide on these rows.*gig"),
     ):
         with pytest.raises(InputError, match=cause):
-            open_bench(frame, model=model)
+            opened(frame, model=model)
 
 
 def test_a_model_without_weights_is_refused_before_any_mitigation(loans, options, own_model, tmp_path):
@@ -173,7 +173,7 @@ def test_a_saved_fairlearn_model_is_seeded_and_its_lots_are_reported(loans, opti
 
 
 @pytest.mark.parametrize("zipmap", [True, False])
-def test_onnx_gives_the_decisions_of_the_model_it_came_from(loans, own_model, open_bench, tmp_path, zipmap):
+def test_onnx_gives_the_decisions_of_the_model_it_came_from(loans, own_model, opened, tmp_path, zipmap):
     skl2onnx = pytest.importorskip("skl2onnx")
     pytest.importorskip("onnxruntime")
     frame = loans.dropna().astype(dict.fromkeys(["income", "debts", "rate"], "float32"))
@@ -181,6 +181,6 @@ def test_onnx_gives_the_decisions_of_the_model_it_came_from(loans, own_model, op
     with warnings.catch_warnings(action="ignore"):
         converted = skl2onnx.to_onnx(pipeline, frame[pipeline.feature_names_in_][:1], options={"zipmap": zipmap})
     (path := tmp_path / "m.onnx").write_bytes(converted.SerializeToString())
-    model = open_bench(frame, model=path).model()
+    model = opened(frame, model=path).model()
     assert (model.decisions() == (pipeline.predict(frame) == "repaid")).all()
     assert np.allclose(model.outputs(model.rows).score, pipeline.predict_proba(frame)[:, 1], atol=1e-4)

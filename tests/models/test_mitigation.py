@@ -18,15 +18,16 @@ from sklearn.svm import LinearSVC
 from threadpoolctl import threadpool_limits
 
 from audit_core import audit
-from audit_core.models import kinds, remedies, thresholds
 from audit_core.models.deciders import Mixture
-from audit_core.models.fitting import fit, takes_turns
-from audit_core.models.gaps import BIAS, ODDS, PARITY, expected_gaps, resampled_bias
-from audit_core.models.mitigation import MOMENTS, mitigate, reweigh
-from audit_core.models.tradeoffs import undominated
+from audit_core.models.expected_rates import BIAS, ODDS, PARITY, expected_gaps, resampled_bias
+from audit_core.models.mitigation import results, thresholds
+from audit_core.models.mitigation.refitting import MOMENTS, mitigate, reweigh
+from audit_core.models.mitigation.tradeoffs import undominated
+from audit_core.models.threads import together
+from audit_core.models.training import kinds
+from audit_core.models.training.fitting import fit, takes_turns
 from audit_core.models.variants import VARIANTS
-from audit_core.models.work import together
-from audit_core.rates import Estimate
+from audit_core.stats.rates import Estimate
 
 
 @pytest.fixture(autouse=True, scope="module")
@@ -47,8 +48,8 @@ def chances(model, attribute="sex"):
 
 
 @pytest.mark.parametrize(("kind", "variant"), [*(("tree", each) for each in MOMENTS), ("logistic", "tpr_parity")])
-def test_reductions_equal_plain_fairlearn(bench, loans, kind, variant):
-    model = bench.model(kind)
+def test_reductions_equal_plain_fairlearn(models, loans, kind, variant):
+    model = models.model(kind)
     rows, label, sex = parts(model, loans, "training")
     plain = ExponentiatedGradient(clone(model.classifier), MOMENTS[variant]())
     plain.fit(model.read(rows), label, sensitive_features=sex)
@@ -56,8 +57,8 @@ def test_reductions_equal_plain_fairlearn(bench, loans, kind, variant):
     assert chances(mitigate(model, "sex", variant)) == pytest.approx(expected)
 
 
-def test_thresholds_equal_plain_fairlearn_under_the_best_constraint(bench, loans):
-    model = bench.model("logistic")
+def test_thresholds_equal_plain_fairlearn_under_the_best_constraint(models, loans):
+    model = models.model("logistic")
     ours = mitigate(model, "sex", "threshold_optimizer")
     whole, tried = Pipeline([*model.steps, ("model", model.classifier)]), {}
     for constraint in (
@@ -95,8 +96,8 @@ def test_thresholds_from_the_hull_equal_those_from_every_score(decimals):
         }
 
 
-def test_an_l1_model_is_mitigated_as_plain_fairlearn_does(bench, loans):
-    model = bench.model("logistic")
+def test_an_l1_model_is_mitigated_as_plain_fairlearn_does(models, loans):
+    model = models.model("logistic")
     rows, label, sex = parts(model, loans, "training")
     model = replace(model, classifier=fit(kinds.logistic(0, "L1", 10), model.read(rows), label))
     plain = ExponentiatedGradient(clone(model.classifier), MOMENTS["equalized_odds"]())
@@ -132,10 +133,10 @@ def test_reweighing_makes_the_label_independent_of_the_group(loans):
         assert weights[members].sum() == pytest.approx(members.sum())
 
 
-def test_weights_reach_the_last_step_of_a_users_pipeline(loans, own_model, open_bench, tmp_path):
+def test_weights_reach_the_last_step_of_a_users_pipeline(loans, own_model, opened, tmp_path):
     pipeline = own_model(LogisticRegression())
     skops.io.dump(pipeline, path := tmp_path / "m.skops")
-    model = open_bench(model=path).model()
+    model = opened(model=path).model()
     rows, label, sex = parts(model, loans, "training")
     weighted = LogisticRegression().fit(pipeline[0].transform(rows), label, reweigh(label.values, sex.values))
     refitted = mitigate(model, "sex", "reweighing").classifier
@@ -164,7 +165,7 @@ def test_noise_is_seldom_called_a_reduction():
         decided = random.integers(2, size=(7, 150)) * 1.0
         bias = [Estimate(expected_gaps(each, label, groups)[BIAS].value) for each in decided]
         draws = resampled_bias(decided, label, groups, seed)
-        verdicts += [remedies._reduction(bias[0], bias[at], draws[:, 0] - draws[:, at], 0.95)[1] for at in range(1, 7)]
+        verdicts += [results._reduction(bias[0], bias[at], draws[:, 0] - draws[:, at], 0.95)[1] for at in range(1, 7)]
     assert verdicts.count("inconclusive") >= len(verdicts) - 1
 
 
@@ -181,15 +182,15 @@ def test_a_planted_bias_is_really_reduced_on_enough_rows(loans, options):
     assert result.get("decided_by_lot", variant="demographic_parity", **where).value > 0
 
 
-def test_a_group_unseen_in_fitting_keeps_its_decisions_and_is_reported(loans, bench, open_bench):
-    model = bench.model()
+def test_a_group_unseen_in_fitting_keeps_its_decisions_and_is_reported(loans, models, opened):
+    model = models.model()
     approved = model.split.test[model.decisions()[model.split.test]][:5]
     frame = loans.assign(region=np.where(loans.index.isin(approved), "island", loans.sex))
-    opened = open_bench(frame, protected="region", exclude="region")
-    variants = remedies.fit_variants(opened.model(), lambda *_: None)
+    opened = opened(frame, protected="region", exclude="region")
+    variants = results.fit_variants(opened.model(), lambda *_: None)
     island = opened.model().groups("region")[model.split.test] == "island"
     assert chances(variants["region"]["threshold_optimizer"], "region")[island].tolist() == [1] * 5
-    entries = remedies.measure(opened.model(), variants, opened.settings)
+    entries = results.measure(opened.model(), variants, opened.settings)
     assert "island" in next(each.message for each in entries if each[0] == "threshold_group_unseen")
 
 

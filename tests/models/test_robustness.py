@@ -5,19 +5,19 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from audit_core import audit
-from audit_core.models import robustness
-from audit_core.models.moves import Budget
-from audit_core.models.search import search
+from audit_core.models.attacks import robustness
+from audit_core.models.attacks.moves import Budget
+from audit_core.models.attacks.search import search
 from audit_core.models.variants import ATTACKS
 from support import GERMAN_COLUMNS, public
 
 
 @pytest.fixture(scope="module", params=["synthetic", "german"])
-def logistic(request, bench, open_bench):
+def logistic(request, models, opened):
     if request.param == "synthetic":
-        return bench.model("logistic")
+        return models.model("logistic")
     german = {"data": public("german.data"), "columns": GERMAN_COLUMNS, "label": "credit", "favourable": 1}
-    return open_bench(None, **german, protected="age:25", model="logistic").model()
+    return opened(None, **german, protected="age:25", model="logistic").model()
 
 
 def flippable(model, rows, budget):
@@ -60,8 +60,8 @@ def test_the_generator_beats_noise_at_an_equal_budget(logistic):
 
 @pytest.mark.parametrize("name", ATTACKS)
 @pytest.mark.parametrize("kind", ["tree", "mlp"])
-def test_every_altered_row_is_valid_and_within_the_budget(bench, loans, kind, name):
-    model = bench.model(kind)
+def test_every_altered_row_is_valid_and_within_the_budget(models, loans, kind, name):
+    model = models.model(kind)
     budget = Budget(2, 0.5, 300, frozenset({"sex", "rate"}))
     before = loans.iloc[model.audited][model.space.names].reset_index(drop=True)
     after = model.space.frame(robustness.attack(name, model, model.audited, budget).altered)
@@ -76,8 +76,8 @@ def test_every_altered_row_is_valid_and_within_the_budget(bench, loans, kind, na
 
 
 @pytest.mark.parametrize("queries", [50, 200])
-def test_the_search_keeps_to_its_query_limit(bench, queries):
-    model, asked = bench.model(), []
+def test_the_search_keeps_to_its_query_limit(models, queries):
+    model, asked = models.model(), []
     counting = replace(model, encode=lambda rows: asked.append(len(rows)) or model.encode(rows))
     for row in model.rows[:10]:
         asked.clear()
@@ -85,9 +85,9 @@ def test_the_search_keeps_to_its_query_limit(bench, queries):
         assert sum(asked) <= queries
 
 
-def test_the_headline_is_the_stronger_attack(bench, loans, options):
+def test_the_headline_is_the_stronger_attack(models, loans, options):
     result = audit(loans, **options, checks="robustness")
-    model = bench.model("tree")
+    model = models.model("tree")
 
     def values(metric):
         return [result.get(metric, model="tree", item=item).value for item in ("", "search", "generator")]

@@ -4,12 +4,13 @@ from sklearn import metrics
 
 from audit_core import audit
 from audit_core.errors import InputError
-from audit_core.models import kinds, performance, training
+from audit_core.models import performance
+from audit_core.models.training import kinds, train
 from audit_core.settings.models import KINDS
 
 
-def test_the_split_is_70_15_15_stratified_and_disjoint(bench):
-    model = bench.model()
+def test_the_split_is_70_15_15_stratified_and_disjoint(models):
+    model = models.model()
     assert [len(part) for part in model.split] == [700, 150, 150]
     assert len(set(np.concatenate(model.split))) == 1000
     for part in model.split:
@@ -17,8 +18,8 @@ def test_the_split_is_70_15_15_stratified_and_disjoint(bench):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_figures_are_scikit_learns_on_the_test_rows(bench, loans, kind):
-    model = bench.model(kind)
+def test_figures_are_scikit_learns_on_the_test_rows(models, loans, kind):
+    model = models.model(kind)
     features, truth = loans[model.space.names], loans.outcome == "repaid"
     plain = kinds.pipeline(kind, features.iloc[model.split.training], 0)
     plain.set_params(**{f"model__{name}": value for name, value in model.classifier.get_params().items()})
@@ -28,7 +29,7 @@ def test_figures_are_scikit_learns_on_the_test_rows(bench, loans, kind):
 
     found = {
         entry.metric: entry.value
-        for entry in performance.measure(model, bench.settings)
+        for entry in performance.measure(model, models.settings)
         if hasattr(entry, "value") and not entry.attribute
     }
     assert found["accuracy"] == pytest.approx(metrics.accuracy_score(truth, plain.predict(rows)))
@@ -37,11 +38,11 @@ def test_figures_are_scikit_learns_on_the_test_rows(bench, loans, kind):
     assert found["auc"] > 0.75
 
 
-def test_the_fast_encoder_equals_the_pipeline_with_rare_unseen_and_blank_categories(loans, open_bench):
+def test_the_fast_encoder_equals_the_pipeline_with_rare_unseen_and_blank_categories(loans, opened):
     towns = np.random.default_rng(0).zipf(1.5, len(loans))
     frame = loans.assign(town=[f"t{each}" for each in towns], phone=["yes", "no"] * 500)
     frame.loc[3, "town"] = None
-    model = open_bench(frame).model()
+    model = opened(frame).model()
     assert frame.town.nunique() > 2 * kinds.MOST_CATEGORIES
     assert (model.encode(model.rows) == model.read(model.space.frame(model.rows))).all()
 
@@ -67,12 +68,12 @@ def test_a_file_sorted_by_group_is_sampled_across_groups(loans, options):
     assert {m.group for m in result.select("fairness", model="tree", metric="tp") if m.value} == {"F", "M"}
 
 
-def test_a_wide_table_gets_fewer_rows_or_is_refused(open_bench, monkeypatch):
-    monkeypatch.setattr(training, "MOST_CELLS", 3000)
-    assert len(open_bench().model().rows) == 3000 // 10
-    monkeypatch.setattr(training, "MOST_ENCODED", 9)
+def test_a_wide_table_gets_fewer_rows_or_is_refused(opened, monkeypatch):
+    monkeypatch.setattr(train, "MOST_CELLS", 3000)
+    assert len(opened().model().rows) == 3000 // 10
+    monkeypatch.setattr(train, "MOST_ENCODED", 9)
     with pytest.raises(InputError, match="10 columns once categories are encoded"):
-        open_bench()
+        opened()
 
 
 def test_a_feature_that_gives_the_label_away_is_pointed_out(loans, options):

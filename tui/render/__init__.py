@@ -1,8 +1,8 @@
 """Views as lines of Rich text that fit a width. The app and the commands both draw through here."""
 
-from audit_core.report.geometry import has_shape
-from audit_core.report.tables import as_table
-from audit_core.report.views import Boxes, HeatMap, Note, Radar, Table, View
+from audit_core.views.geometry import has_shape
+from audit_core.views.tables import as_table
+from audit_core.views.types import Boxes, HeatMap, Note, Radar, Table, View
 
 from .charts import box_lines, chart_lines, heat_lines
 from .pen import Line, Pen, verdict_text

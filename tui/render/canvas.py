@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from rich.text import Text
 
-from audit_core.report.geometry import Point
+from audit_core.views.geometry import Point
 
 from .pen import Pen, size
 from .strips import BLANK, Piece

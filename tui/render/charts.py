@@ -3,7 +3,7 @@
 from rich.text import Text
 
 from audit_core.metrics import describe
-from audit_core.report.geometry import (
+from audit_core.views.geometry import (
     Point,
     box_axis,
     drawable,
@@ -14,8 +14,8 @@ from audit_core.report.geometry import (
     tick_text,
     x_ticks,
 )
-from audit_core.report.tables import as_table
-from audit_core.report.views import Boxes, HeatMap, Lines
+from audit_core.views.tables import as_table
+from audit_core.views.types import Boxes, HeatMap, Lines
 
 from . import strips
 from .canvas import GUIDE, Canvas

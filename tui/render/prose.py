@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from rich.text import Text
 
-from audit_core.report.views import Note
 from audit_core.result import FLAGGED
+from audit_core.views.types import Note
 
 from .pen import VERDICT_STYLES, Line, Pen, size
 

@@ -1,8 +1,8 @@
 """A radar with each axis named and scored at its tip."""
 
-from audit_core.report.geometry import Point, outline, runs, spoke
-from audit_core.report.tables import score_text
-from audit_core.report.views import Radar
+from audit_core.views.geometry import Point, outline, runs, spoke
+from audit_core.views.tables import score_text
+from audit_core.views.types import Radar
 
 from .canvas import GUIDE, Canvas
 from .pen import Line, Pen, size

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from itertools import groupby
 from operator import itemgetter
 
-from audit_core.report.geometry import Axis, drawable, scale_axis, spaced, spark_heights
-from audit_core.report.views import Row, Scale
+from audit_core.views.geometry import Axis, drawable, scale_axis, spaced, spark_heights
+from audit_core.views.types import Row, Scale
 
 from .pen import VERDICT_STYLES, Pen, size
 

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from rich.text import Span, Text
 
-from audit_core.report.geometry import Axis, scale_axis, tick_text
-from audit_core.report.tables import cells_of, figure_columns
-from audit_core.report.views import Table
+from audit_core.views.geometry import Axis, scale_axis, tick_text
+from audit_core.views.tables import cells_of, figure_columns
+from audit_core.views.types import Table
 
 from . import strips
 from .pen import VERDICT_STYLES, Line, Pen, size

@@ -12,11 +12,11 @@ from textual.widgets import Static
 
 from audit_core.checklists import Checklist, Question, answers_to, evidence, figure_name, load
 from audit_core.metrics import show
-from audit_core.report.sections import checklists as section
-from audit_core.report.views import Note, Radar, View
 from audit_core.result import Answer
+from audit_core.views.explanation import Topic
+from audit_core.views.sections import checklists as section
+from audit_core.views.types import Note, Radar, View
 
-from ..explain import Topic
 from ..render import lines, verdict_text
 from ..widgets.dialogs import Ask, PickFile, ShowViews
 from ..widgets.menu import Choice, Menu

@@ -9,10 +9,9 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import Static
 
-from audit_core.settings import Settings
-from audit_core.suggest import protected_columns, ranked_for
+from audit_core.counting.suggestions import protected_columns, ranked_for
+from audit_core.settings import Settings, editing
 
-from .. import choices
 from ..widgets.dialogs import Choose, ticked_label
 from ..widgets.form import edit, help_for, setting_row
 from ..widgets.menu import Choice, Menu
@@ -86,17 +85,17 @@ class ColumnsPane(Pane):
         return isinstance(self.menu.value, Attribute) if action == "tick" else bool(self.session.table)
 
     def draw(self) -> None:
-        looks = self.session.looks
-        if not looks:
+        column_values = self.session.column_values
+        if not column_values:
             reason = self.shell.opener.problem or ("" if self.settings.data else "No data is open yet.")
             self.menu.show([Choice(None, reason), Choice("open", "Choose the data")] if reason else [])
             return
-        fresh = self._seen is not looks
+        fresh = self._seen is not column_values
         if fresh:
-            self._seen, self._listed = looks, {}
+            self._seen, self._listed = column_values, {}
             self.outcomes.count()
-        self._listed |= {name: ground.name for name, ground in protected_columns(looks.profile).items()}
-        for column in choices.protected_by_column(self.settings, self.session.columns):
+        self._listed |= {name: ground.name for name, ground in protected_columns(column_values.profile).items()}
+        for column in editing.protected_by_column(self.settings, self.session.columns):
             self._listed.setdefault(column, "")
         self.menu.show(self._rows(), ("run" if self.settings.outcome else "prediction") if fresh else None)
 
@@ -119,10 +118,10 @@ class ColumnsPane(Pane):
 
     def _attribute(self, column: str) -> Choice:
         settings = self.settings
-        typed = choices.protected_by_column(settings, self.session.columns).get(column)
-        made = [f"cut at {cuts}" for cuts in choices.after([typed or ""], column, ":")]
-        made += dict.fromkeys(join.rpartition("=")[0] for join in choices.after(settings.group, column, ":"))
-        made += [f"reference {group}" for group in choices.after(settings.reference, column, "=")]
+        typed = editing.protected_by_column(settings, self.session.columns).get(column)
+        made = [f"cut at {cuts}" for cuts in editing.after([typed or ""], column, ":")]
+        made += dict.fromkeys(join.rpartition("=")[0] for join in editing.after(settings.group, column, ":"))
+        made += [f"reference {group}" for group in editing.after(settings.reference, column, "=")]
         name = self._listed[column]
         said = name in ("", column.casefold())
         ground = plain("" if said else f"{name}{':' if typed else '?'} ", "cyan")
@@ -166,9 +165,9 @@ class ColumnsPane(Pane):
 
     def _ask_column(self, role: str) -> None:
         settings, columns = self.settings, self.session.columns
-        current = choices.column_of(getattr(settings, role, ""), columns)
+        current = editing.column_of(getattr(settings, role, ""), columns)
         taken = {getattr(settings, other) for other in ROLES if other != role}
-        protected = choices.protected_by_column(settings, columns)
+        protected = editing.protected_by_column(settings, columns)
         names = [each.name for each in ranked_for(role, self.session.profile)] or list(columns)
         names.sort(key=lambda name: name in protected or name in self._listed)
         offered = [Choice(name, name, self.session.described(name)) for name in names if name not in taken]
@@ -183,11 +182,11 @@ class ColumnsPane(Pane):
             )
 
     def _add(self, column: str) -> None:
-        self.shell.revise(choices.toggled(self.settings, self.session.columns, column))
+        self.shell.revise(editing.toggled(self.settings, self.session.columns, column))
         self.menu.select(Attribute(column))
 
     def _give_role(self, role: str, column: str) -> None:
-        self.shell.revise(choices.with_role(self.settings, role, column, self.session.columns))
+        self.shell.revise(editing.with_role(self.settings, role, column, self.session.columns))
         if role in ("prediction", "label", "score"):
             self.menu.select("label" if role == "prediction" and not self.settings.label else "run")
             self.outcomes.ask(score_changed=role == "score")
@@ -198,7 +197,7 @@ class ColumnsPane(Pane):
     def _open_attribute(self, column: str) -> None:
         from .groups import GroupsDialog
 
-        if column not in choices.protected_by_column(self.settings, self.session.columns):
+        if column not in editing.protected_by_column(self.settings, self.session.columns):
             self._add(column)
         self.app.push_screen(GroupsDialog(column))
 

@@ -9,8 +9,8 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import Static
 
-from ..opening import is_remote
-from ..recent import recent_files
+from ..app.opening import is_remote
+from ..app.recent import recent_files
 from ..widgets.browser import Browser
 from ..widgets.menu import Choice
 from ..widgets.pane import Pane, paragraphs, plain
@@ -46,15 +46,15 @@ class DataPane(Pane):
         return action != "reading" or self.preview.display
 
     def draw(self) -> None:
-        looks = self.session.looks
-        preparing = self.session.demo and not looks and bool(self.shell.jobs)
-        self._picking &= looks is self.preview.looks or self.preview.looks is None
-        self.preview.display = bool(looks) and not self._picking
+        column_values = self.session.column_values
+        preparing = self.session.demo and not column_values and bool(self.shell.jobs)
+        self._picking &= column_values is self.preview.column_values or self.preview.column_values is None
+        self.preview.display = bool(column_values) and not self._picking
         self.browser.display = not (self.preview.display or preparing)
-        if looks and self.preview.display:
-            self.preview.show(looks)
-            name = looks.table.name if is_remote(self.session.settings) else Path(looks.table.name).name
-            lead = Text.assemble(plain(name, "bold"), "  ", plain(" ".join(looks.table.notes)))
+        if column_values and self.preview.display:
+            self.preview.show(column_values)
+            name = column_values.table.name if is_remote(self.session.settings) else Path(column_values.table.name).name
+            lead = Text.assemble(plain(name, "bold"), "  ", plain(" ".join(column_values.table.notes)))
         elif preparing:
             lead = plain("Preparing the demo: synthetic credit applications, and two earlier audits of them.")
         else:

@@ -8,14 +8,14 @@ from textual.binding import Binding, BindingType
 from textual.widgets import Static
 
 from audit_core.settings import Settings
+from audit_core.views.thresholds import Exploration
 
-from ..explore import Exploration
 from ..widgets.dialogs import Dialog
 from ..widgets.pane import paragraphs, plain
 from ..widgets.views import ViewList
 
 if TYPE_CHECKING:
-    from ..app import AuditApp
+    from ..app.application import AuditApp
 
 
 def explore(shell: "AuditApp") -> None:

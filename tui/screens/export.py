@@ -10,14 +10,14 @@ from textual.app import ComposeResult
 from textual.widgets import Static
 
 from audit_core.errors import InputError
+from audit_core.export import SMALLEST
+from audit_core.export.blocks import Document
+from audit_core.export.documents import document
+from audit_core.export.reports import REPORT_ENDINGS, TEMPLATES, check_target, write_document
+from audit_core.export.selection import gather
+from audit_core.export.statements import STATEMENTS, statements, with_statements
 from audit_core.files import write_private
 from audit_core.history import SavedAudit
-from audit_core.report import SMALLEST
-from audit_core.report.blocks import Document
-from audit_core.report.documents import document
-from audit_core.report.dossier import gather
-from audit_core.report.publish import REPORT_ENDINGS, TEMPLATES, check_target, write_document
-from audit_core.report.statements import STATEMENTS, statements, with_statements
 from audit_core.result import Audit, Measurement
 from audit_core.text import csv_text
 

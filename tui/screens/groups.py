@@ -10,10 +10,9 @@ from textual.binding import Binding, BindingType
 from textual.widgets import Static
 
 from audit_core.result import MISSING
-from audit_core.settings import Settings
+from audit_core.settings import Settings, editing
 from audit_core.text import counted, listed
 
-from .. import choices
 from ..widgets.dialogs import Ask, Dialog, ticked_label
 from ..widgets.menu import Choice, Menu
 from ..widgets.pane import plain
@@ -47,8 +46,8 @@ class GroupsDialog(Dialog):
 
     def _try(self, settings: Settings) -> None:
         """Settings are kept only once the groups could be made with them."""
-        looks = self.session.looks
-        typed = choices.protected_by_column(settings, self.session.columns)[self.column]
+        column_values = self.session.column_values
+        typed = editing.protected_by_column(settings, self.session.columns)[self.column]
 
         def done(found: tuple[list[tuple[str, int]], tuple[float, ...]]) -> None:
             (self.groups, self.edges), self.ticked = found, []
@@ -56,15 +55,15 @@ class GroupsDialog(Dialog):
             if self.is_attached:
                 self._draw()
 
-        if looks:
-            self.shell.work("Counting the groups", lambda _: looks.groups(settings, typed), done)
+        if column_values:
+            self.shell.work("Counting the groups", lambda _: column_values.groups(settings, typed), done)
 
     @property
     def _reference(self) -> str:
-        return "".join(choices.after(self.session.settings.reference, self.column, "=")[-1:])
+        return "".join(editing.after(self.session.settings.reference, self.column, "=")[-1:])
 
     def _joined(self, group: str) -> list[str]:
-        joins = choices.after(self.session.settings.group, self.column, ":")
+        joins = editing.after(self.session.settings.group, self.column, ":")
         return [join.removeprefix(f"{group}=") for join in joins if join.startswith(f"{group}=")]
 
     def _rows(self) -> Iterator[Choice]:
@@ -76,10 +75,10 @@ class GroupsDialog(Dialog):
             yield Choice(group, label, marks.append_text(plain(",".join(self._joined(group)), "dim")))
 
     def _draw(self) -> None:
-        typed = choices.protected_by_column(self.session.settings, self.session.columns)[self.column]
+        typed = editing.protected_by_column(self.session.settings, self.session.columns)[self.column]
         lead = "Tick values with space and press g to join them. "
         if self.edges:
-            lead = "" if choices.after([typed], self.column, ":") else "Cut into quartiles; b sets your own cuts. "
+            lead = "" if editing.after([typed], self.column, ":") else "Cut into quartiles; b sets your own cuts. "
         if not self._reference:
             lead += "The group that is treated best becomes the reference, unless you choose one with r."
         self.query_one("#lead", Static).update(plain(lead or f"The others are compared with {self._reference}."))
@@ -98,10 +97,10 @@ class GroupsDialog(Dialog):
         }.get(action, True)
 
     def action_bands(self) -> None:
-        typed = choices.protected_by_column(self.session.settings, self.session.columns)[self.column]
-        banded = partial(choices.with_bands, self.session.settings, self.session.columns, self.column)
+        typed = editing.protected_by_column(self.session.settings, self.session.columns)[self.column]
+        banded = partial(editing.with_bands, self.session.settings, self.session.columns, self.column)
         help = "25, 45 gives the bands <25, 25 to <45 and >=45. Leave it empty for quartiles."
-        dialog = Ask(f"Cut {self.column} at", "".join(choices.after([typed], self.column, ":")), help, banded)
+        dialog = Ask(f"Cut {self.column} at", "".join(editing.after([typed], self.column, ":")), help, banded)
         self.shell.ask(dialog, lambda cuts: self._try(banded(cuts)))
 
     def action_tick(self) -> None:
@@ -112,18 +111,18 @@ class GroupsDialog(Dialog):
 
     def action_join(self) -> None:
         groups = self.ticked or [self.menu.value]
-        joined = partial(choices.with_join, self.session.settings, self.column, groups=groups)
+        joined = partial(editing.with_join, self.session.settings, self.column, groups=groups)
         self.shell.ask(
             Ask("Name of the group", "", f"For {listed(groups)}.", joined),
             lambda name: self._try(joined(name)),
         )
 
     def action_undo(self) -> None:
-        self._try(choices.without_join(self.session.settings, self.column, self.menu.value))
+        self._try(editing.without_join(self.session.settings, self.column, self.menu.value))
 
     def action_reference(self) -> None:
         group = "" if self.menu.value == self._reference else self.menu.value
-        self.shell.revise(choices.with_reference(self.session.settings, self.column, group))
+        self.shell.revise(editing.with_reference(self.session.settings, self.column, group))
         self._draw()
 
     def on_menu_chosen(self, event: Menu.Chosen) -> None:

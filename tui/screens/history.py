@@ -14,10 +14,10 @@ from audit_core.history import History, SavedAudit
 from audit_core.history.choosing import combined, comparable, series, when
 from audit_core.history.store import with_results
 from audit_core.progress import Progress
-from audit_core.report.views import Note, View
 from audit_core.result import Audit
+from audit_core.views.types import Note, View
 
-from ..session import DRAFT
+from ..app.session import DRAFT
 from ..widgets.dialogs import Choose, PickFile, ShowViews
 from ..widgets.menu import Choice, Menu
 from ..widgets.pane import plain
@@ -38,13 +38,13 @@ _KINDS = {DRAFT: "not run yet", "study": "imbalance study", "sources": "news sou
 
 
 def side_by_side(earlier: SavedAudit, later: SavedAudit, progress: Progress) -> list[View]:
-    from audit_core.report.comparison import views
+    from audit_core.views.comparison import views
 
     return views(earlier.audit, later.audit)
 
 
 def over_time(listing: list[SavedAudit], last: SavedAudit, progress: Progress) -> list[View]:
-    from audit_core.report.comparison import trend_views
+    from audit_core.views.comparison import trend_views
 
     followed, audits = series(listing, last), []
     for number, saved in enumerate(followed):
@@ -54,8 +54,8 @@ def over_time(listing: list[SavedAudit], last: SavedAudit, progress: Progress) -
 
 
 def checked(audit: Audit, folder: Path, progress: Progress) -> list[View]:
-    from audit_core.history.verify import verify
-    from audit_core.report.verification import views
+    from audit_core.comparison.verify import verify
+    from audit_core.views.verification import views
 
     try:
         return list(views(verify(audit, folder, progress=progress)))

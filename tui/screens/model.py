@@ -9,14 +9,14 @@ from textual.app import ComposeResult
 from textual.widgets import Static
 
 from audit_core.errors import InputError
-from audit_core.models import files
+from audit_core.models import requested
 from audit_core.progress import Progress
-from audit_core.report.sections.modelling import models_in
-from audit_core.report.sections.models import described
-from audit_core.report.views import Note
 from audit_core.settings import Settings
 from audit_core.settings.auditing import FURTHER_CHECKS
 from audit_core.settings.models import KINDS, MODEL_CHECKS
+from audit_core.views.sections.modelling import models_in
+from audit_core.views.sections.models import described
+from audit_core.views.types import Note
 
 from ..widgets.dialogs import Choose, ChooseMany, Confirm, Dialog, PickFile
 from ..widgets.form import CHECKS, SettingsForm, edit, help_for, setting_row
@@ -27,7 +27,7 @@ from .model_cases import CaseList
 from .model_export import Export
 
 if TYPE_CHECKING:
-    from audit_core.models.bench import Bench
+    from audit_core.models.inspection import OpenModels
 
 KIND_NAMES = (
     "decision tree",
@@ -67,7 +67,7 @@ class ModelPane(Pane):
 
     def __init__(self) -> None:
         super().__init__()
-        self.bench: Bench | None = None
+        self.models: OpenModels | None = None
         self.votes: dict[tuple[str, str, int, str], str] = {}
         """By audit, model, row and question, so that a second vote on a case replaces the first."""
 
@@ -110,7 +110,7 @@ class ModelPane(Pane):
             getattr(self, f"choose_{field}")()
 
     def choose_models(self) -> None:
-        typed = [files.kind_of(name) or name for name in self._settings.model]
+        typed = [requested.kind_of(name) or name for name in self._settings.model]
         own = (Choice(name, Path(name).name, name) for name in typed if name not in KINDS)
         choices = [*map(Choice, KINDS, KINDS, KIND_NAMES), *own]
         dialog = ChooseMany("Models", choices, typed, "Untick all to go back to an audit of the data alone.")
@@ -138,16 +138,16 @@ class ModelPane(Pane):
         self._with_trust(run)
 
     def choose_cases(self) -> None:
-        def listed(bench: "Bench", model: str) -> None:
+        def listed(models: "OpenModels", model: str) -> None:
             def show(refusals: Any) -> None:
-                self.app.push_screen(CaseList(bench, model, refusals, self.votes))
+                self.app.push_screen(CaseList(models, model, refusals, self.votes))
 
-            self.shell.work("Finding the refused cases", partial(bench.refusals, model), show)
+            self.shell.work("Finding the refused cases", partial(models.refusals, model), show)
 
         self._with_model(listed)
 
     def choose_export(self) -> None:
-        self._with_model(lambda bench, model: Export(self.shell, bench, model).start())
+        self._with_model(lambda models, model: Export(self.shell, models, model).start())
 
     def _with_trust(self, then: Callable[[bool], object]) -> None:
         """Trust is asked for each time that a file is loaded, and is stored nowhere."""
@@ -156,7 +156,7 @@ class ModelPane(Pane):
             return
 
         def refused(error: InputError) -> None:
-            if not isinstance(error, files.Untrusted):
+            if not isinstance(error, requested.Untrusted):
                 self.shell.fail(error)
                 return
             text = f"{error.cause}\nThat code would have all your rights on this machine."
@@ -165,35 +165,35 @@ class ModelPane(Pane):
 
         settings = self._settings
         self.shell.work(
-            "Checking the models", lambda _: files.precheck(settings, False), lambda _: then(False), refused
+            "Checking the models", lambda _: requested.precheck(settings, False), lambda _: then(False), refused
         )
 
-    def _with_model(self, then: "Callable[[Bench, str], object]") -> None:
-        def ready(bench: "Bench") -> None:
-            self.bench = bench
-            if len(bench.models) == 1:
-                then(bench, *bench.models)
+    def _with_model(self, then: "Callable[[OpenModels, str], object]") -> None:
+        def ready(models: "OpenModels") -> None:
+            self.models = models
+            if len(models.models) == 1:
+                then(models, *models.models)
             else:
                 self.shell.ask(
-                    Choose("Which model?", (Choice(name, name) for name in bench.models)),
-                    partial(then, bench),
+                    Choose("Which model?", (Choice(name, name) for name in models.models)),
+                    partial(then, models),
                 )
 
         def prepare(trust: bool) -> None:
             settings, table = self._settings, self.session.table
 
-            def work(progress: Progress) -> "Bench":
-                from audit_core.models.bench import Bench
+            def work(progress: Progress) -> "OpenModels":
+                from audit_core.models.inspection import OpenModels
 
                 assert table
-                return Bench.open(settings, table, progress, trust)
+                return OpenModels.open(settings, table, progress, trust)
 
             self.shell.work("Preparing the models", work, ready)
 
-        if self.bench and (self.bench.settings, self.bench.table) == (
+        if self.models and (self.models.settings, self.models.table) == (
             self._settings,
             self.session.table,
         ):
-            ready(self.bench)
+            ready(self.models)
         else:
             self._with_trust(prepare)

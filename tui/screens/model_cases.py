@@ -10,8 +10,8 @@ from textual.binding import Binding, BindingType
 
 from audit_core.models.survey import QUESTIONS, tally, with_vote
 from audit_core.models.variants import METHODS
-from audit_core.report.sections.explanations import survey_table
 from audit_core.text import counted
+from audit_core.views.sections.explanations import survey_table
 
 from ..cases import TRUTH, case_lines
 from ..render import lines
@@ -21,8 +21,8 @@ from ..widgets.menu import Choice, Menu
 from ..widgets.pane import plain
 
 if TYPE_CHECKING:
-    from audit_core.models.bench import Bench
-    from audit_core.models.cases import Case, Refusal
+    from audit_core.models.explanations.cases import Case, Refusal
+    from audit_core.models.inspection import OpenModels
 
 MOST_LISTED = 2000
 EXPLAINING = "Explaining the case"
@@ -34,7 +34,7 @@ class CaseList(Dialog):
 
     def __init__(
         self,
-        bench: "Bench",
+        models: "OpenModels",
         model: str,
         refusals: "list[Refusal]",
         votes: dict[tuple[str, str, int, str], str],
@@ -42,7 +42,7 @@ class CaseList(Dialog):
         more = f" The first {MOST_LISTED:,} are listed; 'audit-tui model --explain' takes any row."
         lead = f"{model} refuses {counted(len(refusals), 'case')}.{more * (len(refusals) > MOST_LISTED)}"
         super().__init__("Refused cases", lead)
-        self.bench, self.model, self.refusals, self.votes = bench, model, refusals[:MOST_LISTED], votes
+        self.models, self.model, self.refusals, self.votes = models, model, refusals[:MOST_LISTED], votes
 
     def body(self) -> ComposeResult:
         yield Menu()
@@ -110,7 +110,7 @@ class CaseScreen(Dialog):
         self.position = (self.position + step) % len(cases.refusals)
         cases.query_one(Menu).select(self.position)
         self.show(None)
-        explain = partial(cases.bench.explain, cases.refusals[self.position].row, cases.model)
+        explain = partial(cases.models.explain, cases.refusals[self.position].row, cases.model)
         self.shell.work(EXPLAINING, explain, self.show)
 
     def _ballot(self, question: str) -> tuple[str, str, int, str]:

@@ -5,24 +5,24 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from audit_core.models.files import check_export
+from audit_core.models.requested import check_export
 from audit_core.models.variants import THRESHOLDS, UNMITIGATED, VARIANTS
-from audit_core.report.sections.modelling import figures, value
+from audit_core.views.sections.modelling import figures, value
 
 from ..widgets.dialogs import Ask, Choose, Confirm
 from ..widgets.menu import Choice
 from .saving import typed_path, unused
 
 if TYPE_CHECKING:
-    from audit_core.models.bench import Bench
+    from audit_core.models.inspection import OpenModels
 
-    from ..app import AuditApp
+    from ..app.application import AuditApp
 
 
 @dataclass
 class Export:
     shell: "AuditApp"
-    bench: "Bench"
+    models: "OpenModels"
     model: str
     variant: str = UNMITIGATED
     attribute: str = ""
@@ -30,7 +30,7 @@ class Export:
 
     def start(self) -> None:
         choices = [Choice((UNMITIGATED, ""), VARIANTS[UNMITIGATED])]
-        for attribute in self.bench.model(self.model).sample.groups:
+        for attribute in self.models.model(self.model).sample.groups:
             choices.append(Choice(None, f"Mitigated for {attribute}"))
             mitigations = (variant for variant in VARIANTS if variant != UNMITIGATED)
             choices += [Choice((each, attribute), VARIANTS[each], self._about(each, attribute)) for each in mitigations]
@@ -59,7 +59,7 @@ class Export:
 
     def _target(self, typed: str) -> Path:
         path = self.shell.session.folder / typed_path(typed)
-        check_export(path, self.variant, self.bench.settings, as_model=self.suffix == ".skops")
+        check_export(path, self.variant, self.models.settings, as_model=self.suffix == ".skops")
         return path
 
     def _confirm(self, typed: str) -> None:
@@ -71,6 +71,6 @@ class Export:
             self._write(path)
 
     def _write(self, path: Path) -> None:
-        write = self.bench.export_model if self.suffix == ".skops" else self.bench.export_decisions
+        write = self.models.export_model if self.suffix == ".skops" else self.models.export_decisions
         work = partial(write, path, self.model, self.variant, self.attribute)
         self.shell.work(f"Exporting {path.name}", work, lambda _: self.shell.tell(f"Wrote {path}"))

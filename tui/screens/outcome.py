@@ -9,16 +9,16 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import Static
 
+from audit_core.settings import editing
+from audit_core.settings.editing import ADVERSE, FAVOURABLE, Values
 from audit_core.text import counted, listed
 
-from .. import choices
-from ..choices import ADVERSE, FAVOURABLE, Values
 from ..widgets.dialogs import Dialog
 from ..widgets.menu import Choice, Menu
 from ..widgets.pane import paragraphs, plain
 
 if TYPE_CHECKING:
-    from ..app import AuditApp
+    from ..app.application import AuditApp
 
 COUNTING = "Counting the outcomes"
 STYLES = {FAVOURABLE: "bold green", ADVERSE: "bold red"}
@@ -32,23 +32,23 @@ class Outcomes:
 
     def _columns(self) -> list[str]:
         typed = (self.session.settings.prediction, self.session.settings.label)
-        return [choices.column_of(name, self.session.columns) for name in typed if name]
+        return [editing.column_of(name, self.session.columns) for name in typed if name]
 
     def count(self, then: Callable[[Values], object] = lambda values: None) -> None:
         def done(values: Values) -> None:
             self.shell.changed()
             then(values)
 
-        looks, columns = self.session.looks, self._columns()
-        if looks and all(column in looks.values for column in columns):
-            then({column: looks.values[column] for column in columns})
-        elif looks:
-            self.shell.work(COUNTING, lambda _: looks.find_values(columns), done)
+        column_values, columns = self.session.column_values, self._columns()
+        if column_values and all(column in column_values.values for column in columns):
+            then({column: column_values.values[column] for column in columns})
+        elif column_values:
+            self.shell.work(COUNTING, lambda _: column_values.find_values(columns), done)
 
     def preview(self, typed: str) -> str:
-        column = choices.column_of(typed, self.session.columns)
-        found = self.session.looks.values.get(column) if self.session.looks else None
-        return choices.outcome_preview(self.session.settings, column, found) if found else ""
+        column = editing.column_of(typed, self.session.columns)
+        found = self.session.column_values.values.get(column) if self.session.column_values else None
+        return editing.outcome_preview(self.session.settings, column, found) if found else ""
 
     def summary(self) -> Text:
         settings = self.session.settings
@@ -64,7 +64,7 @@ class Outcomes:
         before = self.session.settings
 
         def about_values(values: Values) -> None:
-            if values and (always or not choices.is_settled(self.session.settings, values)):
+            if values and (always or not editing.is_settled(self.session.settings, values)):
                 self.shell.ask(OutcomeDialog(values), about_score)
             else:
                 about_score(True)
@@ -123,7 +123,7 @@ class OutcomeDialog(Dialog):
     def _rows(self) -> Iterator[Choice]:
         for column, found in self.values.items():
             yield Choice(None, column)
-            meaning = choices.meanings(self.session.settings, column, found)
+            meaning = editing.meanings(self.session.settings, column, found)
             for value, rows in found:
                 size = counted(rows, "row").rjust(len(counted(found[0][1], "row")) + 1)
                 detail = Text.assemble((size, "dim"), "  ", (meaning[value] or "?", STYLES.get(meaning[value], "")))
@@ -132,23 +132,23 @@ class OutcomeDialog(Dialog):
     def _draw(self) -> None:
         settings = self.session.settings
         self.menu.show(self._rows())
-        previews = (f"{c}: {choices.outcome_preview(settings, c, found)}" for c, found in self.values.items())
+        previews = (f"{c}: {editing.outcome_preview(settings, c, found)}" for c, found in self.values.items())
         self.query_one("#preview", Static).update(paragraphs(*(plain(line, "bold") for line in previews)))
 
     def action_mean(self, meaning: str) -> None:
         if self.menu.value:
             column, value = self.menu.value
-            self.shell.revise(choices.with_meaning(self.session.settings, self.values, column, value, meaning))
+            self.shell.revise(editing.with_meaning(self.session.settings, self.values, column, value, meaning))
             self._draw()
 
     def on_menu_chosen(self, event: Menu.Chosen) -> None:
-        if choices.is_settled(self.session.settings, self.values):
+        if editing.is_settled(self.session.settings, self.values):
             self.close(True)
         else:
             self.shell.tell("Mark the values with f or a first: the line under them says what is open.")
 
     def action_back(self) -> None:
-        self.close(choices.is_settled(self.session.settings, self.values))
+        self.close(editing.is_settled(self.session.settings, self.values))
 
 
 class ScoreDialog(Dialog):

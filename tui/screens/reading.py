@@ -8,12 +8,12 @@ from urllib.parse import quote
 from textual.app import ComposeResult
 from textual.widgets import Input, Static
 
-from audit_core.data import NoHeader
 from audit_core.errors import InputError
+from audit_core.readers import NoHeader
 from audit_core.secrets import HIDDEN
 from audit_core.settings import Settings
 
-from ..opening import is_remote
+from ..app.opening import is_remote
 from ..widgets.dialogs import Ask, Choose
 from ..widgets.form import edit, help_for, setting_row
 from ..widgets.menu import Choice, Menu

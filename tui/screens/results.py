@@ -10,9 +10,9 @@ from textual.binding import Binding, BindingType
 from textual.widgets import Input
 
 from audit_core.history.choosing import when
-from audit_core.report import sections
-from audit_core.report.views import Note, View
 from audit_core.result import Audit, Finding, Review
+from audit_core.views import sections
+from audit_core.views.types import Note, View
 
 from ..render import lines
 from ..widgets.dialogs import Dialog
@@ -132,7 +132,7 @@ class ResultsPane(Sections):
         self.shell.opener.need(lambda: explore(self.shell))
 
     def action_reference(self) -> None:
-        from ..choices import with_reference  # Loads DuckDB, which showing saved results does not need.
+        from audit_core.settings.editing import with_reference
 
         figure = self.list.figures[0]
         if any(

@@ -16,7 +16,7 @@ from audit_core.history import DamagedHistory, History
 from audit_core.settings import Settings
 from audit_core.text import counted
 
-from ..session import Session
+from ..app.session import Session
 from ..widgets.dialogs import Ask, Dialog
 from ..widgets.pane import paragraphs
 

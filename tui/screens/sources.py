@@ -3,7 +3,7 @@
 from audit_core import sources
 
 from ..widgets.form import Action
-from .side import SideForm, SidePane
+from .analysis import SideForm, SidePane
 
 
 class SourcesPane(SidePane):

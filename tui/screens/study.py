@@ -13,8 +13,8 @@ from audit_core.study import Study, conduct
 from ..widgets.dialogs import Ask, Choose
 from ..widgets.form import Action
 from ..widgets.menu import Choice
+from .analysis import SideForm, SidePane
 from .saving import typed_path, unused
-from .side import SideForm, SidePane
 
 PATIENCE = 15
 """Seconds for a stopped study to sum up its finished runs."""

@@ -13,10 +13,10 @@ from textual.screen import ModalScreen
 from textual.widgets import Input, Static
 
 from audit_core.errors import InputError
-from audit_core.report.views import View
 from audit_core.result import Audit
 from audit_core.secrets import is_address
 from audit_core.text import printable
+from audit_core.views.types import View
 
 from .browser import Browser
 from .field import Field

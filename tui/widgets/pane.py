@@ -10,8 +10,8 @@ from audit_core.result import Audit
 from audit_core.text import printable
 
 if TYPE_CHECKING:
-    from ..app import AuditApp
-    from ..session import Session
+    from ..app.application import AuditApp
+    from ..app.session import Session
 
 
 def plain(text: str, style: str = "") -> Text:

@@ -10,7 +10,7 @@ from textual.widget import Widget
 from .pane import InApp, plain
 
 if TYPE_CHECKING:
-    from ..looks import Looks
+    from audit_core.counting.column_values import ColumnValues
 
 BLOCK = 300
 WIDEST = 22
@@ -32,7 +32,7 @@ class Preview(InApp, Widget, can_focus=True):
 
     def __init__(self) -> None:
         super().__init__()
-        self.looks: Looks | None = None
+        self.column_values: ColumnValues | None = None
         self.top = self.first_column = self._start = 0
         self._block: Sequence[Sequence[str | None]] = ()
         self._total: int | None = None
@@ -41,24 +41,24 @@ class Preview(InApp, Widget, can_focus=True):
     def page_height(self) -> int:
         return max(1, min(BLOCK // 3, self.size.height - HEAD_LINES - 1))
 
-    def show(self, looks: "Looks") -> None:
-        if looks is not self.looks:
-            self.looks, self._block, self._total = looks, (), None
+    def show(self, column_values: "ColumnValues") -> None:
+        if column_values is not self.column_values:
+            self.column_values, self._block, self._total = column_values, (), None
             self.top = self.first_column = self._start = 0
             self._fetch()
         self.refresh()
 
     def _fetch(self) -> None:
-        looks, start = self.looks, max(0, self.top - BLOCK // 3)
+        column_values, start = self.column_values, max(0, self.top - BLOCK // 3)
 
         def done(rows: Sequence[Sequence[str | None]]) -> None:
-            if looks is self.looks:
+            if column_values is self.column_values:
                 self._start, self._block = start, rows
                 self._total = start + len(rows) if len(rows) < BLOCK else self._total
                 self.action_rows(0)
 
-        if looks and not self.shell.busy_with(FETCHING):
-            self.shell.work(FETCHING, lambda _: looks.table.preview(start, BLOCK), done)
+        if column_values and not self.shell.busy_with(FETCHING):
+            self.shell.work(FETCHING, lambda _: column_values.table.preview(start, BLOCK), done)
 
     def action_rows(self, step: int) -> None:
         last = self._start + 2 * BLOCK // 3 + 1 if self._total is None else self._total - self.page_height
@@ -77,13 +77,13 @@ class Preview(InApp, Widget, can_focus=True):
         self.refresh()
 
     def _column(self, position: int, rows: Sequence[Sequence[str | None]]) -> list[Text]:
-        assert self.looks
+        assert self.column_values
         head, numeric = ["", "", ""], False
-        if self.looks.profile:
-            found = self.looks.profile[position]
+        if self.column_values.profile:
+            found = self.column_values.profile[position]
             more, numeric = "" if found.complete else "+", found.kind == "number"
             head = [found.kind, f"{found.distinct:,}{more}", f"{found.blanks:,}{more}"]
-        cells = [plain(self.looks.table.columns[position], "bold"), *(plain(text, "cyan") for text in head)]
+        cells = [plain(self.column_values.table.columns[position], "bold"), *(plain(text, "cyan") for text in head)]
         cells += [plain((row[position] or "")[: 4 * WIDEST]) for row in rows]
         width = min(WIDEST, max(cell.cell_len for cell in cells))
         for cell in cells:
@@ -92,13 +92,13 @@ class Preview(InApp, Widget, can_focus=True):
         return cells
 
     def render(self) -> Text:
-        if not self.looks:
+        if not self.column_values:
             return Text()
         offset = self.top - self._start
         rows = self._block[offset : offset + self.page_height] if offset >= 0 else ()
         names = ["", "kind", "values", "blanks", *(f"{self.top + n + 1:,}" for n in range(len(rows)))]
         lines = [Text.assemble((name.rjust(max(map(len, names))), "dim")) for name in names]
-        end, count = self.first_column, len(self.looks.table.columns)
+        end, count = self.first_column, len(self.column_values.table.columns)
         while end < count:
             cells = self._column(end, rows)
             if end > self.first_column and lines[0].cell_len + 2 + cells[0].cell_len > self.size.width:
@@ -107,7 +107,7 @@ class Preview(InApp, Widget, can_focus=True):
                 line.append("  ").append_text(cell)
             end += 1
         where = f"Columns {self.first_column + 1} to {end} of {count:,}."
-        if found := self.looks.profile[:1]:
+        if found := self.column_values.profile[:1]:
             where += (
                 f" {found[0].rows:,} rows." if found[0].complete else f" + means: in the first {found[0].rows:,} rows."
             )

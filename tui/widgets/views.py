@@ -7,10 +7,10 @@ from typing import ClassVar
 from rich.text import Text
 from textual.binding import Binding, BindingType
 
-from audit_core.report.views import Note, Table, View
 from audit_core.result import Audit, Finding, Measurement
+from audit_core.views.explanation import Topic, details, explanation
+from audit_core.views.types import Note, Table, View
 
-from ..explain import Topic, details, explanation
 from ..render import lines
 from .dialogs import ShowViews
 from .lines import CursorList, Entry

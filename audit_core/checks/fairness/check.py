@@ -1,0 +1,30 @@
+"""The checks that every audit gets: balance, label bias and group fairness."""
+
+from collections.abc import Iterator
+
+from ...errors import InputError
+from ...result import UNDEFINED, Entry, Measurement
+from ..balance import balance
+from ..context import Context
+from .references import named_references
+from .treatment import treatment
+
+
+def check(context: Context) -> Iterator[Entry]:
+    settings, counts = context.settings, context.counts
+    named = named_references(counts.attributes, settings)
+    for attribute in counts.attributes:
+        if attribute.name in named and not attribute.groups[named[attribute.name]].people:
+            raise InputError(f"Nobody is in the reference group '{named[attribute.name]}'.", "Choose another group.")
+        yield from balance(attribute, settings.confidence)
+    yield from treatment(counts.attributes, settings)
+    everyone = counts.everyone
+    for dimension, column, rate in (
+        ("bias", settings.label, everyone.base_rate),
+        ("fairness", settings.prediction, everyone.selection_rate),
+    ):
+        if column and not rate.total:
+            yield Measurement(dimension).finding("skipped", UNDEFINED, f"Skipped: no row has a value in '{column}'.")
+    if settings.within and not (everyone.base_rate.total or everyone.selection_rate.total):
+        message = "Skipped the like-with-like comparison: it needs a label, a decision or a threshold."
+        yield Measurement("fairness", item="strata").finding("skipped", UNDEFINED, message)

@@ -1,0 +1,1 @@
+"""Features that give a protected attribute away."""

@@ -1,0 +1,1 @@
+"""Hidden slices: people who are treated worse, found by searching."""

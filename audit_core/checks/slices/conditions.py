@@ -1,0 +1,94 @@
+"""The conditions that a slice can be made of. None of them describes only a few people."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ...counting.features import edges, is_number
+from ...result import MISSING
+from ...text import plain
+
+SMALLEST = 30
+"""People in a slice and in its comparison, both in the search and in the confirmation."""
+SMALLEST_SHARE = 0.005
+BANDS = 10
+MOST_VALUES = 24
+"""The commonest values of a text column that are tried."""
+MOST_CATEGORIES = 200
+_PERSONAL = re.compile(
+    r"(?i:(^|[\W_])(id|uuid|guid|(first|last|sur|full|user)?name|e?mail|phone|address|ssn|iban"
+    r"|user|customer|client|patient|applicant|person|employee|student|account)([\W_]*(id|no|nr|number))?$)"
+    r"|[a-z](I[Dd]|Name)$"
+)
+
+
+class Condition(NamedTuple):
+    column: str
+    words: str
+    holds: np.ndarray
+    """For each row of the sample."""
+    group: str = ""
+    """The protected group that it names, if any."""
+
+
+def may_name_someone(name: str, values: pd.Series) -> bool:
+    """One person can have many rows, so a count of rows does not show that a value is shared."""
+    distinct = values.nunique()
+    return bool((distinct > MOST_CATEGORIES and not is_number(values)) or (distinct > 8 and _PERSONAL.search(name)))
+
+
+def of_groups(groups: pd.Series, searched: np.ndarray) -> list[Condition]:
+    name = str(groups.name)
+    found = (Condition(name, _equals(name, g), (groups == g).to_numpy(), g) for g in groups.cat.categories)
+    return [condition for condition in found if _splits(condition, searched, SMALLEST)]
+
+
+def of_feature(values: pd.Series, searched: np.ndarray) -> list[Condition]:
+    """Chosen from the searched rows alone."""
+    name = str(values.name)
+    found = [*(_ranges if is_number(values) else _values)(name, values, searched)]
+    found.append(Condition(name, _equals(name, MISSING), values.isna().to_numpy()))
+    return [each for each in found if _splits(each, searched, max(SMALLEST, SMALLEST_SHARE * len(searched)))]
+
+
+def _splits(condition: Condition, searched: np.ndarray, smallest: float) -> bool:
+    return bool(smallest <= np.count_nonzero(condition.holds[searched]) <= len(searched) - SMALLEST)
+
+
+def _equals(name: str, value: str) -> str:
+    return f"{name} is blank" if value == MISSING else f"{name} is '{value}'"
+
+
+def _values(name: str, values: pd.Series, searched: np.ndarray) -> Iterator[Condition]:
+    counts = values.iloc[searched].value_counts(sort=False).sort_values(ascending=False, kind="stable")
+    for value in counts.index[:MOST_VALUES]:
+        yield Condition(name, _equals(name, value), (values == value).to_numpy())
+
+
+def _ranges(name: str, values: pd.Series, searched: np.ndarray) -> Iterator[Condition]:
+    numbers = values.to_numpy()
+    seen = numbers[searched]
+    cuts = edges(seen, BANDS)
+    if len(distinct := np.unique(seen[~np.isnan(seen)])) <= BANDS:
+        # So few numbers may well be codes.
+        yield from (Condition(name, f"{name} is {plain(float(each))}", numbers == each) for each in distinct)
+        cuts = cuts[1:-1]
+    else:
+        cuts = _rounded(cuts, seen)
+    for cut in cuts.tolist():
+        yield Condition(name, f"{name} is under {plain(cut)}", numbers < cut)
+        yield Condition(name, f"{name} is at least {plain(cut)}", numbers >= cut)
+
+
+def _rounded(cuts: np.ndarray, seen: np.ndarray) -> np.ndarray:
+    """The shortest numbers that cut at about the same places: a quantile in full is one person's own value."""
+
+    def shortest(cut: float) -> float:
+        under = np.count_nonzero(seen < cut)
+        tries = (round(cut, digits) + 0.0 for digits in range(-12, 18))
+        return next((each for each in tries if abs(np.count_nonzero(seen < each) - under) <= len(seen) / 50), cut)
+
+    return np.unique([shortest(cut) for cut in cuts.tolist()])

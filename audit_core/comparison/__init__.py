@@ -1,0 +1,1 @@
+"""Setting audits against each other, and against their data."""

@@ -1,0 +1,173 @@
+"""Finds a figure's counterpart in an earlier audit, and says when the two do not measure the same thing."""
+
+import re
+from functools import cached_property
+from typing import NamedTuple
+
+from ..checklists import answers_to, recorded
+from ..checks.fairness.strata import ADJUSTED
+from ..history.imported import IMPORTED
+from ..result import Audit, Measurement
+from ..settings import Settings
+from ..text import fold
+from .recorded import BESIDE_A_RATIO, CONTRASTS, Recorded, is_number, parts
+from .verify import is_repeatable
+
+_AGAINST_A_SCORE = ("standardised_mean_difference", "error_difference", "score_reference")
+_AGAINST_A_RATE = (*CONTRASTS, *BESIDE_A_RATIO, ADJUSTED, "reference")
+_WITHOUT_OUTCOMES = ("data", "balance", "proxies", "sources", "checklist")
+_WITHOUT_LABELS = (
+    *("selected", "selection_rate", "impact_ratio", "adverse_ratio", ADJUSTED, "reference", "mean_score"),
+    *("independence", "demographic_parity_difference", "below_four_fifths", "shortfall"),
+)
+_COUNTED = ("data", "balance", "bias", "fairness", "periods")
+_OF_THE_DRAW = ("seed", "seeds", "permutations", "data", "workers")
+"""Settings that choose the random draws, or that change no figure once the hashes agree."""
+OTHER_REFERENCE = "the reference group differs"
+
+
+class Match(NamedTuple):
+    previous: Measurement | None
+    obstacle: str = ""
+    """Why the two must not be subtracted."""
+
+
+class Matching:
+    """Two audits, both seen against the later one's reference groups."""
+
+    def __init__(self, earlier: Recorded, later: Recorded) -> None:
+        self.earlier, self.later = earlier, later
+        self.old, self.new = earlier.audit.settings, later.audit.settings
+        self._unlike: dict[tuple[str, str], str] = {}
+
+    @cached_property
+    def same_rows(self) -> bool:
+        old, new = ((each.facts.get("sha256"), each.settings.sheet) for each in (self.earlier.audit, self.later.audit))
+        return bool(old[0]) and old == new
+
+    @cached_property
+    def only_redrawn(self) -> bool:
+        """Whether nothing but the random draws differs, so that no change can be more than noise."""
+        old, new = (
+            (
+                each.version,
+                {name: digest for name, digest in each.facts.items() if name.startswith("sha256")},
+                {name: value for name, value in each.settings.options().items() if name not in _OF_THE_DRAW},
+            )
+            for each in (self.earlier.audit, self.later.audit)
+        )
+        return self.same_rows and old == new
+
+    def is_exact(self, figure: Measurement) -> bool:
+        """Whether any difference in a figure is real. Another seed draws other rows from the same file."""
+        if figure.dimension == "checklist":
+            return True
+        counted = figure.dimension in _COUNTED and not figure.model and figure.variant != "training"
+        drawn_alike = figure.dimension != "study" and all(
+            getattr(self.old, name) == getattr(self.new, name) for name in ("seed", "model_rows")
+        )
+        return self.same_rows and (drawn_alike or (counted and figure.metric != "consistency"))
+
+    def match(self, figure: Measurement) -> Match:
+        previous = self.earlier.find(figure)
+        if self.other_reference(figure):
+            reference = self.later.reference(figure)
+            redone = self.earlier.against(figure, reference) if reference else None
+            if not redone:
+                return Match(previous, OTHER_REFERENCE if previous or self._was_there(figure) else "")
+            previous = redone
+        return Match(previous, self._obstacle(previous, figure) if previous else "")
+
+    def other_reference(self, figure: Measurement) -> bool:
+        if figure.metric not in _AGAINST_A_RATE and figure.metric not in _AGAINST_A_SCORE:
+            return False
+        kind = "score_reference" if figure.metric in _AGAINST_A_SCORE else "reference"
+        old, new = (each.reference(figure, kind) for each in (self.earlier, self.later))
+        return bool(old and new and parts(*old[3:5]) != parts(*new[3:5]))
+
+    def _was_there(self, figure: Measurement) -> bool:
+        return parts(*figure[3:5]) in self.earlier.groups(figure)
+
+    def _obstacle(self, previous: Measurement, figure: Measurement) -> str:
+        if figure.dimension == "checklist":
+            place = (figure.variant, figure.item)
+            if place not in self._unlike:
+                self._unlike[place] = _unlike_checklists(self.earlier.audit, self.later.audit, *place)
+            scored = figure.metric in ("score", "score_applicable")
+            if scored and self._unlike[place]:
+                return self._unlike[place]
+        elif obstacle := self._other_meaning(figure) or self._other_groups(figure):
+            return obstacle
+        if not is_repeatable(figure):
+            return "timings and votes vary from run to run"
+        if (previous.value is None) != (figure.value is None):
+            return "it is undefined in one of the audits"
+        if figure.value is not None and not (is_number(previous.value) and is_number(figure.value)):
+            return "it is withheld"
+        return ""
+
+    @cached_property
+    def _other_outcome(self) -> bool:
+        def meaning(settings: Settings) -> tuple[object, ...]:
+            # With a score alone, the outcome's value is only a name.
+            values = settings.outcome if settings.label or settings.prediction else ()
+            return settings.helps, set(map(fold, values))
+
+        return meaning(self.old) != meaning(self.new)
+
+    def _other_meaning(self, figure: Measurement) -> str:
+        if figure.dimension in _WITHOUT_OUTCOMES:
+            return ""
+        if self._other_outcome:
+            return "the named outcome differs"
+        needs_label = figure.dimension != "fairness" or figure.model or figure.metric not in _WITHOUT_LABELS
+        if needs_label and self.old.label and self.new.label and fold(self.old.label) != fold(self.new.label):
+            return "the label column differs"
+        stratified = figure.metric == ADJUSTED or (figure.item and figure.metric in (*CONTRASTS, "selection_rate"))
+        if stratified and figure.dimension != "periods" and fold(self.old.within) != fold(self.new.within):
+            return "the like-with-like factor differs"
+        return ""
+
+    @cached_property
+    def _redefined(self) -> set[tuple[str, str]]:
+        """Groups that keep their name but join other values. A band's name is its definition."""
+        old, new = _joins(self.old), _joins(self.new)
+        return {group for group in old | new if old.get(group) != new.get(group)}
+
+    def _other_groups(self, figure: Measurement) -> str:
+        if not figure.attribute:
+            return ""
+        involved = set(parts(figure.attribute, figure.group))
+        if not figure.group:
+            if self.earlier.groups(figure) != self.later.groups(figure):
+                return "the groups differ"
+            involved = {group for group in self._redefined if (group[0], "") in involved}
+        elif figure.metric in _AGAINST_A_RATE and (reference := self.later.reference(figure)):
+            involved |= set(parts(*reference[3:5]))
+        return "a group was defined differently" if involved & self._redefined else ""
+
+
+def _joins(settings: Settings) -> dict[tuple[str, str], set[str]]:
+    joins: dict[tuple[str, str], set[str]] = {}
+    for typed in settings.group:
+        if found := re.fullmatch(r"(.*?):((?:[<>]=|[^=])+)=(.*)", typed, re.DOTALL):
+            joins.setdefault((fold(found[1]), fold(found[2])), set()).update(map(fold, found[3].split(",")))
+    return joins
+
+
+def _unlike_checklists(earlier: Audit, later: Audit, name: str, category: str) -> str:
+    if (earlier.kind == IMPORTED) != (later.kind == IMPORTED):
+        return "the web questionnaire also scores follow-up questions"
+
+    def asked(audit: Audit, answered_only: bool) -> set[tuple[str, ...]]:
+        checklist, answers = recorded(audit).get(name), answers_to(audit, name)
+        return {
+            question[:3]
+            for question in (checklist.questions if checklist else ())
+            if category in ("", question.category)
+            and not (answered_only and not (question.id in answers and answers[question.id].answer))
+        }
+
+    if asked(earlier, False) != asked(later, False):
+        return "the checklist's questions differ"
+    return "other questions were answered" if asked(earlier, True) != asked(later, True) else ""

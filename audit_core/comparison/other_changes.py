@@ -1,0 +1,107 @@
+"""What else changed between two audits, which may explain a change in their figures."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ..checklists import answers_to, recorded
+from ..history.saves import EDITED, subject
+from ..metrics import show
+from ..result import Audit, Measurement
+from ..stats.rates import gap
+from .matching import Matching
+from .recorded import parts
+
+_NOT_SETTINGS_OF_THE_AUDIT = ("data", "workers")
+_FACTS = {"cuts": "bands of", "sha256": "model file", "model": "model", "features": "features of"}
+_TABLES = {"bias": "labels", "fairness": "decisions"}
+
+
+class OtherChange(NamedTuple):
+    what: str
+    earlier: str
+    later: str
+
+
+class ChangedAnswer(NamedTuple):
+    checklist: str
+    question: str
+    text: str
+    earlier: str
+    later: str
+    note: str
+
+
+def other_changes(matching: Matching) -> Iterator[OtherChange]:
+    earlier, later = matching.earlier.audit, matching.later.audit
+    if earlier.select("data") and later.select("data") and not matching.same_rows:
+        described = zip(("data", "rows", "SHA-256"), _data(earlier), _data(later), strict=True)
+        yield from (OtherChange(what, old, new) for what, old, new in described if old != new)
+        yield from _group_mix(matching)
+    old, new = _described(earlier), _described(later)
+    measured = all(audit.kind not in ("checklist", "imported") for audit in (earlier, later))
+    for what in old | new:
+        setting = what.startswith("--") and measured
+        if old.get(what) != new.get(what) and (setting or (what in old and what in new)):
+            yield OtherChange(what, old.get(what, "default"), new.get(what, "default"))
+    for reference in matching.later.references.values():
+        before = matching.earlier.reference(reference, reference.metric)
+        if before and matching.other_reference(reference) and _is_plain(reference):
+            model = f", {reference.model}" if reference.model else ""
+            what = f"{reference.attribute} reference, {_TABLES[reference.dimension]}{model}"
+            yield OtherChange(what, before.group, f"{reference.group}, used for both")
+
+
+def _is_plain(figure: Measurement) -> bool:
+    single = len(parts(figure.attribute, "")) == 1
+    return single and figure.metric == "reference" and figure.dimension in _TABLES and not figure.variant
+
+
+def _data(audit: Audit) -> tuple[str, str, str]:
+    rows = "".join(show("rows_read", figure.value) for figure in audit.select("data", metric="rows_read"))
+    return subject(audit), rows, audit.facts.get("sha256", "")[:12]
+
+
+def _described(audit: Audit) -> dict[str, str]:
+    described = {
+        f"--{name}": ", ".join(value) if isinstance(value, list) else "on" if value is True else str(value)
+        for name, value in audit.settings.options().items()
+        if name not in _NOT_SETTINGS_OF_THE_AUDIT
+    }
+    for name, text in audit.facts.items():
+        kind, _, about = name.partition(":")
+        if about and kind in _FACTS:
+            described[f"{_FACTS[kind]} {about}"] = text[:8] if kind == "sha256" else text
+    if rule := audit.facts.get("rule"):
+        described["rule"] = rule
+    for name, checklist in recorded(audit).items():
+        described[f"checklist {name}"] = f"version {checklist.version}, {len(checklist.questions)} questions"
+    described["audit-tui"] = audit.version
+    described["rows in the history file"] = "edited" if EDITED in audit.facts else "as saved"
+    return described
+
+
+def _group_mix(matching: Matching) -> Iterator[OtherChange]:
+    """For each attribute, the group whose share moved most surely, if any did."""
+    shares = [m for m in matching.later.audit.select("balance", metric="share") if len(parts(*m[3:5])) == 1]
+    moved: dict[str, tuple[float, OtherChange]] = {}
+    for share in shares:
+        old, new = matching.earlier.rate(share), matching.later.rate(share)
+        if old and new and old.total and new.total:
+            z, p_value = gap(old, new)
+            if p_value * len(shares) < 1 - matching.new.confidence:
+                what = f"group mix: {share.attribute} {share.group}"
+                found = (abs(z or 0), OtherChange(what, show("share", old.value), show("share", new.value)))
+                moved[share.attribute] = max(found, moved.get(share.attribute, found))
+    yield from (other for _, other in moved.values())
+
+
+def changed_answers(earlier: Audit, later: Audit) -> Iterator[ChangedAnswer]:
+    """For the checklists that both audits have answers to."""
+    asked = recorded(earlier)
+    for name, checklist in recorded(later).items():
+        old, new = answers_to(earlier, name), answers_to(later, name)
+        for question in checklist.questions if name in asked else ():
+            before, after = (each[question.id].answer if question.id in each else "" for each in (old, new))
+            if before != after:
+                note = new[question.id].note if question.id in new else ""
+                yield ChangedAnswer(name, question.id, question.text, before, after, note)

@@ -1,0 +1,171 @@
+"""Repeats a recorded audit, so that a second reviewer can check every figure in it."""
+
+import math
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from importlib import import_module
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
+
+from ..checklists import keep_answers
+from ..demo import is_demo, quarter_of, write_demo
+from ..errors import InputError
+from ..history.records import UNKNOWN_SETTING
+from ..history.saves import EDITED
+from ..progress import Progress, quiet
+from ..result import Audit, Finding, Measurement
+from ..secrets import is_address
+from ..settings import Settings
+
+_VOTES = ("votes_understandable", "votes_acceptable")
+_TIMINGS = ("train_seconds", "decision_seconds", "energy_estimate", "co2_estimate")
+
+
+class Difference(NamedTuple):
+    """A figure as recorded and as recomputed; None where it is absent."""
+
+    recorded: Measurement | None
+    recomputed: Measurement | None
+
+    @property
+    def figure(self) -> Measurement:
+        return self.recomputed or self.recorded or Measurement()
+
+
+@dataclass(frozen=True)
+class Verification:
+    audit: Audit
+    recomputed: Audit
+    checked: int
+    differences: tuple[Difference, ...]
+    problems: tuple[Finding, ...]
+    """Hashes and findings that differ."""
+
+    @property
+    def agrees(self) -> bool:
+        return not (self.differences or self.problems)
+
+
+def is_repeatable(figure: Measurement) -> bool:
+    """Timings vary from run to run, and votes come from the auditor."""
+    return figure.metric not in (*_TIMINGS, *_VOTES)
+
+
+def close(first: float | None, second: float | None, rounded: bool = False) -> bool:
+    """Equal but for the last digits, of which a spreadsheet keeps fewer."""
+    if first is None or second is None:
+        return first is second
+    return math.isclose(first, second, rel_tol=1e-5 if rounded else 1e-9, abs_tol=1e-6 if rounded else 1e-12)
+
+
+def verify(
+    audit: Audit,
+    folder: Path = Path(),
+    trust_model: bool = False,
+    progress: Progress = quiet,
+    **moved: Any,
+) -> Verification:
+    """`moved` says where data, join, model or encoder are now. A lost file is also looked for in `folder`."""
+    with ExitStack() as scratch:
+        if is_demo(audit.settings) and not moved.get("data"):
+            # The demo's file went with its temporary folder, but its seed makes it again.
+            temporary = Path(scratch.enter_context(TemporaryDirectory(prefix="audit-tui-")))
+            moved["data"] = write_demo(temporary, quarter_of(audit.settings)).data
+        again = keep_answers(audit, _repeated(audit, folder, trust_model, progress, moved))
+    old, new = ({m.key: m for m in each.measurements if is_repeatable(m)} for each in (audit, again))
+    differences = [
+        Difference(old.get(key), new.get(key))
+        for key in old | new
+        if not (key in old and key in new and _agree(old[key], new[key], EDITED in audit.facts))
+    ]
+    problems = (*_changed_hashes(audit, again), *_changed_findings(audit, again))
+    return Verification(audit, again, len(old), tuple(differences), problems)
+
+
+def _agree(old: Measurement, new: Measurement, rounded: bool) -> bool:
+    return old[10:] == new[10:] and all(close(a, b, rounded) for a, b in zip(old[7:10], new[7:10], strict=True))
+
+
+def _repeated(audit: Audit, folder: Path, trust: bool, progress: Progress, moved: Mapping[str, Any]) -> Audit:
+    if audit.kind == "checklist":
+        return Audit(audit.settings, kind=audit.kind)
+    if audit.kind not in ("audit", "study", "sources"):
+        raise InputError(
+            f"This audit ({audit.kind}) has no data or answers to recompute it from.",
+            remedy="Choose another with --audit; audit-tui history FILE lists them.",
+        )
+    if unknown := [name.removeprefix(UNKNOWN_SETTING) for name in audit.facts if name.startswith(UNKNOWN_SETTING)]:
+        raise InputError(
+            f"This audit was made with a value of --{unknown[0]} that this release cannot use.",
+            remedy=f"Verify it with audit-tui {audit.version}.",
+        )
+    if any(finding.code == "study_partial" for finding in audit.findings):
+        raise InputError(
+            "This study was stopped early, so the same runs cannot be repeated.", "Run it to its end, and verify that."
+        )
+    settings = _located(audit.settings, folder, {name: value for name, value in moved.items() if value})
+    if audit.kind == "audit":
+        from ..runner import run
+
+        return run(settings, progress=progress, trust_model=trust)
+    return import_module(f"..{audit.kind}", __package__).run(settings, progress=progress)
+
+
+def _located(settings: Settings, folder: Path, moved: dict[str, Any]) -> Settings:
+    def find(name: str, option: str) -> str:
+        # A history may come from anyone, so what it names on a network is never contacted unasked.
+        if is_address(name) or name.startswith("hub:"):
+            raise InputError(
+                f"This audit used {name}, which verify does not contact unless you name it.",
+                remedy=f"Give it again, with any password: --{option} ADDRESS",
+            )
+        beside = folder / Path(name).name
+        return str(beside) if Path(name).is_absolute() and not Path(name).exists() and beside.exists() else name
+
+    changes: dict[str, Any] = {}
+    for option in ("data", "model", "join", "encoder"):
+        if option not in moved:
+            value = getattr(settings, option)
+            changes[option] = find(value, option) if isinstance(value, str) else [find(v, option) for v in value]
+    located = replace(settings, **changes).updated(moved)
+    if "data" in moved and not any(map(is_address, located.data)):
+        # An export of the rows stands in for the table or query that they were read from.
+        located = replace(located, table="", query="")
+    if "data" not in moved:
+        lost = [name for name in located.data if name == "-" or not Path(name).exists()]
+        if lost or not located.data:
+            raise InputError(
+                f"The audit's data, {lost[0]}, is not there."
+                if lost and lost[0] != "-"
+                else "The audit's data came from standard input or from Python, not from a file.",
+                remedy="Say where it is now with --data FILE.",
+            )
+    return located
+
+
+def _changed_hashes(audit: Audit, again: Audit) -> Iterator[Finding]:
+    for name, digest in audit.facts.items():
+        if name.partition(":")[0] == "sha256" and again.facts.get(name) != digest:
+            yield Finding(
+                "hash_differs",
+                "flagged",
+                f"{name.partition(':')[2] or 'The data'} is not the file that was audited: its SHA-256 is "
+                f"{again.facts.get(name, 'not known')}, and {digest} was recorded.",
+                "data",
+                item=name,
+            )
+
+
+def _changed_findings(audit: Audit, again: Audit) -> Iterator[Finding]:
+    # Another release may word a finding differently, and a moved file has another name.
+    worded = audit.version == again.version and audit.settings == again.settings
+    old, new = (
+        {(f.key, f.verdict, f.message if worded else ""): f for f in each.findings if f.dimension != "cost"}
+        for each in (audit, again)
+    )
+    for ours, others, lead in ((old, new, "Recorded, but not found again"), (new, old, "Found, but not recorded")):
+        for key, finding in ours.items():
+            if key not in others:
+                yield finding._replace(code="finding_differs", verdict="warning", message=f"{lead}: {finding.message}")

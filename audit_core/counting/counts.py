@@ -1,0 +1,120 @@
+"""The tallies of every attribute and pair, and the ledger of rows, from the one pass."""
+
+import hashlib
+import math
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+
+from ..errors import InputError
+from ..readers.table import SourceTable
+from ..result import MISSING, Fact
+from ..settings import Settings
+from ..text import plain
+from .roles import Roles, read
+from .tally import UNKNOWN, AttributeTallies, Cell, Tally, attribute_of, singles_and_pairs
+
+MAX_INTERSECTIONS = 20_000
+MAX_LAYERED = 200_000
+"""Groups times strata, or times periods."""
+
+
+@dataclass(frozen=True)
+class Counts:
+    reading: Roles
+    attributes: tuple[AttributeTallies, ...]
+    """Each protected attribute, then each pair."""
+    rows: int
+    excluded: dict[str, int]
+    """Rows that lack something that a figure needs, by reason."""
+
+    @property
+    def everyone(self) -> Tally:
+        return Tally.total(self.attributes[0].groups.values())
+
+    @cached_property
+    def scored(self) -> str:
+        """A workspace table of the cells that have a score, read once for the queries that follow."""
+        workspace = self.reading.cells.table.workspace
+        workspace.rows(
+            "CREATE OR REPLACE TABLE scored AS SELECT * REPLACE (people::BIGINT AS people) "
+            f"FROM {self.reading.relation} WHERE score IS NOT NULL AND people > 0"
+        )
+        return "scored"
+
+    def facts(self) -> list[Fact]:
+        reading = self.reading
+        tallies = sorted((a.name.casefold(), sorted(a.groups.values())) for a in self.attributes)
+        return [
+            Fact("counts_sha256", hashlib.sha256(repr(tallies).encode()).hexdigest()),
+            Fact("rule", " ".join(filter(None, (reading.label.rule, reading.decision.rule)))),
+            *(Fact(f"cuts:{g.name}", ",".join(map(plain, g.edges))) for g in reading.groupings if g.edges),
+        ]
+
+
+def count(table: SourceTable, settings: Settings) -> Counts:
+    """With other bands, groups or outcomes for the same columns, the source is not read again."""
+    with table.workspace.lock:
+        reading = read(table, settings)
+        _check_size(reading)
+        return Counts(reading, _attributes(reading), *_ledger(reading))
+
+
+def _check_size(reading: Roles) -> None:
+    sizes = [len(each.groups) - 1 for each in reading.groupings]
+    groups = sum(math.prod(sizes[at] for at in chosen) for chosen in singles_and_pairs(len(sizes)))
+    if groups > MAX_INTERSECTIONS:
+        raise InputError(
+            f"These attributes make {groups:,} groups and intersections; the limit is {MAX_INTERSECTIONS:,}.",
+            remedy="Join values with --group, or audit the attribute with the most groups on its own.",
+        )
+    for layers in (reading.stratum, reading.period):
+        if layers and groups * len(layers.groups) > MAX_LAYERED:
+            raise InputError(
+                f"{groups:,} groups in each level of '{layers.name}' are past the limit of {MAX_LAYERED:,} in all.",
+                remedy="Use fewer attributes, groups or levels.",
+            )
+
+
+def _attributes(reading: Roles) -> tuple[AttributeTallies, ...]:
+    groupings, stratum, period = reading.groupings, reading.stratum, reading.period
+    chosen = singles_and_pairs(len(groupings))
+    layers = ["", *(["stratum, "] if stratum else []), *(["period, "] if period else [])]
+    sets = ", ".join(f"({', '.join(f'g{at}' for at in each)}, {layer}cell)" for each in chosen for layer in layers)
+    rows = reading.cells.table.workspace.rows(
+        f"SELECT [{', '.join(f'g{at}' for at in range(len(groupings)))}], {'stratum' if stratum else 'NULL'}, "
+        f"{'period' if period else 'NULL'}, cell, sum(people) "
+        f"FROM (SELECT *, 3 * label + decision AS cell FROM {reading.relation}) GROUP BY GROUPING SETS ({sets})"
+    )
+    cells: dict[tuple[int, ...], list[Cell]] = defaultdict(list)
+    for codes, level, time, position, people in rows:
+        when = period.groups[time] if period and time is not None else ""
+        if when != MISSING:
+            where = stratum.groups[level] if stratum and level is not None else ""
+            key = tuple(code for code in codes if code is not None)
+            owners = tuple(at for at, code in enumerate(codes) if code is not None)
+            cells[owners].append((key, where, when, position, people or 0))
+    return tuple(
+        attribute_of([groupings[at].name for at in each], [groupings[at].groups for at in each], cells[each])
+        for each in chosen
+    )
+
+
+def _ledger(reading: Roles) -> tuple[int, dict[str, int]]:
+    needs = {
+        "count": "people IS NULL",
+        "label": f"label = {UNKNOWN}",
+        "prediction": f"decision = {UNKNOWN}",
+        "score": "score IS NULL",
+        "target": "target IS NULL",
+        "period": f"period = {len(reading.period.groups) - 1}" if reading.period else "",
+    }
+    words = {"prediction": "decision", "period": "date"}
+    lacks = (
+        f"CASE WHEN {sql} THEN '{words.get(role, role)}' END" for role, sql in needs.items() if role in reading.roles
+    )
+    reason = f"concat_ws(' or ', {', '.join([*lacks, 'NULL'])})"
+    rows = Counter(
+        dict(reading.cells.table.workspace.rows(f"SELECT {reason}, sum(n) FROM {reading.relation} GROUP BY 1"))
+    )
+    return rows.total(), {f"no {lacking}": number for lacking, number in sorted(rows.items()) if lacking}

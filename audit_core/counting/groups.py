@@ -1,0 +1,179 @@
+"""From a protected column's text to its groups: spellings merged, values joined, numbers cut into bands."""
+
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from ..errors import InputError
+from ..readers.conventions import TOTALS, marks
+from ..readers.table import SourceTable
+from ..readers.workspace import literal
+from ..result import MISSING
+from ..settings import Settings
+from ..text import NOT_KNOWN, fold, listed, parse_number, plain
+from .numbers import Cells, double
+
+MAX_GROUPS = 500
+MAX_PLAIN_NUMBERS = 12
+"""A number with more values than this is cut into quartiles."""
+
+
+class Protected(NamedTuple):
+    """One `--protected` option."""
+
+    name: str
+    column: str
+    cuts: tuple[float, ...] = ()
+
+
+class Grouping(NamedTuple):
+    name: str
+    sql: str
+    """A row's group, as its position in `groups`."""
+    groups: tuple[str, ...]
+    """Ends with `(missing)`, whether or not anyone is in it."""
+    edges: tuple[float, ...] = ()
+    doubtful: tuple[str, ...] = ()
+    """Groups that may stand for 'not known'."""
+
+
+def protected_in(table: SourceTable, settings: Settings) -> list[Protected]:
+    typed_names: list[str] = []
+    for typed in settings.protected:
+        # A spec's `[age:25,45]` arrives as two entries.
+        if typed_names and ":" in typed_names[-1] and parse_number(typed) is not None and not table.match(typed):
+            typed_names[-1] += f",{typed}"
+        else:
+            typed_names.append(typed)
+    found = [parse_protected(table, typed) for typed in typed_names]
+    columns = [each.column for each in found]
+    if twice := [column for column in columns if columns.count(column) > 1]:
+        raise InputError(f"'{twice[0]}' is given as protected twice.", remedy="Give it once, with all its cuts.")
+    for typed in settings.group:
+        if not any(_joined(table, typed, column) for column in columns):
+            raise InputError(
+                f"--group '{typed}' does not fit a protected column.",
+                remedy="Write COL:NAME=V1,V2, and name COL with --protected too.",
+            )
+    return found
+
+
+def parse_protected(table: SourceTable, typed: str) -> Protected:
+    name, colon, cuts = typed.rpartition(":")
+    if not colon or table.match(typed):
+        return Protected(typed.strip(), table.find(typed))
+    column = table.find(name)
+    edges = [parse_number(cut) for cut in cuts.split(",")]
+    if None in edges:
+        raise InputError(f"The cuts in '{typed}' are not numbers.", remedy=f"Write them as in {name}:25,45.")
+    return Protected(name.strip(), column, tuple(sorted({edge for edge in edges if edge is not None})))
+
+
+def _joined(table: SourceTable, typed: str, column: str) -> tuple[str, list[str]] | None:
+    """The name and values of a `--group` option, if it is about this column."""
+    for colon in re.finditer(":", typed):
+        # A name may itself hold `>=` or `<=`.
+        parts = re.fullmatch(r"((?:[<>]=|[^=])+)=(.*)", typed[colon.end() :], re.DOTALL)
+        if parts and parts[1].strip() and table.match(typed[: colon.start()]) == [column]:
+            return parts[1].strip(), [parts[2], *parts[2].split(",")]
+    return None
+
+
+def grouping(cells: Cells, protected: Protected, quartiles: bool = True) -> Grouping:
+    name, column, cuts = protected
+    joins = [found for typed in cells.settings.group if (found := _joined(cells.table, typed, column))]
+    if cuts and joins:
+        raise InputError(f"'{name}' has both cuts and --group.", remedy="Use one of the two.")
+    if cuts:
+        return _bands(name, cells.number(column), cuts)
+    spellings = cells.spellings(column, 4 * MAX_GROUPS)
+    if quartiles and not joins and _is_measure([text for text, _ in spellings], cells.missing(column)):
+        number = cells.number(column)
+        return _bands(name, number, _quartiles(cells, number))
+    return _categories(cells, name, column, spellings, joins)
+
+
+def _is_measure(texts: Sequence[str], missing: set[str]) -> bool:
+    """Whether these are many numbers, not codes. A stray word does not turn ages into seventy groups."""
+    if len(texts) <= MAX_PLAIN_NUMBERS:
+        return False
+    values = {fold(text) for text in texts} - missing - set(NOT_KNOWN)
+    numbers = [value for value in values if marks(value)]
+    codes = any(re.fullmatch(r"0\d+", value) for value in numbers)
+    return len(numbers) > max(MAX_PLAIN_NUMBERS, len(values) / 2) and not codes
+
+
+def _quartiles(cells: Cells, number: str) -> tuple[float, ...]:
+    ranked = cells.ranked(number, (0, 0.25, 0.5, 0.75))
+    if not ranked:
+        return (0.0,)
+    lowest = ranked[0][0]
+    edges = {edge for _, edge in ranked[1:]} - {lowest}
+    if not edges:
+        [(above,)] = cells.rows(f"min({number})", f"WHERE {number} > {double(lowest)}")
+        edges = {lowest if above is None else above}
+    return tuple(sorted(edges))
+
+
+def _bands(name: str, number: str, edges: Sequence[float]) -> Grouping:
+    inner = (f"{plain(low)} to <{plain(high)}" for low, high in pairwise(edges))
+    groups = (f"<{plain(edges[0])}", *inner, f">={plain(edges[-1])}", MISSING)
+    _check_size(name, len(groups) - 1)
+    band = " + ".join(f"({number} >= {double(edge)})::INT" for edge in edges)
+    return Grouping(name, f"coalesce({band}, {len(groups) - 1})", groups, tuple(edges))
+
+
+def _categories(
+    cells: Cells,
+    name: str,
+    column: str,
+    spellings: Sequence[tuple[str, int]],
+    joins: Sequence[tuple[str, list[str]]] = (),
+) -> Grouping:
+    """One group per value, in its commonest spelling."""
+    _check_size(name, len(spellings) // 4 + 1)
+    shown = dict.fromkeys(("", MISSING, *cells.missing(column)), MISSING)
+    declared: dict[str, str] = {}
+    for group, values in joins:
+        group = declared.setdefault(fold(group), group)
+        for value in map(fold, values):
+            if value and shown.setdefault(value, group) not in (group, MISSING):
+                raise InputError(f"'{value}' is in two groups of '{name}'.", "Put each value in one --group.")
+    for text, _ in spellings:
+        shown.setdefault(fold(text), declared.get(fold(text)) or unicodedata.normalize("NFC", text.strip("\0").strip()))
+    own = {shown[fold(text)] for text, _ in spellings} - {MISSING, *declared.values()}
+    if cells.settings.count and (totals := sorted(group for group in own if fold(group) in (*TOTALS, "all"))):
+        raise InputError(
+            f"'{name}' has rows named {listed(totals)}, which would count people twice.",
+            remedy=f"Remove those rows or, if it is a real group, declare it: --group {name}:NAME={totals[0]}",
+        )
+    groups = (*(group for group in declared.values() if group != MISSING), *sorted(own, key=_order), MISSING)
+    _check_size(name, len(groups) - 1)
+    positions = {group: position for position, group in enumerate(groups)}
+    sql = lookup(
+        cells.table.local(column),
+        {text: positions[shown[fold(text)]] for text, _ in spellings},
+        len(groups) - 1,
+    )
+    doubtful = tuple(group for group in groups if group in own and fold(group) in (*NOT_KNOWN, "none"))
+    return Grouping(name, sql, groups, doubtful=doubtful)
+
+
+def lookup(sql: str, codes: Mapping[str, int], otherwise: int) -> str:
+    cases = " ".join(f"WHEN {literal(text)} THEN {code}" for text, code in codes.items() if code != otherwise)
+    return f"(CASE {sql} {cases} ELSE {otherwise} END)" if cases else f"{otherwise}::INT"
+
+
+def _order(group: str) -> tuple[bool, float, str]:
+    number = parse_number(group)
+    return number is None, number or 0, fold(group)
+
+
+def _check_size(name: str, groups: int) -> None:
+    if groups > MAX_GROUPS:
+        raise InputError(
+            f"'{name}' has more than the limit of {MAX_GROUPS} groups, as an ID or free text would.",
+            remedy="Choose another column, cut a number into bands, or join values with --group.",
+        )

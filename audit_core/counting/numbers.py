@@ -1,0 +1,116 @@
+"""Columns of text read as numbers, on purpose and in the workspace, however many values they have."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ..errors import InputError
+from ..readers.conventions import CURRENCY, GROUPING, NUMBER
+from ..readers.table import SourceTable
+from ..readers.workspace import literal
+from ..settings import Settings
+from ..text import NOT_KNOWN, fold, parse_number
+
+_SPACES = literal(" \t\r\n\u00a0")
+_WIDE, _NARROW = literal("０１２３４５６７８９．，－−＋"), literal("0123456789.,--+")
+
+
+class NotNumeric(InputError):
+    """A column holds text that is neither a number nor a known way to write 'missing'."""
+
+
+@dataclass(frozen=True)
+class Cells:
+    """A workspace table of a source's text, and the settings that say how to read it."""
+
+    table: SourceTable
+    name: str
+    settings: Settings
+    weight: str = "n"
+    """SQL for the people that one of its rows stands for."""
+
+    def rows(self, select: str, rest: str = "") -> list[tuple]:
+        return self.table.workspace.rows(f"SELECT {select} FROM {self.name} {rest}")
+
+    def spellings(self, column: str, limit: int) -> list[tuple[str, int]]:
+        """Up to `limit` of a column's values as they are written, commonest first, with their people."""
+        text = f"coalesce({self.table.local(column)}, '')"
+        return self.rows(f"{text}, coalesce(sum({self.weight}), 0)", f"GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT {limit}")
+
+    def missing(self, column: str) -> set[str]:
+        """What `--missing V` and `--missing COL=V` add for a column, folded."""
+        values = set()
+        for entry in self.settings.missing:
+            name, scoped, value = entry.partition("=")
+            owners = self.table.match(name) if scoped else []
+            if not owners or column in owners:
+                values.add(fold(value if owners else entry))
+        return values
+
+    def number(self, column: str, whole: bool = False) -> str:
+        """SQL for a column as a DOUBLE, and NULL where it is not known."""
+        raw, extra = self.table.local(column), self.missing(column)
+        text = f"translate(trim({raw}, {_SPACES}), {_WIDE}, {_NARROW})"
+        known = f"lower({text}) NOT IN ({', '.join(map(literal, sorted({*NOT_KNOWN, *extra})))})"
+        usual = self.settings.decimal or self.table.decimal.mark
+        value = f"TRY_CAST({raw} AS DOUBLE)"
+        odd = f"NOT coalesce(isfinite({value}), false)" + ("" if usual == "point" else f" OR contains({raw}, '.')")
+        if self.rows("1", f"WHERE CASE WHEN {odd} THEN {known} END LIMIT 1"):
+            comma = self._mark(column, text, known, whole) == "comma"
+            marks = literal((",." if comma else ".,") + GROUPING + CURRENCY)
+            value = f"CASE WHEN {known} THEN TRY_CAST(translate({text}, {marks}, '.') AS DOUBLE) END"
+        codes = [double(code) for each in extra if (code := parse_number(each)) is not None]
+        is_code = "".join(f" AND {value} != {code}" for code in codes)
+        return f"(CASE WHEN isfinite({value}){is_code} THEN {value} END)"
+
+    def _mark(self, column: str, text: str, known: str, whole: bool) -> str:
+        point, comma = (f"regexp_full_match({text}, {literal(NUMBER[mark])})" for mark in ("point", "comma"))
+        [(neither, only_point, only_comma, with_comma, with_point)] = self.rows(
+            ", ".join(
+                f"min({text}) FILTER ({condition})"
+                for condition in (
+                    f"NOT {point} AND NOT {comma}",
+                    f"{point} AND NOT {comma}",
+                    f"{comma} AND NOT {point}",
+                    f"contains({text}, ',')",
+                    f"contains({text}, '.')",
+                )
+            ),
+            f"WHERE {known}",
+        )
+        if neither is not None:
+            raise NotNumeric(
+                f"Column '{column}' should hold numbers, but has '{neither[:40]}'.",
+                remedy="Correct it, or name it with --missing if it means 'not known'.",
+            )
+        if only_point and only_comma:
+            raise NotNumeric(
+                f"Column '{column}' mixes decimal marks: '{only_point}' and '{only_comma}'.",
+                "Use one of the two.",
+            )
+        if only_point or only_comma:
+            return "point" if only_point else "comma"
+        if self.settings.decimal or not (with_comma or with_point):
+            return self.settings.decimal
+        if whole and not (with_comma and with_point):
+            return "point" if with_comma else "comma"
+        if self.table.decimal.shown or (self.table.decimal.mark and not with_comma):
+            return self.table.decimal.mark
+        raise InputError(
+            f"In column '{column}', '{with_comma or with_point}' could have a decimal mark or a thousands mark.",
+            remedy="Give --decimal point or --decimal comma.",
+        )
+
+    def ranked(self, number: str, shares: Sequence[float]) -> list[tuple[float, float]]:
+        """For each share of people, the first value that reaches it and the first that passes it."""
+        values = f"SELECT {number} AS x, sum({self.weight}) AS w FROM {self.name} GROUP BY x"
+        running = "SELECT x, sum(w) OVER (ORDER BY x) AS upto, sum(w) OVER () AS total"
+        firsts = ", ".join(f"min(x) FILTER (upto {way} total * {share})" for share in shares for way in (">=", ">"))
+        [found] = self.table.workspace.rows(
+            f"SELECT {firsts} FROM ({running} FROM ({values}) WHERE x IS NOT NULL AND w > 0)"
+        )
+        return [] if found[0] is None else list(zip(found[::2], found[1::2], strict=True))
+
+
+def double(number: float) -> str:
+    """A number as SQL. Through text, since a bare literal would be a DECIMAL and round differently."""
+    return f"'{number!r}'::DOUBLE"

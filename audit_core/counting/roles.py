@@ -1,0 +1,148 @@
+"""What the settings make of a table's text: each row's groups, outcomes, score and weight, as SQL."""
+
+from dataclasses import dataclass, replace
+
+from ..errors import InputError
+from ..readers.table import SourceTable
+from ..settings import Settings
+from .dates import parse_period, periods
+from .groups import Grouping, grouping, parse_protected, protected_in
+from .numbers import Cells
+from .outcomes import Outcome, outcomes, thresholded
+
+MAX_ATTRIBUTES = 20
+MAX_PEOPLE = 10**12
+NO_NUMBER = "NULL::DOUBLE"
+
+
+@dataclass(frozen=True)
+class Roles:
+    cells: Cells
+    roles: dict[str, str]
+    """The column behind each of label, prediction, score, target, count, within and period that is set."""
+    protected: tuple[str, ...]
+    groupings: tuple[Grouping, ...]
+    label: Outcome
+    decision: Outcome
+    score: str
+    target: str
+    stratum: Grouping | None
+    period: Grouping | None
+
+    def select(self) -> str:
+        """The SELECT list that reads a row of text."""
+        columns = [f"{each.sql} AS g{position}" for position, each in enumerate(self.groupings)]
+        columns += [f"{self.label.sql} AS label", f"{self.decision.sql} AS decision"]
+        columns += [f"{self.score} AS score", f"{self.target} AS target", f"{self.cells.weight} AS people"]
+        columns += [
+            f"{each.sql} AS {name}" for name, each in (("stratum", self.stratum), ("period", self.period)) if each
+        ]
+        return ", ".join(columns)
+
+    @property
+    def relation(self) -> str:
+        """The counted cells, read."""
+        return f"(SELECT {self.select()}, n FROM {self.cells.name})"
+
+
+def read(table: SourceTable, settings: Settings) -> Roles:
+    """Count the columns that the settings name, unless that is done, and make sense of their values."""
+    _check(settings)
+    protected = protected_in(table, settings)
+    names = ("label", "prediction", "score", "target", "count")
+    roles = {role: table.find(getattr(settings, role)) for role in names if getattr(settings, role)}
+    within = parse_protected(table, settings.within) if settings.within else None
+    if within:
+        roles["within"] = within.column
+    if settings.period:
+        roles["period"], unit = parse_period(table, settings.period)
+    for column in settings.exclude:
+        table.find(column)
+    columns = [each.column for each in protected] + list(roles.values())
+    if twice := [c for c in columns if columns.count(c) > 1 and c != roles.get("score")]:
+        raise InputError(f"Column '{twice[0]}' is given two roles.", remedy="Use each column for one thing.")
+    cells = Cells(table, table.cells(columns), settings)
+    if not cells.rows("1", "LIMIT 1"):
+        raise InputError(f"{table.name} has no rows of data.", remedy="Check the export, or --header-row.")
+    if settings.count:
+        cells = _weighted(cells, roles["count"], columns)
+    given = [role for role in ("label", "prediction") if role in roles]
+    found = dict(zip(given, outcomes(cells, [roles[role] for role in given]), strict=True))
+    score, target = (cells.number(roles[role]) if role in roles else NO_NUMBER for role in ("score", "target"))
+    if settings.threshold:
+        found["prediction"] = thresholded(cells, roles["score"], score)
+    return Roles(
+        cells=cells,
+        roles=roles,
+        protected=tuple(each.column for each in protected),
+        groupings=tuple(grouping(cells, each) for each in protected),
+        label=found.get("label", Outcome()),
+        decision=found.get("prediction", Outcome()),
+        score=score,
+        target=target,
+        stratum=grouping(cells, within, quartiles=False) if within else None,
+        period=periods(cells, roles["period"], unit) if settings.period else None,
+    )
+
+
+def _weighted(cells: Cells, column: str, used: list[str]) -> Cells:
+    number = cells.number(column, whole=True)
+    if bad := cells.rows(number, f"WHERE {number} NOT BETWEEN 0 AND {MAX_PEOPLE} OR {number} % 1 != 0 LIMIT 1"):
+        raise InputError(
+            f"Column '{column}' has {bad[0][0]:g}, which is not a count of people.",
+            remedy="--count takes whole numbers from 0 up; survey weights would give wrong intervals.",
+        )
+    weighted = replace(cells, weight=f"(n::HUGEINT * {number}::BIGINT)")
+    others = ", ".join(cells.table.local(each) for each in used if each != column)
+    [(everyone, nameless)] = weighted.rows(
+        f"sum({weighted.weight}), max({number}) FILTER (trim(concat({others})) = '')"
+    )
+    if nameless and nameless * 2 == everyone and len(used) > 2:
+        raise InputError(
+            f"One row has nothing but the sum of all other counts, {nameless:,.0f}, which would count people twice.",
+            remedy="Remove that row.",
+        )
+    if not everyone:
+        raise InputError(f"The counts in '{column}' add up to nobody.", remedy="Check that it is the right column.")
+    return weighted
+
+
+def _check(settings: Settings) -> None:
+    """Whether the settings make a whole audit."""
+    s = settings
+    faults = (
+        (not s.protected, "No protected attribute was named.", "Name at least one with --protected."),
+        (
+            len(s.protected) > MAX_ATTRIBUTES,
+            f"There are more than the limit of {MAX_ATTRIBUTES} protected attributes.",
+            "Split them over several audits.",
+        ),
+        (
+            s.favourable and s.adverse,
+            "Both --favourable and --adverse are given.",
+            "Name the positive outcome with one of them; --other names its opposite.",
+        ),
+        (
+            s.outcome and not (s.label or s.prediction or s.score or s.model),
+            "An outcome is named, but no column holds it.",
+            "Add --label, --prediction or --score.",
+        ),
+        (
+            (s.threshold or s.target or s.lower_scores) and not s.score,
+            "--threshold, --lower-scores and --target need a score.",
+            "Name its column with --score.",
+        ),
+        (
+            s.threshold and s.prediction,
+            "Both --prediction and --threshold say what was decided.",
+            "Keep one of them.",
+        ),
+        (
+            s.score and not s.outcome and (s.threshold or not s.target),
+            "Whether a high score helps or harms the person is never guessed.",
+            "Name the outcome that it stands for, as in --favourable hired or --adverse 'high risk'.",
+        ),
+    )
+    for fault, cause, remedy in faults:
+        if fault:
+            raise InputError(cause, remedy)

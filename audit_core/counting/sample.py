@@ -1,0 +1,172 @@
+"""Rows, for the checks that need more than counts: all of them, or a seeded sample."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..errors import InputError
+from ..readers.table import SourceTable
+from ..result import MISSING
+from ..settings import Settings
+from ..text import fold
+from .numbers import Cells, NotNumeric
+from .roles import Roles, read
+from .tally import UNKNOWN, AttributeTallies, attribute_of, singles_and_pairs
+
+MAX_COUNT_ROWS = 2_000_000
+"""With `--count`, every row is fetched so that people, not rows, can be drawn."""
+MAX_VALUES = 20_000_000
+"""Rows times columns: a wide table gets a smaller sample."""
+_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid|key|index)$|^id[\W_]|^column 1$|^unnamed: 0$)|[a-z]I[Dd]$")
+
+
+@dataclass(frozen=True)
+class Sample:
+    features: pd.DataFrame
+    """float64 and category columns; none that is the label, decision, score, target, count or excluded."""
+    identifiers: tuple[str, ...]
+    """Features that name a row, not describe it."""
+    protected: tuple[str, ...]
+    """The protected columns' own names, in the order of `groups`."""
+    groups: pd.DataFrame
+    """Each row's group, in one category column per attribute."""
+    label: Any
+    """1 for the named outcome, 0 for the other and nan where unknown; None without a label."""
+    decision: Any
+    outcomes: tuple[str, str]
+    """The other and the named outcome, as the file spells them."""
+    population: int
+    positions: Any
+    """Each row's place among the source's rows, from 1."""
+
+    def __len__(self) -> int:
+        return len(self.groups)
+
+    def attributes(self, rows: Any = slice(None), label: Any = None, decision: Any = None) -> list[AttributeTallies]:
+        """Tallies of the chosen rows, from their labels and decisions, for each attribute and pair."""
+        codes = np.column_stack([self.groups[name].cat.codes for name in self.groups])[rows]
+        states = [
+            np.full(len(codes), UNKNOWN) if each is None else np.nan_to_num(np.asarray(each, float), nan=UNKNOWN)
+            for each in (label, decision)
+        ]
+        cell = (3 * states[0] + states[1]).astype(int)
+        found = []
+        for chosen in singles_and_pairs(codes.shape[1]):
+            names = [self.groups.columns[at] for at in chosen]
+            counted = Counter(zip(map(tuple, codes[:, chosen].tolist()), cell.tolist(), strict=True))
+            cells = ((key, "", "", position, people) for (key, position), people in counted.items())
+            found.append(attribute_of(names, [list(self.groups[name].cat.categories) for name in names], cells))
+        return found
+
+
+def sample(
+    table: SourceTable, settings: Settings, limit: int, columns: Sequence[str] | None = None, as_written: bool = False
+) -> Sample:
+    """Up to `limit` people in the source's order, grouped and labelled just as they were counted.
+
+    Features `as_written` keep every spelling and `--missing` value, since someone else's model tells them apart.
+    """
+    with table.workspace.lock:
+        reading = read(table, settings)
+        [(population,)] = reading.cells.rows(f"sum({reading.cells.weight})")
+        taken = {column for role, column in reading.roles.items() if role not in ("within", "period")}
+        taken |= {table.find(column) for column in settings.exclude}
+        features = [c for c in table.columns if c not in taken] if columns is None else list(map(table.find, columns))
+        wanted = list(dict.fromkeys([*features, *reading.protected, *reading.roles.values()]))
+        limit = min(limit, MAX_VALUES // len(wanted))
+        picked = table.pick(wanted, MAX_COUNT_ROWS + 1 if settings.count else limit, settings.seed)
+        cells = Cells(
+            table, f"(SELECT *, 1 AS n FROM {picked})", replace(settings, missing=()) if as_written else settings
+        )
+        values = [_feature(cells, column) for column in features]
+        named = "".join(f", {sql} AS f{at}" for at, sql in enumerate(values))
+        frame = table.workspace.frame(f"SELECT r, {reading.select()}{named} FROM {cells.name} ORDER BY r")
+        table.workspace.rows(f"DROP TABLE {picked}")
+    if settings.count:
+        frame = _people(frame, limit, settings.seed)
+    typed = {c: _typed(frame[f"f{at}"], cells.missing(c), as_written) for at, c in enumerate(features)}
+    return _assemble(reading, frame, pd.DataFrame(typed, index=frame.index), int(population))
+
+
+def _assemble(reading: Roles, frame: pd.DataFrame, features: pd.DataFrame, population: int) -> Sample:
+    groups = {}
+    for at, each in enumerate(reading.groupings):
+        column = pd.Categorical.from_codes(frame[f"g{at}"], each.groups)
+        groups[each.name] = column if (column == MISSING).any() else column.set_categories(each.groups[:-1])
+    label, decision = (
+        frame[name].astype(float).replace(UNKNOWN, np.nan).to_numpy() if outcome.rule else None
+        for name, outcome in (("label", reading.label), ("decision", reading.decision))
+    )
+    return Sample(
+        features=features,
+        identifiers=tuple(c for c in features if c not in reading.protected and _is_identifier(c, features[c])),
+        protected=reading.protected,
+        groups=pd.DataFrame(groups),
+        label=label,
+        decision=decision,
+        outcomes=(reading.label if reading.label.rule else reading.decision).values,
+        population=population,
+        positions=frame["r"].to_numpy(),
+    )
+
+
+def _feature(cells: Cells, column: str) -> str:
+    """SQL for a feature: a number if every known value is one, and otherwise text."""
+    raw = cells.table.local(column)
+    # Most text shows itself in the first rows, which spares the look at all of them.
+    for rows in (replace(cells, name=f"(FROM {cells.name} LIMIT 200)"), cells):
+        if rows.rows("1", rf"WHERE regexp_full_match({raw}, '0\d+') LIMIT 1"):
+            return raw
+        try:
+            number = rows.number(column)
+        except NotNumeric:
+            return raw
+        except InputError:
+            if rows is cells:
+                raise
+    return number
+
+
+def _typed(values: pd.Series, missing: set[str], as_written: bool) -> pd.Series:
+    if values.dtype.kind == "f":
+        return values.astype("float64")
+    if as_written:
+        return values.mask(values == "").astype("category")
+    shown: dict[str, str | None] = dict.fromkeys(("", *missing))
+    spellings = values.value_counts().sort_index().sort_values(ascending=False, kind="stable").index
+    merged = {text: shown.setdefault(fold(text), text.strip()) for text in spellings}
+    return values.map(merged).astype("category")
+
+
+def _people(frame: pd.DataFrame, limit: int, seed: int) -> pd.DataFrame:
+    if len(frame) > MAX_COUNT_ROWS:
+        raise InputError(f"With --count, this check reads at most {MAX_COUNT_ROWS:,} rows.", "Leave the check out.")
+    ends = frame["people"].fillna(0).astype("int64").cumsum().to_numpy()
+    drawn = np.random.default_rng(seed).choice(ends[-1], min(limit, ends[-1]), replace=False)
+    return frame.iloc[np.searchsorted(ends, np.sort(drawn), side="right")].reset_index(drop=True)
+
+
+def _is_identifier(name: str, values: pd.Series) -> bool:
+    known, distinct = values.count(), values.nunique()
+    if known < 20 or distinct < known / 2:
+        return False
+    if _ID_NAME.search(name) or (values.dtype.kind != "f" and distinct > 0.9 * known):
+        return True
+    if values.dtype.kind != "f" or distinct < known or (values.dropna() % 1 != 0).any():
+        return False
+    return bool(values.is_monotonic_increasing or values.max() - values.min() < 1.5 * known)
+
+
+def text_rows(table: SourceTable, columns: Sequence[str], limit: int, seed: int = 0) -> pd.DataFrame:
+    """Up to `limit` rows of these columns as they are written, in the source's order."""
+    found = list(dict.fromkeys(map(table.find, columns)))
+    with table.workspace.lock:
+        picked = table.pick(found, limit, seed)
+        frame = table.workspace.frame(f"SELECT * EXCLUDE (r) FROM {picked} ORDER BY r")
+        table.workspace.rows(f"DROP TABLE {picked}")
+    return frame.set_axis(found, axis=1)

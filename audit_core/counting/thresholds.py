@@ -1,0 +1,71 @@
+"""What each possible cut of a score would decide, worked out once so that moving the cut costs nothing."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from ..errors import InputError
+from ..readers.table import SourceTable
+from ..settings import Settings
+from ..text import parse_number
+from .counts import Counts, count
+from .outcomes import beyond
+from .tally import NAMED, OTHER, AttributeTallies, Tally
+
+STEPS = 100
+"""Cuts at every hundredth of the people, or at every score where there are fewer."""
+
+
+@dataclass(frozen=True)
+class Cut:
+    threshold: float
+    attributes: tuple[AttributeTallies, ...]
+    """Each single attribute's tallies, were this the `--threshold`."""
+
+    @property
+    def everyone(self) -> Tally:
+        return Tally.total(self.attributes[0].groups.values())
+
+
+def cuts(table: SourceTable, settings: Settings) -> list[Cut]:
+    """From the lowest threshold to the highest, the settings' own among them."""
+    if not settings.score:
+        raise InputError("There is no score to cut.", remedy="Name its column with --score.")
+    with table.workspace.lock:
+        counts = count(table, settings)
+        edges = _edges(counts, settings)
+        singles = [
+            list(_sweep(counts, at, edges, settings.lower_scores)) for at in range(len(counts.reading.groupings))
+        ]
+    steps = (Cut(edge, tuple(attributes)) for edge, *attributes in zip(edges, *singles, strict=True))
+    return sorted(steps, key=lambda cut: cut.threshold)
+
+
+def _edges(counts: Counts, settings: Settings) -> list[float]:
+    """From the cut that selects everyone to the one that selects fewest."""
+    cells = counts.reading.cells
+    distinct = cells.table.workspace.rows(f"SELECT DISTINCT score FROM {counts.scored} LIMIT {STEPS + 1}")
+    if len(distinct) > STEPS:
+        distinct = [*cells.ranked(counts.reading.score, [step / STEPS for step in range(STEPS)])]
+    own = parse_number(settings.threshold)
+    return sorted({row[-1] for row in distinct} | (set() if own is None else {own}), reverse=settings.lower_scores)
+
+
+def _sweep(counts: Counts, position: int, edges: list[float], lower: bool) -> Iterator[AttributeTallies]:
+    """Everyone starts selected, and each cut passes over the people who reach no further."""
+    grouping = counts.reading.groupings[position]
+    reached = " + ".join(["0", *(f"{beyond('score', edge, lower, strictly=False)}::INT" for edge in edges)])
+    sql = f"SELECT g{position}, label, {reached}, sum(people) FROM {counts.scored} GROUP BY ALL"
+    tallies = {group: [0] * 9 for group in counts.attributes[position].groups}
+    dropping = defaultdict(list)
+    for code, label, step, people in counts.reading.cells.table.workspace.rows(sql):
+        tally = tallies[grouping.groups[code]]
+        tally[3 * label + NAMED] += people
+        dropping[step].append((tally, label, people))
+    for step in range(len(edges)):
+        for tally, label, people in dropping[step]:
+            tally[3 * label + NAMED] -= people
+            tally[3 * label + OTHER] += people
+        yield replace(
+            counts.attributes[position], groups={g: Tally(*t) for g, t in tallies.items()}, strata={}, periods={}
+        )

@@ -1,0 +1,1 @@
+"""What a report withholds, so that it gives away the outcomes of no small group."""

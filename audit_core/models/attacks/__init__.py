@@ -1,0 +1,1 @@
+"""Small changes to a row that flip a model's decision."""

@@ -1,0 +1,78 @@
+"""The model checks of an audit, in order."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from ..checks.context import Context
+from ..errors import InputError, Skipped
+from ..progress import Progress
+from ..result import UNDEFINED, Entry, Finding
+from ..settings.models import MODEL_CHECKS
+from . import cost, performance, requested
+from .attacks import robustness
+from .inspection import OpenModels
+from .model import Model
+from .threads import alone
+
+
+def check(context: Context) -> Iterator[Entry]:
+    settings, progress = context.settings, context.progress
+    asked = settings.model or any(name in settings.checks for name in MODEL_CHECKS)
+    if not (asked or settings.label):
+        raise Skipped("Training a model needs --label.")
+    try:
+        opened = OpenModels.open(settings, context.table, progress, context.trust_model)
+    except InputError as error:
+        if asked:
+            raise
+        raise Skipped(str(error)) from error  # `--with all` means whatever these columns allow.
+
+    mitigated = []
+    for name in requested.to_mitigate(settings) if settings.wants("mitigation") else ():
+        from .mitigation.refitting import require_mitigable
+
+        try:
+            require_mitigable(opened.models[name])
+            mitigated.append(name)
+        except InputError as error:
+            if "mitigation" in settings.checks:
+                raise
+            yield Finding("mitigation_skipped", UNDEFINED, str(error), "mitigation", name)
+
+    if trained := [model for model in opened.models.values() if not model.loaded]:
+        yield from performance.training_bias(trained[0], settings, progress)
+    if settings.wants("cost"):
+        yield cost.factors(settings)
+    for name, model in opened.models.items():
+        yield from _one_model(opened, model, name in mitigated, progress)
+
+
+def _one_model(opened: OpenModels, model: Model, mitigate: bool, progress: Progress) -> Iterator[Entry]:
+    settings = opened.settings
+    budget = robustness.budget_of(model, settings, opened.fixed)
+
+    def gathered(step: str, entries: Callable[..., Iterable[Entry]], *more: object) -> list[Entry]:
+        return alone(lambda: list(entries(model, *more)), f"{step} {model.name}", progress)
+
+    yield from gathered("Testing", performance.measure, settings)
+    if settings.wants("cost"):
+        yield from gathered("Timing", cost.measure, settings)
+    if settings.wants("explanations"):
+        yield from gathered("Explaining", _explanations, opened)
+    if settings.wants("robustness"):
+        yield from robustness.check(model, budget, settings, progress)
+    if mitigate:
+        from .mitigation import results, tradeoffs
+
+        variants = results.fit_variants(model, progress)
+        table = gathered("Comparing the mitigations of", results.measure, variants, settings)
+        yield from table
+        if settings.wants("cost"):
+            yield from gathered("Timing the mitigations of", cost.of_variants, variants, settings)
+        if variants and settings.wants("robustness") and robustness.can_attack(model, budget):
+            yield from tradeoffs.check(model, variants, table, budget, settings, progress)
+
+
+def _explanations(model: Model, opened: OpenModels) -> Iterator[Entry]:
+    from .explanations.importance import check  # Importing shap takes seconds, so it happens where it can be cancelled.
+
+    return check(model, opened.settings)

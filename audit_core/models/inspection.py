@@ -1,0 +1,187 @@
+"""The models of an audit, ready to be questioned: their refused cases, explanations and exports."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ..api import configured
+from ..counting.sample import Sample, sample
+from ..counting.suggestions import likely_protected
+from ..errors import InputError, suggest
+from ..files import write_private
+from ..progress import Progress, quiet
+from ..readers import open_table
+from ..readers.table import SourceTable
+from ..settings import Settings
+from ..text import listed
+from . import export, requested
+from .loading.load import ModelFile, load
+from .model import Model
+from .threads import alone, together
+from .training.train import most_rows, require_trainable, train
+from .variants import UNMITIGATED, VARIANTS
+
+if TYPE_CHECKING:
+    from .explanations.cases import Case, Refusal
+    from .explanations.shapley import Shapley
+
+
+@dataclass
+class OpenModels:
+    """Nothing that is asked of it is recorded in history. Its table has to stay open."""
+
+    settings: Settings
+    table: SourceTable
+    models: dict[str, Model]
+    fixed: frozenset[str]
+    _explainers: "dict[str, Shapley]" = field(default_factory=dict)
+
+    @classmethod
+    def open(
+        cls, settings: Settings, table: SourceTable, progress: Progress = quiet, trust_model: bool = False
+    ) -> "OpenModels":
+        """Load and train the models. Files come first, so that a bad one is refused before any training."""
+        requested.precheck(settings, trust_model)
+        fixed = frozenset(map(table.find, settings.fixed))
+        chosen = requested.chosen(settings)
+        ready = {name: _load(path, settings, table, progress, trust_model) for name, path in chosen.items() if path}
+        if kinds := [name for name in chosen if name not in ready]:
+            progress("Sampling rows", None)
+            rows = sample(table, settings, settings.model_rows)
+            require_trainable(rows)
+            if len(rows) > (limit := most_rows(rows)):
+                rows = sample(table, settings, limit)
+                require_trainable(rows)
+            tasks = [partial(train, kind, rows, settings) for kind in kinds]
+            ready |= zip(kinds, together(tasks, f"Training {listed(kinds)}", progress), strict=True)
+        return cls(settings, table, {name: ready[name] for name in chosen}, fixed)
+
+    def model(self, name: str = "") -> Model:
+        """A model by name; the first if none is given."""
+        if name and name not in self.models:
+            raise InputError(f"There is no model named '{name}' here.", remedy=suggest(name, self.models))
+        return self.models[name or next(iter(self.models))]
+
+    def refusals(self, model: str = "", progress: Progress = quiet) -> "list[Refusal]":
+        """The cases of the sample that get the unfavourable outcome: held-out, wrongly refused ones first."""
+        from .explanations.cases import Refusal
+
+        subject, helps = self.model(model), self.settings.helps
+        refused = np.flatnonzero(alone(subject.decisions, "Deciding", progress) != helps)
+        columns = zip(
+            subject.sample.positions[refused].tolist(),
+            (None if np.isnan(label) else bool(label == helps) for label in subject.label[refused]),
+            (subject.loaded | ~np.isin(refused, subject.split.training)).tolist(),
+            map(tuple, subject.sample.groups.to_numpy(object)[refused]),
+            strict=True,
+        )
+        found = {Refusal(*each) for each in columns}
+        return sorted(found, key=lambda case: (not case.held_out, not case.wrongly, case.row))
+
+    def explain(self, row: int, model: str = "", progress: Progress = quiet) -> "Case":
+        """Three explanations of the refusal of a row, counted from 1."""
+        subject = self.model(model)
+        refusal = next((case for case in self.refusals(model) if case.row == row), None)
+        positions = np.flatnonzero(subject.sample.positions == row)
+        if refusal is None:
+            cause = f"is not refused by {subject.name}" if len(positions) else "is not among the model's rows"
+            raise InputError(f"Row {row} {cause}.", remedy="--cases lists the refused rows.")
+
+        def work() -> "Case":
+            from .explanations.cases import explain
+            from .explanations.shapley import Shapley
+
+            shapley = self._explainers.setdefault(subject.name, Shapley(subject, self.settings.helps))
+            return explain(shapley, positions[0], refusal, self.unchangeable(subject), self.settings.attack_queries)
+
+        return alone(work, f"Explaining row {row}", progress)
+
+    def unchangeable(self, model: Model) -> frozenset[str]:
+        """Nobody is told to change their age or nationality, even where this audit is about something else."""
+        personal = (name for name in model.space.names if likely_protected(name))
+        return self.fixed.union(model.sample.protected, model.sample.identifiers, personal)
+
+    def export_model(
+        self,
+        path: str | Path,
+        model: str = "",
+        variant: str = UNMITIGATED,
+        attribute: str = "",
+        progress: Progress = quiet,
+    ) -> None:
+        """Write a model, or one of its mitigations, as a skops file."""
+        requested.check_export(path, variant, self.settings, as_model=True)
+        chosen, _ = self._variant(model, variant, attribute, progress)
+        write_private(path, alone(partial(export.model_file, chosen), "Saving the model", progress))
+
+    def export_decisions(
+        self,
+        path: str | Path,
+        model: str = "",
+        variant: str = UNMITIGATED,
+        attribute: str = "",
+        progress: Progress = quiet,
+    ) -> None:
+        """Write the decision for every row of the data as CSV, in the user's own labels."""
+        requested.check_export(path, variant, self.settings, as_model=False)
+        chosen, attribute = self._variant(model, variant, attribute, progress)
+        everyone: Sample = chosen.sample
+        if len(chosen.rows) < everyone.population:
+            progress("Reading every row", None)
+            everyone = sample(self.table, self.settings, everyone.population, chosen.space.names)
+        if len(everyone) < everyone.population:
+            raise InputError(
+                f"Decisions can be exported for at most {len(everyone):,} rows of this width.",
+                remedy="Export the model instead, and apply it to the data in parts.",
+            )
+        write_private(path, alone(partial(export.decisions_file, chosen, everyone, attribute), "Deciding", progress))
+
+    def _variant(self, model: str, variant: str, attribute: str, progress: Progress) -> tuple[Model, str]:
+        subject = self.model(model)
+        if variant == UNMITIGATED:
+            return subject, ""
+        from .mitigation.refitting import mitigate, require_mitigable
+        from .mitigation.results import why_not
+
+        require_mitigable(subject)
+        attributes = list(subject.sample.groups)
+        attribute = attribute or (attributes[0] if len(attributes) == 1 else "")
+        if attribute not in attributes:
+            raise InputError("Say with --attribute which attribute to mitigate for.", suggest(attribute, attributes))
+        if reason := why_not(subject, attribute):
+            raise InputError(reason, remedy="Join groups with --group, or choose another attribute.")
+        step = f"Mitigating: {VARIANTS[variant].lower()}"
+        return alone(partial(mitigate, subject, attribute, variant), step, progress), attribute
+
+
+@contextmanager
+def open_models(
+    data: Any = None, *, progress: Progress = quiet, trust_model: bool = False, **options: Any
+) -> Iterator[OpenModels]:
+    """Train or load the models that `audit` would, for a `with` block. It takes the same options."""
+    settings, frame = configured(data, options)
+    with open_table(settings, frame) as table:
+        yield OpenModels.open(settings, table, progress, trust_model)
+
+
+def _load(path: Path, settings: Settings, table: SourceTable, progress: Progress, trust_model: bool) -> Model:
+    step = f"Loading {path.name}"
+    file = alone(partial(ModelFile.read, path, trust_model), step, progress)
+    names, columns = file.columns(table.columns), None
+    if names:
+        try:
+            columns = [table.find(name) for name in names]
+        except InputError as error:
+            raise InputError(f"{path.name} needs a column that the data lacks. {error.cause}", error.remedy) from error
+        if settings.label and table.find(settings.label) in columns:
+            raise InputError(
+                f"{path.name} takes the label, {settings.label}, as an input.",
+                remedy="Check --label, or save the model again without that column.",
+            )
+    rows = sample(table, settings, settings.model_rows, columns, as_written=True)
+    return alone(partial(load, file, rows, names, settings), step, progress)

@@ -1,0 +1,1 @@
+"""Reading a user's own model, and fitting it to the data."""

@@ -1,0 +1,1 @@
+"""Refitting a model to be fairer, and what that costs."""

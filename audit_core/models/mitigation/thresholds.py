@@ -1,0 +1,82 @@
+"""Each group's own thresholds on a model's score, from Fairlearn's ThresholdOptimizer."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from fairlearn.postprocessing import ThresholdOptimizer
+from sklearn.base import BaseEstimator
+from sklearn.isotonic import isotonic_regression
+
+from ..deciders import Thresholds
+from ..expected_rates import BIAS, expected_gaps
+from ..model import Model
+from ..threads import checkpoint
+
+CONSTRAINTS = ("demographic_parity", "equalized_odds", "true_positive_rate_parity", "false_positive_rate_parity")
+
+
+def groups_with_thresholds(model: Model, attribute: str) -> set[str]:
+    """ThresholdOptimizer fails on a group with one label, and refuses everyone in a group it never saw."""
+    label, groups = model.label[model.split.training], model.groups(attribute)[model.split.training]
+    return set(groups[label == 0]) & set(groups[label == 1])
+
+
+def best_thresholds(model: Model, attribute: str) -> Model:
+    """Fitted on the training rows, under the constraint that leaves the least bias on the validation rows."""
+    groups, (training, validation, _) = model.groups(attribute), model.split
+    training = training[pd.Series(groups[training]).isin(groups_with_thresholds(model, attribute))]
+    scores, tried = model.outputs(model.rows[training]).score, []
+    for constraint, rules in fit_rules(scores, model.label[training], groups[training]).items():
+        classifier = Thresholds(model.classifier, model.named, rules, constraint)
+        candidate = replace(model, classifier=classifier, named=(1,), notes=())
+        chance = candidate.outputs(model.rows[validation], groups[validation]).chance
+        bias = expected_gaps(chance, model.label[validation], groups[validation])[BIAS].value
+        tried.append((np.inf if bias is None else bias, candidate))
+    return min(tried, key=lambda each: each[0])[1]
+
+
+def fit_rules(scores: np.ndarray, label: np.ndarray, groups: np.ndarray) -> dict[str, dict[str, list[float]]]:
+    """Each group's rule under each constraint.
+
+    ThresholdOptimizer tries every distinct score in Python, then keeps the cuts on the convex hull of the ROC
+    curve. Given only the band between two such cuts that each score is in, it has few to try and chooses the same.
+    """
+    codes, names = pd.factorize(groups, sort=True)
+    cuts, bands = [], np.zeros((len(scores), 1))
+    for code in range(len(names)):
+        members = codes == code
+        own, bands[members, 0] = _hull_bands(scores[members], label[members])
+        cuts.append(own)
+    found: dict[str, dict[str, list[float]]] = {constraint: {} for constraint in CONSTRAINTS}
+    for constraint in CONSTRAINTS if cuts else ():
+        checkpoint()
+        optimizer = ThresholdOptimizer(estimator=_Scores(), constraints=constraint, predict_method="predict")
+        optimizer.fit(bands, label, sensitive_features=codes)
+        for code, rule in optimizer.interpolated_thresholder_.interpolation_dict.items():
+            between = (rule.operation0.threshold, rule.operation1.threshold)
+            thresholds = (each if np.isinf(each) else cuts[int(code)][int(each)] for each in between)
+            numbers = (rule.p0, *thresholds, rule.get("p_ignore", 0), rule.get("prediction_constant", 0))
+            found[constraint][str(names[int(code)])] = [float(each) for each in numbers]
+    return found
+
+
+def _hull_bands(scores: np.ndarray, label: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The cuts on the hull, each midway between two scores, and how many of them lie below each score."""
+    distinct, place, people = np.unique(scores, return_inverse=True, return_counts=True)
+    hits = np.bincount(place, label)
+    # The hull's slopes are the isotonic fit, so the curve touches it where the residuals add up to nothing.
+    residuals = hits - people * isotonic_regression(hits / people, sample_weight=people)
+    on_hull = np.abs(np.cumsum(residuals)[:-1]) < 1e-6
+    return ((distinct[:-1] + distinct[1:]) / 2)[on_hull], np.append(0, np.cumsum(on_hull))[place]
+
+
+class _Scores(BaseEstimator):
+    """Hands ThresholdOptimizer scores that are already known."""
+
+    def fit(self, *_: Any) -> "_Scores":
+        return self
+
+    def predict(self, scores: Any) -> np.ndarray:
+        return np.asarray(scores)[:, 0]

@@ -1,0 +1,79 @@
+"""What each mitigation does to robustness, and which of them no other beats on every count."""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+
+import numpy as np
+
+from ...progress import Progress
+from ...result import WARNING, Entry, Finding, Measurement
+from ...settings import Settings
+from ...stats.rates import wilson
+from ..attacks.moves import Budget
+from ..attacks.robustness import MOST_ROWS, attack
+from ..expected_rates import BIAS, expected, mean_of
+from ..model import Model
+from ..threads import together
+from ..variants import UNMITIGATED, VARIANTS
+from .results import Variants
+
+
+def undominated(losses: np.ndarray) -> np.ndarray:
+    """Which rows no other row equals or beats in every column and beats in one. Lower is better."""
+    no_worse = (losses[:, None] <= losses[None]).all(axis=2)
+    return (no_worse & ~no_worse.T).sum(axis=0) == 0
+
+
+def check(
+    model: Model,
+    variants: Variants,
+    table: Iterable[Entry],
+    budget: Budget,
+    settings: Settings,
+    progress: Progress,
+) -> Iterator[Entry]:
+    """`table` is what the mitigation check measured. Every variant meets the same search on the same rows."""
+    positions = model.split.test[:MOST_ROWS]
+    wanted = [(attribute, variant) for attribute in variants for variant in variants[attribute]]
+    tasks = [
+        partial(
+            attack,
+            "search",
+            variants[attribute][variant],
+            positions,
+            budget,
+            model.groups(attribute)[positions],
+        )
+        for attribute, variant in wanted
+    ]
+    attacked = together(tasks, f"Attacking the mitigations of {model.name}", progress)
+    flips = {task: each.flips[-1] for task, each in zip(wanted, attacked, strict=True)}
+    values = {(m.attribute, m.variant, m.metric): m.value for m in table if isinstance(m, Measurement)}
+
+    for attribute in variants:
+        # Cost counts as fits, not seconds, so that the marks depend on the seed alone.
+        losses = [
+            (
+                -(values[attribute, variant, "accuracy"] or 0),
+                values[attribute, variant, BIAS] or 0,
+                flips[attribute, variant].mean(),
+                values[attribute, variant, "fits"],
+            )
+            for variant in VARIANTS
+        ]
+        for variant, best in zip(VARIANTS, undominated(np.array(losses).round(9)), strict=True):
+            mine, where = flips[attribute, variant], (model.name, variant, attribute, "", "")
+            rate = wilson(expected(mine), settings.confidence)
+            yield Measurement("robustness", *where, "flip_rate", *rate, len(mine))
+            yield Measurement("mitigation", *where, "undominated", float(best))
+            if variant == UNMITIGATED:
+                continue
+            extra = mine - flips[attribute, UNMITIGATED]
+            change = mean_of(extra, settings.confidence)
+            yield Measurement("robustness", *where, "flip_rate_change", *change, len(mine))
+            if (mean_of(extra, 1 - (1 - settings.confidence) / (len(VARIANTS) - 1)).low or 0) > 0:
+                message = (
+                    f"{VARIANTS[variant]} for {attribute} costs {model.name} robustness: an attack flips "
+                    f"{mine.mean():.0%} of decisions, against {flips[attribute, UNMITIGATED].mean():.0%} without it."
+                )
+                yield Finding("mitigation_costs_robustness", WARNING, message, "robustness", *where, "flip_rate")

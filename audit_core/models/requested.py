@@ -1,0 +1,143 @@
+"""Which models were asked for, and what can be refused before any data is read. Imports nothing heavy."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from ..errors import Cancelled, InputError, suggest
+from ..files import file_errors
+from ..settings import Settings
+from ..settings.models import KINDS, MODEL_CHECKS
+from .variants import VARIANTS
+
+MOST_BYTES = 1_000_000_000
+DECISION_COLUMNS = ("row", "decision", "chance", "part")
+INSTEAD = "audit its decisions: add them to the data as a column and name it with --prediction"
+
+
+class Untrusted(InputError):
+    """Loading a model file could run code, and the user has not agreed to that."""
+
+
+def brief(error: Exception) -> str:
+    return (str(error).strip().splitlines() or [type(error).__name__])[0][:200].rstrip(".") + "."
+
+
+@contextmanager
+def blaming(name: str, doing: str) -> Iterator[None]:
+    """The user's model can raise anything, and that is not a fault of ours."""
+    try:
+        yield
+    except (InputError, Cancelled):
+        raise
+    except Exception as error:
+        raise InputError(
+            f"{name} cannot {doing}: {brief(error)}",
+            remedy=f"Check that it was made for these columns and values, or {INSTEAD}.",
+        ) from error
+
+
+def chosen(settings: Settings) -> dict[str, Path | None]:
+    """Each model by its name in the results, with its file unless it is to be trained."""
+    models: dict[str, Path | None] = {}
+    for typed in settings.model or KINDS[:1]:
+        kind = kind_of(typed)
+        name, path = (kind, None) if kind else (Path(typed).name, Path(typed))
+        if models.setdefault(name, path) != path:
+            raise InputError(f"Two models are named {name}.", remedy="Rename one file: results go by the file's name.")
+    return models
+
+
+def kind_of(typed: str) -> str:
+    """A folder that happens to be named `tree` turns that name into a path, and is still no model file."""
+    name = (Path(typed).name if os.path.isdir(typed) else typed).strip().lower()  # noqa: PTH112
+    return name if name in KINDS else ""
+
+
+def format_of(path: Path) -> str:
+    return {".skops": "skops", ".onnx": "ONNX"}.get(path.suffix.lower(), "pickle")
+
+
+def read(path: Path) -> bytes:
+    with file_errors(path):
+        return path.read_bytes()
+
+
+def to_mitigate(settings: Settings) -> list[str]:
+    models = chosen(settings)
+    names = [kind_of(typed) or Path(typed).name for typed in settings.mitigate]
+    for name in names:
+        if name not in models:
+            raise InputError(f"--mitigate names {name}, which is not a --model.", suggest(name, models))
+    return [name for name in models if name in names or not names]
+
+
+def precheck(settings: Settings, trust_model: bool) -> None:
+    """Refuse a model that is missing, untrusted or impossible to train."""
+    asked = bool(settings.model) or any(check in settings.checks for check in MODEL_CHECKS)
+    to_mitigate(settings)
+    paths = chosen(settings).values()
+    for path in paths:
+        if path:
+            _check_file(path)
+        elif asked and not settings.label:
+            raise InputError(
+                "Training a model needs the column that says what really happened.",
+                remedy="Name it with --label, or give your own model with --model FILE.",
+            )
+    if settings.model and not settings.outcome:
+        raise InputError("The model's positive outcome is not named.", remedy="Name it with --favourable or --adverse.")
+    if not trust_model:
+        require_harmless(path for path in paths if path)
+
+
+def require_harmless(paths: Iterable[Path]) -> None:
+    """Names every risky file at once, because one confirmation covers them all."""
+    if risks := " ".join(filter(None, map(_risk, paths))):
+        raise Untrusted(
+            risks,
+            remedy="If you trust whoever made it, add --trust-model, or confirm under Models in the app. "
+            "Otherwise ask for it as skops or ONNX, or audit its decisions with --prediction.",
+        )
+
+
+def _risk(path: Path) -> str:
+    if format_of(path) == "pickle":
+        return f"{path} would be loaded as a pickle or joblib file, which can run any code."
+    if format_of(path) == "skops":
+        from .loading.formats import unknown_types
+
+        if types := unknown_types(path, read(path)):
+            return f"{path} holds types that could run code when loaded: {', '.join(types)}."
+    return ""
+
+
+def _check_file(path: Path) -> None:
+    with file_errors(path):
+        if not path.is_file():
+            remedy = "Check the path and its spelling." if path.suffix else suggest(path.name, KINDS)
+            raise InputError(f"There is no model file {path}, nor a kind of model of that name.", remedy)
+        if not 0 < path.stat().st_size <= MOST_BYTES:
+            raise InputError(
+                f"{path} is empty, or larger than the limit of {MOST_BYTES:,} bytes.",
+                remedy="Check the file, or audit the model's decisions with --prediction.",
+            )
+
+
+def check_export(path: str | Path, variant: str, settings: Settings, as_model: bool) -> None:
+    if as_model and format_of(Path(path)) != "skops":
+        raise InputError(f"{path} does not end in .skops.", remedy="A model is exported as a skops file.")
+    if variant not in VARIANTS:
+        raise InputError(f"There is no mitigation named '{variant}'.", remedy=suggest(variant, VARIANTS))
+    target = Path(path)
+    with file_errors(path, "write"):
+        target.resolve().parent.stat()
+        inputs = (Path(name) for name in (*settings.data, settings.join, *settings.model) if name)
+        if target.exists() and any(each.exists() and each.samefile(target) for each in inputs):
+            raise InputError(f"{path} is an input of this audit.", remedy="Export to another file.")
+        # A history or someone's data is a CSV file too.
+        if not as_model and target.is_file():
+            with target.open("rb") as file:
+                if file.readline(100).strip() not in (b"", ",".join(DECISION_COLUMNS).encode()):
+                    raise InputError(f"{path} exists, and is not an earlier export.", "Export to another file.")

@@ -1,0 +1,1 @@
+"""Training the five kinds of model."""

@@ -1,0 +1,111 @@
+"""The seeded 70/15/15 split, and training one of the five kinds on it."""
+
+import time
+from collections.abc import Iterator
+from contextlib import nullcontext
+from typing import Any
+
+import numpy as np
+from sklearn.metrics import log_loss
+from sklearn.model_selection import train_test_split
+
+from ...counting.sample import Sample
+from ...errors import InputError
+from ...result import Fact
+from ...settings import Settings
+from ..model import Model, Split
+from ..space import Space
+from . import kinds
+from .encoding import Encoder
+from .fitting import GENERATOR, fit
+
+FEWEST_OF_EACH = 10
+MOST_FEATURES, MOST_ENCODED, MOST_CELLS = 500, 2000, 20_000_000
+STRENGTHS = (100.0, 10.0, 1.0, 0.1)
+
+
+def can_split(label: np.ndarray | None) -> bool:
+    return label is not None and min((label == 0).sum(), (label == 1).sum()) >= FEWEST_OF_EACH
+
+
+def split(label: np.ndarray, seed: int) -> Split:
+    """Stratified by the label. Rows without one are in no part."""
+    known = np.flatnonzero(~np.isnan(label))
+    training, rest = train_test_split(known, test_size=0.3, stratify=label[known], random_state=seed)
+    return Split(training, *train_test_split(rest, test_size=0.5, stratify=label[rest], random_state=seed))
+
+
+def require_trainable(sample: Sample) -> None:
+    if not can_split(sample.label):
+        raise InputError(
+            f"Training a model needs at least {FEWEST_OF_EACH} rows with each value of the label.",
+            remedy="Use more rows, check --label and the named outcome, or raise --model-rows.",
+        )
+    if not any(sample.features[name].nunique(dropna=False) > 1 for name in feature_names(sample)):
+        raise InputError(
+            "No column is left for a model to learn from.",
+            remedy="Use a file that has the features, or exclude fewer columns.",
+        )
+
+
+def most_rows(sample: Sample) -> int:
+    """How many rows fit in memory once their categories are encoded."""
+    columns = [sample.features[name] for name in feature_names(sample)]
+    width = sum(
+        1 if each.dtype == float else min(each.nunique(dropna=False), kinds.MOST_CATEGORIES) for each in columns
+    )
+    if len(columns) > MOST_FEATURES or width > MOST_ENCODED:
+        raise InputError(
+            f"The data has {len(columns):,} features, or {width:,} columns once categories are encoded. "
+            f"Training takes at most {MOST_FEATURES:,} and {MOST_ENCODED:,}.",
+            remedy="Leave some out with --exclude, or audit a model of your own.",
+        )
+    return MOST_CELLS // width
+
+
+def feature_names(sample: Sample) -> list[str]:
+    return [name for name in sample.features if name not in sample.identifiers]
+
+
+def train(kind: str, sample: Sample, settings: Settings) -> Model:
+    assert sample.label is not None
+    frame = sample.features[feature_names(sample)]
+    space, parts = Space.of(frame), split(sample.label, settings.seed)
+    rows, known = space.matrix(frame), frame.iloc[parts.training]
+    label = sample.label[parts.training].astype(int)
+
+    started = time.thread_time()
+    pipeline = kinds.pipeline(kind, known, settings.seed, settings.tree_depth)
+    encoded = pipeline[:-1].fit_transform(known)
+    encoder, kernel = Encoder(pipeline[0], space), pipeline.named_steps.get("kernel")
+    encode = (lambda some: kernel.transform(encoder(some))) if kernel else encoder
+
+    if kind == "logistic":
+        checking, truth = encode(rows[parts.validation]), sample.label[parts.validation]
+        tried = {name: fit(each, encoded, label) for name, each in _logistic_choices(settings.seed)}
+        choice = min(tried, key=lambda name: log_loss(truth, tried[name].predict_proba(checking)))
+        classifier, about = tried[choice], f"logistic regression, {choice} (lowest validation log loss)"
+    else:
+        # Our SVM draws nothing, but it would reseed the generator under a logistic model that trains beside it.
+        with GENERATOR if kind == "svm" else nullcontext():
+            classifier, about = fit(pipeline[-1], encoded, label), kinds.describe(kind, settings.tree_depth)
+    return Model(
+        name=kind,
+        sample=sample,
+        space=space,
+        rows=rows,
+        split=parts,
+        steps=pipeline.steps[:-1],
+        encode=encode,
+        read=pipeline[:-1].transform,
+        classifier=classifier,
+        seed=settings.seed,
+        seconds=time.thread_time() - started,
+        notes=(Fact(f"model:{kind}", about),),
+    )
+
+
+def _logistic_choices(seed: int) -> Iterator[tuple[str, Any]]:
+    for penalty in ("L2", "L1"):
+        for strength in STRENGTHS:
+            yield f"{penalty} penalty with C = {1 / strength:g}", kinds.logistic(seed, penalty, strength)

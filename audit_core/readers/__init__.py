@@ -1,0 +1,45 @@
+"""From a source of rows to counts and samples."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ..errors import InputError
+from ..secrets import is_address
+from ..settings import Settings
+from .conventions import NoHeader
+from .fingerprint import Fingerprint
+
+if TYPE_CHECKING:
+    from .table import SourceTable
+
+__all__ = ["NoHeader", "open_table"]
+
+
+def open_table(settings: Settings, frame: Any = None) -> "SourceTable":
+    """Open the data that the settings name, or a pandas DataFrame. Use it in a `with` block, or close it."""
+    if frame is None and not settings.data:
+        raise InputError("No data was named.", remedy="Give a file, a --spec that names one, or --demo.")
+    # One plain file is hashed on another core while DuckDB loads.
+    plain = frame is None and len(settings.data) == 1 and not settings.join and settings.data[0] != "-"
+    begun = Fingerprint([Path(settings.data[0])]) if plain and os.path.isfile(settings.data[0]) else None  # noqa: PTH113
+    from .files.table import LocalTable
+    from .workspace import Workspace
+
+    workspace = Workspace()
+    try:
+        if frame is None and any(map(is_address, settings.data)):
+            from .engines.remote import open_remote
+
+            return open_remote(workspace, settings)
+        if settings.table or settings.query:
+            raise InputError(
+                f"--{'table' if settings.table else 'query'} is for a database or Spark, and this is neither.",
+                remedy="Leave it out. A workbook takes --sheet, and a SQLite file is named as sqlite:///file.db.",
+            )
+        return LocalTable(workspace, settings, frame, begun)
+    except BaseException:
+        if begun:
+            begun.wanted = False
+        workspace.close()
+        raise

@@ -1,0 +1,1 @@
+"""Databases and Spark, where the rows stay."""

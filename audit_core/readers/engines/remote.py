@@ -1,0 +1,185 @@
+"""Rows that stay in a database or in Spark, which is sent the queries and returns counts and samples."""
+
+import threading
+import time
+from abc import abstractmethod
+from collections import Counter
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, wait
+from contextlib import suppress
+from typing import TypeVar
+
+from ...errors import Cancelled, InputError, import_extra
+from ...result import Fact
+from ...secrets import hide_passwords, is_spark, scrub
+from ...settings import Settings
+from ...text import listed
+from ..table import SourceTable, distinct_names
+from ..workspace import Workspace
+
+MAX_COUNTED_ROWS = 2_000_000
+"""Combinations of values that a count may bring back. A column of unrounded numbers makes one for each person."""
+STOPPING_SECONDS = 5
+LOST = "Check the server and the network, and try again."
+_FILE_OPTIONS = ("columns", "delimiter", "encoding", "header_row", "sheet", "join", "key")
+Result = TypeVar("Result")
+
+
+def open_remote(workspace: Workspace, settings: Settings) -> SourceTable:
+    if len(settings.data) > 1:
+        raise InputError("An address cannot be read together with other data.", "Give it alone, with --table.")
+    if settings.table and settings.query:
+        raise InputError("Both --table and --query say which rows to read.", remedy="Keep one of them.")
+    if given := [name.replace("_", "-") for name in _FILE_OPTIONS if getattr(settings, name)]:
+        raise InputError(f"--{given[0]} is for files.", remedy="Leave it out; --query can rename and join.")
+    if is_spark(settings.data[0]):
+        import_extra("pyspark", "spark")
+        from .spark import open_spark
+
+        return open_spark(workspace, settings)
+    import_extra("sqlalchemy", "sql")
+    from .database import open_database
+
+    return open_database(workspace, settings)
+
+
+def subquery(query: str) -> str:
+    """The user's query in the place of a table, where SQL allows nothing but a SELECT."""
+    query = query.strip().rstrip("; \t\r\n")
+    # Engines disagree on where a quotation ends, so only the lack of any semicolon shows that it is one statement.
+    if ";" in query:
+        raise InputError(
+            "--query must be a single SELECT, with no semicolon inside it.",
+            remedy="Take it out, even from a comment or a quoted value, or make the query a view.",
+        )
+    return f"(\n{query}\n)"
+
+
+class RemoteTable(SourceTable):
+    """The engine's methods run in a thread of their own, so that cancel and ctrl+c are heard at any moment."""
+
+    engine = ""
+    """Its name and version."""
+
+    def __init__(self, workspace: Workspace, settings: Settings) -> None:
+        super().__init__(workspace)
+        self.address, self.table, self.query = settings.data[0], settings.table.strip(), settings.query.strip()
+        self.place = hide_passwords(self.address)
+        self.name = f"{self.table or 'a query'} at {self.place}"
+        self._cancels = 0
+        try:
+            self.given = self.ask(self.connect)
+            if repeated := [name for name, times in Counter(self.given).items() if times > 1]:
+                raise InputError(
+                    f"The query has more than one column named {listed(repeated)}.", "Rename or drop all but one."
+                )
+            if not self.given:
+                raise InputError(f"{self.name} has no columns.", remedy="Choose another table.")
+            self.columns = distinct_names(self.given)
+        except BaseException:
+            self.close()
+            raise
+
+    @abstractmethod
+    def connect(self) -> list[str]:
+        """Find the table or query, and return its columns as the engine spells them."""
+
+    @abstractmethod
+    def fetch(self, sql: str, names: Sequence[str]) -> Callable[[], str]:
+        """Run a query. What it returns puts the rows in the workspace, as `store` does."""
+
+    @abstractmethod
+    def interrupt(self) -> None:
+        """Ask the server to stop the running query, from another thread."""
+
+    @abstractmethod
+    def explain(self, error: Exception) -> InputError | None:
+        """An engine's error in words that quote no one's record, or None if it is not the engine's."""
+
+    def store(self, sql: str, names: Sequence[str]) -> str:
+        counting = names[-1] == "n"
+        sql += f" LIMIT {MAX_COUNTED_ROWS + 1}" if counting else ""
+        with self.workspace.lock:
+            table = self.ask(lambda: self.fetch(sql, names))()
+            if counting and self.workspace.rows(f"SELECT count(*) FROM {table}")[0][0] > MAX_COUNTED_ROWS:
+                [sizes] = self.workspace.rows(f"SELECT approx_count_distinct(COLUMNS(* EXCLUDE (n))) FROM {table}")
+                self.workspace.rows(f"DROP TABLE {table}")
+                widest = self.columns[int(names[sizes.index(max(sizes))][1:])]
+                raise InputError(
+                    f"These columns have more than {MAX_COUNTED_ROWS:,} combinations of values, the limit for "
+                    f"counts from a database or Spark; '{widest}' has the most values.",
+                    remedy="Use --query to round it, or to cut a time to its day; or audit fewer attributes at once.",
+                )
+        return table
+
+    def ask(self, work: Callable[[], Result]) -> Result:
+        cancels = self._cancels
+        answer: Future[Result] = Future()
+
+        def run() -> None:
+            try:
+                answer.set_result(work())
+            except BaseException as error:
+                answer.set_exception(error)
+
+        # A daemon, since a server that has gone silent must not keep the program from ending.
+        threading.Thread(target=run, name="remote query", daemon=True).start()
+        try:
+            while not wait([answer], 0.1).done:
+                if self._cancels != cancels:
+                    raise Cancelled
+        except BaseException:
+            self._stop(answer)
+            raise
+        try:
+            return answer.result()
+        except Exception as error:
+            if not (known := error if isinstance(error, InputError) else self.explain(error)):
+                raise
+            failure = InputError(scrub(known.cause, self.address), scrub(known.remedy, self.address))
+        # Raised out here so that the library's own exception, which may hold a password, is not attached.
+        raise failure
+
+    def _stop(self, answer: Future) -> None:
+        """Again and again, since the first request may come before the query has begun."""
+        deadline = time.monotonic() + STOPPING_SECONDS
+
+        def insist() -> None:
+            while not answer.done() and time.monotonic() < deadline:
+                with suppress(Exception):
+                    self.interrupt()
+                wait([answer], 0.25)
+
+        briefly(insist)
+
+    def cancel(self) -> None:
+        self._cancels += 1
+        super().cancel()
+
+    def progress(self) -> float | None:
+        return None
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return (f"Counted in place by {self.engine}.",)
+
+    def facts(self) -> list[Fact]:
+        provenance = (
+            f"{self.engine} gives no file to hash. In its place stand the address, the "
+            f"{'query' if self.query else 'table name'}, the time of the audit and the counts that came back. "
+            "They do not show that the rows are unchanged; verify counts again and compares every figure."
+        )
+        return [*super().facts(), Fact("provenance", provenance)]
+
+
+def briefly(work: Callable[[], object]) -> None:
+    """Tidying up, which is not waited for if the server has gone silent."""
+    thread = threading.Thread(target=work, daemon=True)
+    thread.start()
+    thread.join(STOPPING_SECONDS)
+
+
+def first_line(message: object) -> str:
+    """Later lines of an engine's message repeat the query, a plan or a row."""
+    line = " ".join(str(message).strip().partition("\n")[0].split())[:300]
+    return line if line.endswith((".", "?")) else f"{line}."

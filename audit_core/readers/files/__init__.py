@@ -1,0 +1,1 @@
+"""Files and DataFrames, read by DuckDB in this process."""

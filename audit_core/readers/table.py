@@ -1,0 +1,162 @@
+"""Rows, wherever they are. An engine says how to name them in SQL; the queries are written here, once."""
+
+import random
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from typing import Any, Self
+
+import duckdb
+
+from ..errors import InputError, suggest
+from ..result import Fact
+from ..text import fold_name, listed
+from .conventions import Decimal
+from .workspace import Workspace
+
+MAX_COLUMNS = 5_000
+_PRIME = 2_147_483_579
+"""Cubing modulo this is a permutation, and its square fits in 64 bits."""
+
+
+def distinct_names(names: Sequence[Any]) -> tuple[str, ...]:
+    """Column names that can all be chosen: a blank one gets its position, and a repeated one a number."""
+    if len(names) > MAX_COLUMNS:
+        raise InputError(
+            f"The table has {len(names):,} columns; the limit is {MAX_COLUMNS:,}.",
+            remedy="Check the separator, or export only the columns that the audit needs.",
+        )
+    found: dict[str, None] = {}
+    for position, given in enumerate(names, 1):
+        name = base = " ".join(str(given).split()) or f"column {position}"
+        copy = 1
+        while name in found:
+            copy += 1
+            name = f"{base} ({copy})"
+        found[name] = None
+    return tuple(found)
+
+
+class SourceTable(ABC):
+    """Copies in the workspace hold every value as text, in columns named by `local`."""
+
+    name: str
+    columns: tuple[str, ...]
+    sheets: tuple[str, ...] = ()
+    sheet = ""
+    decimal = Decimal()
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self._counted: tuple[frozenset[str], str] | None = None
+
+    @abstractmethod
+    def relation(self) -> str:
+        """The rows, as the FROM part of a query in the engine's SQL."""
+
+    @abstractmethod
+    def store(self, sql: str, names: Sequence[str]) -> str:
+        """Run a query in the engine, keep its rows as text in the workspace, and return that table's name."""
+
+    def quoted(self, column: str) -> str:
+        """A column of `relation`."""
+        return self.local(column)
+
+    def shuffled(self, position: str, seed: int) -> str:
+        """A seeded random sort key, from the SQL for a row's position, in arithmetic that all engines do alike."""
+        a, b, c = (random.Random(f"{seed} {at}").randrange(_PRIME // 8, _PRIME) for at in range(3))
+        x = f"((({position} % {_PRIME}) * {a} + {b}) % {_PRIME})"
+        return f"((({x} * {x} % {_PRIME}) * {x} % {_PRIME}) * {c} % {_PRIME})"
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What was understood of the source, in sentences."""
+        return ()
+
+    def facts(self) -> list[Fact]:
+        return [Fact("source", self.name), Fact("reading", " ".join(self.notes))]
+
+    def local(self, column: str) -> str:
+        return f"c{self.columns.index(column)}"
+
+    def match(self, typed: str) -> list[str]:
+        """The columns that a name can mean, whatever its case or spaces."""
+        if typed in self.columns:
+            return [typed]
+        return [column for column in self.columns if fold_name(column) == fold_name(typed)]
+
+    def find(self, typed: str) -> str:
+        found = self.match(typed)
+        if len(found) > 1:
+            raise InputError(f"'{typed}' could be the column {listed(found)}.", "Type it in its exact case.")
+        if not found:
+            raise InputError(f"No column named '{typed}' in {self.name}.", suggest(typed, self.columns))
+        return found[0]
+
+    def cells(self, columns: Iterable[str]) -> str:
+        """The one pass: a workspace table with `n` rows for each combination of these columns' values."""
+        wanted = list(dict.fromkeys(columns))
+        with self.workspace.lock:
+            if kept := self.counted(wanted):
+                return kept
+            stale, self._counted = self._counted, (frozenset(wanted), self.count(wanted))
+            if stale:
+                self.workspace.rows(f"DROP TABLE {stale[1]}")
+            return self._counted[1]
+
+    def counted(self, columns: Iterable[str]) -> str:
+        """The last pass's table, if it has these columns."""
+        return self._counted[1] if self._counted and self._counted[0].issuperset(columns) else ""
+
+    def count(self, columns: Sequence[str], relation: str = "") -> str:
+        keys = ", ".join(map(self.quoted, columns))
+        sql = f"SELECT {keys}, COUNT(*) AS n FROM {relation or self.relation()} GROUP BY {keys}"
+        return self.store(sql, [*map(self.local, columns), "n"])
+
+    def pick(self, columns: Sequence[str], limit: int, seed: int) -> str:
+        """A workspace table of up to `limit` rows drawn at random, each with its position in `r`."""
+        numbered = ", ".join(f"{self.quoted(column)} AS {self.local(column)}" for column in columns)
+        rows = f"SELECT {numbered}, {self.position()} AS r FROM {self.relation()}"
+        sql = f"SELECT * FROM ({rows}) numbered ORDER BY {self.shuffled('r', seed)}, r LIMIT {int(limit)}"
+        return self.store(sql, [*map(self.local, columns), "r"])
+
+    def position(self) -> str:
+        return "ROW_NUMBER() OVER ()"
+
+    def top(self, limit: int, offset: int = 0) -> str:
+        """A workspace table of consecutive rows."""
+        every = ", ".join(map(self.quoted, self.columns))
+        sql = f"SELECT {every} FROM {self.relation()} LIMIT {int(limit)} OFFSET {int(offset)}"
+        return self.store(sql, [f"c{position}" for position in range(len(self.columns))])
+
+    def preview(self, offset: int = 0, limit: int = 50) -> list[tuple[str | None, ...]]:
+        page = self.top(limit, offset)
+        rows = self.workspace.rows(f"SELECT * FROM {page}")
+        self.workspace.rows(f"DROP TABLE {page}")
+        return rows
+
+    def progress(self) -> float | None:
+        """The finished share of the running query, if that is known. Call it from another thread."""
+        with suppress(duckdb.Error):
+            if (percent := self.workspace.db.query_progress()) >= 0:
+                return percent / 100
+        return None
+
+    def cancel(self) -> None:
+        """Stop the running work, from another thread. It raises `Cancelled`, and the table stays usable."""
+        with suppress(duckdb.Error):
+            self.workspace.cancel()
+
+    def close(self) -> None:
+        self.workspace.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+
+def as_text(names: Sequence[str]) -> str:
+    """The SELECT list that stores columns: `n` and `r` as whole numbers, and all else as text."""
+    return ", ".join(f"{name}::{'BIGINT' if name in ('n', 'r') else 'VARCHAR'} AS {name}" for name in names)

@@ -1,0 +1,1 @@
+"""Rates, intervals and tests. Nothing here knows of audits."""

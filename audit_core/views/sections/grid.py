@@ -1,0 +1,103 @@
+"""What the sections on groups share: figures laid out by group, and the table of rates and ratios."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+
+from ...metrics import describe, show, show_interval
+from ...result import Audit, Measurement, worst
+from ..types import Row, Scale, Table
+
+Grid = dict[str, dict[str, Measurement]]
+"""Figures by group, then by metric. The group '' is the attribute as a whole."""
+
+
+def grids(figures: Iterable[Measurement]) -> dict[str, Grid]:
+    """A grid for each attribute. A test's figures are filed as `p_value:impact_ratio`."""
+    found: dict[str, Grid] = {}
+    for figure in figures:
+        if figure.attribute:
+            name = f"{figure.metric}:{figure.item}" if figure.item else figure.metric
+            found.setdefault(figure.attribute, {}).setdefault(figure.group, {})[name] = figure
+    return found
+
+
+def having(grid: Grid, metric: str) -> Iterator[tuple[str, dict[str, Measurement]]]:
+    return ((group, figures) for group, figures in grid.items() if group and metric in figures)
+
+
+def is_shown(figure: Measurement) -> bool:
+    """Neither undefined nor withheld."""
+    return figure.value is not None and not math.isnan(figure.value)
+
+
+def cell(figure: Measurement | None) -> str:
+    return show(figure.metric, figure.value) if figure else ""
+
+
+def size(figure: Measurement) -> str:
+    return show("count", figure.n) if figure.n is not None else ""
+
+
+def picked(figures: dict[str, Measurement], metrics: Iterable[str]) -> tuple[Measurement, ...]:
+    return tuple(figures[metric] for metric in metrics if metric in figures)
+
+
+def reference_of(grid: Grid, marker: str = "reference") -> str:
+    return next((group for group, _ in having(grid, marker)), "")
+
+
+def ratio_scale(figures: Iterable[Measurement], *marks: float) -> Scale:
+    """Wide enough for the estimates and the band; an interval may run off the end."""
+    values = [*marks, *(f.value for f in figures if f.value is not None and is_shown(f))]
+    return Scale(max(0.0, min(values) - 0.2), min(4.0, max(values) + 0.2), marks)
+
+
+def ratio_row(name: Sequence[str], ratio: Measurement, is_reference: bool, about: Sequence[Measurement]) -> Row:
+    shown = ("reference", "") if is_reference else (cell(ratio), show_interval(ratio))
+    return Row((*name, *shown), (ratio, *about), "" if is_reference else ratio.verdict, ratio)
+
+
+def interval_heading(audit: Audit) -> str:
+    return f"{audit.settings.confidence * 100:g}% interval"
+
+
+def impact_table(audit: Audit, title: str, attribute: str, grid: Grid, rate: str, ratio: str) -> Table:
+    """Each group's rate of the named outcome, and its ratio of the favourable one."""
+    settings, reference = audit.settings, reference_of(grid)
+    beside = (
+        "shortfall",
+        "mean_difference",
+        "adverse_ratio",
+        f"p_value:{ratio}",
+        "worst_case_ratio",
+        "best_case_ratio",
+    )
+    rows = []
+    for group, figures in having(grid, rate):
+        start = (group, size(figures[rate]), cell(figures[rate]))
+        if ratio in figures:
+            rows.append(ratio_row(start, figures[ratio], group == reference, picked(figures, (rate, *beside))))
+        else:
+            rows.append(Row((*start, "", ""), (figures[rate],)))
+    note = f"Reference: {reference}." if reference else "There is no reference group."
+    if not settings.helps:
+        note += " The ratio compares the shares that escape the adverse outcome."
+    columns = (attribute, "people", settings.direction, describe(ratio).label)
+    scale = ratio_scale((row.bar for row in rows if row.bar), settings.impact_band, 1)
+    return Table(title, (*columns, interval_heading(audit)), tuple(rows), scale, note)
+
+
+def figure_table(title: str, attribute: str, grid: Grid, columns: dict[str, str], note: str = "") -> Table:
+    """One row per group, with a column for each of these metrics under its heading."""
+    rows = []
+    for group, figures in having(grid, next(iter(columns))):
+        about = picked(figures, columns)
+        judged = worst(figure.verdict for figure in about if figure.value is not None)
+        rows.append(Row((group, *(cell(figures.get(metric)) for metric in columns)), about, judged))
+    return Table(title, (attribute, *columns.values()), tuple(rows), note=note)
+
+
+def whole_table(title: str, figures: Iterable[Measurement], note: str = "") -> Table:
+    """Figures about an attribute as a whole, one to a row."""
+    rows = (Row((describe(f.metric).label, cell(f)), (f,), f.verdict) for f in figures)
+    return Table(title, ("figure", "value"), tuple(rows), note=note)

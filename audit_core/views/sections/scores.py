@@ -1,0 +1,58 @@
+from collections.abc import Iterator
+
+from ...checks.scores import QUARTILES
+from ...result import Audit
+from ..types import Boxes, HeatMap, View
+from .grid import Grid, figure_table, grids, having, is_shown, reference_of
+
+_MEANS = {"mean_score": "mean", "score_deviation": "spread", "standardised_mean_difference": "difference"}
+_WITH_LABELS = {"auc": "AUC", "calibration_error": "calibration error"}
+_ERRORS = {"mean_error": "mean error", "mean_absolute_error": "absolute", "root_mean_squared_error": "RMSE"}
+
+
+def views(audit: Audit) -> Iterator[View]:
+    if not audit.settings.score:
+        return
+    for attribute, grid in grids(audit.select("fairness", model="", variant="")).items():
+        if not any(having(grid, "mean_score")):
+            continue
+        note = (
+            f"Reference: {reference_of(grid, 'score_reference') or 'none'}. The difference is in standard deviations."
+        )
+        columns = _MEANS | {metric: name for metric, name in _WITH_LABELS.items() if any(having(grid, metric))}
+        yield figure_table(f"Scores by {attribute}", attribute, grid, columns, note)
+        spreads = {
+            group: [f[f"score_quantile:{name}"] for name in QUARTILES]
+            for group, f in having(grid, "score_quantile:max")
+        }
+        boxes = tuple(
+            (g, tuple(f.value for f in five if f.value is not None))
+            for g, five in spreads.items()
+            if all(map(is_shown, five))
+        )
+        if boxes:
+            yield Boxes(f"Spread of scores by {attribute}", boxes, "score_quantile")
+        yield from _calibration(attribute, grid)
+        if any(having(grid, "mean_error")):
+            errors = _ERRORS | {"error_difference": "difference"}
+            yield figure_table(f"Score minus {audit.settings.target} by {attribute}", attribute, grid, errors, note)
+
+
+def _calibration(attribute: str, grid: Grid) -> Iterator[HeatMap]:
+    rates = {
+        (f.item, group): f.value
+        for group, figures in grid.items()
+        for f in figures.values()
+        if f.metric == "calibration"
+    }
+    ranges = sorted({item for item, _ in rates}, key=lambda item: float(item.split()[0]))
+    groups = tuple(dict.fromkeys(group for _, group in rates))
+    if rates:
+        yield HeatMap(
+            f"What really happened, by score and {attribute}",
+            tuple(ranges),
+            groups,
+            tuple(tuple(rates.get((item, group)) for group in groups) for item in ranges),
+            "calibration",
+            "The share with the named label. A score that means the same for everyone gives like figures in a row.",
+        )

@@ -1,0 +1,73 @@
+"""Every chart as a table of its figures, and which columns of a table hold figures."""
+
+import re
+
+from ..metrics import describe, show
+from ..result import Measurement
+from .geometry import drawable, series_points, x_text
+from .types import Boxes, HeatMap, Lines, Radar, Row, Scale, Table
+
+NO_VALUE = "-"
+_FIGURE = re.compile(r"[<>~(\[±+\-−]?\s?\d|withheld$")
+_LONGEST_FIGURE = 32
+
+
+def figure_columns(table: Table) -> list[bool]:
+    """Columns of figures are set to the right and never cut. Words such as 'reference' may stand in them."""
+    columns = zip(*(cells_of(table, row) for row in table.rows), strict=True)
+    found = [any(map(_FIGURE.match, cells)) and max(map(len, cells)) <= _LONGEST_FIGURE for cells in columns] or [
+        False
+    ] * len(table.columns)
+    return [False, *found[1:]]
+
+
+def cells_of(table: Table, row: Row) -> tuple[str, ...]:
+    """One cell for each column, although a row may leave out its last ones."""
+    return (row.cells + ("",) * len(table.columns))[: len(table.columns)]
+
+
+def score_text(value: float | None) -> str:
+    """A radar's value. Nothing short of full marks reads as 100%."""
+    known = drawable(value)
+    return NO_VALUE if known is None else f"{min(max(known, 0), 0.99) if known < 1 else 1:.0%}"
+
+
+def as_table(chart: Radar | HeatMap | Boxes | Lines) -> Table:
+    if isinstance(chart, Radar):
+        return _radar(chart)
+    if isinstance(chart, HeatMap):
+        columns, rows = chart.columns, list(zip(chart.rows, chart.values, strict=True))
+    elif isinstance(chart, Boxes):
+        columns, rows = ("lowest", "lower quartile", "median", "upper quartile", "highest"), list(chart.boxes)
+    else:
+        return _lines(chart)
+    body = (Row((name, *(_text(chart.metric, value) for value in values))) for name, values in rows)
+    return Table(chart.title, ("", *columns), tuple(body), note=chart.note)
+
+
+def _text(metric: str, value: float | None) -> str:
+    return NO_VALUE if value is None else show(metric, value)
+
+
+def _radar(chart: Radar) -> Table:
+    rows = tuple(
+        Row((axis, *map(score_text, values)), bar=Measurement(metric="score", value=values[0]))
+        for axis, *values in zip(chart.axes, *(series.values for series in chart.series), strict=False)
+        if values
+    )
+    names = (series.name for series in chart.series)
+    return Table(chart.title, ("", *names), rows, Scale(0, 1, filled=True), chart.note)
+
+
+def _lines(chart: Lines) -> Table:
+    points = [(series.name, [p for p in series_points(series) if p]) for series in chart.series]
+    if not chart.joined:
+        body = [Row((name, x_text(chart, x), _text(chart.metric, y))) for name, own in points for x, y in own]
+        columns = ("", chart.x_title, describe(chart.metric).label)
+        return Table(chart.title, columns, tuple(body), note=chart.note)
+    heights = [dict(own) for _, own in points]
+    body = [
+        Row((x_text(chart, x), *(_text(chart.metric, each.get(x)) for each in heights)))
+        for x in sorted({x for each in heights for x in each})
+    ]
+    return Table(chart.title, (chart.x_title, *(name for name, _ in points)), tuple(body), note=chart.note)

@@ -1,0 +1,51 @@
+"""What `verify` found."""
+
+from collections.abc import Iterator
+
+from ..comparison.summary import name_of
+from ..comparison.verify import Difference, Verification
+from ..history.choosing import when
+from ..history.saves import EDITED, subject
+from ..result import Measurement
+from ..text import counted
+from .types import Note, Row, Table, View
+
+
+def views(result: Verification) -> Iterator[View]:
+    audit, again = result.audit, result.recomputed
+    which = f"The audit of {when(audit.created)} ({subject(audit)})"
+    if result.agrees:
+        yield Note(f"{which} is verified: all {result.checked:,} figures were recomputed and agree.")
+    else:
+        differing = counted(len(result.differences), "figure differs", "figures differ")
+        yield Note(
+            f"{which} is NOT verified: {differing if result.differences else 'its figures agree, but see below'}."
+        )
+    if "sha256" not in audit.facts and audit.kind != "checklist":
+        yield Note("The data came from a database or from Python, so it has no hash to check.")
+    elif (digest := audit.facts.get("sha256")) and digest == again.facts.get("sha256"):
+        yield Note(f"The data is the file that was audited, with SHA-256 {digest}.")
+    if left := len(audit.measurements) - result.checked:
+        yield Note(f"{counted(left, 'figure')} cannot be repeated (timings, estimates from them, and votes).")
+    if audit.answers:
+        yield Note("Checklist scores were recomputed from the recorded answers, which are self-declared.")
+    if EDITED in audit.facts:
+        yield Note("Another program changed this audit's rows, so figures were compared to five digits.")
+    if audit.version != again.version:
+        yield Note(f"It was made with audit-tui {audit.version}, and recomputed with {again.version}.")
+    yield from (Note(finding.message, finding) for finding in result.problems)
+    if result.differences:
+        yield Table("Figures that differ", ("figure", "recorded", "recomputed"), tuple(map(_row, result.differences)))
+
+
+def _row(difference: Difference) -> Row:
+    old, new = difference
+    # The first field that differs, in full: rounding could hide the difference.
+    at = next(at for at in range(7, 12) if old[at] != new[at]) if old and new else 7
+
+    def cell(figure: Measurement | None) -> str:
+        value = figure[at] if figure else "absent"
+        return "undefined" if value is None else f"{value:.10g}" if isinstance(value, float) else str(value)
+
+    field = f" [{Measurement._fields[at]}]" if at > 7 else ""
+    return Row((name_of(difference.figure) + field, cell(old), cell(new)), (difference.figure,))

@@ -1,0 +1,121 @@
+"""The app on a real pseudo-terminal, and work in a child process."""
+
+import os
+import pty
+import select
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+
+import pytest
+from driving import drive
+
+from audit_core.history import History
+from audit_tui.app.terminal import to_ascii
+from support import command
+
+PATIENCE = 60
+"""Only so that a broken app fails its test instead of hanging it."""
+
+
+class Terminal:
+    def __init__(self, descriptor, process):
+        self.descriptor, self.process, self.output = descriptor, process, b""
+
+    def send(self, keys, until):
+        os.write(self.descriptor, keys)
+        start = len(self.output)
+        while until not in self.output[start:]:
+            assert select.select([self.descriptor], [], [], PATIENCE)[0], self.output[-2000:]
+            self.output += os.read(self.descriptor, 65536)
+
+
+@contextmanager
+def terminal(*arguments, program=("-m", "audit_tui"), **variables):
+    ours, theirs = pty.openpty()
+    environment = {
+        name: value for name, value in os.environ.items() if not name.startswith(("LC_", "LANG", "AUDIT_TUI"))
+    }
+    environment |= {"TERM": "xterm", "COLUMNS": "80", "LINES": "24", "LANG": "C.UTF-8"} | variables
+    words = [sys.executable, *program, *arguments]
+    with subprocess.Popen(words, stdin=theirs, stdout=theirs, stderr=theirs, env=environment) as process:
+        os.close(theirs)
+        try:
+            yield Terminal(ours, process)
+        finally:
+            process.kill()
+
+
+def test_in_the_c_locale_it_draws_ascii_survives_odd_bytes_and_ends_when_the_line_drops(history):
+    with terminal(LANG="C") as screen:
+        screen.send(b"", until=b"Checklists only")
+        screen.send(b"\x1b[B\r", until=b"Provenance")
+        screen.send(b"m", until=b"Note")
+        screen.send(b"M\xe4nner\xff", until=b"nner")
+        screen.send(b"\r", until=b"Note: ")
+        screen.send(b"y", until=b"1/13")
+        os.close(screen.descriptor)
+        assert screen.process.wait(PATIENCE) == 0
+    assert screen.output.isascii()
+    assert History(history).latest().answers[0][2:4] == ("yes", "Männerÿ")
+
+
+def test_the_first_screen_imports_nothing_heavy():
+    with terminal(program=("-X", "importtime", "-m", "audit_tui")) as screen:
+        screen.send(b"", until=b"Checklists only")
+    imported = {line.rpartition(b"|")[2].strip() for line in screen.output.splitlines()}
+    assert b"textual.app" in imported
+    assert not imported & {b"pandas", b"numpy", b"sklearn", b"scipy", b"duckdb"}
+
+
+def test_an_unexpected_error_prints_no_record():
+    program = (
+        "from audit_tui.cli import main; from audit_tui.app.session import Session\n"
+        "def answer(*_):\n  record = 'Private' + ' Person'; raise KeyError(record)\n"
+        "Session.answer = answer; main()"
+    )
+    with terminal(program=("-c", program)) as screen:
+        screen.send(b"", until=b"Checklists only")
+        screen.send(b"\x1b[B\r", until=b"Provenance")
+        screen.send(b"y", until=b"KeyError")
+        assert screen.process.wait(PATIENCE) == 3
+    assert b"Private Person" not in screen.output
+
+
+def test_without_a_terminal_it_says_what_to_do():
+    done = command(stdin=subprocess.DEVNULL)
+    assert done.returncode == 2
+    assert "ssh -t" in done.stderr
+
+
+def test_ascii_stand_ins_keep_the_width():
+    assert to_ascii("╭─ São 日本 ✓ e\u0301 │") == "+- Sao ???? + e |"
+
+
+@pytest.fixture
+def slow(folder, monkeypatch):
+    """Work that never looks up, as a fit does."""
+    source = "import os, time\ndef fit(progress):\n    progress(str(os.getpid()), 0.5)\n    time.sleep(600)\n"
+    (folder / "slow_work.py").write_text(source, encoding="utf-8")
+    monkeypatch.setenv("PYTHONPATH", str(folder))
+    monkeypatch.syspath_prepend(folder)
+    return __import__("slow_work").fit
+
+
+@pytest.mark.parametrize("key", ["ctrl+c", "ctrl+q"])
+def test_stopping_or_quitting_ends_a_fit_but_escape_does_not(slow, history, key):
+    async def scenario(user):
+        job = user.app.work_apart("Fitting", slow, done=pytest.fail)
+        deadline = time.monotonic() + PATIENCE
+        while "50%" not in user.sees() and time.monotonic() < deadline:
+            await user.pilot.pause(0.02)
+        await user.press("escape", wait=False)
+        assert job.running and not job.cancelled
+        await user.press(key, wait=key == "ctrl+c")
+        return job
+
+    job = drive(scenario, history)
+    assert job.ended.wait(PATIENCE)
+    with pytest.raises(ProcessLookupError):
+        os.kill(int(job.step), 0)

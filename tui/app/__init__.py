@@ -1,0 +1,1 @@
+"""The running app: its session, its background work and its terminal."""

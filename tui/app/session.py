@@ -1,0 +1,271 @@
+"""What the user is working on, and its saving. Knows nothing of screens."""
+
+import json
+import os
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from audit_core.checklists import (
+    BUILT_IN,
+    Checklist,
+    answers_to,
+    carry_over,
+    keep_answers,
+    load,
+    recorded,
+    with_answers,
+)
+from audit_core.errors import InputError
+from audit_core.history import DamagedHistory, History
+from audit_core.result import Answer, Audit, Review
+from audit_core.settings import Settings
+from audit_core.text import counted, listed
+
+if TYPE_CHECKING:
+    from audit_core.counting.column_values import ColumnValues
+    from audit_core.counting.profile import ColumnProfile
+    from audit_core.readers.table import SourceTable
+
+SEARCHED = 50
+"""How many audits back the radar looks for earlier scores."""
+ASIDE = "aside"
+"""The place of a study or source audit, which is saved beside the audit that the user is working on."""
+DRAFT = "draft"
+"""The kind of an audit that has settings, but neither results nor answers of its own yet."""
+
+
+def is_measured(audit: Audit) -> bool:
+    return audit.kind not in (DRAFT, "checklist", "imported")
+
+
+@lru_cache(maxsize=4)
+def _differ(one: Settings, other: Settings) -> bool:
+    return one.without_secrets() != other.without_secrets()
+
+
+class Session:
+    """Results are never replaced: a run that gives other results starts another audit."""
+
+    def __init__(self, settings: Settings, path: Path, scratch: ExitStack, demo: bool = False) -> None:
+        self.history = History(path)
+        self.scratch = scratch
+        """Removes temporary folders when the app ends."""
+        self.demo = demo
+        self.folder = Path.cwd() if os.access(".", os.W_OK) else Path.home()
+        """Where new files are offered."""
+        self.settings = settings
+        self.audit = Audit(kind=DRAFT)
+        self.place = ""
+        self.column_values: ColumnValues | None = None
+        self.own_checklists: dict[str, Checklist] = {}
+        self.saved = False
+        self.failure: InputError | None = None
+        """Why the last save failed, if it did."""
+        self._unsaved: dict[str, Audit] = {}
+        self._on_disk: dict[str, Audit] = {}
+        self._ran = Settings()
+        self._ran_on: ColumnValues | None = None
+
+    @property
+    def path(self) -> Path:
+        return self.history.path
+
+    @property
+    def table(self) -> "SourceTable | None":
+        return self.column_values.table if self.column_values else None
+
+    @property
+    def profile(self) -> "list[ColumnProfile]":
+        return self.column_values.profile if self.column_values else []
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return tuple(self.table.columns) if self.table else ()
+
+    def described(self, column: str) -> str:
+        """Enough of a column's values to recognise it by."""
+        found = next((each for each in self.profile if each.name == column), None)
+        if found is None:
+            return ""
+        size = counted(found.distinct, "value") + " or more" * (not found.complete and found.distinct > 20)
+        return f"{size}: {', '.join(found.examples)}{', …' * (found.distinct > len(found.examples))}"
+
+    @property
+    def measured(self) -> bool:
+        return is_measured(self.audit)
+
+    @property
+    def stale(self) -> bool:
+        """Whether the settings have changed since the results were made."""
+        return self.measured and _differ(self.settings, self._ran)
+
+    @property
+    def at_risk(self) -> bool:
+        """Whether quitting now would lose more than the user's place."""
+        return any(replace(audit, place="") != self._on_disk.get(audit.id) for audit in self._unsaved.values())
+
+    def checklists(self) -> dict[str, Checklist]:
+        """The built-in ones and the user's own. One that has answers stays as it was asked."""
+        return {name: load(name) for name in BUILT_IN} | self.own_checklists | recorded(self.audit)
+
+    def add_checklist(self, checklist: Checklist) -> str:
+        """Offer a user's own checklist, or a newer form of it, and say under what name."""
+        if checklist.name in BUILT_IN and checklist != load(checklist.name):
+            checklist = replace(checklist, name=f"own-{checklist.name}")
+        self.own_checklists[checklist.name] = checklist
+        lost = answers_to(self.audit, checklist.name).keys() - {question.id for question in checklist.questions}
+        if lost:
+            raise InputError(
+                f"The file lacks questions that this audit has answered: {listed(sorted(lost))}.",
+                remedy="Give the checklist another name in its YAML, or take those answers back first.",
+            )
+        self.audit = with_answers(self.audit, checklist, [])
+        return checklist.name
+
+    def earlier_answers(self, name: str) -> list[Audit]:
+        """The last audits with scores for a checklist. A rerun that only kept the same answers is no news."""
+        found: list[Audit] = []
+        with suppress(InputError):
+            later = self.audit
+            for saved in reversed(self.history.listing()[-SEARCHED:]):
+                if saved.id == self.audit.id or saved.created > self.audit.created or len(found) == 2:
+                    continue
+                audit = saved.audit
+                rerun = (
+                    audit.created[:10] == later.created[:10]
+                    and audit.answers
+                    and set(audit.answers) <= set(later.answers)
+                )
+                if audit.select("checklist", variant=name) and not rerun:
+                    found.insert(0, later := audit)
+        return found
+
+    def answered(self) -> tuple[int, int]:
+        """How many questions have a confirmed answer, and how many there are."""
+        given = sum(bool(answer.answer) and not answer.carried for answer in self.audit.answers)
+        return given, sum(len(checklist.questions) for checklist in self.checklists().values())
+
+    def audits(self) -> list[Audit]:
+        """Every audit, oldest first. Those that could not be saved are here too."""
+        known: dict[str, Audit] = {}
+        with suppress(InputError):  # A history that cannot be read is reported when it is saved to.
+            known = {audit.id: audit for audit in self.history.audits()}
+        return list((known | self._unsaved).values())
+
+    def latest(self, kind: str) -> Audit | None:
+        if waiting := [audit for audit in self._unsaved.values() if audit.kind == kind]:
+            return waiting[-1]
+        with suppress(InputError):
+            return next((saved.audit for saved in reversed(self.history.listing()) if saved.kind == kind), None)
+        return None
+
+    def check_resumable(self) -> None:
+        """Refuse a file that gives the app nothing to show or to recover."""
+        try:
+            self.history.required()
+        except DamagedHistory as damaged:
+            if not damaged.readable:
+                raise
+
+    def import_into(self, path: Path) -> None:
+        """A file of the web questionnaire is never written to, so its results go on in a history of ours."""
+        self._unsaved |= {audit.id: replace(audit, place=ASIDE) for audit in self.history.audits()}
+        self.history = History(path)
+        self.save()
+
+    def last_worked_on(self) -> Audit:
+        last = self.history.last_saved()
+        if last.place != ASIDE:
+            return last
+        earlier = (self.history.open(saved) for saved in reversed(self.history.listing()))
+        return next((audit for audit in earlier if audit.place != ASIDE), last)
+
+    def resume(self, audit: Audit) -> None:
+        place, _, draft = audit.place.partition(" ")
+        self.audit, self.saved = audit, True
+        if audit.id not in self._unsaved:
+            self._on_disk[audit.id] = replace(audit, place="")
+        self.settings = self._ran = audit.settings
+        with suppress(ValueError, AttributeError, InputError):  # Usually there is no draft.
+            self.settings = Settings().updated(json.loads(draft))
+        opening = "results" if self.measured else "checklists" if audit.measurements else "data"
+        self.place = opening if place in ("", ASIDE) else place
+
+    def repeat(self, earlier: Audit, data: str) -> None:
+        """Start an audit with the settings of an earlier one, and its answers carried over for review."""
+        same = not data or data == earlier.settings.data[0]
+        self.settings = earlier.settings if same else replace(earlier.settings, data=(data,))
+        self.audit = carry_over(earlier, Audit(kind=DRAFT))
+        self.save()
+
+    def use(self, column_values: "ColumnValues", settings: Settings) -> None:
+        """Work on this table from now on. Other data than that of the results starts another audit."""
+        if self.measured and settings.without_secrets().data != self.audit.settings.data:
+            self.audit, self.saved = Audit(kind=DRAFT), False
+        self.column_values, self.settings = column_values, settings
+        self.save()
+
+    def adopt(self, result: Audit, settings: Settings) -> None:
+        """Make a run's result the current audit, with the answers and reviews given so far."""
+        before, self._ran = self.audit, settings
+        # A database has no file hash, but it is the same data for as long as it stays open.
+        digest = result.facts.get("sha256")
+        same_data = digest == before.facts.get("sha256") if digest else self._ran_on is self.column_values
+        self._ran_on = self.column_values
+        if not self.measured:
+            reviews = carry_over(Audit(reviews=before.reviews), result).reviews
+            self.audit = replace(keep_answers(before, result), id=before.id, reviews=reviews)
+        elif not same_data:
+            self.audit = carry_over(before, result)
+        elif result.settings != before.settings or not set(result.measurements) <= set(before.measurements):
+            self.audit = keep_answers(before, result)
+        self.save()
+
+    def answer(self, checklist: Checklist, answer: Answer) -> None:
+        self.audit = with_answers(self.audit, checklist, [answer])
+        self.save()
+
+    def review(self, review: Review) -> None:
+        others = (each for each in self.audit.reviews if each.finding != review.finding)
+        self.audit = replace(self.audit, reviews=(*others, review))
+        self.save()
+
+    def add(self, audit: Audit) -> None:
+        self._unsaved[audit.id] = replace(audit, place=ASIDE)
+        self.save()
+
+    def save(self) -> None:
+        """Put everything on disk. What cannot be saved is kept for the next try."""
+        audit = self.audit
+        if not self.measured and audit.kind != "imported":
+            kind = DRAFT if all(answer.carried for answer in audit.answers) else "checklist"
+            audit = replace(audit, settings=self.settings.without_secrets(), kind=kind)
+        # The recorded settings must stay those of the results, so a change not yet run goes with the place.
+        draft = f" {json.dumps(self.settings.options(), ensure_ascii=False)}" if self.stale else ""
+        self.audit = replace(audit, place=self.place + draft)
+        if self.measured or audit.answers or (audit.settings.data and audit.kind == DRAFT):
+            self._unsaved[audit.id] = self.audit
+        try:
+            for waiting in list(self._unsaved.values()):
+                self.history.save(waiting)
+                self._on_disk[waiting.id] = replace(self._unsaved.pop(waiting.id), place="")
+                self.saved = True
+            self.failure = None
+        except InputError as error:
+            # Someone who only reads a history that they may not write to needs no warning.
+            self.failure = error if self.at_risk else None
+
+    def save_to(self, path: Path) -> None:
+        """Go on in another history file."""
+        other = History(path)
+        other.check()
+        # Earlier audits that can still be read go along, so that comparisons keep working.
+        known = {saved.id for saved in other.listing()}
+        for audit in self.audits():
+            if audit.id not in known:
+                other.save(audit)
+        self.history = other
+        self.save()

@@ -1,0 +1,69 @@
+from typing import Annotated
+
+import typer
+
+from audit_core.errors import InputError
+from audit_core.result import VERDICTS
+
+from ..shared import Ascii, Format, Output, failing, print_csv, print_json, print_views, tell
+from .history import Files, listing_of
+
+_CHOICE = "its number in `audit-tui history`, its id or its date"
+
+
+def command(
+    files: Files,
+    earlier: Annotated[
+        str, typer.Option("--earlier", metavar="AUDIT", help=f"The audit to compare with: {_CHOICE}.")
+    ] = "",
+    later: Annotated[
+        str, typer.Option("--later", metavar="AUDIT", help="The audit to judge. Default: the newest.")
+    ] = "",
+    trends: Annotated[
+        bool, typer.Option("--trends", help="Follow the main figures through every audit, and compare first and last.")
+    ] = False,
+    everything: Annotated[bool, typer.Option("--all", help="List every figure, not only the main ones.")] = False,
+    output: Format = Output.table,
+    fail_on: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--fail-on", metavar="TREND[,TREND]", help="Exit with status 1 on a trend, such as worsened, or a verdict."
+        ),
+    ] = None,
+    ascii: Ascii = False,
+) -> None:
+    """Show what changed between the last two audits, or those chosen.
+
+    Example: audit-tui compare audits.csv --fail-on worsened
+    """
+    from audit_core.comparison.changes import FIELDS, compare
+    from audit_core.comparison.summary import NOTHING_COMPARABLE, findings, to_dict
+    from audit_core.history.choosing import last_pair, series
+    from audit_core.stats.changes import TRENDS
+    from audit_core.views.comparison import comparison_views, trend_views
+
+    gates = failing(fail_on, (*TRENDS, *VERDICTS))
+    listing = listing_of(files)
+    first, second = last_pair(listing, earlier, later)
+    followed = []
+    if trends:
+        followed = [saved for saved in series(listing, second) if not earlier or saved.created >= first.created]
+        first = followed[0] if len(followed) > 1 and not earlier else first
+    comparison = compare(first.audit, second.audit)
+    if output == Output.json:
+        print_json(to_dict(comparison))
+    elif output == Output.csv:
+        print_csv([FIELDS, *(change.row() for change in comparison.changes)])
+    else:
+        overview = trend_views([saved.audit for saved in followed])
+        print_views([*overview, *comparison_views(comparison, everything)], ascii)
+        if not trends and len(listing) > 2:
+            tell(f"There are {len(listing)} audits: --trends follows them all.")
+    if gates & (comparison.trends() | second.audit.verdicts()):
+        raise typer.Exit(1)
+    # A gate that has nothing to look at must not pass.
+    if gates and any(finding.code == NOTHING_COMPARABLE for finding in findings(comparison)):
+        raise InputError(
+            "--fail-on cannot judge these two audits: their main figures cannot be compared.",
+            remedy="Choose two audits of one system with --earlier and --later.",
+        )

@@ -1,0 +1,161 @@
+import shutil
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from audit_core.errors import InputError
+from audit_core.models import requested
+from audit_core.models.variants import METHODS, UNMITIGATED, VARIANTS
+from audit_core.settings import ColumnOptions, ModelOptions, ReadingOptions, Settings
+from audit_core.text import counted
+from audit_core.views.types import Row, Table
+
+from ..shared import (
+    Ascii,
+    Format,
+    Output,
+    TrustModel,
+    print_csv,
+    print_json,
+    print_views,
+    showing_progress,
+    takes,
+    tell,
+)
+
+if TYPE_CHECKING:
+    from audit_core.models.explanations.cases import Case, Refusal
+    from audit_core.models.inspection import OpenModels
+
+_UNUSED = ("confidence", "mitigate", "attack_features", "attack_distance", "watts", "co2_per_kwh")
+_VOTE = f"Vote for the most {{}} explanation: {', '.join(METHODS)}."
+
+
+def _option(name: str, metavar: str, help: str) -> Any:
+    return typer.Option(name, metavar=metavar, help=help, show_default=False)
+
+
+@takes(ReadingOptions, ColumnOptions, ModelOptions, leaving=_UNUSED)
+def command(
+    settings: Settings,
+    cases: Annotated[bool, typer.Option("--cases", help="List the rows that the model refuses.")] = False,
+    explain: Annotated[
+        list[int] | None, _option("--explain", "ROW", "Explain a refused data row, from 1. Repeatable.")
+    ] = None,
+    export: Annotated[Path | None, _option("--export", "FILE", "Write the model as a .skops file.")] = None,
+    decisions: Annotated[Path | None, _option("--decisions", "FILE", "Write every row's decision as CSV.")] = None,
+    variant: Annotated[str, _option("--variant", "NAME", f"What to export: {', '.join(VARIANTS)}.")] = UNMITIGATED,
+    attribute: Annotated[str, _option("--attribute", "COL", "The attribute that --variant mitigates for.")] = "",
+    understandable: Annotated[str, _option("--understandable", "KIND", _VOTE.format("understandable"))] = "",
+    acceptable: Annotated[str, _option("--acceptable", "KIND", _VOTE.format("acceptable"))] = "",
+    history: Annotated[
+        Path | None, _option("--history", "FILE", "Show this history's votes; new ones go to its newest audit.")
+    ] = None,
+    output: Format = Output.table,
+    trust_model: TrustModel = False,
+    ascii: Ascii = False,
+) -> None:
+    """Explain a model's refusals, export it or its decisions, or vote on explanations.
+
+    It trains or loads the same model as `run`; of several, it takes the first. Cases are never saved.
+
+    Example: audit-tui model --spec loans.yaml --model logistic --explain 12
+    """
+    votes = {"understandable": understandable, "acceptable": acceptable}
+    asked = (cases, explain, export, decisions)
+    if history or any(votes.values()):
+        if any(asked) or not history:
+            raise InputError("Votes go with --history alone.", "Vote in one command, and do the rest in another.")
+        _vote(history, votes, output, ascii)
+        return
+    if not any(asked) or (cases and explain):
+        raise InputError("Say what to do with the model.", "Add --cases or --explain ROW, --export or --decisions.")
+    if variant != UNMITIGATED and (cases or explain):
+        raise InputError("Only the unmitigated model's cases are explained.", "Use --variant with an export alone.")
+    for path in filter(None, (export, decisions)):
+        requested.check_export(path, variant, settings, as_model=path is export)
+    settings = settings.updated({"model": settings.model[:1] or "tree", "mitigate": ()})
+    requested.precheck(settings, trust_model)
+
+    from audit_core.models.inspection import OpenModels
+    from audit_core.readers import open_table
+
+    with showing_progress() as progress, open_table(settings) as table:
+        models = OpenModels.open(settings, table, progress, trust_model)
+        refusals = models.refusals(progress=progress) if cases else []
+        explained = [models.explain(row, progress=progress) for row in explain or ()]
+        for target, write in ((export, models.export_model), (decisions, models.export_decisions)):
+            if target:
+                write(target, variant=variant, attribute=attribute, progress=progress)
+    for path in filter(None, (export, decisions)):
+        tell(f"Wrote {path}, from {models.model().name} ({VARIANTS[variant].lower()}).")
+    if cases:
+        _print_refusals(models, refusals, output, ascii)
+    if explained:
+        _print_cases(explained, output, ascii)
+
+
+def _print_refusals(models: "OpenModels", refusals: "list[Refusal]", output: Output, ascii: bool) -> None:
+    from ...cases import TRUTH
+
+    model = models.model()
+    attributes = list(model.sample.groups)
+    if output == Output.json:
+        print_json({"model": model.name, "attributes": attributes, "refusals": list(map(_plain, refusals))})
+    elif output == Output.csv:
+        print_csv([("row", "wrongly", "held_out", *attributes), *((*each[:3], *each.groups) for each in refusals)])
+    else:
+        rows = (
+            Row((str(each.row), TRUTH[each.wrongly], "yes" if each.held_out else "no", *each.groups))
+            for each in refusals
+        )
+        title = f"{model.name} refuses {counted(len(refusals), 'case')} of {len(model.rows):,}"
+        print_views([Table(title, ("row", "label", "held out", *attributes), tuple(rows))], ascii)
+
+
+def _print_cases(cases: "list[Case]", output: Output, ascii: bool) -> None:
+    from ...cases import case_lines
+    from ...render.alphabet import only_ascii
+
+    if output == Output.json:
+        print_json({"cases": [_plain(asdict(case)) for case in cases]})
+    elif output == Output.csv:
+        rows: list[tuple[Any, ...]] = [("row", "explanation", "feature", "condition", "weight")]
+        for case in cases:
+            row = case.refusal.row
+            rows += [(row, kind, *reason) for kind in ("shapley", "surrogate") for reason in getattr(case, kind)]
+            rows += [(row, "counterfactual", each.feature, f"is {each.needed}", None) for each in case.counterfactual]
+        print_csv(rows)
+    else:
+        width = shutil.get_terminal_size((100, 24)).columns
+        drawn = (case_lines(case, width, ascii or only_ascii()) for case in cases)
+        print("\n\n".join("\n".join(line.plain.rstrip() for line in lines) for lines in drawn))
+
+
+def _plain(part: Any) -> Any:
+    """JSON would write named tuples as bare lists."""
+    if hasattr(part, "_asdict") or isinstance(part, dict):
+        return {name: _plain(each) for name, each in (part if isinstance(part, dict) else part._asdict()).items()}
+    return list(map(_plain, part)) if isinstance(part, tuple) else part
+
+
+def _vote(path: Path, votes: dict[str, str], output: Output, ascii: bool) -> None:
+    from audit_core.history import History
+    from audit_core.models.survey import QUESTIONS, tally, with_vote
+    from audit_core.views.sections.explanations import survey_table
+
+    history = History(path)
+    audit = history.latest()
+    if any(votes.values()):
+        for question, method in votes.items():
+            audit = with_vote(audit, question, method) if method else audit
+        history.save(audit)
+    totals = tally(history.audits())
+    if output == Output.json:
+        print_json({question: {method: totals[question, method] for method in METHODS} for question in QUESTIONS})
+    elif output == Output.csv:
+        print_csv([("explanation", *QUESTIONS), *((m, *(totals[q, m] for q in QUESTIONS)) for m in METHODS)])
+    else:
+        print_views([survey_table(totals, f"Votes in {path.name}")], ascii)

@@ -1,0 +1,49 @@
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from audit_core.errors import InputError
+from audit_core.settings import CheckOptions, ColumnOptions, ModelOptions, ReadingOptions, Settings
+
+from ..shared import Ascii, FailOn, Format, HistoryFile, Output, TrustModel, finish, prepare, showing_progress, takes
+
+
+@takes(ReadingOptions, ColumnOptions, CheckOptions, ModelOptions)
+def command(
+    settings: Settings,
+    demo: Annotated[bool, typer.Option("--demo", help="Audit synthetic credit data with a planted bias.")] = False,
+    output: Format = Output.table,
+    history: HistoryFile = None,
+    fail_on: FailOn = None,
+    trust_model: TrustModel = False,
+    ascii: Ascii = False,
+) -> None:
+    """Audit a table of people and decisions; no terminal needed.
+
+    Example: audit-tui run loans.csv --protected sex --protected age:25 --prediction approved --favourable yes
+    """
+    from audit_core.runner import run
+
+    prepare(history, fail_on)
+    with ExitStack() as stack:
+        if demo:
+            settings = _demo(settings, stack, history)
+        with showing_progress() as progress:
+            audit = run(settings, progress=progress, trust_model=trust_model)
+    finish(audit, output, history, fail_on, ascii)
+
+
+def _demo(given: Settings, stack: ExitStack, history: Path | None) -> Settings:
+    from tempfile import TemporaryDirectory
+
+    from audit_core.demo import is_demo, write_demo
+    from audit_core.history import History
+
+    if given.data:
+        raise InputError("--demo brings its own data.", remedy="Leave out either --demo or the file.")
+    if history and any(not is_demo(saved.settings) for saved in History(history).listing()):
+        raise InputError(f"{history} holds real audits, and the demo is never added to those.", "Name a new file.")
+    folder = stack.enter_context(TemporaryDirectory(prefix="audit-tui-"))
+    return write_demo(Path(folder)).updated(given.options())
