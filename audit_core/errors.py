@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 from importlib import import_module
+from pathlib import Path
 from types import ModuleType
 
 
@@ -50,3 +51,24 @@ def import_extra(module: str, extra: str) -> ModuleType:
             f"This needs {module.partition('.')[0]}, which is not installed.",
             remedy=f'In the audit-tui source folder, run: pip install ".[{extra}]"',
         ) from error
+
+
+def explained(error: BaseException) -> InputError:
+    """Any error, fit to be shown. A fault of ours is told by kind and place, as its message may hold a record."""
+    import traceback
+
+    if isinstance(error, InputError):
+        return error
+    if os.environ.get("AUDIT_TUI_DEBUG"):
+        return InputError("".join(traceback.format_exception(error)))
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename[0] != "<"][-4:]
+    places = [f"{Path(*Path(frame.filename).parts[-2:])}:{frame.lineno}" for frame in reversed(frames)]
+    return InputError(
+        f"A fault in audit-tui: {type(error).__name__} at {', '.join(places)}.",
+        remedy="What was saved is safe. Please report this message; it holds none of your data.",
+    )
+
+
+def exit_status(error: BaseException) -> int:
+    """2 for bad input, and 3 for a fault of ours."""
+    return 2 if isinstance(error, InputError) else 3

@@ -1,21 +1,19 @@
 """One audit: settings, then a table, then counts, then each check that applies."""
 
 from collections.abc import Callable, Iterator
-from contextlib import nullcontext
 from dataclasses import replace
 from importlib import import_module
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .errors import Skipped
 from .progress import Progress, quiet
-from .readers import open_table
+from .readers import reading
 from .result import UNDEFINED, Audit, Entry, Measurement
 from .settings import Settings
 from .settings.models import MODEL_CHECKS
 
 if TYPE_CHECKING:
     from .checks.context import Context
-    from .readers.table import SourceTable
 
 
 class Check(NamedTuple):
@@ -43,16 +41,13 @@ CHECKS = (
 )
 
 
-def run(
-    settings: Settings, table: "SourceTable | None" = None, progress: Progress = quiet, trust_model: bool = False
-) -> Audit:
-    """Audit the data that the settings name, or a table that is already open."""
+def run(settings: Settings, rows: Any = None, progress: Progress = quiet, trust_model: bool = False) -> Audit:
+    """Audit the data that the settings name, or `rows`: a DataFrame, or a table that is already open."""
     if settings.model:
         from .models.requested import precheck
 
         precheck(settings, trust_model)
-    progress("Reading the data", None)
-    with nullcontext(table) if table else open_table(settings) as opened:
+    with reading(settings, rows, progress, "Reading the data") as (opened, progress):
         from .checks.context import Context
         from .counting.counts import count
 

@@ -7,6 +7,8 @@ its own count differs. A linear programme finds the cheapest such change, and al
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
+from ..progress import checkpoint
+
 Key = TypeVar("Key", bound=Hashable)
 _NUDGE = 1e-3
 _STRAINED = 50
@@ -38,6 +40,7 @@ def cover(
     safe: set[tuple[int, ...]] = set()
     while exposed := [each for each in dict.fromkeys((*own, *tables.too_few())) if each not in safe]:
         while exposed:
+            checkpoint()
             safe.update(tables.protect(exposed))
             exposed = [each for each in exposed if each not in safe]
     return hidden | {keys[at] for at in tables.hidden if tables.worth[at]}

@@ -5,8 +5,8 @@ from itertools import combinations
 import numpy as np
 
 from ..checks.fairness.decisions import bias_measure
+from ..progress import checkpoint
 from ..stats.rates import Estimate, Rate, critical, difference
-from .threads import checkpoint
 
 RESAMPLES = 2000
 PARITY, ODDS, BIAS = "demographic_parity_difference", "equalized_odds_difference", "bias_measure"

@@ -10,12 +10,12 @@ from sklearn.pipeline import Pipeline
 
 from ..counting.sample import Sample
 from ..errors import InputError
+from ..progress import checkpoint
 from ..text import csv_text
 from .deciders import ask, draw
 from .loading.onnx import OnnxClassifier
 from .model import BATCH, Model
 from .requested import DECISION_COLUMNS
-from .threads import checkpoint
 
 
 def model_file(model: Model) -> bytes:

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from ..counting.sample import Sample
+from ..progress import checkpoint
 from ..result import Entry
 from .deciders import Outputs, ask, draw
 from .requested import blaming
 from .space import Space
-from .threads import checkpoint
 from .training.encoding import Encode
 
 BATCH = 8192

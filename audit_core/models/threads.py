@@ -8,6 +8,7 @@ import threading
 import time
 import warnings
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -15,24 +16,12 @@ from joblib import cpu_count
 from threadpoolctl import ThreadpoolController
 
 from ..errors import Cancelled
-from ..progress import Progress
+from ..progress import Progress, checkpoint, watched
 
 Result = TypeVar("Result")
 
 MOST_WORKERS = 4
 """By default. The server is shared, and each fit needs memory of its own."""
-
-_current = threading.local()
-
-
-def checkpoint(share: float | None = None) -> None:
-    """Called by a task between its steps: ends it if nobody waits any more, and records how far it is."""
-    if not hasattr(_current, "stop"):
-        return
-    if _current.stop.is_set():
-        raise Cancelled
-    if share is not None:
-        _current.shares[_current.position] = share
 
 
 def together(tasks: Sequence[Callable[[], Result]], step: str, progress: Progress, workers: int = 0) -> list[Result]:
@@ -45,14 +34,19 @@ def together(tasks: Sequence[Callable[[], Result]], step: str, progress: Progres
     # Once a block this large has been freed, glibc reuses each fit's memory and does not map it afresh.
     np.empty(30_000_000, np.uint8)
 
+    def note(position: int, _: str, share: float | None) -> None:
+        if stop.is_set():
+            raise Cancelled
+        shares[position] = shares[position] if share is None else share
+
     def serve() -> None:
-        _current.stop, _current.shares = stop, shares
         pools.limit(limits=1, user_api="openmp")  # OpenMP's limit is per thread; BLAS has one for all.
         try:
-            for _current.position in waiting:
-                checkpoint()
-                results[_current.position] = tasks[_current.position]()
-                checkpoint(1.0)
+            for position in waiting:
+                with watched(partial(note, position)):
+                    checkpoint()
+                    results[position] = tasks[position]()
+                    checkpoint(1.0)
         except BaseException as error:
             failures.append(error)
 

@@ -1,10 +1,13 @@
 """From a source of rows to counts and samples."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError
+from ..progress import Progress, watched
 from ..secrets import is_address
 from ..settings import Settings
 from .conventions import NoHeader
@@ -13,7 +16,7 @@ from .fingerprint import Fingerprint
 if TYPE_CHECKING:
     from .table import SourceTable
 
-__all__ = ["NoHeader", "open_table"]
+__all__ = ["NoHeader", "open_table", "reading"]
 
 
 def open_table(settings: Settings, frame: Any = None) -> "SourceTable":
@@ -43,3 +46,13 @@ def open_table(settings: Settings, frame: Any = None) -> "SourceTable":
             begun.wanted = False
         workspace.close()
         raise
+
+
+@contextmanager
+def reading(settings: Settings, rows: Any, progress: Progress, step: str) -> Iterator[tuple["SourceTable", Progress]]:
+    """The table to work on, under the eye of `progress`. `rows` is an open table, a DataFrame or None."""
+    with watched(progress) as progress:
+        progress(step, None)
+        is_open = rows is not None and not hasattr(rows, "iloc")
+        with nullcontext(rows) if is_open else open_table(settings, rows) as table:
+            yield table, progress

@@ -3,10 +3,7 @@
 import random
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from typing import Any, Self
-
-import duckdb
 
 from ..errors import InputError, suggest
 from ..result import Fact
@@ -134,18 +131,6 @@ class SourceTable(ABC):
         rows = self.workspace.rows(f"SELECT * FROM {page}")
         self.workspace.rows(f"DROP TABLE {page}")
         return rows
-
-    def progress(self) -> float | None:
-        """The finished share of the running query, if that is known. Call it from another thread."""
-        with suppress(duckdb.Error):
-            if (percent := self.workspace.db.query_progress()) >= 0:
-                return percent / 100
-        return None
-
-    def cancel(self) -> None:
-        """Stop the running work, from another thread. It raises `Cancelled`, and the table stays usable."""
-        with suppress(duckdb.Error):
-            self.workspace.cancel()
 
     def close(self) -> None:
         self.workspace.close()

@@ -3,14 +3,15 @@
 import os
 import tempfile
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 import duckdb
 
-from ..errors import Cancelled, InputError
+from ..errors import InputError
+from ..progress import interruptible
 
 
 def literal(text: str) -> str:
@@ -22,7 +23,6 @@ class Workspace:
     def __init__(self) -> None:
         self._folder = tempfile.TemporaryDirectory(prefix="audit-tui-")
         self._numbers = count()
-        self._cancels = 0
         self.lock = threading.RLock()
         threads = min(os.cpu_count() or 1, 16)
         self.db = duckdb.connect(
@@ -68,51 +68,18 @@ class Workspace:
         return self._run(lambda: self.db.execute(sql).df())
 
     def _run(self, query: Callable[[], Any]) -> Any:
-        """On a thread of its own: inside DuckDB the caller may not notice ctrl+c until the query ends."""
-        outcome: list[Any] = []
-        ended = threading.Event()
-
-        def work() -> None:
-            try:
-                outcome.append(query())
-            except Exception as error:
-                outcome.append(error)
-            finally:
-                ended.set()
-
-        with self.lock:
-            threading.Thread(target=work, daemon=True).start()
-            try:
-                # A signal that reaches another thread is acted on only when this one wakes.
-                while not ended.wait(0.1):
-                    pass
-            finally:
-                while not ended.is_set():
-                    self.db.interrupt()
-                    ended.wait(0.05)
-        [result] = outcome
-        if isinstance(result, duckdb.InterruptException):
-            raise Cancelled from result
-        if isinstance(result, duckdb.OutOfMemoryException):
+        try:
+            with self.lock:
+                return interruptible(query, self.db.interrupt, self._done)
+        except duckdb.OutOfMemoryException as error:
             raise InputError(
                 "There is not enough memory or temporary space to count this.",
                 remedy="Choose fewer columns, or set TMPDIR to a folder with more room.",
-            ) from result
-        if isinstance(result, Exception):
-            raise result
-        return result
+            ) from error
 
-    def watch(self, steps: Iterator[Any]) -> Iterator[Any]:
-        """Steps of work in Python, which `cancel` stops as it does a query."""
-        cancels = self._cancels
-        for step in steps:
-            if self._cancels != cancels:
-                raise Cancelled
-            yield step
-
-    def cancel(self) -> None:
-        self._cancels += 1
-        self.db.interrupt()
+    def _done(self) -> float | None:
+        percent = self.db.query_progress()
+        return percent / 100 if percent >= 0 else None
 
     def close(self) -> None:
         self.db.close()

@@ -1,12 +1,11 @@
 """The imbalance study of Mecati et al.: how much unfairness does imbalance in an attribute risk?"""
 
-from contextlib import nullcontext
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import Any
 
 from ..errors import InputError
 from ..progress import Progress, quiet
-from ..readers import open_table
+from ..readers import reading
 from ..result import Audit
 from ..settings import Settings
 from ..settings.models import KINDS
@@ -14,17 +13,14 @@ from ..settings.studies import STUDY_SETTINGS, only
 from .runs import Study
 from .shapes import wanted_permutations
 
-if TYPE_CHECKING:
-    from ..readers.table import SourceTable
-
 __all__ = ["Study", "conduct", "run"]
 
 
-def run(settings: Settings, table: "SourceTable | None" = None, progress: Progress = quiet) -> Audit:
-    return conduct(settings, table, progress).audit
+def run(settings: Settings, rows: Any = None, progress: Progress = quiet) -> Audit:
+    return conduct(settings, rows, progress).audit
 
 
-def conduct(settings: Settings, table: "SourceTable | None" = None, progress: Progress = quiet) -> Study:
+def conduct(settings: Settings, rows: Any = None, progress: Progress = quiet) -> Study:
     """The audit with its individual runs. If it is stopped, it holds those that were finished."""
     if settings.target:  # It is no feature, though the study has no use for it either.
         settings = replace(settings, exclude=(*settings.exclude, settings.target))
@@ -37,8 +33,7 @@ def conduct(settings: Settings, table: "SourceTable | None" = None, progress: Pr
             f"The study trains its own models, and '{unknown[0]}' is no kind of model.",
             f"Choose from: {', '.join(KINDS)}.",
         )
-    with nullcontext(table) if table else open_table(settings) as opened:
-        progress("Reading the rows", None)
+    with reading(settings, rows, progress, "Reading the rows") as (opened, progress):
         from .subjects import subjects
 
         found, entries = subjects(opened, settings, progress)

@@ -73,13 +73,6 @@ class AuditApp(Shell):
         if not self.session.place:
             await self.main.steps.open_tab("data")
 
-    def interrupt_query(self) -> None:
-        if self.session.table:
-            self.session.table.cancel()
-
-    def query_share(self) -> float | None:
-        return self.session.table.progress() if self.session.table else None
-
     def changed(self) -> None:
         """Redraw, after the session has changed and has been saved."""
         self.revision += 1

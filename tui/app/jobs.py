@@ -9,26 +9,13 @@ import sys
 import tempfile
 import threading
 import time
-import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from audit_core.errors import Cancelled, InputError
-from audit_core.progress import Progress
-
-
-def fault(error: BaseException) -> InputError:
-    """An unexpected error by its kind and place alone: its message may hold someone's record."""
-    if os.environ.get("AUDIT_TUI_DEBUG"):
-        return InputError("".join(traceback.format_exception(error, limit=-4)))
-    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename[0] != "<"][-4:]
-    places = [f"{'/'.join(frame.filename.split('/')[-2:])}:{frame.lineno}" for frame in reversed(frames)]
-    return InputError(
-        f"A fault in audit-tui: {type(error).__name__} at {', '.join(places)}.",
-        remedy="What was saved is safe. Please report this message; it holds none of your data.",
-    )
+from audit_core.errors import Cancelled, InputError, explained
+from audit_core.progress import Progress, watched
 
 
 @dataclass(eq=False)
@@ -38,7 +25,7 @@ class Job:
     done: Callable[[Any], object]
     failed: Callable[[InputError], object]
     interrupt: Callable[[], None] = lambda: None
-    """Stops work that does not come back to `progress`, such as a query."""
+    """Stops work that is out of the reach of `progress`, in another process."""
     partial: bool = False
     """What it returns after being cancelled is still wanted."""
     step: str = ""
@@ -64,7 +51,8 @@ class Job:
         self.running = True
         try:
             self.progress("", None)
-            self.result = self.function(self.progress)
+            with watched(self.progress) as progress:
+                self.result = self.function(progress)
         except Exception as error:
             self.error = error
         finally:
@@ -186,7 +174,7 @@ def _serve_parent() -> None:
         threading.Thread(target=end_with_parent, daemon=True).start()
         send("result", function(*arguments, progress=progress))
     except Exception as error:
-        known = error if isinstance(error, InputError) else fault(error)
+        known = explained(error)
         send("error", (known.cause, known.remedy))
 
 

@@ -120,7 +120,6 @@ class Opener:
             for job in self.app.jobs:
                 if not job.partial:
                     job.cancel()
-            table.cancel()
             self.app.in_turn(table.close)
 
     def reopen(self) -> None:

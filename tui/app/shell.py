@@ -11,12 +11,12 @@ from textual import events
 from textual.app import App
 from textual.reactive import var
 
-from audit_core.errors import Cancelled, InputError
+from audit_core.errors import Cancelled, InputError, exit_status, explained
 from audit_core.progress import Progress
 
 from ..widgets.dialogs import Dialog, Problem
 from ..widgets.pane import plain
-from .jobs import Child, Job, Worker, fault
+from .jobs import Child, Job, Worker
 from .typeahead import Typeahead
 
 MESSAGE_SECONDS = 6
@@ -79,7 +79,7 @@ class Shell(App[None]):
         done: Callable[[Any], object],
         failed: Callable[[InputError], object] | None = None,
     ) -> Job:
-        return self._start(Job(title, function, done, failed or self.fail, self.interrupt_query))
+        return self._start(Job(title, function, done, failed or self.fail))
 
     def work_apart(
         self,
@@ -101,18 +101,12 @@ class Shell(App[None]):
         done: Callable[[Any], object],
         failed: Callable[[InputError], object],
     ) -> Job:
-        """For work that cannot be interrupted: once cancelled, it runs out without holding up other jobs."""
+        """For work that needs no open table, and so need not wait for the other jobs."""
         return self._start(Job(title, lambda _: function(), done, failed), Worker(self._report))
 
     def in_turn(self, function: Callable[[], object]) -> None:
         """Do something brief, which cannot be cancelled, after the jobs that are waiting."""
         self._worker.submit(Job("", lambda _: function(), lambda _: None, self.fail))
-
-    def interrupt_query(self) -> None:
-        """Stop whatever the open table is doing."""
-
-    def query_share(self) -> float | None:
-        return None
 
     def _start(self, job: Job, worker: Worker | None = None) -> Job:
         self.cancel(job.title)
@@ -144,7 +138,7 @@ class Shell(App[None]):
         if job.error is None and (job.partial or not job.cancelled):
             job.done(job.result)
         elif job.error and not (job.cancelled or isinstance(job.error, Cancelled)):
-            job.failed(job.error if isinstance(job.error, InputError) else fault(job.error))
+            job.failed(explained(job.error))
         if not self.jobs and (job.error or job.cancelled):
             self.changed()
 
@@ -157,7 +151,7 @@ class Shell(App[None]):
             self.status = plain(self._message, "bold")
             return
         job = next((job for job in reversed(wanted) if job.running), wanted[0])
-        share = self.query_share() if job.share is None and not isinstance(job.function, Child) else job.share
+        share = job.share
         filled = round(BAR_CELLS * min(1, max(0, share or 0)))
         bar = "" if share is None else f"{'━' * filled}{'·' * (BAR_CELLS - filled)} {share:.0%} "
         doing = "Stopping" if job.cancelled else job.step or job.title
@@ -182,7 +176,7 @@ class Shell(App[None]):
 
     def _handle_exception(self, error: Exception) -> None:
         # Textual would print a traceback with local variables, and they can hold people's records.
-        self._return_code = 2 if isinstance(error, InputError) else 3
+        self._return_code = exit_status(error)
         self._exception = self._exception or error
         self._exception_event.set()
-        self.panic(plain(str(error if isinstance(error, InputError) else fault(error))))
+        self.panic(plain(str(explained(error))))

@@ -13,13 +13,13 @@ from typing import Annotated
 
 import typer
 
-from audit_core.errors import Cancelled, InputError
+from audit_core.errors import Cancelled, exit_status, explained
 from audit_core.text import printable
 from audit_core.version import VERSION
 
 COMMANDS = ("app", "run", "study", "sources", "model", "checklist", "history", "compare", "report", "verify")
 _OWN_OPTIONS = ("--help", "-h", "--version", "--install-completion", "--show-completion")
-BAD_INPUT, FAULT, INTERRUPTED = 2, 3, 130
+INTERRUPTED = 130
 
 
 def _version(wanted: bool) -> None:
@@ -78,20 +78,13 @@ def main() -> None:
             signal.signal(ending, lambda number, _: sys.exit(128 + number))
     try:
         build(arguments[:1] if arguments and arguments[0] in COMMANDS else COMMANDS)(arguments, prog_name="audit-tui")
-    except InputError as error:
-        print(f"Error: {printable(error.cause)}", printable(error.remedy), sep="\n", file=sys.stderr)
-        sys.exit(BAD_INPUT)
     except SystemExit as leaving:
         # Typer gives a closed pipe status 1, which here would mean that a gate had failed.
         sys.exit(128 + signal.SIGPIPE if isinstance(leaving.__context__, BrokenPipeError) else leaving.code)
     except Cancelled:
         sys.exit(INTERRUPTED)
     except Exception as error:
-        import traceback
-
-        # Where it happened helps a bug report; the exception's own words may quote the data.
-        traceback.print_tb(error.__traceback__)
-        print(f"audit-tui stopped on a fault of its own ({type(error).__name__}). Please report it.", file=sys.stderr)
-        if os.environ.get("AUDIT_TUI_DEBUG"):
-            raise
-        sys.exit(FAULT)
+        known = explained(error)
+        cause = known.cause if known is not error else printable(known.cause)
+        print(f"Error: {cause}", printable(known.remedy), sep="\n", file=sys.stderr)
+        sys.exit(exit_status(error))

@@ -9,8 +9,8 @@ import numpy as np
 from scipy.special import logit
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 
+from ...progress import checkpoint
 from ..model import BATCH, Model
-from ..threads import checkpoint
 from ..training.encoding import Encoder
 from ..training.kinds import preprocessing
 from .moves import Budget, Moves

@@ -7,8 +7,8 @@ plateaus. Among the rows that flip it keeps the one that changes least.
 
 import numpy as np
 
+from ...progress import checkpoint
 from ..model import Model
-from ..threads import checkpoint
 from .moves import Budget, Moves
 
 CELLS = 1_000_000

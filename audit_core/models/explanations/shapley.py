@@ -10,9 +10,9 @@ from sklearn.linear_model import LogisticRegression, RidgeClassifier, SGDClassif
 from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
+from ...progress import checkpoint
 from ..deciders import ByLot, ask, has_margin
 from ..model import Model
-from ..threads import checkpoint
 from ..training.encoding import Encoder, dense, owners
 
 _LINEAR = (LogisticRegression, LinearSVC, RidgeClassifier, SGDClassifier)

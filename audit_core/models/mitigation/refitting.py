@@ -13,9 +13,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.utils.validation import has_fit_parameter
 
 from ...errors import InputError
+from ...progress import checkpoint
 from ..deciders import ByLot, Mixture
 from ..model import Model
-from ..threads import checkpoint
 from ..training.fitting import fit
 from ..training.train import FEWEST_OF_EACH
 from ..variants import REWEIGHING, THRESHOLDS, UNMITIGATED

@@ -9,10 +9,10 @@ from fairlearn.postprocessing import ThresholdOptimizer
 from sklearn.base import BaseEstimator
 from sklearn.isotonic import isotonic_regression
 
+from ...progress import checkpoint
 from ..deciders import Thresholds
 from ..expected_rates import BIAS, expected_gaps
 from ..model import Model
-from ..threads import checkpoint
 
 CONSTRAINTS = ("demographic_parity", "equalized_odds", "true_positive_rate_parity", "false_positive_rate_parity")
 

@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 
-from ..threads import checkpoint
+from ...progress import checkpoint
 
 GENERATOR = threading.Lock()
 """liblinear and libsvm keep one random generator per process, which each of their fits seeds anew."""

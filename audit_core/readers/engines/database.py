@@ -14,6 +14,7 @@ from sqlalchemy import URL, Connection, Engine, exc
 
 from ...errors import InputError, import_extra, suggest
 from ...files import file_errors
+from ...progress import stoppable
 from ...secrets import HIDDEN, USER_PASSWORD, hide_passwords
 from ...settings import Settings
 from ...text import fold_name
@@ -136,7 +137,7 @@ class Database(RemoteTable):
             file_errors("A temporary file"),
             path.open("w", encoding="ascii") as file,
         ):
-            for rows in self.workspace.watch(connection.exec_driver_sql(sql).partitions(10_000)):
+            for rows in stoppable(connection.exec_driver_sql(sql).partitions(10_000)):
                 file.writelines(json.dumps(dict(zip(names, map(_text, row), strict=True))) + "\n" for row in rows)
 
         def keep() -> str:

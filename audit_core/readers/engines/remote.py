@@ -1,15 +1,12 @@
 """Rows that stay in a database or in Spark, which is sent the queries and returns counts and samples."""
 
-import threading
-import time
 from abc import abstractmethod
 from collections import Counter
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future, wait
-from contextlib import suppress
 from typing import TypeVar
 
 from ...errors import Cancelled, InputError, import_extra
+from ...progress import interruptible
 from ...result import Fact
 from ...secrets import hide_passwords, is_spark, scrub
 from ...settings import Settings
@@ -56,7 +53,7 @@ def subquery(query: str) -> str:
 
 
 class RemoteTable(SourceTable):
-    """The engine's methods run in a thread of their own, so that cancel and ctrl+c are heard at any moment."""
+    """The engine's methods run in a thread of their own, so that they can be stopped at any moment."""
 
     engine = ""
     """Its name and version."""
@@ -66,7 +63,6 @@ class RemoteTable(SourceTable):
         self.address, self.table, self.query = settings.data[0], settings.table.strip(), settings.query.strip()
         self.place = hide_passwords(self.address)
         self.name = f"{self.table or 'a query'} at {self.place}"
-        self._cancels = 0
         try:
             self.given = self.ask(self.connect)
             if repeated := [name for name, times in Counter(self.given).items() if times > 1]:
@@ -113,51 +109,16 @@ class RemoteTable(SourceTable):
         return table
 
     def ask(self, work: Callable[[], Result]) -> Result:
-        cancels = self._cancels
-        answer: Future[Result] = Future()
-
-        def run() -> None:
-            try:
-                answer.set_result(work())
-            except BaseException as error:
-                answer.set_exception(error)
-
-        # A daemon, since a server that has gone silent must not keep the program from ending.
-        threading.Thread(target=run, name="remote query", daemon=True).start()
         try:
-            while not wait([answer], 0.1).done:
-                if self._cancels != cancels:
-                    raise Cancelled
-        except BaseException:
-            self._stop(answer)
+            return interruptible(work, self.interrupt, patience=STOPPING_SECONDS)
+        except Cancelled:
             raise
-        try:
-            return answer.result()
         except Exception as error:
             if not (known := error if isinstance(error, InputError) else self.explain(error)):
                 raise
             failure = InputError(scrub(known.cause, self.address), scrub(known.remedy, self.address))
         # Raised out here so that the library's own exception, which may hold a password, is not attached.
         raise failure
-
-    def _stop(self, answer: Future) -> None:
-        """Again and again, since the first request may come before the query has begun."""
-        deadline = time.monotonic() + STOPPING_SECONDS
-
-        def insist() -> None:
-            while not answer.done() and time.monotonic() < deadline:
-                with suppress(Exception):
-                    self.interrupt()
-                wait([answer], 0.25)
-
-        briefly(insist)
-
-    def cancel(self) -> None:
-        self._cancels += 1
-        super().cancel()
-
-    def progress(self) -> float | None:
-        return None
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -170,13 +131,6 @@ class RemoteTable(SourceTable):
             "They do not show that the rows are unchanged; verify counts again and compares every figure."
         )
         return [*super().facts(), Fact("provenance", provenance)]
-
-
-def briefly(work: Callable[[], object]) -> None:
-    """Tidying up, which is not waited for if the server has gone silent."""
-    thread = threading.Thread(target=work, daemon=True)
-    thread.start()
-    thread.join(STOPPING_SECONDS)
 
 
 def first_line(message: object) -> str:

@@ -18,11 +18,12 @@ from pyspark.java_gateway import launch_gateway
 from pyspark.sql import SparkSession
 
 from ...errors import InputError, import_extra, suggest
+from ...progress import briefly
 from ...secrets import USER_PASSWORD
 from ...settings import Settings
 from ..table import as_text
 from ..workspace import Workspace
-from .remote import LOST, RemoteTable, briefly, first_line, subquery
+from .remote import LOST, STOPPING_SECONDS, RemoteTable, first_line, subquery
 
 _ROWS, _NUMBERED = "audit_tui_rows", "audit_tui_numbered"
 _SHARING = {"enabled": "true", "executorIdleTimeout": "15s", "shuffleTracking.timeout": "15s"}
@@ -159,7 +160,7 @@ class Connected(Spark):
 
     def close(self) -> None:
         if self._session:
-            briefly(self._release)
+            briefly(self._release, STOPPING_SECONDS)
             self._session.client.close()
         super().close()
 

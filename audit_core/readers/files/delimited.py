@@ -14,6 +14,7 @@ import duckdb
 
 from ...errors import InputError
 from ...files import file_encoding
+from ...progress import stoppable
 from ...settings.reading import ReadingOptions
 from ...text import counted
 from ..conventions import Record, decimal_mark, filled, find_layout, footer_rows, usual_width
@@ -161,7 +162,7 @@ class DelimitedPart(Part):
         try:
             with self._open("strict") as file, copy.open("w", encoding="utf-8", newline="") as out:
                 list(islice(_reader(self._lines(file), self.separator), self.layout.start))
-                out.writelines(self.workspace.watch(iter(lambda: file.read(1 << 20), "")))
+                out.writelines(stoppable(iter(lambda: file.read(1 << 20), "")))
         except UnicodeError:
             self.repair()
         else:
@@ -180,7 +181,7 @@ class DelimitedPart(Part):
             writer.writerow(self.columns)
             width = len(self.columns)
             held: deque[tuple[int, Record]] = deque()
-            for numbered in self.workspace.watch(self._strict_records(file)):
+            for numbered in stoppable(self._strict_records(file)):
                 held.append(numbered)
                 if len(held) > self._footers:
                     line, record = held.popleft()

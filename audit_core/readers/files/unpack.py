@@ -8,6 +8,7 @@ from typing import IO, NamedTuple
 
 from ...errors import InputError
 from ...files import file_errors
+from ...progress import stoppable
 from ...text import listed
 from ..workspace import Workspace
 from .part import STATISTICS, unreadable
@@ -80,7 +81,7 @@ def _tables_in(folder: Path) -> list[Path]:
 def _spool(workspace: Workspace, stream: IO[bytes], name: str, limit: int) -> Path:
     path = workspace.new_file()
     with path.open("wb") as out:
-        for block in workspace.watch(iter(lambda: stream.read(1 << 20), b"")):
+        for block in stoppable(iter(lambda: stream.read(1 << 20), b"")):
             out.write(block)
             _check_size(out.tell(), limit, name)
     return path

@@ -12,6 +12,7 @@ from typing import Any
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from ...errors import InputError, suggest
+from ...progress import stoppable
 from ...settings import Settings
 from ...text import fold_name, listed
 from ..workspace import Workspace
@@ -36,7 +37,7 @@ class WorkbookPart(DelimitedPart):
                 )
                 self.sheet = sheet.name
                 with text.open("w", encoding="utf-8", newline="") as out:
-                    csv.writer(out).writerows(workspace.watch(_rows(sheet, merges)))
+                    csv.writer(out).writerows(stoppable(_rows(sheet, merges)))
         except CalamineError as error:
             raise unreadable(name, error) from error
         super().__init__(workspace, text, name, replace(settings, delimiter=",", encoding="utf-8"))

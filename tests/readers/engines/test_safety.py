@@ -17,6 +17,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from audit_core.errors import Cancelled, InputError
+from audit_core.progress import watched
 from audit_core.readers import open_table
 from audit_core.secrets import hide_passwords, is_address
 from audit_core.settings import Settings
@@ -190,16 +191,16 @@ def test_counting_in_a_database_needs_no_pandas(database):
 
 
 def cancelled(table, started):
-    with ThreadPoolExecutor() as pool:
-        counting = pool.submit(table.cells, ["n"])
-        eventually(started)
-        table.cancel()
-        with pytest.raises(Cancelled):
-            counting.result(60)
+    def stop_once_started(step, done):
+        if started():
+            raise Cancelled
+
+    with pytest.raises(Cancelled), watched(stop_once_started):
+        table.cells(["n"])
 
 
 def asking_threads():
-    return [thread for thread in threading.enumerate() if thread.name == "remote query"]
+    return [thread for thread in threading.enumerate() if thread.name == "interruptible"]
 
 
 def test_cancel_stops_sqlite(sqlite, asking):
