@@ -13,10 +13,11 @@ from audit_core.checks import periods
 from audit_core.checks.balance import balance
 from audit_core.checks.fairness.treatment import treatment
 from audit_core.comparison.changes import compare
-from audit_core.counting.tally import AttributeTallies, Tally, attribute_of
+from audit_core.counting.tally import AttributeTallies, attribute_of
 from audit_core.result import Audit
 from audit_core.settings import Settings
 from audit_core.stats.changes import REAL, WORSENED
+from audit_core.stats.confusion import Tally
 
 SETTINGS = Settings(label="y", prediction="p", favourable=("1",))
 

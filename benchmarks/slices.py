@@ -52,9 +52,9 @@ def is_found(size, seed, where):
 
 
 def row(case, size, results):
-    rate = Rate(sum(results), len(results))
+    rate = Rate.counted(sum(results), len(results))
     value, low, high = wilson(rate, 0.95)
-    return case, f"{size:,}", f"{rate.hits} of {rate.total}", f"{value:.1%} ({low:.1%} to {high:.1%})"
+    return case, f"{size:,}", f"{rate.hits} of {rate.people}", f"{value:.1%} ({low:.1%} to {high:.1%})"
 
 
 def cases(runs):

@@ -5,12 +5,13 @@ from itertools import product
 
 import numpy as np
 
-from audit_core.checks.fairness.strata import mantel_haenszel
 from audit_core.checks.fairness.treatment import treatment
-from audit_core.counting.tally import AttributeTallies, Tally, attribute_of, singles_and_pairs
+from audit_core.counting.tally import AttributeTallies, Count, attribute_of, singles_and_pairs
 from audit_core.result import Finding, Measurement
 from audit_core.settings import Settings
+from audit_core.stats.confusion import Tally
 from audit_core.stats.rates import Rate, difference, ratio, wilson
+from audit_core.stats.stratified import mantel_haenszel
 
 SETTINGS = Settings(favourable=("1",))
 
@@ -18,15 +19,18 @@ SETTINGS = Settings(favourable=("1",))
 def fair_attributes(chance: np.random.Generator, groups: int, people: int, rate: float) -> list[AttributeTallies]:
     """Two attributes of uneven groups, and their intersections, which labels and decisions ignore."""
     shares = np.outer(chance.dirichlet(np.full(groups, 0.8)), (0.7, 0.3))
-    # Positions 0, 1, 3 and 4 of a tally: decisions agree with the label four times in five.
-    outcomes = np.array([(1 - rate) * 0.8, (1 - rate) * 0.2, 0, rate * 0.2, rate * 0.8])
-    counts = chance.multinomial(people, np.multiply.outer(shares, outcomes).ravel()).reshape(groups, 2, 5)
+    # By label, then decision: they agree four times in five.
+    outcomes = np.array([[(1 - rate) * 0.8, (1 - rate) * 0.2], [rate * 0.2, rate * 0.8]])
+    counts = chance.multinomial(people, np.multiply.outer(shares, outcomes).ravel()).reshape(groups, 2, 2, 2)
     names = [[f"g{at}" for at in range(size)] for size in (groups, 2)]
     return [
         attribute_of(
             ["ab"[at] for at in chosen],
             [names[at] for at in chosen],
-            ((tuple(key[at] for at in chosen), "", "", key[2], int(n)) for key, n in np.ndenumerate(counts)),
+            (
+                Count(tuple(key[at] for at in chosen), label, decision, int(n))
+                for (*key, label, decision), n in np.ndenumerate(counts)
+            ),
         )
         for chosen in singles_and_pairs(2)
     ]
@@ -48,7 +52,9 @@ def coverage(size: int, rate: float, draws: int) -> tuple[float, ...]:
     chance, held = np.random.default_rng([size, 1]), np.zeros(4)
 
     def pair(people: int, base: float) -> tuple[Rate, Rate]:
-        return Rate(chance.binomial(people, 0.7 * base), people), Rate(chance.binomial(4 * people, base), 4 * people)
+        return Rate.counted(chance.binomial(people, 0.7 * base), people), Rate.counted(
+            chance.binomial(4 * people, base), 4 * people
+        )
 
     for _ in range(draws):
         group, reference = pair(size, rate)

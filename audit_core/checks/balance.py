@@ -1,32 +1,15 @@
 """How evenly the groups are represented (Mecati et al.)."""
 
-import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from ..counting.tally import AttributeTallies
 from ..metrics import describe, show
 from ..result import CLEAR, UNDEFINED, WARNING, Entry, Finding, Measurement
+from ..stats.balance import LEVELS, indexes
 from ..stats.rates import Rate, wilson
 from ..text import listed, people
 
-LEVELS = {"gini": 0.40, "shannon": 0.50, "simpson": 0.30, "imbalance_ratio": 0.15}
-"""An index under its level is a sign of risk."""
 KNOWN_ONLY = "known only"
-
-
-def indexes(counts: Sequence[int]) -> dict[str, float | None]:
-    classes, total = len(counts), sum(counts)
-    found: dict[str, float | None] = dict.fromkeys((*LEVELS, "majority_ratio"))
-    if total:
-        found["imbalance_ratio"] = min(counts) / max(counts)
-        found["majority_ratio"] = max(counts) / min(counts) if min(counts) else None
-    if total and classes > 1:
-        # In whole numbers, so that an index exactly at its level is not rounded to just under it.
-        squares = sum(int(count) ** 2 for count in counts)
-        found["gini"] = classes * (int(total) ** 2 - squares) / ((classes - 1) * int(total) ** 2)
-        found["shannon"] = min(1.0, math.fsum(n / total * math.log(total / n) for n in counts if n) / math.log(classes))
-        found["simpson"] = (int(total) ** 2 - squares) / ((classes - 1) * squares)
-    return found
 
 
 def balance(attribute: AttributeTallies, confidence: float) -> Iterator[Entry]:
@@ -35,7 +18,7 @@ def balance(attribute: AttributeTallies, confidence: float) -> Iterator[Entry]:
     place = Measurement("balance", attribute=attribute.name, n=total)
     for group, size in sizes.items():
         yield place.at(group=group).of("count", size, n=size)
-        yield place.at(group=group).of("share", *wilson(Rate(size, total), confidence), n=total)
+        yield place.at(group=group).of("share", *wilson(Rate.counted(size, total), confidence), n=total)
     figures = _judged(place, list(sizes.values()))
     yield from figures
     known = [size for group, size in sizes.items() if group not in attribute.unknown]

@@ -41,7 +41,7 @@ def check(context: Context) -> Iterator[Entry]:
     yield place.at(variant="unscaled").of("consistency", unscaled(points, label, context.progress), n=len(rows))
     yield place.of("consistency_by_chance", float(by_chance), n=len(rows))
 
-    features, labelled = _features(sample), context.counts.everyone.base_rate.total
+    features, labelled = _features(sample), context.counts.everyone.rate("base_rate").people
     yield Fact("features:consistency", ", ".join(features))
     yield Fact(
         "sample:consistency",

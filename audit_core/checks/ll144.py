@@ -43,25 +43,25 @@ def check(context: Context) -> Iterator[Entry]:
 def _table(attribute: AttributeTallies, variant: str, metric: str, helps: bool, settings: Settings) -> Iterator[Entry]:
     place = Measurement("fairness", variant=variant, attribute=attribute.name)
     rates = {group: tally.favourable(metric, helps) for group, tally in attribute.groups.items()}
-    everyone = sum(rate.total for rate in rates.values())
-    unknown = sum(rates.pop(group).total for group in attribute.unknown)
-    small = [g for g, rate in rates.items() if settings.ll144_drop_small and 0 < rate.total < SMALL * everyone]
-    ranked = [group for group, rate in rates.items() if rate.total and group not in small]
-    highest = max(ranked, key=lambda group: (rates[group].value, rates[group].total), default=None)
+    everyone = sum(rate.people for rate in rates.values())
+    unknown = sum(rates.pop(group).people for group in attribute.unknown)
+    small = [g for g, rate in rates.items() if settings.ll144_drop_small and 0 < rate.people < SMALL * everyone]
+    ranked = [group for group, rate in rates.items() if rate.people and group not in small]
+    highest = max(ranked, key=lambda group: (rates[group].value, rates[group].people), default=None)
     yield place.of("unknown", unknown, n=everyone)
     if highest is not None:
-        yield place.at(group=highest).of("reference", 1, n=rates[highest].total)
+        yield place.at(group=highest).of("reference", 1, n=rates[highest].people)
     for group, rate in rates.items():
         here = place.at(group=group)
-        yield here.of("count", rate.total, n=rate.total)
-        yield here.of("selected", rate.hits, n=rate.total)
-        yield here.of("selection_rate", *wilson(rate, settings.confidence), n=rate.total)
+        yield here.of("count", rate.people, n=rate.people)
+        yield here.of("selected", rate.cases, n=rate.people)
+        yield here.of("selection_rate", *wilson(rate, settings.confidence), n=rate.people)
         if group in small:
-            yield here.of("left_out", 1, n=rate.total)
+            yield here.of("left_out", 1, n=rate.people)
         else:
-            estimate = ratio(rate, rates[highest] if highest is not None else Rate(0, 0), settings.confidence)
+            estimate = ratio(rate, rates[highest] if highest is not None else Rate.counted(0, 0), settings.confidence)
             estimate = Estimate(estimate.value) if group == highest else estimate
-            yield here.of("impact_ratio", *estimate, n=rate.total)
+            yield here.of("impact_ratio", *estimate, n=rate.people)
     if small:
         message = (
             f"Left out of the Local Law 144 ratios for {attribute.name}, as under 2% of the data: {listed(small, 10)}."

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from ..counting.tally import Tally
 from ..errors import Skipped
 from ..metrics import describe, show
 from ..result import WARNING, Entry, Finding, Measurement
 from ..stats import changes as change_tests
+from ..stats.confusion import Tally
 from ..stats.rates import Estimate, Rate, ratio
 from .context import Context
 from .fairness.decisions import rate_of
@@ -31,12 +31,12 @@ class Step(NamedTuple):
 def check(context: Context) -> Iterator[Entry]:
     settings, counts = context.settings, context.counts
     everyone = counts.everyone
-    if not (everyone.selection_rate.total or everyone.base_rate.total):
+    if not (everyone.rate("selection_rate").people or everyone.rate("base_rate").people):
         raise Skipped("they need a decision, a threshold or a label")
     if len(counts.attributes[0].periods) < 2:
         raise Skipped("the dates fall in fewer than two periods")
-    kind = DECISIONS if everyone.selection_rate.total else LABELS
-    errors = ("fpr", "fnr") if everyone.accuracy.total else ()
+    kind = DECISIONS if everyone.rate("selection_rate").people else LABELS
+    errors = ("fpr", "fnr") if everyone.rate("accuracy").people else ()
     named = named_references(counts.attributes, settings)
     steps: list[Step] = []
     for attribute in counts.attributes:
@@ -68,7 +68,7 @@ def _figures(each: Breakdown, errors: tuple[str, ...]) -> Iterator[Measurement]:
             yield from (rate_of(here, metric, tally, confidence) for metric in (each.kind.rate, *errors))
             for error in ("", *errors) if group != each.reference else ():
                 ours, theirs = _rates(each, group, [period], error)
-                yield here.of(_ratio_name(each, error), *ratio(ours, theirs, confidence), n=ours.total)
+                yield here.of(_ratio_name(each, error), *ratio(ours, theirs, confidence), n=ours.people)
 
 
 def halves(periods: Sequence[str]) -> tuple[Sequence[str], Sequence[str]]:
@@ -85,7 +85,7 @@ def _steps(each: Breakdown, errors: tuple[str, ...]) -> Iterator[Step]:
         for error in ("", *errors) if group != each.reference else ():
             for item, span in spans.items():
                 earlier, later = (_rates(each, group, side, error) for side in span)
-                if all(ours.total and theirs.hits for ours, theirs in (earlier, later)):
+                if all(ours.people and theirs.hits for ours, theirs in (earlier, later)):
                     metric = _ratio_name(each, error)
                     place = each.place.at(dimension=DIMENSION, variant=metric, group=group, item=item)
                     yield Step(place, span, earlier, later)
@@ -100,11 +100,11 @@ def _judged(steps: list[Step], main: str, confidence: float) -> Iterator[Entry]:
     real = change_tests.beyond_noise(families, confidence)
     for step in steps:
         # The smaller side, so that a report which withholds that period's figure withholds this too.
-        size = min(step.earlier[0].total, step.later[0].total)
+        size = min(step.earlier[0].people, step.later[0].people)
         yield step.place.of("change", *shifts[step.place].at(confidence), n=size)
         if step.place in real:
             before, after = (ratio(*rates, confidence) for rates in (step.earlier, step.later))
-            trend = change_tests.direction(step.place.variant, before, after)
+            trend = change_tests.direction(describe(step.place.variant).better, before, after)
             yield step.place.of(trend, 1, n=size)
             yield _finding(step, trend, before, after, main)
 

@@ -2,15 +2,18 @@
 
 import math
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from ..counting.counts import Counts
 from ..counting.numbers import double
-from ..counting.tally import NAMED, OTHER, AttributeTallies
+from ..counting.tally import AttributeTallies
 from ..errors import InputError, Skipped
 from ..metrics import describe, show, show_interval
 from ..result import UNDEFINED, WARNING, Entry, Finding, Measurement
-from ..stats.rates import Estimate, Rate, critical, fisher, holm, two_sided, wilson
+from ..stats.auc import auc_interval
+from ..stats.confusion import NAMED, OTHER
+from ..stats.means import Moments, standardised
+from ..stats.rates import Rate, critical, wilson
+from ..stats.significance import fisher, holm, two_sided
 from .context import Context
 from .fairness.references import named_references
 from .fairness.verdicts import eligible
@@ -20,61 +23,6 @@ BINS = 10
 LARGEST = 1e100
 NOTABLE = 0.2
 """A difference in standard deviations that is worth a finding: Cohen's small effect."""
-
-
-class Moments(NamedTuple):
-    n: int
-    mean: float
-    variance: float
-
-    def estimate(self, confidence: float) -> Estimate:
-        return _around(self.mean, math.sqrt(self.variance / self.n), self.n - 1, confidence)
-
-
-def _around(value: float, error: float, freedom: int, confidence: float) -> Estimate:
-    if freedom < 1:
-        return Estimate(value)
-    if freedom < 50:
-        from scipy.special import stdtrit
-
-        reach = float(stdtrit(freedom, 0.5 + confidence / 2))
-    else:
-        # Fisher's expansion of Student's quantile, which spares most audits the import of SciPy.
-        z = critical(confidence)
-        terms = ((z**3 + z) / 4, (5 * z**5 + 16 * z**3 + 3 * z) / 96, (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384)
-        reach = z + sum(term / freedom**power for power, term in enumerate(terms, 1))
-    return Estimate(value, value - reach * error, value + reach * error)
-
-
-def standardised(group: Moments, reference: Moments, confidence: float) -> Estimate:
-    """Cohen's d: the gap in means over the pooled standard deviation."""
-    freedom = group.n + reference.n - 2
-    pooled = ((group.n - 1) * group.variance + (reference.n - 1) * reference.variance) / max(freedom, 1)
-    if pooled <= 1e-24 * max(group.mean**2, reference.mean**2):
-        return Estimate()
-    d = (group.mean - reference.mean) / math.sqrt(pooled)
-    spread = sum((each.variance if each.n > 1 else pooled) / each.n for each in (group, reference)) / pooled
-    error = math.sqrt(spread + d * d / (2 * freedom))
-    return _around(d, error, max(1, min(group.n, reference.n) - 1), confidence)
-
-
-def auc_interval(auc: float, positives: int, negatives: int, confidence: float) -> Estimate:
-    """Newcombe's score interval, which keeps a width where the AUC is 0 or 1."""
-    half = (positives + negatives) / 2 - 1
-
-    def error(x: float) -> float:
-        return math.sqrt(x * (1 - x) * (1 + half * ((1 - x) / (2 - x) + x / (1 + x))) / (positives * negatives))
-
-    ends = []
-    for outer in (0.0, 1.0):
-        inner = auc
-        for _ in range(50):
-            middle = (inner + outer) / 2
-            inner, outer = (
-                (middle, outer) if abs(auc - middle) < critical(confidence) * error(middle) else (inner, middle)
-            )
-        ends.append(inner)
-    return Estimate(auc, *ends)
 
 
 class _Scores:
@@ -210,7 +158,7 @@ def _calibration(context: Context, scores: _Scores, place: Measurement, low: flo
     for group, step, hits, total, summed in scores.by_group(sql):
         item = " to ".join(f"{start + edge * width:.{digits}g}" for edge in (step, step + 1))
         yield place.at(group=group, item=item).of(
-            "calibration", *wilson(Rate(hits, total), settings.confidence), n=total
+            "calibration", *wilson(Rate.counted(hits, total), settings.confidence), n=total
         )
         misses.setdefault(group, []).append((abs(hits - (total - summed if settings.lower_scores else summed)), total))
     for group, found in misses.items() if chances else ():
@@ -229,7 +177,10 @@ def _errors(context: Context, scores: _Scores, place: Measurement) -> Iterator[E
 def _no_spread(figure: Measurement, name: str, group: Moments, reference: Moments) -> Finding:
     """Where nobody differs within either group there is no unit to measure in, yet the gap may be total."""
     ours, theirs = (show("mean_score", each.mean) for each in (group, reference))
-    apart = group.mean != reference.mean and fisher(Rate(0, group.n), Rate(reference.n, reference.n)) < 0.001
+    apart = (
+        group.mean != reference.mean
+        and fisher(Rate.counted(0, group.n), Rate.counted(reference.n, reference.n)) < 0.001
+    )
     message = (
         f"For {figure.attribute}, the {describe(figure.metric).label} is undefined, as nobody differs within a group: "
         f"'{figure.group}' always has {ours}, and '{name}' always {theirs}."

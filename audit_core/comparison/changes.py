@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from ..checks.fairness.decisions import RATES
 from ..checks.fairness.strata import ADJUSTED
 from ..history.saves import EDITED
+from ..metrics import describe
 from ..result import Audit, Measurement
 from ..stats import changes as change_tests
 from ..stats.changes import CHANGED, GONE, IMPROVED, INCOMPARABLE, NEW, NOISE, SAME, WORSENED, Shift
@@ -108,7 +109,9 @@ class _Judge:
         same = close(previous.value, figure.value, self.rounded)
         change = 0 if same else figure.value - previous.value
         if self.matching.is_exact(figure):
-            trend = change_tests.direction(figure.metric, Estimate(previous.value), Estimate(figure.value))
+            trend = change_tests.direction(
+                describe(figure.metric).better, Estimate(previous.value), Estimate(figure.value)
+            )
             return Change(figure, previous, SAME if same else trend, Estimate(change, change, change))
         if figure.metric in BESIDE_A_RATIO or (same and figure.low is None):
             return Change(figure, previous, SAME if same else NOISE, Estimate(change))
@@ -165,6 +168,6 @@ class _Judge:
             if figure not in real:
                 return change
             estimates = (Estimate(*each[7:10]) for each in (previous, figure))
-            return change._replace(trend=change_tests.direction(figure.metric, *estimates))
+            return change._replace(trend=change_tests.direction(describe(figure.metric).better, *estimates))
 
         return [settled(change) for change in changes]

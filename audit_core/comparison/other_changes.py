@@ -7,7 +7,7 @@ from ..checklists import answers_to, recorded
 from ..history.saves import EDITED, subject
 from ..metrics import show
 from ..result import Audit, Measurement
-from ..stats.rates import gap
+from ..stats.significance import gap
 from .matching import Matching
 from .recorded import parts
 
@@ -86,7 +86,7 @@ def _group_mix(matching: Matching) -> Iterator[OtherChange]:
     moved: dict[str, tuple[float, OtherChange]] = {}
     for share in shares:
         old, new = matching.earlier.rate(share), matching.later.rate(share)
-        if old and new and old.total and new.total:
+        if old and new and old.people and new.people:
             z, p_value = gap(old, new)
             if p_value * len(shares) < 1 - matching.new.confidence:
                 what = f"group mix: {share.attribute} {share.group}"

@@ -5,15 +5,17 @@ from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from ..checks.balance import KNOWN_ONLY, indexes
-from ..checks.fairness.decisions import RATES, summaries
-from ..checks.fairness.labels import smoothed_edf
-from ..checks.fairness.strata import ADJUSTED, mantel_haenszel
-from ..checks.fairness.verdicts import below, exact
+from ..checks.balance import KNOWN_ONLY
+from ..checks.fairness.decisions import RATES
+from ..checks.fairness.strata import ADJUSTED
 from ..checks.ll144 import SCORING, SELECTION
-from ..counting.tally import Tally
 from ..result import MISSING, Audit, Measurement
-from ..stats.rates import Estimate, Rate, difference, gap, ratio
+from ..stats.balance import indexes
+from ..stats.confusion import Tally
+from ..stats.parity import smoothed_edf, summaries
+from ..stats.rates import Estimate, Rate, below, difference, ratio
+from ..stats.significance import gap
+from ..stats.stratified import mantel_haenszel
 from ..text import fold
 
 COUNTED_RATES = ("selection_rate", "base_rate", "share", *RATES)
@@ -104,7 +106,7 @@ class Recorded:
         figure = self.find(place)
         if not figure or figure.n is None or (figure.n and not is_number(figure.value)):
             return None
-        return Rate(round((figure.value or 0) * figure.n), figure.n)
+        return Rate.counted(round((figure.value or 0) * figure.n), figure.n)
 
     def rates(self, figure: Measurement, reference: Measurement) -> tuple[Rate, Rate] | None:
         """The two rates behind a figure of CONTRASTS, against any reference."""
@@ -125,18 +127,18 @@ class Recorded:
             main = restated(figure)
             levels = {m.item: None for m in self.tables.get(table_of(figure), ()) if m.item}
             strata = [self.rates(main.at(item=level), reference) for level in levels]
-            pairs = [pair for pair in strata if pair and pair[0].total and pair[1].total]
+            pairs = [pair for pair in strata if pair and pair[0].people and pair[1].people]
             return figure.of(ADJUSTED, *mantel_haenszel(pairs, confidence)) if pairs else None
         main = restated(figure) if figure.metric in BESIDE_A_RATIO else figure
         rates = self.rates(main, reference) if main.metric in CONTRASTS else None
-        if not rates or not (rates[0].total and rates[1].total):
+        if not rates or not (rates[0].people and rates[1].people):
             return None
         if main is figure:
-            return figure.of(figure.metric, *CONTRASTS[main.metric].combine(*rates, confidence), n=rates[0].total)
+            return figure.of(figure.metric, *CONTRASTS[main.metric].combine(*rates, confidence), n=rates[0].people)
         if figure.metric in ("z", "p_value"):
             return figure.of(figure.metric, getattr(gap(*rates), figure.metric))
         if figure.metric == "below_four_fifths" and rates[1].hits:
-            return figure.of(figure.metric, int(below(*rates, exact(0.8))))
+            return figure.of(figure.metric, int(below(*rates, 0.8)))
         return None
 
     def groups(self, figure: Measurement) -> set[object]:
@@ -195,7 +197,7 @@ def _without_labels(cells: Sequence[int]) -> dict[str, float | None]:
 
 
 def _of_labels(cells: Sequence[int]) -> dict[str, float | None]:
-    return {"smoothed_edf": smoothed_edf(Rate(yes, yes + no) for yes, no in _in_rows(cells, 2))}
+    return {"smoothed_edf": smoothed_edf(Rate.counted(yes, yes + no) for yes, no in _in_rows(cells, 2))}
 
 
 _SUMMARIES: dict[str, tuple[tuple[str, ...], Callable[[Sequence[int]], dict[str, float | None]]]] = {

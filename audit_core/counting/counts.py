@@ -10,9 +10,10 @@ from ..errors import InputError
 from ..readers.table import SourceTable
 from ..result import MISSING, Fact
 from ..settings import Settings
+from ..stats.confusion import UNKNOWN, Tally
 from ..text import plain
 from .roles import Roles, read
-from .tally import UNKNOWN, AttributeTallies, Cell, Tally, attribute_of, singles_and_pairs
+from .tally import AttributeTallies, Count, attribute_of, singles_and_pairs
 
 MAX_INTERSECTIONS = 20_000
 MAX_LAYERED = 200_000
@@ -80,22 +81,25 @@ def _attributes(reading: Roles) -> tuple[AttributeTallies, ...]:
     groupings, stratum, period = reading.groupings, reading.stratum, reading.period
     chosen = singles_and_pairs(len(groupings))
     layers = ["", *(["stratum, "] if stratum else []), *(["period, "] if period else [])]
-    sets = ", ".join(f"({', '.join(f'g{at}' for at in each)}, {layer}cell)" for each in chosen for layer in layers)
+    sets = ", ".join(
+        f"({', '.join(f'g{at}' for at in each)}, {layer}label, decision)" for each in chosen for layer in layers
+    )
     rows = reading.cells.table.workspace.rows(
         f"SELECT [{', '.join(f'g{at}' for at in range(len(groupings)))}], {'stratum' if stratum else 'NULL'}, "
-        f"{'period' if period else 'NULL'}, cell, sum(people) "
-        f"FROM (SELECT *, 3 * label + decision AS cell FROM {reading.relation}) GROUP BY GROUPING SETS ({sets})"
+        f"{'period' if period else 'NULL'}, label, decision, sum(people) "
+        f"FROM {reading.relation} GROUP BY GROUPING SETS ({sets})"
     )
-    cells: dict[tuple[int, ...], list[Cell]] = defaultdict(list)
-    for codes, level, time, position, people in rows:
+    cells: dict[tuple[int, ...], list[Count]] = defaultdict(list)
+    for codes, level, time, label, decision, people in rows:
         when = period.groups[time] if period and time is not None else ""
         if when != MISSING:
             where = stratum.groups[level] if stratum and level is not None else ""
             key = tuple(code for code in codes if code is not None)
             owners = tuple(at for at, code in enumerate(codes) if code is not None)
-            cells[owners].append((key, where, when, position, people or 0))
+            cells[owners].append(Count(key, label, decision, people or 0, where, when))
+    levels = stratum.groups if stratum else ()
     return tuple(
-        attribute_of([groupings[at].name for at in each], [groupings[at].groups for at in each], cells[each])
+        attribute_of([groupings[at].name for at in each], [groupings[at].groups for at in each], cells[each], levels)
         for each in chosen
     )
 

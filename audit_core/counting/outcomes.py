@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 from ..errors import InputError
+from ..stats.confusion import NAMED, OTHER, UNKNOWN
 from ..text import BLANK, NOT_KNOWN, fold, listed, merge_spellings, parse_number, plain
 from .groups import MAX_GROUPS, lookup
 from .numbers import Cells, double
-from .tally import NAMED, OTHER, UNKNOWN
 
 
 class Outcome(NamedTuple):

@@ -13,10 +13,11 @@ from ..errors import InputError
 from ..readers.table import SourceTable
 from ..result import MISSING
 from ..settings import Settings
+from ..stats.confusion import UNKNOWN
 from ..text import fold
 from .numbers import Cells, NotNumeric
 from .roles import Roles, read
-from .tally import UNKNOWN, AttributeTallies, attribute_of, singles_and_pairs
+from .tally import AttributeTallies, Count, attribute_of, singles_and_pairs
 
 MAX_COUNT_ROWS = 2_000_000
 """With `--count`, every row is fetched so that people, not rows, can be drawn."""
@@ -54,12 +55,12 @@ class Sample:
             np.full(len(codes), UNKNOWN) if each is None else np.nan_to_num(np.asarray(each, float), nan=UNKNOWN)
             for each in (label, decision)
         ]
-        cell = (3 * states[0] + states[1]).astype(int)
+        labels, decisions = (each.astype(int).tolist() for each in states)
         found = []
         for chosen in singles_and_pairs(codes.shape[1]):
             names = [self.groups.columns[at] for at in chosen]
-            counted = Counter(zip(map(tuple, codes[:, chosen].tolist()), cell.tolist(), strict=True))
-            cells = ((key, "", "", position, people) for (key, position), people in counted.items())
+            counted = Counter(zip(map(tuple, codes[:, chosen].tolist()), labels, decisions, strict=True))
+            cells = (Count(*cell, people) for cell, people in counted.items())
             found.append(attribute_of(names, [list(self.groups[name].cat.categories) for name in names], cells))
         return found
 

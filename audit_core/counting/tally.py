@@ -7,81 +7,7 @@ from itertools import combinations, product
 from typing import NamedTuple
 
 from ..result import MISSING
-from ..stats.rates import Rate
-
-OTHER, NAMED, UNKNOWN = 0, 1, 2
-
-
-class Tally(NamedTuple):
-    """People by label and decision, at position 3 * label + decision. Positive is the named outcome."""
-
-    tn: int = 0
-    fp: int = 0
-    undecided_negative: int = 0
-    fn: int = 0
-    tp: int = 0
-    undecided_positive: int = 0
-    unlabelled_passed_over: int = 0
-    unlabelled_selected: int = 0
-    neither: int = 0
-
-    @classmethod
-    def total(cls, tallies: Iterable["Tally"]) -> "Tally":
-        return cls(*map(sum, zip(*tallies, strict=True)))
-
-    @property
-    def people(self) -> int:
-        return sum(self)
-
-    @property
-    def base_rate(self) -> Rate:
-        return Rate(sum(self[3:6]), sum(self[:6]))
-
-    @property
-    def selection_rate(self) -> Rate:
-        selected = sum(self[1::3])
-        return Rate(selected, selected + sum(self[::3]))
-
-    @property
-    def tpr(self) -> Rate:
-        return Rate(self.tp, self.tp + self.fn)
-
-    @property
-    def fpr(self) -> Rate:
-        return Rate(self.fp, self.fp + self.tn)
-
-    @property
-    def fnr(self) -> Rate:
-        return self.tpr.opposite
-
-    @property
-    def tnr(self) -> Rate:
-        return self.fpr.opposite
-
-    @property
-    def precision(self) -> Rate:
-        return Rate(self.tp, self.tp + self.fp)
-
-    @property
-    def npv(self) -> Rate:
-        return Rate(self.tn, self.tn + self.fn)
-
-    @property
-    def fdr(self) -> Rate:
-        return self.precision.opposite
-
-    @property
-    def accuracy(self) -> Rate:
-        return Rate(self.tp + self.tn, self.tp + self.tn + self.fp + self.fn)
-
-    def rate(self, metric: str) -> Rate:
-        """A rate by its metric's name."""
-        return self.npv.opposite if metric == "for" else getattr(self, metric)
-
-    def favourable(self, metric: str, helps: bool) -> Rate:
-        """A rate of the named outcome, turned round where that outcome harms."""
-        return self.rate(metric) if helps else self.rate(metric).opposite
-
+from ..stats.confusion import Tally
 
 Groups = Mapping[str, Tally]
 
@@ -116,31 +42,45 @@ def singles_and_pairs(attributes: int) -> list[tuple[int, ...]]:
     return [each for size in (1, 2) for each in combinations(range(attributes), size)]
 
 
-Cell = tuple[tuple[int, ...], str, str, int, int]
-"""The groups by position, a stratum or '', a period or '', the position in a tally, and the people."""
+class Count(NamedTuple):
+    """The people of one group in one state of label and decision, overall or in one stratum or period."""
+
+    groups: tuple[int, ...]
+    """By position, one for each part of the attribute."""
+    label: int
+    decision: int
+    people: int
+    stratum: str = ""
+    period: str = ""
 
 
-def attribute_of(names: Sequence[str], groups: Sequence[Sequence[str]], cells: Iterable[Cell]) -> AttributeTallies:
-    """Every known group exists even if empty; one that is `(missing)` exists only if someone is in it."""
-    layers: dict[tuple[str, str], dict[tuple[int, ...], Counter[int]]] = defaultdict(lambda: defaultdict(Counter))
-    for key, stratum, period, position, people in cells:
+def attribute_of(
+    names: Sequence[str], groups: Sequence[Sequence[str]], counts: Iterable[Count], levels: Sequence[str] = ()
+) -> AttributeTallies:
+    """Every known group exists even if empty; one that is `(missing)` exists only if someone is in it.
+
+    `levels` gives the order of the strata.
+    """
+    layers: dict[tuple[str, str], dict[tuple[int, ...], Counter[tuple[int, int]]]]
+    layers = defaultdict(lambda: defaultdict(Counter))
+    for key, label, decision, people, stratum, period in counts:
         if people:
-            layers[stratum, period][key][position] += people
+            layers[stratum, period][key][label, decision] += people
     keys = {
         key: [each[at] for each, at in zip(groups, key, strict=True)]
         for key in product(*(range(len(g)) for g in groups))
     }
     named = {key: joined(parts) for key, parts in keys.items() if MISSING not in parts or key in layers["", ""]}
 
-    def tallies(layer: Mapping[tuple[int, ...], Counter[int]], wanted: Iterable[tuple[int, ...]]) -> Groups:
-        return {named[key]: Tally(*(layer[key][position] for position in range(9))) for key in wanted}
+    def tallies(stratum: str = "", period: str = "") -> Groups:
+        layer = layers[stratum, period]
+        return {named[key]: Tally.of(layer[key]) for key in (sorted(layer) if stratum or period else named)}
 
-    ordered = sorted(layers.items())
     return AttributeTallies(
         name=joined(names),
-        groups=tallies(layers["", ""], named),
-        strata={stratum: tallies(layer, sorted(layer)) for (stratum, _), layer in ordered if stratum},
-        periods={period: tallies(layer, sorted(layer)) for (_, period), layer in ordered if period},
+        groups=tallies(),
+        strata={level: tallies(stratum=level) for level in levels if (level, "") in layers},
+        periods={period: tallies(period=period) for _, period in sorted(layers) if period},
         parts=tuple(names) if len(names) > 1 else (),
         unknown=frozenset(name for key, name in named.items() if MISSING in keys[key]),
     )

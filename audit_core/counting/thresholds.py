@@ -1,16 +1,17 @@
 """What each possible cut of a score would decide, worked out once so that moving the cut costs nothing."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from ..errors import InputError
 from ..readers.table import SourceTable
 from ..settings import Settings
+from ..stats.confusion import NAMED, OTHER, Tally
 from ..text import parse_number
 from .counts import Counts, count
 from .outcomes import beyond
-from .tally import NAMED, OTHER, AttributeTallies, Tally
+from .tally import AttributeTallies
 
 STEPS = 100
 """Cuts at every hundredth of the people, or at every score where there are fewer."""
@@ -56,16 +57,16 @@ def _sweep(counts: Counts, position: int, edges: list[float], lower: bool) -> It
     grouping = counts.reading.groupings[position]
     reached = " + ".join(["0", *(f"{beyond('score', edge, lower, strictly=False)}::INT" for edge in edges)])
     sql = f"SELECT g{position}, label, {reached}, sum(people) FROM {counts.scored} GROUP BY ALL"
-    tallies = {group: [0] * 9 for group in counts.attributes[position].groups}
+    tallies = {group: Counter[tuple[int, int]]() for group in counts.attributes[position].groups}
     dropping = defaultdict(list)
     for code, label, step, people in counts.reading.cells.table.workspace.rows(sql):
         tally = tallies[grouping.groups[code]]
-        tally[3 * label + NAMED] += people
+        tally[label, NAMED] += people
         dropping[step].append((tally, label, people))
     for step in range(len(edges)):
         for tally, label, people in dropping[step]:
-            tally[3 * label + NAMED] -= people
-            tally[3 * label + OTHER] += people
+            tally[label, NAMED] -= people
+            tally[label, OTHER] += people
         yield replace(
-            counts.attributes[position], groups={g: Tally(*t) for g, t in tallies.items()}, strata={}, periods={}
+            counts.attributes[position], groups={g: Tally.of(t) for g, t in tallies.items()}, strata={}, periods={}
         )

@@ -1,20 +1,17 @@
 """Gaps between groups from each row's chance of the named outcome, so that no figure depends on a lot."""
 
-from itertools import combinations
-
 import numpy as np
 
-from ..checks.fairness.decisions import bias_measure
 from ..progress import checkpoint
-from ..stats.rates import Estimate, Rate, critical, difference
+from ..stats.parity import gap_estimates, gaps
+from ..stats.rates import Estimate, Rate, critical
 
 RESAMPLES = 2000
-PARITY, ODDS, BIAS = "demographic_parity_difference", "equalized_odds_difference", "bias_measure"
 
 
 def expected(chance: np.ndarray) -> Rate:
     """Wilson's interval is a little wide for such a rate, since chances vary less than lots."""
-    return Rate(float(chance.sum()), len(chance))  # type: ignore[arg-type]
+    return Rate.counted(float(chance.sum()), len(chance))
 
 
 def mean_of(values: np.ndarray, confidence: float) -> Estimate:
@@ -30,33 +27,13 @@ def left_to_lot(chance: np.ndarray) -> float:
 def expected_gaps(
     chance: np.ndarray, label: np.ndarray, groups: np.ndarray, confidence: float = 0.95
 ) -> dict[str, Estimate]:
-    """The two differences and the bias measure. Groups whose rate is undefined are left out."""
+    """The two differences and the bias measure."""
     members = [groups == group for group in sorted(set(groups))]
 
-    def pairs(among: np.ndarray | bool) -> list[tuple[Rate, Rate]]:
-        rates = (expected(chance[each & among]) for each in members)
-        return list(combinations((rate for rate in rates if rate.total), 2))
-
-    parity = _widest(pairs(True), confidence)
-    positives, negatives = pairs(label == 1), pairs(label == 0)
-    odds = _widest(positives + negatives if positives and negatives else [], confidence)
-    if parity.value is None or odds.value is None:
-        return {PARITY: parity, ODDS: odds, BIAS: Estimate()}
-    return {
-        PARITY: parity,
-        ODDS: odds,
-        BIAS: Estimate(*bias_measure(np.array(parity), np.array(odds)).tolist()),
-    }
-
-
-def _widest(pairs: list[tuple[Rate, Rate]], confidence: float) -> Estimate:
-    """From intervals that hold for all pairs at once. A bootstrap of the widest gap would never reach 0."""
-    if not pairs:
-        return Estimate()
-    level = 1 - (1 - confidence) / len(pairs)
-    value, low, high = np.array([difference(one, other, level) for one, other in pairs]).T
-    ends = np.abs(value).max(), max(0.0, low.max(), -high.min()), max(high.max(), -low.min())
-    return Estimate(*map(float, ends))
+    selection, tpr, fpr = (
+        [expected(chance[each & among]) for each in members] for among in (True, label == 1, label == 0)
+    )
+    return gap_estimates(selection, tpr, fpr, confidence)
 
 
 def resampled_bias(chances: np.ndarray, label: np.ndarray, groups: np.ndarray, seed: int) -> np.ndarray:
@@ -72,11 +49,11 @@ def resampled_bias(chances: np.ndarray, label: np.ndarray, groups: np.ndarray, s
         times = np.bincount(random.integers(size, size=size), minlength=size)
         found.append([np.bincount(cell, times * each, 2 * len(names)) for each in (1, *chances)])
     sums = np.reshape(found, (RESAMPLES, -1, len(names), 2))
-    people, selected = sums[:, :1], sums[:, 1:]
+    # Each group's sums among everyone, among positives and among negatives.
+    tables = np.stack([sums.sum(axis=3), sums[..., 1], sums[..., 0]], axis=2).tolist()
 
-    def widest(hits: np.ndarray, total: np.ndarray) -> np.ndarray:
-        rates = hits / np.where(total > 0, total, np.nan)
-        return np.fmax.reduce(rates, axis=2) - np.fmin.reduce(rates, axis=2)
+    def bias(selected: list[list[float]], people: list[list[float]]) -> float | None:
+        pairs = zip(selected, people, strict=True)
+        return gaps(*([hits / n for hits, n in zip(*pair, strict=True) if n] for pair in pairs)).bias
 
-    odds = np.fmax.reduce(widest(selected, people), axis=2)
-    return bias_measure(widest(selected.sum(axis=3), people.sum(axis=3)), odds)
+    return np.array([[bias(selected, people) for selected in variants] for people, *variants in tables], float)

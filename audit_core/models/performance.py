@@ -7,10 +7,10 @@ from sklearn.metrics import roc_auc_score
 
 from ..checks.consistency import of_training
 from ..checks.fairness.treatment import treatment
-from ..checks.scores import auc_interval
 from ..progress import Progress
 from ..result import INCONCLUSIVE, WARNING, Entry, Fact, Finding, Measurement
 from ..settings import Settings
+from ..stats.auc import auc_interval
 from ..stats.rates import Estimate, wilson
 from ..text import listed
 from .deciders import draw

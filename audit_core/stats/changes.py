@@ -4,8 +4,8 @@ import math
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
-from ..metrics import describe
-from .rates import Estimate, Rate, critical, difference, gap, two_sided
+from .rates import Estimate, Rate, critical, difference
+from .significance import gap, two_sided
 
 IMPROVED, WORSENED, CHANGED, NOISE = "improved", "worsened", "changed", "within noise"
 SAME, INCOMPARABLE, NEW, GONE = "same", "not comparable", "new", "gone"
@@ -36,7 +36,7 @@ def of_contrasts(
     def p_value() -> float:
         """Wald's test with one hit and one miss added to each rate, as Agresti and Caffo do."""
         change = variance = 0.0
-        for sign, (hits, total) in zip((-1, 1, 1, -1), (*earlier, *later), strict=True):
+        for sign, (hits, total, _) in zip((-1, 1, 1, -1), (*earlier, *later), strict=True):
             rate = (hits + 1) / (total + 2)
             change += sign * (rate if contrast is difference else math.log(rate))
             variance += (1 - rate) / (total + 2) * (rate if contrast is difference else 1 / rate)
@@ -100,9 +100,8 @@ def beyond_noise(families: Sequence[Mapping[Key, Shift]], confidence: float) -> 
     }
 
 
-def direction(metric: str, earlier: Estimate, later: Estimate) -> str:
-    """What a real change means. Estimates without an interval are taken as exact."""
-    better = describe(metric).better
+def direction(better: str, earlier: Estimate, later: Estimate) -> str:
+    """What a real change means, given which way is better. Estimates without an interval are taken as exact."""
     if not better or earlier.value is None or later.value is None:
         return CHANGED
     if better in ("higher", "lower"):

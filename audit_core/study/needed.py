@@ -3,8 +3,8 @@
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping
 
-from ..checks.balance import LEVELS, indexes
 from ..result import MISSING, WARNING, Entry, Finding, Measurement
+from ..stats.balance import LEVELS, indexes
 from ..text import listed
 
 

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 from sklearn.pipeline import Pipeline
 
-from ..checks.balance import indexes
-from ..checks.fairness.decisions import summaries
-from ..counting.tally import Tally
 from ..models.training.kinds import estimator, pipeline
 from ..settings import Settings
+from ..stats.balance import indexes
+from ..stats.confusion import Tally
+from ..stats.parity import summaries
 from .resampling import People, Population, resample
 from .runs import Run
 from .shapes import GAPS, INDEXES, OBSERVED, SHAPES, TRAINING, Arrangement, sizes
@@ -86,6 +86,7 @@ def _split(rows: Any, random: np.random.Generator) -> list[Any]:
 
 
 def gaps(group: Any, label: Any, decision: Any) -> tuple[float | None, ...]:
-    cells = np.bincount(4 * group + 2 * label + decision, minlength=4 * (group.max() + 1)).reshape(-1, 4)
-    found = summaries([Tally(tn=tn, fp=fp, fn=fn, tp=tp) for tn, fp, fn, tp in cells.tolist()])
+    shape = (group.max() + 1, 2, 2)
+    cells = np.bincount(np.ravel_multi_index((group, label, decision), shape), minlength=np.prod(shape)).reshape(shape)
+    found = summaries(Tally.of({cell: int(people) for cell, people in np.ndenumerate(each)}) for each in cells)
     return tuple(found[gap] for gap in GAPS)

@@ -25,11 +25,11 @@ class Exploration:
                 "There is no cut to explore.", "It needs scores, and whether a high one helps or harms the person."
             )
         own = parse_number(settings.threshold)
-        decided = count(table, settings).everyone.selection_rate.value
+        decided = count(table, settings).everyone.rate("selection_rate").value
 
         def distance(cut: Cut) -> tuple[bool, float]:
             """It starts at the threshold, or else at the cut that selects as many as the system does."""
-            return cut.threshold != own, abs((cut.everyone.selection_rate.value or 0) - (decided or 0.5))
+            return cut.threshold != own, abs((cut.everyone.rate("selection_rate").value or 0) - (decided or 0.5))
 
         self.position = self.cuts.index(min(self.cuts, key=distance))
         self._lowest = tuple(self._lowest_ratio(cut) for cut in self.cuts)
@@ -62,7 +62,7 @@ class Exploration:
                 place, is_reference = each.place.at(group=group), group == each.reference
                 estimate = ratio(rate, rates[each.reference], confidence)
                 impact = place.of(
-                    "impact_ratio", *(Estimate(estimate.value) if is_reference else estimate), n=rate.total
+                    "impact_ratio", *(Estimate(estimate.value) if is_reference else estimate), n=rate.people
                 )
                 accuracy = rate_of(place, "accuracy", each.attribute.groups[group], confidence)
                 cells = (
@@ -85,7 +85,7 @@ class Exploration:
     def headline(self) -> list[str]:
         settings, everyone = self.settings, self.cut.everyone
         side = "below" if settings.lower_scores else "above"
-        favourable = everyone.selection_rate if settings.helps else everyone.selection_rate.opposite
+        favourable = everyone.rate("selection_rate") if settings.helps else everyone.rate("selection_rate").opposite
         figures = [
             f"favourable {show('selection_rate', favourable.value)}",
             f"lowest impact ratio {show('impact_ratio', self._lowest[self.position])}",

@@ -6,8 +6,8 @@ import pytest
 from pytest import approx
 
 from audit_core import audit
-from audit_core.checks.balance import indexes
-from audit_core.checks.fairness.decisions import bias_measure
+from audit_core.stats.balance import indexes
+from audit_core.stats.parity import Gaps
 from support import GERMAN_COLUMNS, GERMAN_SEX, public, rates_csv
 
 FOUR = ("gini", "shannon", "simpson", "imbalance_ratio")
@@ -70,7 +70,7 @@ def test_compas():
 
 
 def test_bias_measure_of_the_papers_table():
-    assert [bias_measure(0.1238, 0.2739), bias_measure(0.0057, 0.0577)] == approx([0.0725, 0.0087], abs=5e-5)
+    assert [Gaps(0.1238, 0.2739).bias, Gaps(0.0057, 0.0577).bias] == approx([0.0725, 0.0087], abs=5e-5)
 
 
 def test_eeoc_example(saved):

@@ -19,7 +19,7 @@ from threadpoolctl import threadpool_limits
 
 from audit_core import audit
 from audit_core.models.deciders import Mixture
-from audit_core.models.expected_rates import BIAS, ODDS, PARITY, expected_gaps, resampled_bias
+from audit_core.models.expected_rates import expected_gaps, resampled_bias
 from audit_core.models.mitigation import results, thresholds
 from audit_core.models.mitigation.refitting import MOMENTS, mitigate, reweigh
 from audit_core.models.mitigation.tradeoffs import undominated
@@ -27,6 +27,7 @@ from audit_core.models.threads import together
 from audit_core.models.training import kinds
 from audit_core.models.training.fitting import fit, takes_turns
 from audit_core.models.variants import VARIANTS
+from audit_core.stats.parity import BIAS, ODDS, PARITY
 from audit_core.stats.rates import Estimate
 
 

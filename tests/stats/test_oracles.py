@@ -15,10 +15,11 @@ from statsmodels.stats import multitest, proportion
 from statsmodels.stats.contingency_tables import StratifiedTable, Table2x2
 
 from audit_core import Settings, audit
-from audit_core.checks.fairness.strata import mantel_haenszel
 from audit_core.counting.thresholds import cuts
 from audit_core.readers import open_table
-from audit_core.stats.rates import Rate, difference, fisher, gap, holm, ratio, wilson
+from audit_core.stats.rates import Rate, difference, ratio, wilson
+from audit_core.stats.significance import fisher, gap, holm
+from audit_core.stats.stratified import mantel_haenszel
 from support import codes
 
 rates = st.integers(1, 3000).flatmap(lambda total: st.builds(Rate, st.integers(0, total), st.just(total)))
@@ -38,8 +39,10 @@ def people():
 
 @given(rates, rates)
 def test_intervals_and_tests(a, b):
-    assert wilson(a, 0.9)[1:] == approx(tuple(stats.binomtest(*a).proportion_ci(0.9, "wilson")), abs=1e-9)
-    assert difference(a, b, 0.95)[1:] == approx(proportion.confint_proportions_2indep(*a, *b, method="newcomb"))
+    assert wilson(a, 0.9)[1:] == approx(tuple(stats.binomtest(a.hits, a.people).proportion_ci(0.9, "wilson")), abs=1e-9)
+    assert difference(a, b, 0.95)[1:] == approx(
+        proportion.confint_proportions_2indep(a.hits, a.people, b.hits, b.people, method="newcomb")
+    )
     table = [[a.hits, a.opposite.hits], [b.hits, b.opposite.hits]]
     assert fisher(a, b) == approx(stats.fisher_exact(table).pvalue, rel=1e-6, abs=1e-250)
     if a.hits and b.hits:
@@ -49,8 +52,10 @@ def test_intervals_and_tests(a, b):
 
 
 def test_large_counts_get_the_z_test_and_small_ones_fishers():
-    assert gap(Rate(12, 40), Rate(48, 80)) == approx(proportion.proportions_ztest([12, 48], [40, 80]))
-    assert gap(Rate(1, 6), Rate(48, 80)).p_value == approx(stats.fisher_exact([[1, 5], [48, 32]]).pvalue)
+    assert gap(Rate.counted(12, 40), Rate.counted(48, 80)) == approx(proportion.proportions_ztest([12, 48], [40, 80]))
+    assert gap(Rate.counted(1, 6), Rate.counted(48, 80)).p_value == approx(
+        stats.fisher_exact([[1, 5], [48, 32]]).pvalue
+    )
 
 
 @pytest.mark.parametrize("p_values", [[0.3], [0.04, 0.001, 0.5, 0.012, 0.012, 0.013, 0, 1]])
@@ -130,8 +135,8 @@ def test_each_cut_of_the_explorer_is_what_that_threshold_would_decide(people, lo
     assert len(steps) > 90
     for step in steps[::9]:
         decided = people.s <= step.threshold if lower else people.s >= step.threshold
-        assert step.everyone.accuracy.value == approx((decided == people.y).mean())
-        assert step.attributes[0].groups["B"].selection_rate.value == approx(decided[people.g == "B"].mean())
+        assert step.everyone.rate("accuracy").value == approx((decided == people.y).mean())
+        assert step.attributes[0].groups["B"].rate("selection_rate").value == approx(decided[people.g == "B"].mean())
 
 
 def test_berkeley_admissions_reverse_like_with_like():
@@ -151,7 +156,7 @@ def test_berkeley_admissions_reverse_like_with_like():
 
 
 def test_one_stratum_gives_the_plain_interval_of_a_ratio():
-    found = mantel_haenszel([(Rate(30, 100), Rate(90, 200))], 0.95)
+    found = mantel_haenszel([(Rate.counted(30, 100), Rate.counted(90, 200))], 0.95)
     assert found[1:] == approx(Table2x2([[30, 70], [90, 110]]).riskratio_confint())
 
 

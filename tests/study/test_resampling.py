@@ -8,8 +8,8 @@ from scipy import stats
 from scipy.spatial.distance import cdist
 from sklearn.linear_model import LogisticRegression
 
-from audit_core.checks.balance import LEVELS, indexes
 from audit_core.errors import InputError
+from audit_core.stats.balance import LEVELS, indexes
 from audit_core.study import statistics
 from audit_core.study.needed import people_needed
 from audit_core.study.resampling import prepare, resample

@@ -20,11 +20,11 @@ def check(context: Context) -> Iterator[Entry]:
     yield from treatment(counts.attributes, settings)
     everyone = counts.everyone
     for dimension, column, rate in (
-        ("bias", settings.label, everyone.base_rate),
-        ("fairness", settings.prediction, everyone.selection_rate),
+        ("bias", settings.label, everyone.rate("base_rate")),
+        ("fairness", settings.prediction, everyone.rate("selection_rate")),
     ):
-        if column and not rate.total:
+        if column and not rate.people:
             yield Measurement(dimension).finding("skipped", UNDEFINED, f"Skipped: no row has a value in '{column}'.")
-    if settings.within and not (everyone.base_rate.total or everyone.selection_rate.total):
+    if settings.within and not (everyone.rate("base_rate").people or everyone.rate("selection_rate").people):
         message = "Skipped the like-with-like comparison: it needs a label, a decision or a threshold."
         yield Measurement("fairness", item="strata").finding("skipped", UNDEFINED, message)

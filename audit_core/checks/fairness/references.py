@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ...counting.tally import AttributeTallies, Groups, Tally, joined
+from ...counting.tally import AttributeTallies, Groups, joined
 from ...errors import InputError, suggest
 from ...result import Measurement
 from ...settings import Settings
-from ...stats.rates import Estimate, Rate, gap, ratio
+from ...stats.confusion import Tally
+from ...stats.rates import Estimate, Rate, ratio
+from ...stats.significance import gap
 from ...text import fold, fold_name
 from .verdicts import Disparity, default_reference
 
@@ -41,15 +43,15 @@ class Breakdown:
 
     def rates(self, groups: Groups) -> dict[str, Rate]:
         """The favourable rate of each group that has one."""
-        return {group: rate for group, tally in groups.items() if (rate := self.favourable(tally)).total}
+        return {group: rate for group, tally in groups.items() if (rate := self.favourable(tally)).people}
 
     def compare(self, place: Measurement, metric: str, group: Rate, reference: Rate, among: int) -> Disparity:
         """A group against the reference, as one of `among` groups in the table."""
-        defined = group.total and reference.total
+        defined = group.people and reference.people
         estimate = ratio(group, reference, self.settings.confidence) if defined else Estimate()
         is_impact = metric == self.kind.ratio
         return Disparity(
-            figure=place.of(metric, *estimate, n=group.total),
+            figure=place.of(metric, *estimate, n=group.people),
             group=group,
             reference=reference,
             gap=gap(group, reference) if defined else None,

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from ...metrics import describe, show, show_interval
 from ...result import CLEAR, FLAGGED, INCONCLUSIVE, UNDEFINED, WARNING, Finding, Measurement
-from ...stats.rates import Rate, difference
+from ...stats.rates import Rate, below, difference
 from ...text import counted, listed, people
 from .references import LABELS, Breakdown
-from .verdicts import Disparity, below, exact
+from .verdicts import Disparity
 
 MOST_UNSETTLED = 6
 """Inconclusive groups of one table that get a finding each; more share one."""
@@ -40,11 +40,11 @@ def what(each: Breakdown, metric: str) -> str:
 
 
 def percent(rate: Rate) -> str:
-    return show("selection_rate", rate.value) if rate.total >= FEW else f"{rate.hits} of {rate.total}"
+    return show("selection_rate", rate.value) if rate.people >= FEW else f"{rate.cases:.0f} of {rate.people}"
 
 
 def cases(rate: Rate) -> str:
-    return percent(rate) + (" of cases" if rate.total >= FEW else " cases")
+    return percent(rate) + (" of cases" if rate.people >= FEW else " cases")
 
 
 def times(each: Breakdown, figure: Measurement, group: Rate, reference: Rate) -> str:
@@ -59,7 +59,8 @@ def times(each: Breakdown, figure: Measurement, group: Rate, reference: Rate) ->
 
 def shortfall(comparison: Disparity) -> float:
     """How many more people would have had the favourable outcome at the reference's rate."""
-    return comparison.group.total * (comparison.reference.value or 0) - comparison.group.hits
+    group = comparison.group
+    return group.people * (comparison.reference.value or 0) - group.cases
 
 
 def weight(each: Breakdown, figure: Measurement) -> float:
@@ -87,7 +88,7 @@ def _about(each: Breakdown, comparison: Disparity, tests: int) -> Finding:
         growth = comparison.growth_to_settle(each.settings.confidence, tests)
         if growth and growth < 1000:
             more = counted(
-                max(1.0, float(f"{(growth - 1) * comparison.group.total:.2g}")), "more person", "more people"
+                max(1.0, float(f"{(growth - 1) * comparison.group.people:.2g}")), "more person", "more people"
             )
             message += f"; about {more} in this group, with the reference growing in step, would settle it"
         else:
@@ -154,7 +155,7 @@ def _beyond_the_ratio(each: Breakdown, comparison: Disparity) -> Iterator[Findin
     figure, group, reference = comparison.figure, comparison.group, comparison.reference
     if not comparison.two_sided:
         yield from _uneven_gaps_in_data(each, comparison)
-    if not (comparison.significant and below(reference, group, exact(comparison.band))):
+    if not (comparison.significant and below(reference, group, comparison.band)):
         return
     message = times(each, figure, group, reference)
     if not comparison.two_sided and figure.group not in each.attribute.unknown:
@@ -168,7 +169,10 @@ def _uneven_gaps_in_data(each: Breakdown, comparison: Disparity) -> Iterator[Fin
     """Outcomes that are missing more in one group can make, or hide, a gap among the rest."""
     figure = comparison.figure
     ours, theirs = (each.attribute.groups[name].people for name in (figure.group, each.reference))
-    lacking = Rate(ours - comparison.group.total, ours), Rate(theirs - comparison.reference.total, theirs)
+    lacking = (
+        Rate.counted(ours - comparison.group.people, ours),
+        Rate.counted(theirs - comparison.reference.people, theirs),
+    )
     if each.attribute.is_pair or not (lacking[0].hits or lacking[1].hits):
         return
     _, low, high = difference(*lacking, each.settings.confidence)

@@ -1,55 +1,17 @@
 """Like with like: the same comparison inside each level of a legitimate factor, and over all levels together."""
 
-import math
 from collections.abc import Iterator, Sequence
 
 from ...metrics import show, show_interval
 from ...result import FLAGGED, INCONCLUSIVE, UNDEFINED, WARNING, Entry, Finding
-from ...stats.rates import Estimate, Gap, Rate, critical, gap, ratio, two_sided
+from ...stats import stratified
+from ...stats.rates import Rate
 from .decisions import rate_of
 from .references import Breakdown
 from .sentences import cases, percent, weight, what, who
 from .verdicts import Disparity
 
 ADJUSTED = "adjusted_impact_ratio"
-Pair = tuple[Rate, Rate]
-
-
-def mantel_haenszel(pairs: Sequence[Pair], confidence: float) -> Estimate:
-    """The common ratio of group to reference over strata, with Greenland and Robins' interval."""
-    top = bottom = spread = 0.0
-    for (a, n1), (c, n0) in pairs:
-        size = n1 + n0
-        top += a * n0 / size
-        bottom += c * n1 / size
-        spread += (n1 * n0 * (a + c) - a * c * size) / size**2
-    if not bottom:
-        return Estimate()
-    if not (top and spread):
-        # With no successes, or nothing else, that interval has no width. Wilson's still has.
-        return ratio(*_summed(pairs), confidence)._replace(value=top / bottom)
-    reach = math.exp(critical(confidence) * math.sqrt(spread / (top * bottom)))
-    return Estimate(top / bottom, top / bottom / reach, top / bottom * reach)
-
-
-def cochran_mantel_haenszel(pairs: Sequence[Pair]) -> Gap:
-    """The test that the common ratio is 1, with a continuity correction for thin strata."""
-    if len(pairs) == 1:
-        return gap(*pairs[0])
-    excess = variance = 0.0
-    for (a, n1), (c, n0) in pairs:
-        size = n1 + n0
-        excess += a - n1 * (a + c) / size
-        variance += n1 * n0 * (a + c) * (size - a - c) / (size**2 * (size - 1))
-    if not variance:
-        return Gap(None, 1.0)
-    z = math.copysign(max(0.0, abs(excess) - 0.5), excess) / math.sqrt(variance)
-    return Gap(z, two_sided(z))
-
-
-def _summed(pairs: Sequence[Pair]) -> Pair:
-    group, reference = (Rate(sum(p[side].hits for p in pairs), sum(p[side].total for p in pairs)) for side in (0, 1))
-    return group, reference
 
 
 def comparisons(each: Breakdown) -> Iterator[Disparity]:
@@ -66,19 +28,19 @@ def comparisons(each: Breakdown) -> Iterator[Disparity]:
             level: (r[group], r[each.reference]) for level, r in levels.items() if {group, each.reference} <= r.keys()
         }
         pairs = list(both.values())
-        ours, theirs = _summed(pairs)
+        ours, theirs = stratified.pooled(pairs)
         yield Disparity(
-            figure=place.of(ADJUSTED, *mantel_haenszel(pairs, each.settings.confidence), n=ours.total),
+            figure=place.of(ADJUSTED, *stratified.mantel_haenszel(pairs, each.settings.confidence), n=ours.people),
             group=ours,
             reference=theirs,
-            gap=cochran_mantel_haenszel(pairs) if pairs else None,
+            gap=stratified.cochran_mantel_haenszel(pairs) if pairs else None,
             band=each.settings.impact_band,
             tries=each.tries(len(everyone)),
             pooled=False,
         )
         for level, rates in levels.items():
             if group in rates and not each.attribute.is_pair:
-                reference = rates.get(each.reference, Rate(0, 0))
+                reference = rates.get(each.reference, Rate.counted(0, 0))
                 yield each.compare(place.at(item=level), each.kind.ratio, rates[group], reference, len(everyone))
 
 
@@ -150,6 +112,6 @@ def _pooling(each: Breakdown, adjusted: Disparity, pooled: Disparity) -> Iterato
         f"'{each.reference}' and the same {within} (ratio {show_interval(figure)}), against "
         f"{show(ADJUSTED, pooled.figure.value)} pooled. {words}"
     )
-    if (left := pooled.group.total - adjusted.group.total) > 0:
+    if (left := pooled.group.people - adjusted.group.people) > 0:
         message += f" It leaves out {left:,} with nobody to compare with."
     yield figure.finding(code, verdict, message, weight(each, figure) - 0.05)

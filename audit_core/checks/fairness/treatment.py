@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 
-from ...counting.tally import AttributeTallies, Tally
+from ...counting.tally import AttributeTallies
 from ...result import CLEAR, FLAGGED, UNDEFINED, WARNING, Entry, Fact, Measurement
 from ...settings import Settings
-from ...stats.rates import Rate, difference, ratio
+from ...stats.confusion import Tally
+from ...stats.rates import Rate, below, difference, ratio
 from . import sentences, strata
 from .decisions import RATES, decision_figures, rate_of
 from .labels import label_figures
 from .references import DECISIONS, LABELS, Breakdown, breakdown, named_references
-from .verdicts import Disparity, below, decide, exact
+from .verdicts import Disparity, decide
 
 ERROR_RATES = ("fpr", "fnr", "fdr")
 
@@ -25,8 +26,10 @@ def treatment(
 ) -> Iterator[Entry]:
     """Label bias and group fairness, with intervals, tests, verdicts and findings."""
     everyone = Tally.total(attributes[0].groups.values())
-    labelled = bool(everyone.base_rate.total)
-    kinds = [LABELS] * (labels and labelled) + [DECISIONS] * (decisions and bool(everyone.selection_rate.total))
+    labelled = bool(everyone.rate("base_rate").people)
+    kinds = [LABELS] * (labels and labelled) + [DECISIONS] * (
+        decisions and bool(everyone.rate("selection_rate").people)
+    )
     named = named_references(attributes, settings)
     place = Measurement(model=model, variant=variant)
     breakdowns = [breakdown(attribute, kind, settings, place, named) for kind in kinds for attribute in attributes]
@@ -73,12 +76,12 @@ def _reference(each: Breakdown, labelled: bool) -> Iterator[Entry]:
         return
     place, tally = each.place.at(group=each.reference), each.attribute.groups[each.reference]
     favourable = each.favourable(tally)
-    yield place.of("reference", 1, n=favourable.total)
+    yield place.of("reference", 1, n=favourable.people)
     rates = {each.kind.ratio: favourable} | {f"{m}_ratio": tally.rate(m) for m in _error_rates(each, labelled)}
     for metric, rate in rates.items():
-        yield place.of(metric, 1.0 if rate.hits else None, n=rate.total, verdict="" if rate.hits else UNDEFINED)
-    if each.kind is LABELS and favourable.total:
-        yield place.of("mean_difference", 0.0, n=favourable.total)
+        yield place.of(metric, 1.0 if rate.hits else None, n=rate.people, verdict="" if rate.hits else UNDEFINED)
+    if each.kind is LABELS and favourable.people:
+        yield place.of("mean_difference", 0.0, n=favourable.people)
 
 
 def _judged(each: Breakdown, comparison: Disparity, tests: int) -> Iterator[Entry]:
@@ -86,7 +89,7 @@ def _judged(each: Breakdown, comparison: Disparity, tests: int) -> Iterator[Entr
     yield figure
     if comparison.gap:
         tested = figure.at(item=figure.metric)
-        size = comparison.group.total + comparison.reference.total
+        size = comparison.group.people + comparison.reference.people
         yield tested.of("z", comparison.gap.z, n=size)
         yield tested.of("p_value", comparison.gap.p_value, n=size)
         if figure.metric == each.kind.ratio:
@@ -96,13 +99,13 @@ def _judged(each: Breakdown, comparison: Disparity, tests: int) -> Iterator[Entr
 def _beside_impact(each: Breakdown, comparison: Disparity, figure: Measurement) -> Iterator[Entry]:
     group, reference, confidence = comparison.group, comparison.reference, each.settings.confidence
     if each.kind is LABELS:
-        yield figure.of("mean_difference", *difference(group, reference, confidence), n=group.total)
-    short = int(below(group, reference, exact(0.8))) if reference.hits else None
-    yield figure.of("below_four_fifths", short, n=group.total)
+        yield figure.of("mean_difference", *difference(group, reference, confidence), n=group.people)
+    short = int(below(group, reference, 0.8)) if reference.hits else None
+    yield figure.of("below_four_fifths", short, n=group.people)
     if figure.verdict in (FLAGGED, WARNING) and (shortfall := sentences.shortfall(comparison)) > 0:
-        _, most, least = (-group.total * (end or 0) for end in difference(group, reference, confidence))
-        yield figure.of("shortfall", shortfall, least, most, n=group.total)
-    adverse = figure.of("adverse_ratio", *ratio(group.opposite, reference.opposite, confidence), n=group.total)
+        _, most, least = (-group.people * (end or 0) for end in difference(group, reference, confidence))
+        yield figure.of("shortfall", shortfall, least, most, n=group.people)
+    adverse = figure.of("adverse_ratio", *ratio(group.opposite, reference.opposite, confidence), n=group.people)
     limit = 1 / each.settings.impact_band
     if adverse.low is None or adverse.high is None:
         verdict = UNDEFINED
@@ -123,21 +126,26 @@ def _unknown_cases(each: Breakdown, comparison: Disparity, figure: Measurement) 
     if attribute.is_pair or not attribute.unknown or {figure.group, each.reference} & attribute.unknown:
         return
     unknown = each.favourable(Tally.total(attribute.groups[group] for group in attribute.unknown))
-    if not unknown.total:
+    if not unknown.people:
         return
-    group, reference, misses = comparison.group, comparison.reference, unknown.opposite.hits
+    group, reference, hits, misses = (
+        comparison.group,
+        comparison.reference,
+        round(unknown.cases),
+        round(unknown.opposite.cases),
+    )
 
     def lowered(rate: Rate) -> Rate:
-        return Rate(rate.hits, rate.total + misses)
+        return Rate.pooled([rate, Rate.counted(0, misses)])
 
     def raised(rate: Rate) -> Rate:
-        return Rate(rate.hits + unknown.hits, rate.total + unknown.hits)
+        return Rate.pooled([rate, Rate.counted(hits, hits)])
 
     worst, best = (
         ratio(top, bottom, each.settings.confidence).value
         for top, bottom in ((lowered(group), raised(reference)), (raised(group), lowered(reference)))
     )
-    yield figure.of("worst_case_ratio", worst, n=group.total + unknown.total)
-    yield figure.of("best_case_ratio", best, n=group.total + unknown.total)
+    yield figure.of("worst_case_ratio", worst, n=group.people + unknown.people)
+    yield figure.of("best_case_ratio", best, n=group.people + unknown.people)
     if worst is not None and best is not None and worst < comparison.band <= best:
-        yield sentences.unknown_matters(each, figure, unknown.total, worst, best)
+        yield sentences.unknown_matters(each, figure, unknown.people, worst, best)

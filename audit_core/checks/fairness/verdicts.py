@@ -3,19 +3,13 @@
 import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from fractions import Fraction
-from functools import cache
 
 from ...result import CLEAR, FLAGGED, INCONCLUSIVE, UNDEFINED, WARNING, Measurement
-from ...stats.rates import Gap, Rate, critical, holm, limits
+from ...stats.rates import Rate, below, critical, limits
+from ...stats.significance import Gap, holm
 
 MIN_REFERENCE = 30
 """People that a group needs before it is picked as the reference."""
-
-
-@cache
-def exact(band: float) -> Fraction:
-    return Fraction(repr(band))
 
 
 def eligible(sizes: Mapping[str, int], unknown: Collection[str]) -> list[str]:
@@ -26,13 +20,8 @@ def eligible(sizes: Mapping[str, int], unknown: Collection[str]) -> list[str]:
 
 def default_reference(rates: Mapping[str, Rate], unknown: Collection[str], confidence: float) -> str | None:
     """The group whose favourable rate has the highest lower bound: the highest rate is often a small, lucky group's."""
-    groups = eligible({group: rate.total for group, rate in rates.items()}, unknown)
-    return max(groups, key=lambda g: (limits(rates[g], confidence)[1], rates[g].total), default=None)
-
-
-def below(group: Rate, reference: Rate, band: Fraction) -> bool:
-    """In whole numbers: in floating point (3/5) / (3/4) falls just under 0.8."""
-    return band.denominator * group.hits * reference.total < band.numerator * reference.hits * group.total
+    groups = eligible({group: rate.people for group, rate in rates.items()}, unknown)
+    return max(groups, key=lambda g: (limits(rates[g], confidence)[1], rates[g].people), default=None)
 
 
 @dataclass(slots=True)
@@ -56,8 +45,8 @@ class Disparity:
     def outside(self) -> bool:
         if not self.pooled:
             return self.figure.value is not None and self.figure.value < self.band - 1e-12
-        band = exact(self.band)
-        return below(self.group, self.reference, band) or (self.two_sided and below(self.reference, self.group, band))
+        under = below(self.group, self.reference, self.band)
+        return under or (self.two_sided and below(self.reference, self.group, self.band))
 
     @property
     def upper(self) -> float:

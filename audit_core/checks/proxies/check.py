@@ -12,10 +12,10 @@ from ...errors import Skipped
 from ...metrics import show, show_interval
 from ...metrics.rows import STRONG_ASSOCIATION, TELLING_AUC
 from ...result import CLEAR, INCONCLUSIVE, MISSING, UNDEFINED, WARNING, Entry, Fact, Finding, Measurement, worst
+from ...stats.auc import auc_interval
 from ...stats.rates import Estimate, critical
 from ...text import listed
 from ..context import Context
-from ..scores import auc_interval
 from .classifier import GroupClassifier
 
 SAMPLE = 50_000

@@ -15,11 +15,11 @@ from ...metrics import show, show_interval
 from ...result import CLEAR, FLAGGED, INCONCLUSIVE, Entry, Fact, Finding, Measurement
 from ...settings import Settings
 from ...stats import additive_model
-from ...stats.rates import Rate, fisher, holm, ratio, two_sided, wilson
+from ...stats.rates import Rate, below, ratio, wilson
+from ...stats.significance import fisher, holm, two_sided
 from ...text import listed, people
 from ..context import Context
 from ..fairness.sentences import percent
-from ..fairness.verdicts import below, exact
 from .conditions import BANDS, SMALLEST, Condition, may_name_someone, of_feature, of_groups
 from .search import Candidate, Search, beyond
 
@@ -170,7 +170,7 @@ def _trials(search: Search, harm: Harm, searched: np.ndarray, confirming: np.nda
 
     def rates(sides: Sequence[np.ndarray], among: np.ndarray) -> list[Rate]:
         chosen = (confirming[(side & among)[confirming]] for side in sides)
-        return [Rate(int(befalls[rows].sum()), len(rows)) for rows in chosen]
+        return [Rate.counted(int(befalls[rows].sum()), len(rows)) for rows in chosen]
 
     for with_group in (True, False):
         for _ in range(MOST_LEADS):
@@ -188,7 +188,7 @@ def _trials(search: Search, harm: Harm, searched: np.ndarray, confirming: np.nda
             if expected is not None:
                 theirs = confirming[(sides[0] & remaining)[confirming]]
                 p_value = max(p_value, _unexplained(fresh[0], expected[theirs]))
-            if fresh[0].total >= (1 - MOST_OVERLAP) * whole[0].total:
+            if fresh[0].people >= (1 - MOST_OVERLAP) * whole[0].people:
                 yield Trial(harm, lead, whole[0], whole[1], p_value)
             if lead.merit < WORTH_GOING_ON:
                 break
@@ -197,14 +197,14 @@ def _trials(search: Search, harm: Harm, searched: np.ndarray, confirming: np.nda
 
 def _worse(inside: Rate, outside: Rate) -> float:
     """Fisher's two-sided p-value of the gap, or 1 if it is the wrong way round or a side is too small."""
-    if min(inside.total, outside.total) < SMALLEST or inside.hits * outside.total <= outside.hits * inside.total:
+    if min(inside.people, outside.people) < SMALLEST or not below(outside, inside, 1):
         return 1.0
     return fisher(inside, outside)
 
 
 def _unexplained(inside: Rate, expected: np.ndarray) -> float:
     """The p-value of the harm beyond what was expected, or 1 if that is slight."""
-    if not beyond(inside.hits, expected.sum(), inside.total):
+    if not beyond(inside.hits, expected.sum(), inside.people):
         return 1.0
     return two_sided((inside.hits - expected.sum()) / sqrt(expected @ (1 - expected) + 1))
 
@@ -213,19 +213,19 @@ def _matters(trial: Trial, confidence: float) -> bool:
     """As in the audit's own verdicts: a ratio outside the band, or a rare harm that is surely so."""
     inside, outside, band = trial.inside, trial.outside, trial.harm.band
     if trial.harm.is_error:
-        return below(outside, inside, exact(band))
+        return below(outside, inside, band)
     surely = not outside.hits or (ratio(inside, outside, confidence).low or 0) > 1 / band
-    return surely or below(inside.opposite, outside.opposite, exact(band))
+    return surely or below(inside.opposite, outside.opposite, band)
 
 
 def _figures(trial: Trial, confidence: float) -> Iterator[Measurement]:
     harm, lead, inside, outside, p_value = trial
     attribute = lead.group.column if lead.group else ""
     place = Measurement("slices", attribute=attribute, group=lead.words, item=harm.name)
-    yield place.of("slice_ratio", *ratio(inside, outside, confidence), inside.total, FLAGGED)
-    yield place.of("slice_rate", *wilson(inside, confidence), inside.total)
-    yield place.of("comparison_rate", *wilson(outside, confidence), outside.total)
-    yield place.of("slice_p_value", p_value, n=inside.total + outside.total)
+    yield place.of("slice_ratio", *ratio(inside, outside, confidence), inside.people, FLAGGED)
+    yield place.of("slice_rate", *wilson(inside, confidence), inside.people)
+    yield place.of("comparison_rate", *wilson(outside, confidence), outside.people)
+    yield place.of("slice_p_value", p_value, n=inside.people + outside.people)
 
 
 def _finding(trial: Trial, figure: Measurement, confidence: float) -> Finding:
@@ -236,12 +236,12 @@ def _finding(trial: Trial, figure: Measurement, confidence: float) -> Finding:
             lead.conditions
         )
     times = f" ({show(figure.metric, figure.value)} times as often; {show_interval(figure)})" * bool(outside.hits)
-    if outside.hits and not below(outside, inside, exact(harm.band)):
+    if outside.hits and not below(outside, inside, harm.band):
         favoured = show("impact_ratio", ratio(inside.opposite, outside.opposite, confidence).value)
         times = f", so the favourable one comes {favoured} times as often"
     message = (
         f"Where {lead.words}, people {harm.verb} in {percent(inside)} of cases, against {percent(outside)} for "
-        f"{others}{times}. This was confirmed on {people(inside.total)} whom the search had not seen."
+        f"{others}{times}. This was confirmed on {people(inside.people)} whom the search had not seen."
     )
     # A whole group is no news beside the fairness findings, so it goes after them.
     weight = (inside.value or 0) - (outside.value or 0) if lead.conditions else 0.0

@@ -8,9 +8,10 @@ import numpy as np
 from ...progress import Progress
 from ...result import INCONCLUSIVE, UNDEFINED, WARNING, Entry, Fact, Finding, Measurement
 from ...settings import Settings
+from ...stats.parity import BIAS
 from ...stats.rates import Estimate, wilson
 from ...text import counted, listed
-from ..expected_rates import BIAS, expected, expected_gaps, left_to_lot, resampled_bias
+from ..expected_rates import expected, expected_gaps, left_to_lot, resampled_bias
 from ..model import Model
 from ..threads import MOST_WORKERS, together
 from ..training.fitting import takes_turns
@@ -78,7 +79,7 @@ def _table(model: Model, attribute: str, variants: dict[str, Model], settings: S
         yield place.of("fits", variants[variant].fits)
         for group in sorted(set(groups)):
             rate = expected(chance[groups == group])
-            yield place.at(group=group).of("selection_rate", *wilson(rate, confidence), n=rate.total)
+            yield place.at(group=group).of("selection_rate", *wilson(rate, confidence), n=rate.people)
         if _trivial(chance) and not _trivial(chances[UNMITIGATED]):
             message = (
                 f"{VARIANTS[variant]} for {attribute} makes {model.name} give nearly everyone the same "

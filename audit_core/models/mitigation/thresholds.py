@@ -10,8 +10,9 @@ from sklearn.base import BaseEstimator
 from sklearn.isotonic import isotonic_regression
 
 from ...progress import checkpoint
+from ...stats.parity import BIAS
 from ..deciders import Thresholds
-from ..expected_rates import BIAS, expected_gaps
+from ..expected_rates import expected_gaps
 from ..model import Model
 
 CONSTRAINTS = ("demographic_parity", "equalized_odds", "true_positive_rate_parity", "false_positive_rate_parity")

@@ -8,10 +8,11 @@ import numpy as np
 from ...progress import Progress
 from ...result import WARNING, Entry, Finding, Measurement
 from ...settings import Settings
+from ...stats.parity import BIAS
 from ...stats.rates import wilson
 from ..attacks.moves import Budget
 from ..attacks.robustness import MOST_ROWS, attack
-from ..expected_rates import BIAS, expected, mean_of
+from ..expected_rates import expected, mean_of
 from ..model import Model
 from ..threads import together
 from ..variants import UNMITIGATED, VARIANTS

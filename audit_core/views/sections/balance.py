@@ -1,8 +1,9 @@
 from collections.abc import Iterator
 
-from ...checks.balance import KNOWN_ONLY, LEVELS
+from ...checks.balance import KNOWN_ONLY
 from ...metrics import describe
 from ...result import Audit
+from ...stats.balance import LEVELS
 from ..types import Note, Row, Scale, Table, View
 from .grid import cell, grids, having, picked
 

@@ -69,10 +69,10 @@ def test_the_preview_agrees_with_the_audit_after_any_keys(folder):
             assert editing.meanings(settings, column, values[column])[value] == meaning
             if editing.is_settled(settings, values):
                 everyone = count(table, settings).everyone
-                for name, rate in (("p", everyone.selection_rate), ("y", everyone.base_rate)):
+                for name, rate in (("p", everyone.rate("selection_rate")), ("y", everyone.rate("base_rate"))):
                     good = rate if settings.helps else rate.opposite
                     assert editing.outcome_preview(settings, name, values[name]).startswith(
-                        f"{good.hits} of {good.total} "
+                        f"{good.hits} of {good.people} "
                     )
                 checked += 1
     assert checked > 30
@@ -120,5 +120,5 @@ def test_the_blanks_of_a_tick_box_must_be_given_a_meaning(folder, marks, preview
             settings = editing.with_meaning(settings, values, "p", value, meaning)
         assert editing.is_settled(settings, values)
         assert editing.outcome_preview(settings, "p", values["p"]) == preview
-        rate = count(table, settings).everyone.selection_rate
-        assert (rate.hits, rate.total) == (3, total)
+        rate = count(table, settings).everyone.rate("selection_rate")
+        assert (rate.hits, rate.people) == (3, total)

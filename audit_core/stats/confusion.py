@@ -1,0 +1,63 @@
+"""People by label and decision, and the rates that follow. Positive is the named outcome."""
+
+from collections.abc import Iterable, Mapping
+from itertools import product
+from typing import NamedTuple
+
+from .rates import Rate
+
+STATES = OTHER, NAMED, UNKNOWN = 0, 1, 2
+"""Of a label or a decision."""
+_CELLS = tuple(product(STATES, STATES))
+
+
+class Tally(NamedTuple):
+    """A confusion matrix, with a row and a column for what is not known."""
+
+    tn: int = 0
+    fp: int = 0
+    undecided_negative: int = 0
+    fn: int = 0
+    tp: int = 0
+    undecided_positive: int = 0
+    unlabelled_passed_over: int = 0
+    unlabelled_selected: int = 0
+    neither: int = 0
+
+    @classmethod
+    def of(cls, people: Mapping[tuple[int, int], int]) -> "Tally":
+        """From the people in each state of label and decision."""
+        return cls._make(people.get(cell, 0) for cell in _CELLS)
+
+    @classmethod
+    def total(cls, tallies: Iterable["Tally"]) -> "Tally":
+        return cls(*map(sum, zip(*tallies, strict=True)))
+
+    @property
+    def people(self) -> int:
+        return sum(self)
+
+    def rate(self, name: str) -> Rate:
+        """Every rate is made here, from its metric's name."""
+        hits, misses = _RATES[name](self)
+        return Rate.counted(hits, hits + misses)
+
+    def favourable(self, name: str, helps: bool) -> Rate:
+        """A rate of the named outcome, turned round where that outcome harms."""
+        return self.rate(name) if helps else self.rate(name).opposite
+
+
+_RATES = {
+    "base_rate": lambda t: (t.fn + t.tp + t.undecided_positive, t.tn + t.fp + t.undecided_negative),
+    "selection_rate": lambda t: (t.fp + t.tp + t.unlabelled_selected, t.tn + t.fn + t.unlabelled_passed_over),
+    "tpr": lambda t: (t.tp, t.fn),
+    "fpr": lambda t: (t.fp, t.tn),
+    "fnr": lambda t: (t.fn, t.tp),
+    "tnr": lambda t: (t.tn, t.fp),
+    "precision": lambda t: (t.tp, t.fp),
+    "npv": lambda t: (t.tn, t.fn),
+    "fdr": lambda t: (t.fp, t.tp),
+    "for": lambda t: (t.fn, t.tn),
+    "accuracy": lambda t: (t.tp + t.tn, t.fp + t.fn),
+}
+"""Who counts for each rate, and who against."""
