@@ -1,11 +1,18 @@
 """The Python API's ways in. Options are the command line's, with underscores; `checks` is `--with`."""
 
 import os
-from typing import Any
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from .progress import Progress, quiet
+from .progress import Progress, quiet, watched
+from .readers import open_table
 from .result import Audit
 from .settings import Settings
+
+if TYPE_CHECKING:
+    from .models.inspection import OpenModels
 
 
 def configured(data: Any, options: dict[str, Any]) -> tuple[Settings, Any]:
@@ -28,11 +35,11 @@ def audit(data: Any = None, *, progress: Progress = quiet, trust_model: bool = F
     return run(*configured(data, options), progress, trust_model)
 
 
-def audit_study(data: Any = None, *, progress: Progress = quiet, **options: Any) -> Audit:
-    """How much unfairness imbalance in one attribute risks, on this data."""
+def audit_study(data: Any = None, *, progress: Progress = quiet, runs: str | Path = "", **options: Any) -> Audit:
+    """How much unfairness imbalance in one attribute risks, on this data. `runs` names a CSV for the single runs."""
     from .study import run
 
-    return run(*configured(data, options), progress)
+    return run(*configured(data, options), progress, runs)
 
 
 def audit_sources(data: Any = None, *, progress: Progress = quiet, **options: Any) -> Audit:
@@ -40,3 +47,18 @@ def audit_sources(data: Any = None, *, progress: Progress = quiet, **options: An
     from .sources import run
 
     return run(*configured(data, options), progress)
+
+
+@contextmanager
+def open_models(
+    data: Any = None, *, progress: Progress = quiet, trust_model: bool = False, **options: Any
+) -> "Iterator[OpenModels]":
+    """Train or load the models that `audit` would, for a `with` block. It takes the same options."""
+    from .models.inspection import OpenModels
+
+    settings, frame = configured(data, options)
+    with ExitStack() as stack:
+        with watched(progress) as progress:
+            table = stack.enter_context(open_table(settings, frame))
+            opened = OpenModels.open(settings, table, progress, trust_model)
+        yield opened

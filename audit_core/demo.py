@@ -7,6 +7,7 @@ from pathlib import Path
 
 from .files import write_private
 from .settings import Settings
+from .settings.specs import GroupBy
 from .text import csv_text
 
 PEOPLE = 5_000
@@ -70,7 +71,7 @@ def write_demo(folder: Path, quarters_ago: int = 0) -> Settings:
     write_private(path, csv_text([_COLUMNS.split(","), *rows]))
     return Settings(
         data=(str(path),),
-        protected=("age:25", "sex", "ethnicity"),
+        protected=(GroupBy("age", (25.0,)), GroupBy("sex"), GroupBy("ethnicity")),
         label="repaid",
         prediction="approved",
         score="score",

@@ -9,6 +9,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+MISSING = "(missing)"
+"""The group of people whose value is not known."""
 NOT_KNOWN = ("", "na", "n/a", "#n/a", "nan", "null", "?")
 BLANK = "blank"
 """How an option names the empty value."""
@@ -91,3 +93,14 @@ def parse_number(text: str) -> float | None:
 def plain(number: float) -> str:
     """A number in full, without a needless `.0`."""
     return repr(number).removesuffix(".0")
+
+
+def level_order(level: str) -> tuple[bool, bool, float, str]:
+    """A sort key: numbers by size, then words, and last what is not known."""
+    number = parse_number(level)
+    return level == MISSING, number is None, number or 0, fold(level)
+
+
+def same_names(typed: str, names: Sequence[str]) -> list[str]:
+    """The columns that a name can mean: itself, or else those that differ from it only in case or spaces."""
+    return [typed] if typed in names else [name for name in names if fold_name(name) == fold_name(typed)]

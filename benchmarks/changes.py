@@ -13,7 +13,7 @@ from audit_core.checks import periods
 from audit_core.checks.balance import balance
 from audit_core.checks.fairness.treatment import treatment
 from audit_core.comparison.changes import compare
-from audit_core.counting.tally import AttributeTallies, attribute_of
+from audit_core.counting.tally import AttributeTallies, Count, attribute_of
 from audit_core.result import Audit
 from audit_core.settings import Settings
 from audit_core.stats.changes import REAL, WORSENED
@@ -35,10 +35,7 @@ def sample(chance: Any, people: int, groups: int, ratio: float = 1, paired: bool
         attribute_of(
             [list(names)[at] for at in chosen],
             [list(names.values())[at] for at in chosen],
-            (
-                (tuple(key[at] for at in chosen), "", "", (0, 1, 3, 4)[key[2]], int(n))
-                for key, n in np.ndenumerate(drawn)
-            ),
+            (Count(tuple(key[at] for at in chosen), *divmod(key[2], 2), int(n)) for key, n in np.ndenumerate(drawn)),
         )
         for chosen in [(0,), (1,), (0, 1)][: 3 if paired else 1]
     ]
@@ -46,7 +43,7 @@ def sample(chance: Any, people: int, groups: int, ratio: float = 1, paired: bool
 
 def audit(attributes: list[AttributeTallies]) -> Audit:
     shares = (entry for attribute in attributes for entry in balance(attribute, SETTINGS.confidence))
-    return Audit.of(SETTINGS, [*shares, *treatment(attributes, SETTINGS)])
+    return Audit.of(SETTINGS, [*shares, *treatment(attributes, SETTINGS), *(each.structure for each in attributes)])
 
 
 def false_alarms(trials: int) -> Iterator[Sequence[object]]:

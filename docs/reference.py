@@ -5,7 +5,7 @@ from pathlib import Path
 
 import typer
 
-from audit_core.metrics import FAMILIES
+from audit_core.registry import CHECKS
 from audit_core.settings import GROUPS, Settings
 from audit_core.settings.option import declared
 from audit_tui.cli import build
@@ -51,9 +51,10 @@ def commands() -> Iterator[str]:
 
 
 def metrics() -> Iterator[str]:
-    for title, family in FAMILIES.items():
+    for check in (check for check in CHECKS if check.metrics):
+        title = check.section or check.name.capitalize()
         yield f"\n## {title}\n\n{table('Metric', 'Meaning', 'Better')}"
-        for metric in family:
+        for metric in check.metrics:
             source = f" ({metric.source})" if metric.source else ""
             meaning = f"**{metric.label}**{source}. {metric.definition}"
             yield row(f"`{metric.name}`", meaning, _BETTER.get(metric.better, metric.better))

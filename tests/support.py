@@ -30,6 +30,12 @@ def command(*arguments, **more):
     return subprocess.run(words, capture_output=True, encoding="utf-8", timeout=300, check=False, **more)
 
 
+def python(script, *arguments, **more):
+    """What a script that must succeed prints, in a process of its own."""
+    words = [sys.executable, "-c", script, *map(str, arguments)]
+    return subprocess.check_output(words, encoding="utf-8", timeout=300, **more)
+
+
 def printed(*arguments, **more):
     """What a command that must succeed prints as JSON."""
     done = command(*arguments, "--format", "json", **more)
@@ -45,3 +51,24 @@ def rates_csv(**groups):
 
 def codes(result):
     return [finding.code for finding in result.findings]
+
+
+AWKWARD_OPTIONS = {
+    "protected": ["Race & Ethnicity", "Q3: gender"],
+    "prediction": "=hired",
+    "label": "able",
+    "favourable": "yes",
+    "within": "age:25,45",
+}
+
+
+def awkward_csv(second=30, hired="yes"):
+    """Synthetic, with names like our own syntax. Of 60, 31 of the first race are hired and `second` of the other."""
+    rows = ["Race & Ethnicity,Q3: gender,age,day,rating,able,=hired"]
+    for race, chosen in (("Black & Asian", 31), ("=White|<b>", second)):
+        for n in range(960):
+            gender, turn = "FM"[n // 480], n % 60
+            able, decision = hired if n % 7 < 4 else "no", hired if turn < chosen else "no"
+            age, month, rating = 20 + 15 * (n // 60 % 3), 1 + n // 60 % 2, n % 3 * 6 - 1
+            rows.append(f"{race},{gender},{age},2026-0{month}-15,{rating},{able},{decision}")
+    return "\n".join(rows) + "\n"

@@ -14,7 +14,7 @@ from typer.testing import CliRunner
 
 from audit_core import History, assess, audit
 from audit_core.demo import write_demo
-from audit_core.metrics import CATALOGUE, FAMILIES
+from audit_core.registry import CHECKS, DIMENSIONS, METRICS, Holds
 from audit_tui.cli import COMMANDS, build
 from support import ROOT
 
@@ -90,12 +90,14 @@ def test_every_option_and_metric_is_in_the_reference():
         assert path.read_text(encoding="utf-8") == text, "run make docs"
     for command in typer.main.get_command(build()).commands.values():
         assert [each.name for each in command.params if not each.help] == []
-    assert all(metric.definition for metric in CATALOGUE.values())
-    assert len(CATALOGUE) == sum(map(len, FAMILIES.values())), "a metric is declared twice"
+    assert all(metric.definition for metric in METRICS.values())
+    assert len(METRICS) == sum(len(check.metrics) for check in CHECKS), "a metric is declared twice"
 
 
 def test_every_metric_of_a_full_audit_is_declared(files):
     options = {"score": "score", "within": "product", "period": "applied", "ll144": True, "protected": "sex"}
     result = audit(spec=files / "audit.yaml", checks="all", attack_queries=50, **options)
-    assert {figure.metric for figure in result.measurements} <= set(CATALOGUE)
+    assert {figure.metric for figure in result.measurements} <= set(METRICS)
+    by_group = {each.metric for each in result.measurements if DIMENSIONS[each.dimension].holds is Holds.TABLES}
+    assert [name for name in by_group if not METRICS[name].reveals] == []
     assert len({figure.key for figure in result.measurements}) == len(result.measurements)

@@ -1,53 +1,109 @@
 """Data flows one way: settings, table, counts or rows, checks, result, then history and views."""
 
 import ast
+from collections import Counter
+from graphlib import TopologicalSorter
 from importlib.util import resolve_name
 
 import pytest
 
 from support import ROOT
 
-UI = ("textual", "rich", "typer", "audit_tui")
-LATER = ("audit_core.history", "audit_core.export", "audit_core.runner", "audit_core.api")
-MEASURING = ("audit_core.checks", "audit_core.models", "audit_core.study", "audit_core.sources")
+LAYERS = [
+    "version",
+    "errors",
+    "text",
+    "secrets",
+    "yaml_text",
+    "files",
+    "progress",
+    "metrics",
+    "stats",
+    "registry",
+    "settings",
+    "targets",
+    "result",
+    "demo",
+    "readers",
+    "counting",
+    "checks",
+    "models",
+    "study",
+    "sources",
+    "checklists",
+    "runner",
+    "history",
+    "comparison",
+    "disclosure",
+    "views",
+    "export",
+    "api",
+]
+"""Each part of the library imports only those before it."""
 FORBIDDEN = {
-    "audit_core": UI,
-    "audit_core/settings": (*LATER, *MEASURING, "audit_core.readers", "audit_core.result"),
-    "audit_core/metrics": (*LATER, *MEASURING, "audit_core.readers"),
-    "audit_core/readers": (*LATER, *MEASURING),
-    "audit_core/checks": (*LATER, "audit_core.models", "audit_core.study", "audit_core.sources"),
-    "audit_core/models": ("audit_core.history", "audit_core.export"),
-    "audit_core/study": LATER,
-    "audit_core/sources": LATER,
-    "audit_core/history": ("audit_core.export",),
-    "tui/render": ("textual", "typer", *MEASURING, "audit_core.readers", "audit_core.views.sections"),
-    "tui/cli": ("textual",),
+    "audit_core": ("textual", "rich", "typer", "audit_tui"),
+    "audit_core.stats": ("audit_core.metrics", "audit_core.errors"),
+    "audit_tui.render": ("textual", "typer", "audit_core.checks", "audit_core.readers", "audit_core.views.sections"),
+    "audit_tui.cli": ("textual",),
 }
 
 
-def nodes(folder):
-    paths = list((ROOT / folder).rglob("*.py"))
-    assert paths
-    for path in paths:
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            yield path.relative_to(ROOT), node
+def _name(path):
+    parts = path.relative_to(ROOT).with_suffix("").parts
+    return ".".join(({"tui": "audit_tui"}.get(parts[0], parts[0]), *parts[1:])).removesuffix(".__init__")
 
 
-def imported(path, node):
-    package = ".".join(path.parent.parts).replace("tui", "audit_tui", path.parts[0] == "tui")
-    if isinstance(node, ast.ImportFrom):
-        module = resolve_name("." * node.level + (node.module or ""), package)
-        return [f"{module}.{alias.name}" for alias in node.names]
-    return [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
+PATHS = {_name(path): path for folder in ("audit_core", "tui") for path in (ROOT / folder).rglob("*.py")}
+NODES = {name: list(ast.walk(ast.parse(path.read_text(encoding="utf-8")))) for name, path in PATHS.items()}
 
 
-@pytest.mark.parametrize("folder", FORBIDDEN)
-def test_import_directions(folder):
-    banned = tuple(f"{name}." for name in FORBIDDEN[folder])
-    found = [(str(path), name) for path, node in nodes(folder) for name in imported(path, node)]
-    assert [(path, name) for path, name in found if f"{name}.".startswith(banned)] == []
+def _imports(module):
+    """Wherever they stand: at the top, inside a function, or under TYPE_CHECKING."""
+    package = module if PATHS[module].name == "__init__.py" else module.rpartition(".")[0]
+    for node in NODES[module]:
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            base = resolve_name("." * node.level + (node.module or ""), package)
+            yield from (name if (name := f"{base}.{alias.name}") in PATHS else base for alias in node.names)
+
+
+IMPORTS = {module: set(_imports(module)) for module in PATHS}
+
+
+def within(name, package):
+    return f"{name}.".startswith(f"{package}.")
+
+
+def test_no_module_imports_itself_by_any_detour():
+    assert len(list(TopologicalSorter(IMPORTS).static_order())) > len(PATHS) > 200
+
+
+def test_the_parts_of_the_library_import_in_one_direction():
+    def layer(name):
+        return LAYERS.index(name.split(".")[1])
+
+    ours = ((module, name) for module in IMPORTS for name in IMPORTS[module] if name.startswith("audit_core."))
+    assert [
+        (module, name) for module, name in ours if within(module, "audit_core") and layer(name) > layer(module)
+    ] == []
+
+
+@pytest.mark.parametrize("package", FORBIDDEN)
+def test_what_a_package_never_imports(package):
+    found = [(module, name) for module in IMPORTS if within(module, package) for name in IMPORTS[module]]
+    assert found
+    assert [each for each in found if any(within(each[1], banned) for banned in FORBIDDEN[package])] == []
 
 
 def test_the_library_never_prints():
-    calls = ((path, node.func) for path, node in nodes("audit_core") if isinstance(node, ast.Call))
-    assert [str(path) for path, called in calls if getattr(called, "id", "") == "print"] == []
+    calls = ((module, node.func) for module in NODES for node in NODES[module] if isinstance(node, ast.Call))
+    assert [
+        module for module, called in calls if within(module, "audit_core") and getattr(called, "id", "") == "print"
+    ] == []
+
+
+def test_no_two_public_classes_share_a_name():
+    classes = (node for nodes in NODES.values() for node in nodes if isinstance(node, ast.ClassDef))
+    names = Counter(node.name for node in classes if not node.col_offset and node.name[0] != "_")
+    assert [name for name, times in names.items() if times > 1] == []

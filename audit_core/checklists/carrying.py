@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from ..result import Audit
-from .definition import BUILT_IN, Checklist, load, recorded
+from ..result import Audit, Checklist
+from .definition import BUILT_IN, load, recorded
 from .scoring import answers_to, with_answers
 
 

@@ -1,50 +1,18 @@
 """A checklist, as read from YAML and as recorded with an audit."""
 
-import json
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..errors import InputError, suggest
 from ..files import read_yaml
-from ..result import VERDICTS, Audit
+from ..registry import METRICS
+from ..result import VERDICTS, Audit, Checklist, Link, Question
 from ..text import fold
 
 BUILT_IN = ("dataset", "system", "agqc")
 MAX_QUESTIONS = 1_000
-CHECKLIST_FACT, QUESTION_FACT = "checklist:", "question:"
-
-
-class Link(NamedTuple):
-    """Metrics that bear on a question, and the verdicts on them that speak against a yes."""
-
-    metrics: tuple[str, ...]
-    contradicted_by: tuple[str, ...] = ()
-
-
-class Question(NamedTuple):
-    id: str
-    category: str
-    text: str
-    help: str = ""
-    evidence: tuple[Link, ...] = ()
-    articles: tuple[str, ...] = ()
-    """Provisions of the EU AI Act."""
-
-
-@dataclass(frozen=True)
-class Checklist:
-    name: str
-    title: str
-    version: str
-    questions: tuple[Question, ...]
-    credit: str = ""
-
-    @property
-    def categories(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(question.category for question in self.questions))
 
 
 def load(name_or_path: str | Path) -> Checklist:
@@ -65,15 +33,15 @@ def load(name_or_path: str | Path) -> Checklist:
 def _built_in(name: str) -> Checklist:
     import audit_checklists
 
-    return _read(Path(audit_checklists.__file__).with_name(f"{name}.yaml"), check_metrics=False)
+    return _read(Path(audit_checklists.__file__).with_name(f"{name}.yaml"))
 
 
-def _read(path: Path, check_metrics: bool = True) -> Checklist:
+def _read(path: Path) -> Checklist:
     content = read_yaml(path)
     try:
         top = _mapping(content, "the file", ("name", "title", "version", "credit", "categories"))
         questions = tuple(question for each in _list(top, "categories", "the file") for question in _category(each))
-        _check_questions(questions, check_metrics)
+        _check_questions(questions)
         name = _text(top, "name", "the file", path.stem)
         return Checklist(
             name=name,
@@ -114,9 +82,7 @@ def _question(content: Any, category: str) -> Question:
     )
 
 
-def _check_questions(questions: tuple[Question, ...], check_metrics: bool) -> None:
-    from ..metrics import CATALOGUE
-
+def _check_questions(questions: tuple[Question, ...]) -> None:
     if len(questions) > MAX_QUESTIONS:
         raise InputError(f"it has more than {MAX_QUESTIONS:,} questions.", remedy="Split it into several.")
     seen = set()
@@ -125,8 +91,8 @@ def _check_questions(questions: tuple[Question, ...], check_metrics: bool) -> No
             raise InputError(f"two questions have the id '{question.id}'.", remedy="Give each its own id.")
         seen.add(question.id.casefold())
         for link in question.evidence:
-            named = ((link.contradicted_by, VERDICTS, "verdict"), (link.metrics, CATALOGUE, "metric"))
-            for names, known, what in named[: 1 + check_metrics]:
+            named = ((link.contradicted_by, VERDICTS, "verdict"), (link.metrics, METRICS, "metric"))
+            for names, known, what in named:
                 if unknown := [name for name in names if name not in known]:
                     raise InputError(
                         f"question '{question.id}' names the unknown {what} '{unknown[0]}'.",
@@ -167,48 +133,15 @@ def _texts(mapping: dict[str, Any], key: str, where: str) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=32)
-def facts_of(checklist: Checklist) -> Mapping[str, str]:
-    """A checklist as facts, so that a history shows what was asked after the YAML has changed or gone."""
-    name = checklist.name
-    if name in BUILT_IN and checklist == _built_in(name):
-        checklist = replace(checklist, questions=tuple(q._replace(help="") for q in checklist.questions))
-    about = {"title": checklist.title, "version": checklist.version, "credit": checklist.credit}
-    return {CHECKLIST_FACT + name: json.dumps(about, ensure_ascii=False)} | {
-        f"{QUESTION_FACT}{number}:{name}": json.dumps(question, ensure_ascii=False)
-        for number, question in enumerate(checklist.questions, 1)
-    }
-
-
-def facts_about(facts: Mapping[str, str], name: str) -> dict[str, str]:
-    return {
-        key: text
-        for key, text in facts.items()
-        if key == CHECKLIST_FACT + name or (key.startswith(QUESTION_FACT) and key.split(":", 2)[-1] == name)
-    }
+def as_recorded(checklist: Checklist) -> Checklist:
+    """What an audit keeps, to show what was asked after the YAML has changed or gone. A built-in one's help is ours."""
+    if checklist.name in BUILT_IN and checklist == _built_in(checklist.name):
+        return replace(checklist, questions=tuple(question._replace(help="") for question in checklist.questions))
+    return checklist
 
 
 def recorded(audit: Audit) -> dict[str, Checklist]:
     """The checklists of an audit by name, as they were when it was answered. The built-in ones come first."""
-    names = [key.removeprefix(CHECKLIST_FACT) for key in audit.facts if key.startswith(CHECKLIST_FACT)]
-    names.sort(key=lambda name: (BUILT_IN.index(name) if name in BUILT_IN else len(BUILT_IN), name))
-    return {name: _from_facts(name, facts_about(audit.facts, name)) for name in names}
-
-
-def _from_facts(name: str, facts: dict[str, str]) -> Checklist:
-    if name in BUILT_IN and facts == facts_of(_built_in(name)):
-        return _built_in(name)
-    try:
-        about = json.loads(facts.pop(CHECKLIST_FACT + name))
-        questions = tuple(
-            question._replace(
-                evidence=tuple(Link(*map(tuple, link)) for link in question.evidence),
-                articles=tuple(question.articles),
-            )
-            for question in (Question(*json.loads(text)) for text in facts.values())
-        )
-        return Checklist(name, about["title"], about["version"], questions, about["credit"])
-    except (ValueError, TypeError, LookupError) as error:
-        raise InputError(
-            f"The history's record of the checklist '{name}' has been changed and cannot be read.",
-            remedy="Use a backup of the history file.",
-        ) from error
+    asked = {checklist.name: checklist for checklist in sorted(audit.checklists, key=lambda each: each.name)}
+    ours = {name: _built_in(name) for name in BUILT_IN if name in asked}
+    return ours | {name: each for name, each in asked.items() if name not in ours or each != as_recorded(ours[name])}

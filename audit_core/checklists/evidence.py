@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Mapping
 
-from ..metrics import describe, show
-from ..result import WARNING, Answer, Audit, Finding, Measurement, severity
+from ..registry import dimension
+from ..result import WARNING, Answer, Audit, Checklist, Finding, Link, Measurement, Question, severity
+from ..result.formatting import figure_name, show
 from ..text import counted
-from .definition import Checklist, Link, Question
 
 DIMENSION = "checklist"
 CONTRADICTED = "answer_contradicted"
@@ -17,6 +17,10 @@ def evidence(audit: Audit, question: Question) -> list[Measurement]:
     return sorted(linked, key=lambda figure: severity(figure.verdict))
 
 
+def _group(figure: Measurement) -> tuple[str, ...]:
+    return figure.at(item="", metric="").key
+
+
 def _linked(audit: Audit, link: Link) -> list[Measurement]:
     # Variants are experiments, such as a mitigation, and say nothing about the system as it is.
     figures = [
@@ -24,25 +28,18 @@ def _linked(audit: Audit, link: Link) -> list[Measurement]:
         for figure in audit.measurements
         if figure.metric in link.metrics
         and figure.variant in ("", "unmitigated")
-        and figure.dimension not in (DIMENSION, "study", "sources", "mitigation")
+        and dimension(figure.dimension).of_system
         and figure.value is not None
     ]
     # Where the real decisions were measured, a model trained for the audit does not stand in for them.
     real = {figure.metric for figure in figures if not figure.model}
-    references = {figure[:5] for figure in audit.measurements if figure.metric == "reference"}
+    references = {_group(figure) for figure in audit.measurements if figure.metric == "reference"}
     return [
         figure
         for figure in figures
         if not (figure.model and figure.metric in real)
-        and not (figure[:5] in references and figure.value == 1 and not figure.verdict)
+        and not (_group(figure) in references and figure.value == 1 and not figure.verdict)
     ]
-
-
-def figure_name(figure: Measurement) -> str:
-    """'impact ratio for age <25'."""
-    who = f"{figure.attribute} {figure.group}".strip()
-    details = ", ".join(filter(None, (figure.item, figure.model, figure.variant)))
-    return describe(figure.metric).label + (f" for {who}" if who else "") + (f" ({details})" if details else "")
 
 
 def contradictions(audit: Audit, checklist: Checklist, given: Mapping[str, Answer]) -> Iterator[Finding]:

@@ -5,13 +5,12 @@ from dataclasses import replace
 from statistics import fmean
 
 from ..errors import InputError, suggest
-from ..result import INCONCLUSIVE, Answer, Audit, Finding, Measurement, worst_first
+from ..result import INCONCLUSIVE, Answer, Audit, Checklist, Finding, Measurement, worst_first
 from ..text import counted, fold
-from .definition import Checklist, facts_about, facts_of, recorded
+from .definition import as_recorded, recorded
 from .evidence import DIMENSION, contradictions
 
 POINTS = {"yes": 2, "partly": 1, "no": 0, "n/a": 0}
-ANSWERS = tuple(POINTS)
 _SPELLINGS = {
     **dict.fromkeys(("yes", "y", "true"), "yes"),
     **dict.fromkeys(("partly", "p", "partial", "partially", "planned"), "partly"),
@@ -22,7 +21,7 @@ _SPELLINGS = {
 
 
 def answer_word(typed: str) -> str:
-    """One of ANSWERS, or nothing, from the way in which someone wrote it."""
+    """One of POINTS, or nothing, from the way in which someone wrote it."""
     word = _SPELLINGS.get("".join(fold(typed).replace(".", "").split()))
     if word is None:
         raise InputError(f"'{typed}' is not an answer.", remedy="Write yes, partly, no or n/a, or leave it blank.")
@@ -52,11 +51,11 @@ def with_answers(audit: Audit, checklist: Checklist, answers: Iterable[Answer] |
     rest = without(audit, name)
     if not given:
         return rest
-    facts = facts_of(checklist)
+    asked = {each.name: each for each in audit.checklists} | {name: as_recorded(checklist)}
     return replace(
         rest,
         answers=(*rest.answers, *given.values()),
-        facts=audit.facts if facts == facts_about(audit.facts, name) else {**rest.facts, **facts},
+        checklists=tuple(asked.values()),
         measurements=(*rest.measurements, *_scores(checklist, given)),
         findings=worst_first((*rest.findings, *contradictions(rest, checklist, given), *_caveats(checklist, given))),
     )
@@ -64,11 +63,10 @@ def with_answers(audit: Audit, checklist: Checklist, answers: Iterable[Answer] |
 
 def without(audit: Audit, name: str) -> Audit:
     """The audit with no trace of one checklist."""
-    facts = facts_about(audit.facts, name)
     return replace(
         audit,
         answers=tuple(answer for answer in audit.answers if answer.checklist != name),
-        facts={key: text for key, text in audit.facts.items() if key not in facts},
+        checklists=tuple(each for each in audit.checklists if each.name != name),
         measurements=tuple(m for m in audit.measurements if m.dimension != DIMENSION or m.variant != name),
         findings=tuple(f for f in audit.findings if f.dimension != DIMENSION or f.variant != name),
     )
@@ -78,7 +76,7 @@ def keep_answers(source: Audit, audit: Audit) -> Audit:
     """`audit` with the answers and reviews of `source` as they stand, checked against its own figures."""
     for name, checklist in recorded(source).items():
         audit = with_answers(audit, checklist, answers_to(source, name).values())
-    return replace(audit, reviews=source.reviews)
+    return replace(audit, reviews=source.reviews or audit.reviews)
 
 
 def _scores(checklist: Checklist, given: Mapping[str, Answer]) -> Iterator[Measurement]:

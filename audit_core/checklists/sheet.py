@@ -5,9 +5,8 @@ from pathlib import Path
 
 from ..errors import InputError, suggest
 from ..files import read_text
-from ..result import Answer
+from ..result import Answer, Checklist, Question
 from ..text import fold, restore
-from .definition import Checklist, Question
 from .scoring import answer_word
 
 COLUMNS = ("id", "category", "question", "answer", "note")

@@ -3,13 +3,19 @@
 from collections.abc import Iterator
 
 from ..counting.tally import AttributeTallies
-from ..metrics import describe, show
+from ..metrics.counts import KNOWN_ONLY
+from ..registry import describe
 from ..result import CLEAR, UNDEFINED, WARNING, Entry, Finding, Measurement
+from ..result.formatting import show
 from ..stats.balance import LEVELS, indexes
-from ..stats.rates import Rate, wilson
+from ..stats.rates import Rate
 from ..text import listed, people
+from .context import Context
 
-KNOWN_ONLY = "known only"
+
+def check(context: Context) -> Iterator[Entry]:
+    for attribute in context.counts.attributes:
+        yield from balance(attribute, context.settings.confidence)
 
 
 def balance(attribute: AttributeTallies, confidence: float) -> Iterator[Entry]:
@@ -18,7 +24,7 @@ def balance(attribute: AttributeTallies, confidence: float) -> Iterator[Entry]:
     place = Measurement("balance", attribute=attribute.name, n=total)
     for group, size in sizes.items():
         yield place.at(group=group).of("count", size, n=size)
-        yield place.at(group=group).of("share", *wilson(Rate.counted(size, total), confidence), n=total)
+        yield place.at(group=group).of_rate("share", Rate.counted(size, total), confidence)
     figures = _judged(place, list(sizes.values()))
     yield from figures
     known = [size for group, size in sizes.items() if group not in attribute.unknown]

@@ -11,9 +11,10 @@ from sklearn.neighbors import BallTree, NearestNeighbors
 from ..counting.features import drawn, is_number, left_out
 from ..counting.sample import Sample
 from ..errors import Skipped
-from ..metrics import show
+from ..metrics.counts import TRAINING
 from ..progress import Progress, quiet
 from ..result import Entry, Fact, Measurement
+from ..result.formatting import show
 from .context import Context
 
 NEIGHBOURS = 5
@@ -42,17 +43,21 @@ def check(context: Context) -> Iterator[Entry]:
     yield place.of("consistency_by_chance", float(by_chance), n=len(rows))
 
     features, labelled = _features(sample), context.counts.everyone.rate("base_rate").people
-    yield Fact("features:consistency", ", ".join(features))
+    yield Fact("features", ", ".join(features), "consistency")
     yield Fact(
-        "sample:consistency",
+        "sample",
         f"Consistency is measured on {drawn(len(rows), labelled, seed)} with a label; the same labels dealt at "
         f"random would give {show('consistency', by_chance)}."
-        + " Neighbours are further apart in a sample, so compare only figures from samples of one size."
-        * (len(rows) < labelled)
+        + (
+            " Neighbours are further apart in a sample, so compare only figures from samples of one size."
+            if len(rows) < labelled
+            else ""
+        )
         + left_out(
             (name for name in sample.features if name not in features),
             f"as identifiers, or for having over {MOST_CATEGORIES} categories",
         ),
+        "consistency",
     )
 
 
@@ -63,7 +68,7 @@ def of_training(sample: Sample, training: np.ndarray, seed: int, progress: Progr
     except Skipped:
         return
     value = standardised(_points(sample, rows), sample.label[rows], progress)
-    yield Measurement("bias", variant="training").of("consistency", value, n=len(rows))
+    yield Measurement("bias", variant=TRAINING).of("consistency", value, n=len(rows))
 
 
 def _features(sample: Sample) -> list[str]:

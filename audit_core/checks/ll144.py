@@ -6,20 +6,20 @@ from dataclasses import replace
 from ..counting.counts import count
 from ..counting.tally import AttributeTallies
 from ..errors import Skipped
+from ..metrics.counts import SCORING, SELECTION
 from ..result import UNDEFINED, Entry, Fact, Measurement
 from ..settings import Settings
-from ..stats.rates import Estimate, Rate, ratio, wilson
+from ..settings.specs import Threshold
+from ..stats.rates import Estimate, Rate, ratio
 from ..text import listed
 from .context import Context
 
-SELECTION, SCORING = "ll144", "ll144 scoring"
-"""The variants of these figures."""
 SMALL = 0.02
 
 
 def check(context: Context) -> Iterator[Entry]:
     settings = context.settings
-    decided = settings.prediction or (settings.threshold and settings.threshold.strip().lower() != "median")
+    decided = settings.prediction or (settings.threshold and settings.threshold.cut is not None)
     if not (decided or settings.score or settings.label):
         raise Skipped("they need a decision or a score")
     if len(settings.protected) < 2:
@@ -34,8 +34,8 @@ def check(context: Context) -> Iterator[Entry]:
         lower = settings.lower_scores == settings.helps
         outcome = settings.outcome or ("a high score",)
         plain = replace(settings, label="", prediction="", other=(), adverse=(), favourable=outcome)
-        halves = count(context.table, replace(plain, threshold="median", lower_scores=lower))
-        yield Fact("ll144:scoring", halves.reading.decision.rule.partition(" means ")[0].rstrip(","))
+        halves = count(context.table, replace(plain, threshold=Threshold(None), lower_scores=lower))
+        yield Fact("ll144", halves.reading.decision.condition, "scoring")
         for attribute in halves.attributes:
             yield from _table(attribute, SCORING, "selection_rate", True, settings)
 
@@ -55,7 +55,7 @@ def _table(attribute: AttributeTallies, variant: str, metric: str, helps: bool, 
         here = place.at(group=group)
         yield here.of("count", rate.people, n=rate.people)
         yield here.of("selected", rate.cases, n=rate.people)
-        yield here.of("selection_rate", *wilson(rate, settings.confidence), n=rate.people)
+        yield here.of_rate("selection_rate", rate, settings.confidence)
         if group in small:
             yield here.of("left_out", 1, n=rate.people)
         else:

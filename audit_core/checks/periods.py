@@ -5,14 +5,16 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ..errors import Skipped
-from ..metrics import describe, show
+from ..metrics.outcome_kinds import DECISIONS, LABELS
+from ..registry import describe
 from ..result import WARNING, Entry, Finding, Measurement
+from ..result.formatting import show
 from ..stats import changes as change_tests
 from ..stats.confusion import Tally
 from ..stats.rates import Estimate, Rate, ratio
 from .context import Context
 from .fairness.decisions import rate_of
-from .fairness.references import DECISIONS, LABELS, Breakdown, breakdown, named_references
+from .fairness.references import Breakdown, breakdown, named_references
 
 DIMENSION = "periods"
 OVERALL = "overall"

@@ -7,18 +7,20 @@ from ..counting.counts import Counts
 from ..counting.numbers import double
 from ..counting.tally import AttributeTallies
 from ..errors import InputError, Skipped
-from ..metrics import describe, show, show_interval
-from ..result import UNDEFINED, WARNING, Entry, Finding, Measurement
+from ..metrics.counts import QUARTILES
+from ..metrics.metric import BANDS
+from ..registry import describe
+from ..result import UNDEFINED, WARNING, Entry, Finding, Layer, Measurement
+from ..result.formatting import show, show_interval
 from ..stats.auc import auc_interval
 from ..stats.confusion import NAMED, OTHER
 from ..stats.means import Moments, standardised
-from ..stats.rates import Rate, critical, wilson
+from ..stats.rates import Rate, critical
 from ..stats.significance import fisher, holm, two_sided
 from .context import Context
 from .fairness.references import named_references
 from .fairness.verdicts import eligible
 
-QUARTILES = ("min", "q1", "median", "q3", "max")
 BINS = 10
 LARGEST = 1e100
 NOTABLE = 0.2
@@ -154,11 +156,13 @@ def _calibration(context: Context, scores: _Scores, place: Measurement, low: flo
         f"SELECT g, {band}, sum(people * label), sum(people), fsum(people * score) FROM {scores.cells} "
         f"WHERE label IN ({OTHER}, {NAMED}) GROUP BY ALL"
     )
+    bands = [" to ".join(f"{start + edge * width:.{digits}g}" for edge in (step, step + 1)) for step in range(BINS)]
+    counted = list(scores.by_group(sql))
+    yield Layer(BANDS, settings.score, tuple(bands[step] for step in sorted({step for _, step, *_ in counted})))
     misses: dict[str, list[tuple[float, int]]] = {}
-    for group, step, hits, total, summed in scores.by_group(sql):
-        item = " to ".join(f"{start + edge * width:.{digits}g}" for edge in (step, step + 1))
-        yield place.at(group=group, item=item).of(
-            "calibration", *wilson(Rate.counted(hits, total), settings.confidence), n=total
+    for group, step, hits, total, summed in counted:
+        yield place.at(group=group, item=bands[step]).of_rate(
+            "calibration", Rate.counted(hits, total), settings.confidence
         )
         misses.setdefault(group, []).append((abs(hits - (total - summed if settings.lower_scores else summed)), total))
     for group, found in misses.items() if chances else ():

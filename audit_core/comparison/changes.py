@@ -3,28 +3,31 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from ..checks.fairness.decisions import RATES
-from ..checks.fairness.strata import ADJUSTED
 from ..history.saves import EDITED
-from ..metrics import describe
+from ..metrics.metric import Role
+from ..registry import describe, dimension
 from ..result import Audit, Measurement
+from ..result.measurement import FIELDS
 from ..stats import changes as change_tests
 from ..stats.changes import CHANGED, GONE, IMPROVED, INCOMPARABLE, NEW, NOISE, SAME, WORSENED, Shift
 from ..stats.rates import Estimate
 from .matching import OTHER_REFERENCE, Matching
 from .other_changes import OtherChange, other_changes
-from .recorded import BESIDE_A_RATIO, CONTRASTS, COUNTED_RATES, Recorded, key_of, restated, table_of
+from .recorded import Names, Recorded, combining, restated
 from .verify import close
 
-FIELDS = (*Measurement._fields, "previous", "change", "change_low", "change_high", "trend", "reason")
-ERROR_RATIOS = ("fpr_ratio", "fnr_ratio", "fdr_ratio")
-JUDGED = ("impact_ratio", ADJUSTED, "disparate_impact", *ERROR_RATIOS)
-"""The ratios that an audit gives its verdicts on, the weightiest first."""
+CHANGE_FIELDS = (*FIELDS, "previous", "change", "change_low", "change_high", "trend", "reason")
 
-_HEADCOUNTS = (
-    *("rows_read", "rows_used", "rows_excluded", "people", "count", "unknown", "articles"),
-    *("positives", "negatives", "selected", "tp", "fp", "tn", "fn"),
-)
+
+def is_main(figure: Measurement, intersection: bool) -> bool:
+    """A judged ratio of one attribute's whole group."""
+    return bool(describe(figure.metric).judged) and not (figure.item or figure.variant or intersection)
+
+
+def is_headline(figure: Measurement, intersection: bool) -> bool:
+    """The figures that a reader follows from audit to audit. A checklist's name is its variant."""
+    whole = not (figure.attribute or figure.item) and (not figure.variant or figure.dimension == "checklist")
+    return is_main(figure, intersection) or (whole and Role.HEADLINE in describe(figure.metric).role)
 
 
 class Change(NamedTuple):
@@ -36,10 +39,25 @@ class Change(NamedTuple):
     change: Estimate = Estimate()
     reason: str = ""
     """Why it is not comparable."""
+    intersection: bool = False
+
+    @property
+    def is_main(self) -> bool:
+        return is_main(self.figure, self.intersection)
+
+    @property
+    def is_headline(self) -> bool:
+        return is_headline(self.figure, self.intersection)
 
     def row(self) -> tuple[Any, ...]:
-        """The values of FIELDS."""
-        return (*self.figure, self.previous.value if self.previous else None, *self.change, self.trend, self.reason)
+        """The values of CHANGE_FIELDS."""
+        return (
+            *self.figure.row(),
+            self.previous.value if self.previous else None,
+            *self.change,
+            self.trend,
+            self.reason,
+        )
 
 
 @dataclass(frozen=True)
@@ -57,22 +75,19 @@ class Comparison:
         return {change.trend for change in self.changes}
 
 
-def is_main(figure: Measurement) -> bool:
-    """A judged ratio of one attribute's whole group."""
-    return figure.metric in JUDGED and not (figure.item or figure.variant or " & " in figure.attribute)
-
-
 def compare(earlier: Audit, later: Audit) -> Comparison:
-    matching = Matching(Recorded(earlier), Recorded(later))
+    names = Names((earlier, later))
+    matching = Matching(Recorded(earlier, names), Recorded(later, names))
     judge = _Judge(matching)
     changes = judge.settle([judge.first_look(figure) for figure in later.measurements])
     changes = _without_trade_offs(changes)
     for key, previous in matching.earlier.figures.items():
         if key not in matching.later.figures:
             # What the earlier audit said of today's reference group has not gone: it has no counterpart.
-            displaced = matching.other_reference(previous) and key[3] in matching.later.groups(previous)
+            displaced = matching.other_reference(previous) and names.group(previous) in matching.later.groups(previous)
             trend, reason = (INCOMPARABLE, OTHER_REFERENCE) if displaced else (GONE, "")
-            changes.append(Change(previous.of(previous.metric), previous, trend, reason=reason))
+            intersection = earlier.is_pair(previous.attribute)
+            changes.append(Change(previous.of(previous.metric), previous, trend, Estimate(), reason, intersection))
     return Comparison(
         earlier, later, tuple(changes), tuple(other_changes(matching)), matching.same_rows, len(judge.shifts)
     )
@@ -80,11 +95,12 @@ def compare(earlier: Audit, later: Audit) -> Comparison:
 
 def _without_trade_offs(changes: list[Change]) -> list[Change]:
     """A threshold trades one kind of error for the other, so accuracy says if that is better or worse."""
-    overall = {change.figure[:6]: change.trend for change in changes if change.figure.metric == "accuracy"}
+    overall = {change.figure.key: change.trend for change in changes if change.figure.metric == "accuracy"}
 
     def is_traded(change: Change) -> bool:
         figure, trend = change.figure, change.trend
-        return figure.metric in RATES and trend in (IMPROVED, WORSENED) and overall.get(figure[:6]) != trend
+        is_rate = trend in (IMPROVED, WORSENED) and Role.TALLIED in describe(figure.metric).role
+        return is_rate and overall.get(figure.at(metric="accuracy").key) != trend
 
     return [change._replace(trend=CHANGED) if is_traded(change) else change for change in changes]
 
@@ -92,7 +108,7 @@ def _without_trade_offs(changes: list[Change]) -> list[Change]:
 class _Judge:
     def __init__(self, matching: Matching) -> None:
         self.matching = matching
-        self.earlier, self.later = matching.earlier, matching.later
+        self.earlier, self.later, self.names = matching.earlier, matching.later, matching.names
         self.confidence = matching.new.confidence
         self.rounded = any(EDITED in each.audit.facts for each in (self.earlier, self.later))
         self.shifts: dict[Measurement, Shift] = {}
@@ -113,7 +129,7 @@ class _Judge:
                 describe(figure.metric).better, Estimate(previous.value), Estimate(figure.value)
             )
             return Change(figure, previous, SAME if same else trend, Estimate(change, change, change))
-        if figure.metric in BESIDE_A_RATIO or (same and figure.low is None):
+        if Role.RESTATES in describe(figure.metric).role or (same and figure.low is None):
             return Change(figure, previous, SAME if same else NOISE, Estimate(change))
         shift = self._shift(previous, figure, change)
         if shift and not same:
@@ -124,50 +140,55 @@ class _Judge:
         return Change(figure, previous, SAME if same else NOISE, estimate)
 
     def _shift(self, previous: Measurement, figure: Measurement, change: float) -> Shift | None:
-        both = (self.earlier, self.later)
-        if figure.metric in _HEADCOUNTS:
+        both, metric = (self.earlier, self.later), describe(figure.metric)
+        if Role.HEADCOUNT in metric.role:
             return change_tests.of_variance(change, (previous.value or 0) + (figure.value or 0))
-        if figure.metric in COUNTED_RATES and figure.low is not None and figure.dimension != "mitigation":
-            old, new = (each.rate(figure) for each in both)
-            if old and new:
-                return change_tests.of_rates(old, new)
-        if figure.metric in CONTRASTS and (reference := self.later.reference(figure)):
+        if Role.TALLIED in metric.role and dimension(figure.dimension).counted and previous.rate and figure.rate:
+            return change_tests.of_rates(previous.rate, figure.rate)
+        if metric.contrast and (reference := self.later.reference(figure)):
             before, after = (each.rates(figure, reference) for each in both)
             if before and after:
-                return change_tests.of_contrasts(CONTRASTS[figure.metric].combine, before, after)
+                return change_tests.of_contrasts(combining(metric.contrast), before, after)
         if figure.low is not None and previous.low is not None:
             levels = (self.matching.old.confidence, self.confidence)
-            return change_tests.of_intervals(Estimate(*previous[7:10]), Estimate(*figure[7:10]), levels)
+            return change_tests.of_intervals(previous.estimate, figure.estimate, levels)
         if figure.attribute and not figure.group:
-            if table_of(figure) not in self._variances:
-                self._variances[table_of(figure)] = [each.variances(figure) for each in both]
-            variances = [found.get(figure.metric) for found in self._variances[table_of(figure)]]
+            if self.names.table(figure) not in self._variances:
+                self._variances[self.names.table(figure)] = [each.variances(figure) for each in both]
+            variances = [found.get(figure.metric) for found in self._variances[self.names.table(figure)]]
             if None not in variances:
                 self._summaries.add(figure)
                 return change_tests.of_variance(change, sum(filter(None, variances)))
         return None
 
     def settle(self, changes: list[Change]) -> list[Change]:
-        families = [{f: shift for f, shift in self.shifts.items() if is_main(f) == main} for main in (True, False)]
+        families = [
+            {f: shift for f, shift in self.shifts.items() if self._is_main(f) == main} for main in (True, False)
+        ]
         real = set() if self.matching.only_redrawn else change_tests.beyond_noise(families, self.confidence)
         # The widest gap in a table grows as its groups shrink, so it needs a real change in one of its rates.
         moved = {
-            table_of(figure.at(variant=""))
+            self.names.table(figure.at(variant=""))
             for figure in real
-            if figure.metric in COUNTED_RATES or figure.metric in CONTRASTS
+            if Role.TALLIED in describe(figure.metric).role or describe(figure.metric).contrast
         }
-        real -= {figure for figure in self._summaries if table_of(figure.at(variant="")) not in moved}
-        real_keys = set(map(key_of, real))
+        real -= {figure for figure in self._summaries if self.names.table(figure.at(variant="")) not in moved}
+        real_keys = set(map(self.names.key, real))
 
         def settled(change: Change) -> Change:
             figure, previous = change.figure, change.previous
             if change.trend != NOISE or not previous:
                 return change
-            if figure.metric in BESIDE_A_RATIO:
-                return change._replace(trend=CHANGED) if key_of(restated(figure)) in real_keys else change
+            if Role.RESTATES in describe(figure.metric).role:
+                return change._replace(trend=CHANGED) if self.names.key(restated(figure)) in real_keys else change
             if figure not in real:
                 return change
-            estimates = (Estimate(*each[7:10]) for each in (previous, figure))
-            return change._replace(trend=change_tests.direction(describe(figure.metric).better, *estimates))
+            return change._replace(
+                trend=change_tests.direction(describe(figure.metric).better, previous.estimate, figure.estimate)
+            )
 
-        return [settled(change) for change in changes]
+        pairs = {each.name for each in self.later.audit.attributes if each.parts}
+        return [settled(change)._replace(intersection=change.figure.attribute in pairs) for change in changes]
+
+    def _is_main(self, figure: Measurement) -> bool:
+        return is_main(figure, self.later.audit.is_pair(figure.attribute))

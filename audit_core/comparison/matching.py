@@ -1,26 +1,19 @@
 """Finds a figure's counterpart in an earlier audit, and says when the two do not measure the same thing."""
 
-import re
 from functools import cached_property
 from typing import NamedTuple
 
 from ..checklists import answers_to, recorded
-from ..checks.fairness.strata import ADJUSTED
 from ..history.imported import IMPORTED
+from ..metrics.counts import ADJUSTED, TRAINING
+from ..metrics.metric import STRATA, Role
+from ..registry import describe, dimension
 from ..result import Audit, Measurement
 from ..settings import Settings
 from ..text import fold
-from .recorded import BESIDE_A_RATIO, CONTRASTS, Recorded, is_number, parts
+from .recorded import Recorded
 from .verify import is_repeatable
 
-_AGAINST_A_SCORE = ("standardised_mean_difference", "error_difference", "score_reference")
-_AGAINST_A_RATE = (*CONTRASTS, *BESIDE_A_RATIO, ADJUSTED, "reference")
-_WITHOUT_OUTCOMES = ("data", "balance", "proxies", "sources", "checklist")
-_WITHOUT_LABELS = (
-    *("selected", "selection_rate", "impact_ratio", "adverse_ratio", ADJUSTED, "reference", "mean_score"),
-    *("independence", "demographic_parity_difference", "below_four_fifths", "shortfall"),
-)
-_COUNTED = ("data", "balance", "bias", "fairness", "periods")
 _OF_THE_DRAW = ("seed", "seeds", "permutations", "data", "workers")
 """Settings that choose the random draws, or that change no figure once the hashes agree."""
 OTHER_REFERENCE = "the reference group differs"
@@ -36,7 +29,7 @@ class Matching:
     """Two audits, both seen against the later one's reference groups."""
 
     def __init__(self, earlier: Recorded, later: Recorded) -> None:
-        self.earlier, self.later = earlier, later
+        self.earlier, self.later, self.names = earlier, later, later.names
         self.old, self.new = earlier.audit.settings, later.audit.settings
         self._unlike: dict[tuple[str, str], str] = {}
 
@@ -51,7 +44,7 @@ class Matching:
         old, new = (
             (
                 each.version,
-                {name: digest for name, digest in each.facts.items() if name.startswith("sha256")},
+                each.facts_named("sha256"),
                 {name: value for name, value in each.settings.options().items() if name not in _OF_THE_DRAW},
             )
             for each in (self.earlier.audit, self.later.audit)
@@ -62,11 +55,11 @@ class Matching:
         """Whether any difference in a figure is real. Another seed draws other rows from the same file."""
         if figure.dimension == "checklist":
             return True
-        counted = figure.dimension in _COUNTED and not figure.model and figure.variant != "training"
+        counted = dimension(figure.dimension).counted and not figure.model and figure.variant != TRAINING
         drawn_alike = figure.dimension != "study" and all(
             getattr(self.old, name) == getattr(self.new, name) for name in ("seed", "model_rows")
         )
-        return self.same_rows and (drawn_alike or (counted and figure.metric != "consistency"))
+        return self.same_rows and (drawn_alike or (counted and Role.SAMPLED not in describe(figure.metric).role))
 
     def match(self, figure: Measurement) -> Match:
         previous = self.earlier.find(figure)
@@ -79,14 +72,13 @@ class Matching:
         return Match(previous, self._obstacle(previous, figure) if previous else "")
 
     def other_reference(self, figure: Measurement) -> bool:
-        if figure.metric not in _AGAINST_A_RATE and figure.metric not in _AGAINST_A_SCORE:
+        if not (kind := describe(figure.metric).reference):
             return False
-        kind = "score_reference" if figure.metric in _AGAINST_A_SCORE else "reference"
         old, new = (each.reference(figure, kind) for each in (self.earlier, self.later))
-        return bool(old and new and parts(*old[3:5]) != parts(*new[3:5]))
+        return bool(old and new and self.names.group(old) != self.names.group(new))
 
     def _was_there(self, figure: Measurement) -> bool:
-        return parts(*figure[3:5]) in self.earlier.groups(figure)
+        return self.names.group(figure) in self.earlier.groups(figure)
 
     def _obstacle(self, previous: Measurement, figure: Measurement) -> str:
         if figure.dimension == "checklist":
@@ -100,10 +92,10 @@ class Matching:
             return obstacle
         if not is_repeatable(figure):
             return "timings and votes vary from run to run"
+        if previous.withheld or figure.withheld:
+            return "it is withheld"
         if (previous.value is None) != (figure.value is None):
             return "it is undefined in one of the audits"
-        if figure.value is not None and not (is_number(previous.value) and is_number(figure.value)):
-            return "it is withheld"
         return ""
 
     @cached_property
@@ -116,15 +108,16 @@ class Matching:
         return meaning(self.old) != meaning(self.new)
 
     def _other_meaning(self, figure: Measurement) -> str:
-        if figure.dimension in _WITHOUT_OUTCOMES:
+        metric, declared = describe(figure.metric), dimension(figure.dimension)
+        if not declared.uses_outcome:
             return ""
         if self._other_outcome:
             return "the named outcome differs"
-        needs_label = figure.dimension != "fairness" or figure.model or figure.metric not in _WITHOUT_LABELS
+        needs_label = figure.dimension != "fairness" or figure.model or Role.UNLABELLED not in metric.role
         if needs_label and self.old.label and self.new.label and fold(self.old.label) != fold(self.new.label):
             return "the label column differs"
-        stratified = figure.metric == ADJUSTED or (figure.item and figure.metric in (*CONTRASTS, "selection_rate"))
-        if stratified and figure.dimension != "periods" and fold(self.old.within) != fold(self.new.within):
+        stratified = figure.metric == ADJUSTED or (figure.item and metric.layer == STRATA)
+        if stratified and not declared.layer and _factor(self.old) != _factor(self.new):
             return "the like-with-like factor differs"
         return ""
 
@@ -137,21 +130,24 @@ class Matching:
     def _other_groups(self, figure: Measurement) -> str:
         if not figure.attribute:
             return ""
-        involved = set(parts(figure.attribute, figure.group))
+        involved = set(self.names.group(figure))
         if not figure.group:
             if self.earlier.groups(figure) != self.later.groups(figure):
                 return "the groups differ"
             involved = {group for group in self._redefined if (group[0], "") in involved}
-        elif figure.metric in _AGAINST_A_RATE and (reference := self.later.reference(figure)):
-            involved |= set(parts(*reference[3:5]))
+        elif describe(figure.metric).reference == "reference" and (reference := self.later.reference(figure)):
+            involved |= set(self.names.group(reference))
         return "a group was defined differently" if involved & self._redefined else ""
+
+
+def _factor(settings: Settings) -> object:
+    return settings.within and (fold(settings.within.column), settings.within.cuts)
 
 
 def _joins(settings: Settings) -> dict[tuple[str, str], set[str]]:
     joins: dict[tuple[str, str], set[str]] = {}
-    for typed in settings.group:
-        if found := re.fullmatch(r"(.*?):((?:[<>]=|[^=])+)=(.*)", typed, re.DOTALL):
-            joins.setdefault((fold(found[1]), fold(found[2])), set()).update(map(fold, found[3].split(",")))
+    for group in settings.group:
+        joins.setdefault((fold(group.column), fold(group.name)), set()).update(map(fold, group.values))
     return joins
 
 
@@ -162,7 +158,7 @@ def _unlike_checklists(earlier: Audit, later: Audit, name: str, category: str) -
     def asked(audit: Audit, answered_only: bool) -> set[tuple[str, ...]]:
         checklist, answers = recorded(audit).get(name), answers_to(audit, name)
         return {
-            question[:3]
+            (question.id, question.category, question.text)
             for question in (checklist.questions if checklist else ())
             if category in ("", question.category)
             and not (answered_only and not (question.id in answers and answers[question.id].answer))

@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 from ..checklists import answers_to, recorded
 from ..history.saves import EDITED, subject
-from ..metrics import show
-from ..result import Audit, Measurement
+from ..result import Audit
+from ..result.formatting import show
 from ..stats.significance import gap
 from .matching import Matching
-from .recorded import parts
 
 _NOT_SETTINGS_OF_THE_AUDIT = ("data", "workers")
 _FACTS = {"cuts": "bands of", "sha256": "model file", "model": "model", "features": "features of"}
@@ -45,15 +44,11 @@ def other_changes(matching: Matching) -> Iterator[OtherChange]:
             yield OtherChange(what, old.get(what, "default"), new.get(what, "default"))
     for reference in matching.later.references.values():
         before = matching.earlier.reference(reference, reference.metric)
-        if before and matching.other_reference(reference) and _is_plain(reference):
+        is_plain = reference.metric == "reference" and not (reference.variant or later.is_pair(reference.attribute))
+        if before and is_plain and reference.dimension in _TABLES and matching.other_reference(reference):
             model = f", {reference.model}" if reference.model else ""
             what = f"{reference.attribute} reference, {_TABLES[reference.dimension]}{model}"
             yield OtherChange(what, before.group, f"{reference.group}, used for both")
-
-
-def _is_plain(figure: Measurement) -> bool:
-    single = len(parts(figure.attribute, "")) == 1
-    return single and figure.metric == "reference" and figure.dimension in _TABLES and not figure.variant
 
 
 def _data(audit: Audit) -> tuple[str, str, str]:
@@ -67,10 +62,9 @@ def _described(audit: Audit) -> dict[str, str]:
         for name, value in audit.settings.options().items()
         if name not in _NOT_SETTINGS_OF_THE_AUDIT
     }
-    for name, text in audit.facts.items():
-        kind, _, about = name.partition(":")
-        if about and kind in _FACTS:
-            described[f"{_FACTS[kind]} {about}"] = text[:8] if kind == "sha256" else text
+    for fact in audit.provenance:
+        if fact.about and fact.name in _FACTS:
+            described[f"{_FACTS[fact.name]} {fact.about}"] = fact.text[:8] if fact.name == "sha256" else fact.text
     if rule := audit.facts.get("rule"):
         described["rule"] = rule
     for name, checklist in recorded(audit).items():
@@ -82,7 +76,8 @@ def _described(audit: Audit) -> dict[str, str]:
 
 def _group_mix(matching: Matching) -> Iterator[OtherChange]:
     """For each attribute, the group whose share moved most surely, if any did."""
-    shares = [m for m in matching.later.audit.select("balance", metric="share") if len(parts(*m[3:5])) == 1]
+    later = matching.later.audit
+    shares = [figure for figure in later.select("balance", metric="share") if not later.is_pair(figure.attribute)]
     moved: dict[str, tuple[float, OtherChange]] = {}
     for share in shares:
         old, new = matching.earlier.rate(share), matching.later.rate(share)

@@ -1,16 +1,15 @@
 """A comparison in a few sentences, and in the shape that scripts read."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any
 
-from ..checklists import figure_name
-from ..metrics import describe, show
+from ..registry import describe
 from ..result import FLAGGED, UNDEFINED, WARNING, Finding, Measurement
+from ..result.formatting import figure_name, show
 from ..stats.changes import CHANGED, GONE, IMPROVED, INCOMPARABLE, NEW, NOISE, SAME, WORSENED
 from ..text import counted, listed
-from .changes import FIELDS, JUDGED, Change, Comparison, is_main
-from .other_changes import changed_answers
+from .changes import Change, Comparison
 
 NOTHING_COMPARABLE = "nothing_comparable"
 TOLD = 3
@@ -25,21 +24,12 @@ def name_of(figure: Measurement) -> str:
     return f"{figure.variant} {describe(figure.metric).label}" + (f" for {figure.item}" if figure.item else "")
 
 
-def is_headline(figure: Measurement) -> bool:
-    """The figures that a reader follows from audit to audit."""
-    if figure.dimension == "checklist":
-        return (figure.item, figure.metric) == ("", "score")
-    whole = not (figure.attribute or figure.item or figure.variant)
-    return is_main(figure) or (whole and figure.dimension == "fairness" and figure.metric in ("accuracy", "auc"))
+def rank(change: Change) -> float:
+    return describe(change.figure.metric).judged or math.inf
 
 
-def rank(change: Change) -> int:
-    return JUDGED.index(change.figure.metric) if change.figure.metric in JUDGED else len(JUDGED)
-
-
-def weightiest_first(change: Change) -> tuple[bool, bool, int, float]:
-    figure = change.figure
-    return not is_headline(figure), " & " in figure.attribute, rank(change), -abs(change.change.value or 0)
+def weightiest_first(change: Change) -> tuple[bool, bool, float, float]:
+    return not change.is_headline, change.intersection, rank(change), -abs(change.change.value or 0)
 
 
 def findings(comparison: Comparison) -> Iterator[Finding]:
@@ -53,9 +43,9 @@ def findings(comparison: Comparison) -> Iterator[Finding]:
         message = f"New, with nothing to compare it with: {name_of(figure)} is {show(figure.metric, figure.value)}."
         yield figure.finding(NEW, FLAGGED, message)
     yield from _told(IMPROVED, by_trend.get(IMPROVED, []))
-    yield from _told(CHANGED, [c for c in by_trend.get(CHANGED, []) if is_main(c.figure)])
+    yield from _told(CHANGED, [c for c in by_trend.get(CHANGED, []) if c.is_main])
     compared = {WORSENED, IMPROVED, CHANGED, NOISE, SAME}
-    ratios = {change.trend for change in comparison.changes if is_main(change.figure)}
+    ratios = {change.trend for change in comparison.changes if change.is_main}
     if not by_trend.keys() & compared:
         yield Finding(NOTHING_COMPARABLE, UNDEFINED, "No figure of these two audits can be compared.")
     elif comparison.later.kind == "audit" and ratios - {NEW} and not ratios & compared:
@@ -65,15 +55,15 @@ def findings(comparison: Comparison) -> Iterator[Finding]:
     if still := [c for t in (NOISE, SAME) for c in by_trend.get(t, []) if _is_flagged_headline(c)]:
         message = f"No change beyond noise, but flagged: {listed((name_of(c.figure) for c in still), TOLD)}."
         yield Finding("unchanged_but_flagged", FLAGGED, message)
-    reasons = Counter(c.reason for c in by_trend.get(INCOMPARABLE, []) if is_headline(c.figure))
-    if gone := sum(is_headline(c.figure) for c in by_trend.get(GONE, [])):
+    reasons = Counter(c.reason for c in by_trend.get(INCOMPARABLE, []) if c.is_headline)
+    if gone := sum(c.is_headline for c in by_trend.get(GONE, [])):
         reasons["the later audit no longer has such a group or figure"] = gone
     for reason, number in reasons.most_common():
         yield Finding("not_comparable", UNDEFINED, f"{counted(number, 'main figure')} cannot be compared: {reason}.")
 
 
 def _is_flagged_headline(change: Change) -> bool:
-    return change.figure.verdict == FLAGGED and is_headline(change.figure)
+    return change.figure.verdict == FLAGGED and change.is_headline
 
 
 def _calm(by_trend: dict[str, list[Change]]) -> str:
@@ -90,26 +80,14 @@ def _calm(by_trend: dict[str, list[Change]]) -> str:
 
 def _told(trend: str, changes: list[Change]) -> Iterator[Finding]:
     verdict = WARNING if trend == WORSENED else ""
-    headlines = [change for change in changes if is_headline(change.figure)]
+    headlines = [change for change in changes if change.is_headline]
     told = (headlines or changes)[:TOLD]
     for change in told:
         figure, previous = change.figure, change.previous or change.figure
         message = (
             f"{_OPENINGS[trend]}: {name_of(figure)} went from {show(figure.metric, previous.value)} "
-            f"to {show(figure.metric, figure.value)}{', and is flagged' * (figure.verdict == FLAGGED)}."
+            f"to {show(figure.metric, figure.value)}{', and is flagged' if figure.verdict == FLAGGED else ''}."
         )
         if change is told[-1] and len(changes) > len(told):
             message += f" {counted(len(changes) - len(told), 'other figure')} {trend} too."
         yield figure.finding(trend, verdict, message)
-
-
-def to_dict(comparison: Comparison) -> dict[str, Any]:
-    """What `compare --format json` prints."""
-    earlier, later = comparison.earlier, comparison.later
-    return later.to_dict() | {
-        "earlier": earlier.to_dict()["run"],
-        "measurements": [dict(zip(FIELDS, change.row(), strict=True)) for change in comparison.changes],
-        "findings": [finding._asdict() for finding in findings(comparison)],
-        "circumstances": [each._asdict() for each in comparison.other_changes],
-        "answers": [each._asdict() for each in changed_answers(earlier, later)],
-    }

@@ -14,13 +14,13 @@ from ..demo import is_demo, quarter_of, write_demo
 from ..errors import InputError
 from ..history.records import UNKNOWN_SETTING
 from ..history.saves import EDITED
+from ..metrics.metric import Role
 from ..progress import Progress, quiet
-from ..result import Audit, Finding, Measurement
+from ..registry import describe
+from ..result import FLAGGED, Audit, Finding, Measurement
+from ..result.measurement import READING
 from ..secrets import is_address
 from ..settings import Settings
-
-_VOTES = ("votes_understandable", "votes_acceptable")
-_TIMINGS = ("train_seconds", "decision_seconds", "energy_estimate", "co2_estimate")
 
 
 class Difference(NamedTuple):
@@ -49,8 +49,7 @@ class Verification:
 
 
 def is_repeatable(figure: Measurement) -> bool:
-    """Timings vary from run to run, and votes come from the auditor."""
-    return figure.metric not in (*_TIMINGS, *_VOTES)
+    return Role.UNREPEATABLE not in describe(figure.metric).role
 
 
 def close(first: float | None, second: float | None, rounded: bool = False) -> bool:
@@ -78,14 +77,24 @@ def verify(
     differences = [
         Difference(old.get(key), new.get(key))
         for key in old | new
-        if not (key in old and key in new and _agree(old[key], new[key], EDITED in audit.facts))
+        if key not in old or key not in new or differing(old[key], new[key], EDITED in audit.facts)
     ]
     problems = (*_changed_hashes(audit, again), *_changed_findings(audit, again))
     return Verification(audit, again, len(old), tuple(differences), problems)
 
 
-def _agree(old: Measurement, new: Measurement, rounded: bool) -> bool:
-    return old[10:] == new[10:] and all(close(a, b, rounded) for a, b in zip(old[7:10], new[7:10], strict=True))
+def readings(figure: Measurement) -> dict[str, Any]:
+    """All that is recorded at a figure's place."""
+    return {name: getattr(figure, name) for name in READING} | {"numerator": figure.rate and figure.rate.hits}
+
+
+def differing(old: Measurement, new: Measurement, rounded: bool = False) -> str:
+    """The first of their readings that differs, if any does."""
+    theirs = readings(new)
+    for name, value in readings(old).items():
+        if value != theirs[name] and (name in ("n", "verdict") or not close(value, theirs[name], rounded)):
+            return name
+    return ""
 
 
 def _repeated(audit: Audit, folder: Path, trust: bool, progress: Progress, moved: Mapping[str, Any]) -> Audit:
@@ -96,7 +105,7 @@ def _repeated(audit: Audit, folder: Path, trust: bool, progress: Progress, moved
             f"This audit ({audit.kind}) has no data or answers to recompute it from.",
             remedy="Choose another with --audit; audit-tui history FILE lists them.",
         )
-    if unknown := [name.removeprefix(UNKNOWN_SETTING) for name in audit.facts if name.startswith(UNKNOWN_SETTING)]:
+    if unknown := list(audit.facts_named(UNKNOWN_SETTING)):
         raise InputError(
             f"This audit was made with a value of --{unknown[0]} that this release cannot use.",
             remedy=f"Verify it with audit-tui {audit.version}.",
@@ -146,25 +155,19 @@ def _located(settings: Settings, folder: Path, moved: dict[str, Any]) -> Setting
 
 
 def _changed_hashes(audit: Audit, again: Audit) -> Iterator[Finding]:
-    for name, digest in audit.facts.items():
-        if name.partition(":")[0] == "sha256" and again.facts.get(name) != digest:
-            yield Finding(
-                "hash_differs",
-                "flagged",
-                f"{name.partition(':')[2] or 'The data'} is not the file that was audited: its SHA-256 is "
-                f"{again.facts.get(name, 'not known')}, and {digest} was recorded.",
-                "data",
-                item=name,
+    for fact in audit.provenance:
+        if fact.name == "sha256" and again.facts.get(fact.key) != fact.text:
+            message = (
+                f"{fact.about or 'The data'} is not the file that was audited: its SHA-256 is "
+                f"{again.facts.get(fact.key, 'not known')}, and {fact.text} was recorded."
             )
+            yield Finding("hash_differs", FLAGGED, message, "data", item=fact.key)
 
 
 def _changed_findings(audit: Audit, again: Audit) -> Iterator[Finding]:
     # Another release may word a finding differently, and a moved file has another name.
     worded = audit.version == again.version and audit.settings == again.settings
-    old, new = (
-        {(f.key, f.verdict, f.message if worded else ""): f for f in each.findings if f.dimension != "cost"}
-        for each in (audit, again)
-    )
+    old, new = ({(f.key, f.verdict, f.message if worded else ""): f for f in each.findings} for each in (audit, again))
     for ours, others, lead in ((old, new, "Recorded, but not found again"), (new, old, "Found, but not recorded")):
         for key, finding in ours.items():
             if key not in others:

@@ -3,12 +3,15 @@
 import hashlib
 import math
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import combinations
 
 from ..errors import InputError
+from ..metrics.metric import PERIODS, STRATA
 from ..readers.table import SourceTable
-from ..result import MISSING, Fact
+from ..result import MISSING, Attribute, Fact, Layer, joined
 from ..settings import Settings
 from ..stats.confusion import UNKNOWN, Tally
 from ..text import plain
@@ -43,13 +46,23 @@ class Counts:
         )
         return "scored"
 
+    def structure(self) -> Iterator[Attribute | Layer]:
+        yield from (each.structure for each in self.attributes)
+        first = self.attributes[0]
+        for kind, grouping, levels in (
+            (STRATA, self.reading.stratum, first.strata),
+            (PERIODS, self.reading.period, first.periods),
+        ):
+            if grouping and levels:
+                yield Layer(kind, grouping.name, tuple(levels))
+
     def facts(self) -> list[Fact]:
         reading = self.reading
         tallies = sorted((a.name.casefold(), sorted(a.groups.values())) for a in self.attributes)
         return [
             Fact("counts_sha256", hashlib.sha256(repr(tallies).encode()).hexdigest()),
             Fact("rule", " ".join(filter(None, (reading.label.rule, reading.decision.rule)))),
-            *(Fact(f"cuts:{g.name}", ",".join(map(plain, g.edges))) for g in reading.groupings if g.edges),
+            *(Fact("cuts", ",".join(map(plain, g.edges)), g.name) for g in reading.groupings if g.edges),
         ]
 
 
@@ -62,6 +75,9 @@ def count(table: SourceTable, settings: Settings) -> Counts:
 
 
 def _check_size(reading: Roles) -> None:
+    names = [each.name for each in reading.groupings]
+    if alike := [name for name in map(joined, combinations(names, 2)) if name in names]:
+        raise InputError(f"'{alike[0]}' is the name of a column, and of two others together.", "Rename that column.")
     sizes = [len(each.groups) - 1 for each in reading.groupings]
     groups = sum(math.prod(sizes[at] for at in chosen) for chosen in singles_and_pairs(len(sizes)))
     if groups > MAX_INTERSECTIONS:

@@ -4,29 +4,17 @@ import re
 from datetime import date, datetime, timedelta
 
 from ..errors import InputError
-from ..readers.table import SourceTable
 from ..result import MISSING
 from ..text import NOT_KNOWN, fold
 from .groups import Grouping, lookup
 from .numbers import Cells
 
-UNITS = ("month", "quarter", "year")
 MAX_DAYS = 40_000
 MAX_PERIODS = 600
 _TIME = r"[T ,]+\d{1,2}:\d\d.*$"
 _NAMED = ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d %b %y", "%b %Y", "%B %Y", "%d%b%Y")
 _CLEAR = ("%Y %m %d", "%Y %m", *_NAMED)
 _ORDERS = {"dmy": ("%d %m %Y", "%d %m %y"), "mdy": ("%m %d %Y", "%m %d %y")}
-
-
-def parse_period(table: SourceTable, typed: str) -> tuple[str, str]:
-    """The column and unit of `--period COL[:UNIT]`."""
-    name, colon, unit = typed.rpartition(":")
-    if not colon or table.match(typed):
-        return table.find(typed), "month"
-    if fold(unit) not in UNITS:
-        raise InputError(f"--period cannot be by '{unit}'.", remedy=f"Write {name}:month, :quarter or :year.")
-    return table.find(name), fold(unit)
 
 
 def periods(cells: Cells, column: str, unit: str) -> Grouping:

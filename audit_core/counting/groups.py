@@ -12,20 +12,13 @@ from ..readers.table import SourceTable
 from ..readers.workspace import literal
 from ..result import MISSING
 from ..settings import Settings
-from ..text import NOT_KNOWN, fold, listed, parse_number, plain
+from ..settings.specs import ColumnSpec, GroupBy, NamedGroup
+from ..text import NOT_KNOWN, fold, level_order, listed, plain
 from .numbers import Cells, double
 
 MAX_GROUPS = 500
 MAX_PLAIN_NUMBERS = 12
 """A number with more values than this is cut into quartiles."""
-
-
-class Protected(NamedTuple):
-    """One `--protected` option."""
-
-    name: str
-    column: str
-    cuts: tuple[float, ...] = ()
 
 
 class Grouping(NamedTuple):
@@ -39,55 +32,30 @@ class Grouping(NamedTuple):
     """Groups that may stand for 'not known'."""
 
 
-def protected_in(table: SourceTable, settings: Settings) -> list[Protected]:
-    typed_names: list[str] = []
-    for typed in settings.protected:
-        # A spec's `[age:25,45]` arrives as two entries.
-        if typed_names and ":" in typed_names[-1] and parse_number(typed) is not None and not table.match(typed):
-            typed_names[-1] += f",{typed}"
-        else:
-            typed_names.append(typed)
-    found = [parse_protected(table, typed) for typed in typed_names]
-    columns = [each.column for each in found]
+def column_of(table: SourceTable, spec: ColumnSpec) -> str:
+    if spec.fault:
+        raise InputError(*spec.fault)
+    return table.find(spec.column)
+
+
+def check_protected(table: SourceTable, settings: Settings) -> list[str]:
+    """The protected columns."""
+    columns = [column_of(table, each) for each in settings.protected]
     if twice := [column for column in columns if columns.count(column) > 1]:
         raise InputError(f"'{twice[0]}' is given as protected twice.", remedy="Give it once, with all its cuts.")
-    for typed in settings.group:
-        if not any(_joined(table, typed, column) for column in columns):
-            raise InputError(
-                f"--group '{typed}' does not fit a protected column.",
-                remedy="Write COL:NAME=V1,V2, and name COL with --protected too.",
-            )
-    return found
+    for group in settings.group:
+        if table.match(group.column) not in ([column] for column in columns):
+            raise NamedGroup.misfit(group)
+    return columns
 
 
-def parse_protected(table: SourceTable, typed: str) -> Protected:
-    name, colon, cuts = typed.rpartition(":")
-    if not colon or table.match(typed):
-        return Protected(typed.strip(), table.find(typed))
-    column = table.find(name)
-    edges = [parse_number(cut) for cut in cuts.split(",")]
-    if None in edges:
-        raise InputError(f"The cuts in '{typed}' are not numbers.", remedy=f"Write them as in {name}:25,45.")
-    return Protected(name.strip(), column, tuple(sorted({edge for edge in edges if edge is not None})))
-
-
-def _joined(table: SourceTable, typed: str, column: str) -> tuple[str, list[str]] | None:
-    """The name and values of a `--group` option, if it is about this column."""
-    for colon in re.finditer(":", typed):
-        # A name may itself hold `>=` or `<=`.
-        parts = re.fullmatch(r"((?:[<>]=|[^=])+)=(.*)", typed[colon.end() :], re.DOTALL)
-        if parts and parts[1].strip() and table.match(typed[: colon.start()]) == [column]:
-            return parts[1].strip(), [parts[2], *parts[2].split(",")]
-    return None
-
-
-def grouping(cells: Cells, protected: Protected, quartiles: bool = True) -> Grouping:
-    name, column, cuts = protected
-    joins = [found for typed in cells.settings.group if (found := _joined(cells.table, typed, column))]
-    if cuts and joins:
+def grouping(cells: Cells, by: GroupBy, quartiles: bool = True) -> Grouping:
+    name, column = by.column, column_of(cells.table, by)
+    joins = [group for group in cells.settings.group if cells.table.match(group.column) == [column]]
+    if by.cuts and joins:
         raise InputError(f"'{name}' has both cuts and --group.", remedy="Use one of the two.")
-    if cuts:
-        return _bands(name, cells.number(column), cuts)
+    if by.cuts:
+        return _bands(name, cells.number(column), by.cuts)
     spellings = cells.spellings(column, 4 * MAX_GROUPS)
     if quartiles and not joins and _is_measure([text for text, _ in spellings], cells.missing(column)):
         number = cells.number(column)
@@ -130,15 +98,15 @@ def _categories(
     name: str,
     column: str,
     spellings: Sequence[tuple[str, int]],
-    joins: Sequence[tuple[str, list[str]]] = (),
+    joins: Sequence[NamedGroup],
 ) -> Grouping:
     """One group per value, in its commonest spelling."""
     _check_size(name, len(spellings) // 4 + 1)
     shown = dict.fromkeys(("", MISSING, *cells.missing(column)), MISSING)
     declared: dict[str, str] = {}
-    for group, values in joins:
-        group = declared.setdefault(fold(group), group)
-        for value in map(fold, values):
+    for join in joins:
+        group = declared.setdefault(fold(join.name), join.name)
+        for value in map(fold, join.members):
             if value and shown.setdefault(value, group) not in (group, MISSING):
                 raise InputError(f"'{value}' is in two groups of '{name}'.", "Put each value in one --group.")
     for text, _ in spellings:
@@ -149,7 +117,7 @@ def _categories(
             f"'{name}' has rows named {listed(totals)}, which would count people twice.",
             remedy=f"Remove those rows or, if it is a real group, declare it: --group {name}:NAME={totals[0]}",
         )
-    groups = (*(group for group in declared.values() if group != MISSING), *sorted(own, key=_order), MISSING)
+    groups = (*(group for group in declared.values() if group != MISSING), *sorted(own, key=level_order), MISSING)
     _check_size(name, len(groups) - 1)
     positions = {group: position for position, group in enumerate(groups)}
     sql = lookup(
@@ -164,11 +132,6 @@ def _categories(
 def lookup(sql: str, codes: Mapping[str, int], otherwise: int) -> str:
     cases = " ".join(f"WHEN {literal(text)} THEN {code}" for text, code in codes.items() if code != otherwise)
     return f"(CASE {sql} {cases} ELSE {otherwise} END)" if cases else f"{otherwise}::INT"
-
-
-def _order(group: str) -> tuple[bool, float, str]:
-    number = parse_number(group)
-    return number is None, number or 0, fold(group)
 
 
 def _check_size(name: str, groups: int) -> None:

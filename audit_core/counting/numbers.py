@@ -8,7 +8,7 @@ from ..readers.conventions import CURRENCY, GROUPING, NUMBER
 from ..readers.table import SourceTable
 from ..readers.workspace import literal
 from ..settings import Settings
-from ..text import NOT_KNOWN, fold, parse_number
+from ..text import NOT_KNOWN, parse_number
 
 _SPACES = literal(" \t\r\n\u00a0")
 _WIDE, _NARROW = literal("０１２３４５６７８９．，－−＋"), literal("0123456789.,--+")
@@ -37,14 +37,7 @@ class Cells:
         return self.rows(f"{text}, coalesce(sum({self.weight}), 0)", f"GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT {limit}")
 
     def missing(self, column: str) -> set[str]:
-        """What `--missing V` and `--missing COL=V` add for a column, folded."""
-        values = set()
-        for entry in self.settings.missing:
-            name, scoped, value = entry.partition("=")
-            owners = self.table.match(name) if scoped else []
-            if not owners or column in owners:
-                values.add(fold(value if owners else entry))
-        return values
+        return self.settings.missing_in(column, self.table.columns)
 
     def number(self, column: str, whole: bool = False) -> str:
         """SQL for a column as a DOUBLE, and NULL where it is not known."""

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from ..errors import InputError
 from ..readers.table import SourceTable
 from ..settings import Settings
-from .dates import parse_period, periods
-from .groups import Grouping, grouping, parse_protected, protected_in
+from .dates import periods
+from .groups import Grouping, check_protected, column_of, grouping
 from .numbers import Cells
 from .outcomes import Outcome, outcomes, thresholded
 
@@ -48,17 +48,14 @@ class Roles:
 def read(table: SourceTable, settings: Settings) -> Roles:
     """Count the columns that the settings name, unless that is done, and make sense of their values."""
     _check(settings)
-    protected = protected_in(table, settings)
+    settings = settings.fitted(table.columns)
+    protected = check_protected(table, settings)
     names = ("label", "prediction", "score", "target", "count")
     roles = {role: table.find(getattr(settings, role)) for role in names if getattr(settings, role)}
-    within = parse_protected(table, settings.within) if settings.within else None
-    if within:
-        roles["within"] = within.column
-    if settings.period:
-        roles["period"], unit = parse_period(table, settings.period)
+    roles |= {role: column_of(table, spec) for role in ("within", "period") if (spec := getattr(settings, role))}
     for column in settings.exclude:
         table.find(column)
-    columns = [each.column for each in protected] + list(roles.values())
+    columns = protected + list(roles.values())
     if twice := [c for c in columns if columns.count(c) > 1 and c != roles.get("score")]:
         raise InputError(f"Column '{twice[0]}' is given two roles.", remedy="Use each column for one thing.")
     cells = Cells(table, table.cells(columns), settings)
@@ -70,18 +67,18 @@ def read(table: SourceTable, settings: Settings) -> Roles:
     found = dict(zip(given, outcomes(cells, [roles[role] for role in given]), strict=True))
     score, target = (cells.number(roles[role]) if role in roles else NO_NUMBER for role in ("score", "target"))
     if settings.threshold:
-        found["prediction"] = thresholded(cells, roles["score"], score)
+        found["prediction"] = thresholded(cells, roles["score"], score, settings.threshold)
     return Roles(
         cells=cells,
         roles=roles,
-        protected=tuple(each.column for each in protected),
-        groupings=tuple(grouping(cells, each) for each in protected),
+        protected=tuple(protected),
+        groupings=tuple(grouping(cells, each) for each in settings.protected),
         label=found.get("label", Outcome()),
         decision=found.get("prediction", Outcome()),
         score=score,
         target=target,
-        stratum=grouping(cells, within, quartiles=False) if within else None,
-        period=periods(cells, roles["period"], unit) if settings.period else None,
+        stratum=grouping(cells, settings.within, quartiles=False) if settings.within else None,
+        period=periods(cells, roles["period"], settings.period.unit) if settings.period else None,
     )
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import combinations, product
 from typing import NamedTuple
 
-from ..result import MISSING
+from ..result import MISSING, Attribute, joined
 from ..stats.confusion import Tally
 
 Groups = Mapping[str, Tally]
@@ -29,13 +29,9 @@ class AttributeTallies:
     def is_pair(self) -> bool:
         return bool(self.parts)
 
-
-def joined(parts: Sequence[str]) -> str:
-    """The name of an intersection. A part is quoted where it could blur into the other."""
-    if len(parts) == 1:
-        return parts[0]
-    blurs = (" & " in f" {part} " or part.startswith('"') for part in parts)
-    return " & ".join('"' + p.replace('"', '""') + '"' if b else p for p, b in zip(parts, blurs, strict=True))
+    @property
+    def structure(self) -> Attribute:
+        return Attribute(self.name, parts=self.parts) if self.parts else Attribute(self.name, tuple(self.groups))
 
 
 def singles_and_pairs(attributes: int) -> list[tuple[int, ...]]:

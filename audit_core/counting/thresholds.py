@@ -8,7 +8,6 @@ from ..errors import InputError
 from ..readers.table import SourceTable
 from ..settings import Settings
 from ..stats.confusion import NAMED, OTHER, Tally
-from ..text import parse_number
 from .counts import Counts, count
 from .outcomes import beyond
 from .tally import AttributeTallies
@@ -48,7 +47,7 @@ def _edges(counts: Counts, settings: Settings) -> list[float]:
     distinct = cells.table.workspace.rows(f"SELECT DISTINCT score FROM {counts.scored} LIMIT {STEPS + 1}")
     if len(distinct) > STEPS:
         distinct = [*cells.ranked(counts.reading.score, [step / STEPS for step in range(STEPS)])]
-    own = parse_number(settings.threshold)
+    own = settings.threshold.cut if settings.threshold else None
     return sorted({row[-1] for row in distinct} | (set() if own is None else {own}), reverse=settings.lower_scores)
 
 

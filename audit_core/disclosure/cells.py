@@ -3,23 +3,18 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import permutations, product
+from itertools import starmap
 from typing import NamedTuple
 
-from ..counting.tally import joined
+from ..metrics.counts import TRAINING
+from ..metrics.metric import BANDS, PERIODS, STRATA, Reveals
+from ..registry import Holds, describe, dimension
 from ..result import FLAGGED, WARNING, Audit, Measurement
 from ..settings.models import KINDS
-from .suppression import Count, cover
+from .suppression import CellCount, cover
 
-OUTCOMES = ("bias", "fairness", "periods", "mitigation", "robustness")
-"""The dimensions whose figures add up across groups."""
-STRATA, PERIODS, BANDS = "strata", "periods", "score bands"
-
-_RATES = {"selection_rate": "selection_rate", "base_rate": "base_rate", "calibration": "base_rate"}
-_SIZES = ("accuracy", "mean_score", "mean_error", "flip_rate")
-"""Other figures that add up, and that may rest on fewer people than a group's rates do."""
-_BY_LEVEL = (*_RATES, "impact_ratio", "disparate_impact")
-"""Outside the periods, only these figures have a stratum or a band as their item."""
+COUNTED, MODELS = "", "models"
+"""Two of the pools of people that figures come from: all rows, and the models' share of them."""
 _REST = "\0"
 """The level of the people who are in no stratum, period or band. It is never shown, but can be worked out."""
 
@@ -46,39 +41,52 @@ class Hidden(NamedTuple):
 
 
 def cell_of(figure: Measurement) -> Cell:
-    if not (figure.item and figure.attribute) or not (figure.dimension == PERIODS or figure.metric in _BY_LEVEL):
-        return Cell(figure.attribute, figure.group)
-    layer = PERIODS if figure.dimension == PERIODS else BANDS if figure.metric == "calibration" else STRATA
-    return Cell(figure.attribute, figure.group, layer, figure.item)
+    if figure.item and figure.attribute:
+        metric = describe(figure.metric)
+        if layer := dimension(figure.dimension).layer or (metric.reveals is not Reveals.LEVELS and metric.layer):
+            return Cell(figure.attribute, figure.group, layer, figure.item)
+    return Cell(figure.attribute, figure.group)
 
 
-def is_sampled(figure: Measurement) -> bool:
-    """Whether it comes from a model's share of the rows, in which every group is smaller."""
-    return bool(figure.model) or figure.variant == "training"
+def pool_of(figure: Measurement) -> str:
+    """Whose rows it comes from. A group that is small only in a part of the rows is withheld only there."""
+    if figure.model or figure.variant == TRAINING:
+        return MODELS
+    return COUNTED if dimension(figure.dimension).counted else figure.dimension
+
+
+def _pools(audit: Audit) -> dict[str, list[Measurement]]:
+    pools: dict[str, list[Measurement]] = {COUNTED: []}
+    for figure in audit.measurements:
+        if dimension(figure.dimension).holds is Holds.TABLES:
+            pools.setdefault(pool_of(figure), []).append(figure)
+    return pools
 
 
 def sizes(audit: Audit) -> dict[Cell, int]:
     """The people behind each group's outcome figures."""
-    return {cell: count.people for table in _tables(audit, False) for cell, count in table.items()}
+    return {cell: count.people for table in _tables(_pools(audit)[COUNTED]) for cell, count in table.items()}
 
 
-def hidden_cells(audit: Audit, smallest: int, also: Iterable[Cell] = (), secret: Iterable[Cell] = ()) -> list[Hidden]:
-    """What to hide among all rows, and then among the models' rows.
+def hidden_cells(
+    audit: Audit, smallest: int, also: Iterable[Cell] = (), secret: Iterable[Cell] = ()
+) -> dict[str, Hidden]:
+    """What to hide in each pool. What is hidden among all rows is hidden in every part of them.
 
     The cells in `also` are hidden as well, and those in `secret` are protected like small ones.
     """
-    hidden, small, secrets = {*also, *secret}, set[Cell](), set(secret)
-    found = []
-    for sampled in (False, True):
-        tables = _tables(audit, sampled)
+    secrets, found = set(secret), dict[str, Hidden]()
+    for pool, figures in _pools(audit).items():
+        hidden, small = found.get(COUNTED) or ({*also, *secrets}, set())
+        tables = _tables(figures)
         small = small | {cell for table in tables for cell, count in table.items() if 0 < count.people < smallest}
         hidden = hidden | small
         for table in tables if small or secrets else ():
-            sums = _link(table, _pairs(table), fixed_total=sampled or _shows_total(audit))
+            sums = _link(table, _pairs(audit, table), fixed_total=pool == MODELS or _shows_total(audit))
             hidden = cover(table, sums, hidden, small | secrets, smallest)
         # How a group's scores are spread is an outcome too.
         hidden |= {cell for table in tables for cell in table if cell.layer == BANDS and cell.whole in hidden}
-        found.append(Hidden(hidden, small))
+        found[pool] = Hidden(hidden, small)
     return found
 
 
@@ -87,29 +95,26 @@ def _shows_total(audit: Audit) -> bool:
     return any(figure.model not in ("", *KINDS) for figure in audit.measurements)
 
 
-def _tables(audit: Audit, sampled: bool) -> list[dict[Cell, Count]]:
+def _tables(figures: list[Measurement]) -> list[dict[Cell, CellCount]]:
     """One for each outcome that was counted: the labels, the decisions, each model's decisions."""
-    figures = [each for dimension in OUTCOMES for each in audit.select(dimension) if is_sampled(each) == sampled]
     telling = {cell_of(f) for f in figures if f.verdict in (FLAGGED, WARNING)}
     references = {cell_of(f) for f in figures if f.metric == "reference" and not f.variant}
     everyone = max((figure.n or 0 for figure in figures), default=0) or 1
-    tables: dict[tuple[str, ...], dict[Cell, Count]] = defaultdict(dict)
+    tables: dict[tuple[str, ...], dict[Cell, CellCount]] = defaultdict(dict)
     for figure in figures:
-        if (
-            (figure.metric in _RATES or figure.metric in _SIZES)
-            and figure.n
-            and bool(figure.group) == bool(figure.attribute)
-        ):
+        metric = describe(figure.metric)
+        if metric.reveals is Reveals.PEOPLE and figure.n and bool(figure.group) == bool(figure.attribute):
             cell = cell_of(figure)
-            rate = figure.value or 0 if figure.metric in _RATES else 0.5
             worth = 1 + figure.n / everyone + 2 * (cell in telling) + 4 * (cell.whole in references)
-            outcome = (figure.model, figure.variant, _RATES.get(figure.metric, figure.metric))
-            tables[outcome][cell] = Count(figure.n, rate * figure.n, worth)
-    _add_sides(tables.get(("", "", "base_rate"), {}), tables.get(("", "", "selection_rate"), {}))
+            # A mean can move either way, as a rate of one half can.
+            cases = figure.rate.cases if figure.rate else figure.n / 2
+            outcome = (figure.model, figure.variant, "" if cell.layer else figure.item, metric.adds_to or metric.name)
+            tables[outcome][cell] = CellCount(figure.n, cases, worth)
+    _add_sides(tables.get(("", "", "", "base_rate"), {}), tables.get(("", "", "", "selection_rate"), {}))
     return list(tables.values())
 
 
-def _add_sides(labels: dict[Cell, Count], decisions: Mapping[Cell, Count]) -> None:
+def _add_sides(labels: dict[Cell, CellCount], decisions: Mapping[Cell, CellCount]) -> None:
     """Where a threshold falls between two score bands, the error rates give the sum on each side of it."""
     below: dict[Cell, int] = defaultdict(int)
     for cell, count in list(labels.items()):
@@ -117,26 +122,17 @@ def _add_sides(labels: dict[Cell, Count], decisions: Mapping[Cell, Count]) -> No
             below[cell.whole] += count.people
             sides = (round(decided.hits), decided.people - round(decided.hits))
             if below[cell.whole] in sides and below[cell.whole] < decided.people:
-                labels[cell._replace(layer=f"{BANDS} up to")] = Count(below[cell.whole], 0, math.inf)
+                labels[cell._replace(layer=f"{BANDS} up to")] = CellCount(below[cell.whole], 0, math.inf)
 
 
-def _pairs(table: Mapping[Cell, Count]) -> dict[Cell, tuple[Cell, Cell]]:
+def _pairs(audit: Audit, table: Mapping[Cell, CellCount]) -> dict[Cell, list[Cell]]:
     """The two groups that each intersection is part of."""
-    groups: dict[str, list[Cell]] = defaultdict(list)
-    for cell in table:
-        if cell.group and not cell.layer:
-            groups[cell.attribute].append(cell)
-    return {
-        cell: (one, other)
-        for first, second in permutations(groups, 2)
-        if (name := joined([first, second])) in groups
-        for one, other in product(groups[first], groups[second])
-        if (cell := Cell(name, joined([one.group, other.group]))) in table
-    }
+    parts = {cell: audit.parts(cell.attribute, cell.group) for cell in table if not cell.layer}
+    return {cell: list(starmap(Cell, found)) for cell, found in parts.items() if len(found) > 1}
 
 
 def _link(
-    table: dict[Cell, Count], pairs: Mapping[Cell, tuple[Cell, Cell]], fixed_total: bool
+    table: dict[Cell, CellCount], pairs: Mapping[Cell, list[Cell]], fixed_total: bool
 ) -> list[tuple[Cell, list[Cell]]]:
     """Every sum that holds among the cells. Sums that are not shown join the table, and worth is ranked."""
     parts: dict[tuple[Cell, str], list[Cell]] = defaultdict(list)
@@ -150,21 +146,24 @@ def _link(
         table[cell] = count._replace(worth=count.worth * rank)
     for (whole, layer), cells in list(parts.items()):
         if whole.group and whole in table and cells[0].layer == layer:
-            people, hits = (table[whole][at] - sum(table[cell][at] for cell in cells) for at in (0, 1))
+            people, hits = (
+                table[whole].people - sum(table[c].people for c in cells),
+                table[whole].hits - sum(table[c].hits for c in cells),
+            )
             if people > 0:
                 rest = whole._replace(layer=layer, level=_REST)
-                table[rest] = Count(int(people), hits, 0)
+                table[rest] = CellCount(people, hits, 0)
                 for key in _wholes(rest, pairs):
                     parts[key].append(rest)
     for (whole, _), cells in parts.items():
         if whole not in table:
-            table[whole] = Count(sum(table[c].people for c in cells), sum(table[c].hits for c in cells), 0)
+            table[whole] = CellCount(sum(table[c].people for c in cells), sum(table[c].hits for c in cells), 0)
     if fixed_total and Cell() in table:
         table[Cell()] = table[Cell()]._replace(worth=math.inf)
     return [(whole, cells) for (whole, _), cells in parts.items()]
 
 
-def _wholes(cell: Cell, pairs: Mapping[Cell, tuple[Cell, Cell]]) -> Iterator[tuple[Cell, str]]:
+def _wholes(cell: Cell, pairs: Mapping[Cell, list[Cell]]) -> Iterator[tuple[Cell, str]]:
     """The sums that a cell is part of, each as the whole and what it is divided by."""
     if cell in pairs:
         yield from ((group, "\0" + cell.attribute) for group in pairs[cell])

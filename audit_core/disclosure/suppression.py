@@ -15,7 +15,7 @@ _STRAINED = 50
 """The price of moving a count past nobody or everybody for a secret that is told anyway, in units of its worth."""
 
 
-class Count(NamedTuple):
+class CellCount(NamedTuple):
     people: int
     hits: float
     """How many of them had the outcome."""
@@ -24,7 +24,7 @@ class Count(NamedTuple):
 
 
 def cover(
-    cells: Mapping[Key, Count],
+    cells: Mapping[Key, CellCount],
     sums: Sequence[tuple[Key, Sequence[Key]]],
     hidden: set[Key],
     secret: set[Key],
@@ -47,7 +47,9 @@ def cover(
 
 
 class _Tables:
-    def __init__(self, cells: list[Count], sums: list[tuple[int, list[int]]], hidden: set[int], smallest: int) -> None:
+    def __init__(
+        self, cells: list[CellCount], sums: list[tuple[int, list[int]]], hidden: set[int], smallest: int
+    ) -> None:
         import numpy as np
 
         self.cells, self.sums, self.smallest = cells, sums, smallest

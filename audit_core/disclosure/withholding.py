@@ -1,50 +1,22 @@
 """An audit without the outcomes of very small groups, or anything that would give them away.
 
-A withheld figure keeps its place with the value NaN, which is written as "withheld" and never drawn. A figure
-is taken to depend on other groups unless it is listed here as its own group's, so a new metric starts safe.
+A withheld figure keeps its place, without its value. The registry says what each figure reveals, and one
+that it does not declare is always withheld.
 """
 
-import math
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
 from ..checklists import keep_answers
-from ..checks.fairness.decisions import CONFUSION, RATES
-from ..checks.fairness.verdicts import MIN_REFERENCE
-from ..checks.ll144 import SCORING, SELECTION
-from ..metrics import describe
+from ..metrics.counts import MIN_REFERENCE, SCORING, SELECTION
+from ..metrics.metric import BANDS, Metric, Reveals, Role
+from ..registry import DIMENSIONS, FINDINGS, METRICS, Holds, describe, dimension
 from ..result import FLAGGED, MISSING, WARNING, Audit, Finding, Measurement
 from ..text import listed
-from .cells import BANDS, OUTCOMES, PERIODS, STRATA, Cell, Hidden, cell_of, hidden_cells, is_sampled, sizes
+from .cells import COUNTED, MODELS, Cell, Hidden, cell_of, hidden_cells, pool_of, sizes
 
-_NO_OUTCOME = {"count", "unknown", "left_out", "fits", "needs_attribute", "consistency", "consistency_by_chance"}
-_REFERENCES = {"reference", "score_reference"}
-_COUNT_PEOPLE = {
-    "selection_rate",
-    "base_rate",
-    "selected",
-    "positives",
-    "negatives",
-    "accuracy",
-    "mean_score",
-    "flip_rate",
-}
-_OWN = {*_COUNT_PEOPLE, *CONFUSION, *RATES, "score_quantile", "score_deviation", "auc", "calibration"} | {
-    *("mean_error", "mean_absolute_error", "root_mean_squared_error")
-}
-_IMPACT = {"impact_ratio", "disparate_impact"}
-_ONLY_SOMETIMES = {"z", "p_value", "shortfall"}
-"""That these are there at all says something about the outcomes."""
-_AGAINST_REFERENCE = {*_IMPACT, *_ONLY_SOMETIMES, "fpr_ratio", "fnr_ratio", "fdr_ratio", "adverse_ratio"} | {
-    *("mean_difference", "below_four_fifths", "standardised_mean_difference", "error_difference")
-}
-_TRENDS = {"improved", "worsened", "changed"}
-_OVER_LEVELS = {"adjusted_impact_ratio", "calibration_error", "change", *_TRENDS}
-_WHOLE_MODEL = {"accuracy", "decided_by_lot", "undominated", "flip_rate", "flip_rate_change"}
-_SUBSETS = ("slices", "explanations")
-"""Their groups come from a random part of the rows, so they add up to nothing else in the audit."""
 _ANY = "\0*"
 _SHOWN, _PROTECTING, _SMALL = range(3)
 
@@ -61,25 +33,24 @@ class Withheld(NamedTuple):
 
 
 def withhold(audit: Audit, smallest: int, also: Iterable[Cell] = (), secret: Iterable[Cell] = ()) -> Withheld:
+    if not smallest:
+        return Withheld(audit)
     hidden = hidden_cells(audit, smallest, also, secret)
     rules = _Rules(audit, hidden, smallest)
-    if not hidden[-1].cells and not any(rules.standing(f) for name in _SUBSETS for f in audit.select(name)):
-        return Withheld(audit)
+    figures = tuple(filter(None, map(rules.figure, audit.measurements)))
     findings = {finding: rules.finding(finding) for finding in audit.findings}
+    kept = tuple(filter(None, map(findings.get, audit.findings)))
+    if (figures, kept) == (audit.measurements, audit.findings) and not any(cells for cells, _ in hidden.values()):
+        return Withheld(audit)
     # The number of tests depends on which rates are defined, and counts can be guessed from their hash.
-    telling = ("tests", "counts_sha256", *["sha256"] * bool(audit.settings.count))
-    covered = replace(
-        audit,
-        measurements=tuple(filter(None, map(rules.figure, audit.measurements))),
-        findings=tuple(filter(None, findings.values())),
-        facts={name: text for name, text in audit.facts.items() if name not in telling},
-    )
+    telling = {"tests", "counts_sha256"} | ({"sha256"} if audit.settings.count else set())
+    provenance = tuple(fact for fact in audit.provenance if fact.key not in telling)
     return Withheld(
-        keep_answers(audit, covered),
-        _names(hidden[0].small, hidden[1].small),
-        _names(*(cells - small for cells, small in hidden)),
-        tuple(finding for finding, kept in findings.items() if not kept),
-        frozenset(hidden[0].cells),
+        keep_answers(audit, replace(audit, measurements=figures, findings=kept, provenance=provenance)),
+        _names(audit, {pool: small for pool, (_, small) in hidden.items()}),
+        _names(audit, {pool: cells - small for pool, (cells, small) in hidden.items()}),
+        tuple(finding for finding, shown in findings.items() if not shown),
+        frozenset(hidden[COUNTED].cells),
     )
 
 
@@ -94,7 +65,8 @@ def comparable(earlier: Audit, later: Audit, withheld: Withheld, smallest: int) 
     gaps = _gaps(earlier, past) | _gaps(later, withheld.audit)
     if gaps:
         # Groups that only the earlier audit has could add up to a sum that is withheld now.
-        gaps |= {f.key for f in past.measurements if f.dimension in OUTCOMES} - {f.key for f in later.measurements}
+        added_up = {f.key for f in past.measurements if dimension(f.dimension).holds is Holds.TABLES}
+        gaps |= added_up - {figure.key for figure in later.measurements}
     old, new = (
         replace(each, measurements=tuple(figure for figure in each.measurements if figure.key not in gaps))
         for each in (past, withheld.audit)
@@ -103,71 +75,76 @@ def comparable(earlier: Audit, later: Audit, withheld: Withheld, smallest: int) 
 
 
 def _gaps(whole: Audit, shown: Audit) -> set[tuple[str, ...]]:
-    return {figure.key for figure in whole.measurements} - {f.key for f in shown.measurements if not _is_nan(f)}
+    return {figure.key for figure in whole.measurements} - {f.key for f in shown.measurements if not f.withheld}
 
 
-def _is_nan(figure: Measurement) -> bool:
-    return figure.value is not None and math.isnan(figure.value)
-
-
-def _names(among_all: set[Cell], in_models: set[Cell]) -> tuple[str, ...]:
+def _names(audit: Audit, pools: Mapping[str, set[Cell]]) -> tuple[str, ...]:
     """Whole groups first, since they matter most to the reader."""
-    shown = (cell for cell in among_all | in_models if cell.level.isprintable() and (cell.group or not cell.layer))
-    return tuple(
-        (f"{cell.attribute} '{cell.group}'" if cell.group else "everyone together")
-        + f" {'scoring' if cell.layer == BANDS else 'in'} {cell.level}" * bool(cell.level)
-        + " in a model's rows" * (cell not in among_all)
-        for cell in sorted(shown, key=lambda c: (bool(c.layer), " & " in c.attribute, c not in among_all, c))
-    )
+    first_pools = {cell: pool for pool, cells in reversed(list(pools.items())) for cell in cells}
+    shown = (cell for cell in first_pools if cell.level.isprintable() and (cell.group or not cell.layer))
+
+    def name(cell: Cell) -> str:
+        who = f"{cell.attribute} '{cell.group}'" if cell.group else "everyone together"
+        level = f" {'scoring' if cell.layer == BANDS else 'in'} {cell.level}" if cell.level else ""
+        pool = first_pools[cell]
+        return who + level + {COUNTED: "", MODELS: " in a model's rows"}.get(pool, f" under {pool}")
+
+    return tuple(map(name, sorted(shown, key=lambda c: (bool(c.layer), audit.is_pair(c.attribute), first_pools[c], c))))
 
 
 class _Rules:
-    def __init__(self, audit: Audit, hidden: list[Hidden], smallest: int) -> None:
+    def __init__(self, audit: Audit, hidden: Mapping[str, Hidden], smallest: int) -> None:
         self.hidden, self.smallest = hidden, smallest
         self.people = {figure.key: figure.n or 0 for figure in audit.measurements}
         self.references: dict[tuple[str, ...], list[str]] = defaultdict(list)
         for figure in audit.measurements:
-            if figure.metric in _REFERENCES:
+            if describe(figure.metric).reveals is Reveals.REFERENCE:
                 self.references[_table(figure)].append(figure.group)
         # For each hidden cell: its group in any level of the layer, and any group in its level.
-        self.gaps = [
-            {each for cell in cells for each in (cell._replace(level=_ANY), cell._replace(group=_ANY))}
-            for cells, _ in hidden
-        ]
+        self.gaps = {
+            pool: {each for cell in cells for each in (cell._replace(level=_ANY), cell._replace(group=_ANY))}
+            for pool, (cells, _) in hidden.items()
+        }
+        self.outranked = {
+            cell.attribute
+            for cell in hidden[COUNTED].cells
+            if not cell.layer and all(group != MISSING for _, group in audit.parts(cell.attribute, cell.group))
+        }
 
-    def standing(self, figure: Measurement) -> int:
+    def standing(self, figure: Measurement, metric: Metric) -> int:
         """Whether a figure is shown, is withheld to protect others, or is about too few people."""
-        if figure.dimension in _SUBSETS and figure.group:
-            return _SMALL if 0 < self.people.get(figure.key, 0) < self.smallest else _SHOWN
-        if figure.dimension not in OUTCOMES or figure.metric in _NO_OUTCOME:
+        holds, few = dimension(figure.dimension).holds, 0 < self.people.get(figure.key, 0) < self.smallest
+        declared = figure.dimension in DIMENSIONS and (metric.name in METRICS or not metric.name)
+        if declared and holds is not Holds.TABLES:
+            return _SMALL if holds is Holds.SUBSETS and figure.group and few else _SHOWN
+        if declared and metric.reveals is Reveals.NOBODY:
             return _SHOWN
-        cell, references = cell_of(figure), self.references[_table(figure)]
-        own = [cell] if figure.metric in _OWN else [cell, *(cell._replace(group=group) for group in references)]
-        if not self.hidden[is_sampled(figure)].small.isdisjoint([cell.whole, *own]) or self._outranked(figure):
+        pool = pool_of(figure) if pool_of(figure) in self.hidden else COUNTED
+        cell, own_alone = cell_of(figure), metric.reveals in (Reveals.PEOPLE, Reveals.GROUP)
+        own = [cell, *(cell._replace(group=group) for group in self.references[_table(figure)] if not own_alone)]
+        if not self.hidden[pool].small.isdisjoint([cell.whole, *own]) or self._outranked(figure, metric):
             return _SMALL
-        return _PROTECTING if self._rests_on_hidden(figure, own) else _SHOWN
+        if not (declared and metric.reveals):
+            return _SMALL if few else _PROTECTING
+        if few and metric.reveals is Reveals.PEOPLE:
+            return _SMALL
+        return _PROTECTING if self._rests_on_hidden(figure, metric, own, pool) else _SHOWN
 
-    def _outranked(self, figure: Measurement) -> bool:
+    def _outranked(self, figure: Measurement, metric: Metric) -> bool:
         """Local Law 144 divides by the highest rate, so even which group that is tells on a hidden one."""
-        return (
-            figure.variant in (SELECTION, SCORING)
-            and figure.metric in _IMPACT | _REFERENCES
-            and any(
-                cell.attribute == figure.attribute and not cell.layer and MISSING not in cell.group
-                for cell in self.hidden[0].cells
-            )
-        )
+        return figure.variant in (SELECTION, SCORING) and bool(metric.reference) and figure.attribute in self.outranked
 
-    def _rests_on_hidden(self, figure: Measurement, own: list[Cell]) -> bool:
-        cells, gaps = self.hidden[is_sampled(figure)].cells, self.gaps[is_sampled(figure)]
-        if figure.metric in _REFERENCES:
+    def _rests_on_hidden(self, figure: Measurement, metric: Metric, own: list[Cell], pool: str) -> bool:
+        cells, gaps = self.hidden[pool].cells, self.gaps[pool]
+        if metric.reveals is Reveals.REFERENCE:
             return False
-        if figure.metric in _OVER_LEVELS or figure.item in _OVER_LEVELS:
-            layer = PERIODS if figure.dimension == PERIODS else BANDS if "calibration" in figure.metric else STRATA
+        restated = describe(figure.item) if Role.RESTATES in metric.role else metric
+        if restated.reveals is Reveals.LEVELS:
+            layer = dimension(figure.dimension).layer or restated.layer
             return any(cell.whole in cells or cell._replace(layer=layer, level=_ANY) in gaps for cell in own)
-        if is_sampled(figure) and not figure.group and (not figure.attribute or figure.metric in _WHOLE_MODEL):
+        if pool == MODELS and not figure.group and (not figure.attribute or Role.WHOLE_MODEL in metric.role):
             return False  # What a model does on all of its rows is never hidden for the sake of a group.
-        if figure.attribute and not (figure.group and figure.metric in _OWN | _AGAINST_REFERENCE):
+        if figure.attribute and (not figure.group or metric.reveals is Reveals.TABLE):
             return own[0]._replace(group=_ANY) in gaps
         return not cells.isdisjoint(own)
 
@@ -177,38 +154,37 @@ class _Rules:
         return verdict if standing == _PROTECTING and many and verdict in (FLAGGED, WARNING) else ""
 
     def figure(self, figure: Measurement) -> Measurement | None:
-        standing = self.standing(figure)
+        metric = describe(figure.metric)
+        standing = self.standing(figure, metric)
         if standing == _SHOWN:
             return figure
         # A change that stayed without its trend would read as noise.
-        if figure.metric in (*_TRENDS, "change") and not self._verdict(figure, standing, WARNING):
+        if metric.role & (Role.TREND | Role.CHANGE) and not self._verdict(figure, standing, WARNING):
             return None
-        if figure.metric in _TRENDS:
+        if Role.TREND in metric.role:
             return figure
-        if figure.metric in _ONLY_SOMETIMES | _REFERENCES or (
-            figure.metric == "calibration" and cell_of(figure).whole in self.hidden[0].cells
-        ):
+        cell = cell_of(figure)
+        if Role.TELLING in metric.role or (cell.layer == BANDS and cell.whole in self.hidden[COUNTED].cells):
             return None
         # The n of an error rate is a count of outcomes; that of a whole attribute's figure is not.
-        sized = figure.metric in _COUNT_PEOPLE | _IMPACT or (figure.attribute and not figure.group)
-        n = figure.n if sized or figure.dimension in _SUBSETS else None
-        return figure.of(figure.metric, math.nan, n=n, verdict=self._verdict(figure, standing, figure.verdict))
+        sized = Role.SIZED in metric.role or (figure.attribute and not figure.group)
+        n = figure.n if sized or dimension(figure.dimension).holds is Holds.SUBSETS else None
+        return figure.of(figure.metric, n=n, verdict=self._verdict(figure, standing, figure.verdict)).at(withheld=True)
 
     def finding(self, finding: Finding) -> Finding | None:
-        if not finding.attribute and finding.dimension not in _SUBSETS:
+        place, reveals = finding.place, FINDINGS.get(finding.code)
+        metric = describe(finding.metric)
+        if reveals or not finding.metric:
+            metric = metric._replace(reveals=reveals or Reveals.TABLE, role=Role(0))
+        about_everyone = not (finding.attribute or finding.group) and metric.reveals and finding.dimension in DIMENSIONS
+        if reveals is Reveals.NOBODY or about_everyone or (standing := self.standing(place, metric)) == _SHOWN:
             return finding
-        if finding.code.startswith(("skipped", "ll144", "mitigation")):
-            return finding
-        figure = Measurement._make((*finding[3:10], None, None, None, None, ""))
-        standing = self.standing(figure.at(metric="") if finding.code == "unknown_could_decide" else figure)
-        if standing == _SHOWN:
-            return finding
-        kept = finding.metric and self._verdict(figure, standing, finding.verdict)
+        kept = finding.metric and self._verdict(place, standing, finding.verdict)
         return finding._replace(message=_without_figures(finding)) if kept else None
 
 
 def _table(figure: Measurement) -> tuple[str, ...]:
-    variant = "" if figure.dimension == PERIODS else figure.variant
+    variant = "" if dimension(figure.dimension).layer else figure.variant
     return figure.dimension, figure.model, variant, figure.attribute
 
 
@@ -216,7 +192,7 @@ def _without_figures(finding: Finding) -> str:
     who = f"{finding.attribute} '{finding.group}'" if finding.group else f"some groups of {finding.attribute}"
     where = listed(filter(None, (finding.item, finding.model and f"the {finding.model} model")))
     label = describe(finding.metric).label
-    if finding.dimension == PERIODS:
+    if Role.CHANGE in describe(finding.metric).role:
         label = f"change in the {describe(finding.variant).label}"
     judged = {WARNING: "has a warning"}.get(finding.verdict, f"is {finding.verdict}")
     return (

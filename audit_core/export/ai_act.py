@@ -8,11 +8,10 @@ from typing import Any
 from ..checklists import answers_to, recorded
 from ..checklists.evidence import CONTRADICTED
 from ..files import read_yaml
-from ..metrics import describe
-from ..result import VERDICTS, Audit, Measurement
+from ..registry import DIMENSIONS, describe, dimension, sections
+from ..result import FLAGGED, VERDICTS, WARNING, Audit, Measurement
 from ..settings.models import KINDS
 from ..text import counted, listed
-from ..views.geometry import drawable
 from .blocks import Evidence, Requirement, Requirements
 from .statements import STATEMENTS, statements
 
@@ -22,7 +21,6 @@ MEANINGS = {
     ATTESTED: "Someone has stated that it is in place. This was not checked.",
     MISSING: "Neither. Evidence may exist outside this audit.",
 }
-_CHAPTERS = {"balance": "balance", "bias": "labels", "fairness": "fairness", "robustness": "robustness"}
 
 
 def mapping() -> dict[str, dict[str, dict[str, Any]]]:
@@ -34,9 +32,9 @@ def evidence_map(audit: Audit) -> list[Requirements]:
     # A model trained for the audit, a mitigation or a resampled study says nothing about the system itself.
     own = [
         figure
-        for dimension in _CHAPTERS
-        for figure in audit.select(dimension)
-        if figure.model not in KINDS and (figure.variant in ("", "unmitigated") or dimension == "robustness")
+        for figure in audit.measurements
+        if dimension(figure.dimension).of_system and not dimension(figure.dimension).layer
+        if figure.model not in KINDS and (figure.variant in ("", "unmitigated") or figure.dimension == "robustness")
     ]
     return [
         Requirements(title, tuple(_requirement(audit, own, *item) for item in items.items()))
@@ -58,9 +56,10 @@ def _requirement(audit: Audit, own: list[Measurement], reference: str, item: Map
 
 
 def _figures(figures: list[Measurement]) -> Iterator[Evidence]:
-    for dimension, chapter in _CHAPTERS.items():
-        own = [each for each in figures if each.dimension == dimension]
-        if shown := [each for each in own if drawable(each.value) is not None or each.verdict in VERDICTS[:2]]:
+    for name in DIMENSIONS:
+        own = [each for each in figures if each.dimension == name]
+        if shown := [each for each in own if each.value is not None or each.verdict in (FLAGGED, WARNING)]:
+            chapter = next((check.name for check in sections().values() if check.dimension.name == name), "")
             names = listed(dict.fromkeys(describe(each.metric).label for each in shown))
             verdicts = Counter(each.verdict for each in own)
             judged = ", ".join(f"{verdicts[verdict]:,} {verdict}" for verdict in VERDICTS if verdicts[verdict])

@@ -5,20 +5,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import date
 
-from ..checklists.definition import CHECKLIST_FACT, QUESTION_FACT
 from ..history.saves import EDITED, subject
-from ..metrics import describe
+from ..registry import describe
 from ..result import CLEAR, FLAGGED, INCONCLUSIVE, UNDEFINED, WARNING, Audit, Finding, worst_first
 from ..text import counted
 from ..version import VERSION
 from ..views.types import Boxes, HeatMap, Lines, Note, Table
 from .blocks import Block, Chapter, Details, Findings, Notice, Points, Signature, Totals
-from .statements import NOT_STATED, PREFIX, STATEMENTS, statements
+from .statements import NOT_STATED, STATEMENT, STATEMENTS, statements
 
 SUMMARY_LETTERS, SUMMARY_FINDINGS = 900, 5
 """How much of the findings fits on the first page."""
 
-_UNLISTED = (CHECKLIST_FACT, QUESTION_FACT, PREFIX)
 _FACTS = {
     "sha256": "SHA-256",
     "source": "Data",
@@ -53,7 +51,7 @@ LIMITS = (
 
 def day(audit: Audit) -> str:
     with suppress(ValueError):
-        made = date.fromisoformat(audit.created[:10])
+        made = date.fromisoformat(audit.day)
         return f"{made.day} {made:%B %Y}"
     return audit.created
 
@@ -76,7 +74,7 @@ def scope(audit: Audit) -> Details:
         *stated(audit, "organisation", "purpose"),
         ("Data", subject(audit) + (f", {counted(used, 'row')}" if used else "")),
         *stated(audit, "data_source"),
-        ("Compared by", ", ".join(typed.partition(":")[0] for typed in settings.protected)),
+        ("Compared by", ", ".join(each.column for each in settings.protected)),
         ("Outcome", audit.facts.get("rule", "")),
     ]
     return Details("What was audited", tuple(pair for pair in pairs if pair[1]))
@@ -106,7 +104,7 @@ def main_points(audit: Audit) -> Iterator[Block]:
         yield Notice("The record was edited.", audit.facts[EDITED])
     serious = [finding for finding in audit.findings if finding.verdict in (FLAGGED, WARNING)]
     if leading := _leading(serious or [each for each in audit.findings if each.verdict]):
-        part = f" ({len(leading)} of {len(serious)})" * (len(serious) > len(leading))
+        part = f" ({len(leading)} of {len(serious)})" if len(serious) > len(leading) else ""
         yield reviewed(f"Main findings{part}", leading, audit)
     yield from (Notice(f"{label}.", text) for label, text in stated(audit, "conclusion"))
 
@@ -119,8 +117,9 @@ def _headline(audit: Audit, found: Counter[str], withheld: bool) -> str:
         )
     if not any(each.verdict for each in audit.measurements if each.dimension in ("bias", "fairness")):
         return "This report makes no judgement on how outcomes differ between groups."
+    among = " among the groups large enough to report" if withheld else ""
     return (
-        f"Nothing is flagged{' among the groups large enough to report' * withheld}. That is not proof of equal "
+        f"Nothing is flagged{among}. That is not proof of equal "
         "treatment: it holds for the groups and figures "
         "examined here" + (", and the findings below still need attention." if set(found) - {CLEAR, ""} else ".")
     )
@@ -155,11 +154,11 @@ def method(audit: Audit, shown: Iterable[Chapter], reasons_required: bool) -> Ch
         blocks += _verdicts(audit)
     metrics = (describe(name) for name in dict.fromkeys(_metrics(shown)))
     terms = tuple(
-        (each.label[:1].upper() + each.label[1:], each.definition + f" ({each.source})" * bool(each.source))
+        (each.label[:1].upper() + each.label[1:], each.definition + (f" ({each.source})" if each.source else ""))
         for each in metrics
         if each.definition and each.unit != "count"
     )
-    return Chapter("method", "Method", (*blocks, *[Details("What the figures mean", terms)] * bool(terms)))
+    return Chapter("method", "Method", (*blocks, *([Details("What the figures mean", terms)] if terms else [])))
 
 
 def _verdicts(audit: Audit) -> list[Block]:
@@ -200,7 +199,9 @@ def limits(withheld: str) -> Chapter:
 def provenance(audits: Sequence[Audit]) -> Chapter:
     blocks: list[Block] = [Details(f"{_named(each)} of {day(each)}", tuple(_origin(each))) for each in audits]
     checking = f" With the history and the data, 'audit-tui verify' recomputes audit {audits[0].id} offline."
-    note = f"Written by audit-tui {VERSION} from the history file alone." + checking * (audits[0].kind in _COMMANDS)
+    note = f"Written by audit-tui {VERSION} from the history file alone." + (
+        checking if audits[0].kind in _COMMANDS else ""
+    )
     signature = Signature(statements(audits[0]).get("auditor", ""))
     return Chapter("provenance", "Provenance", (*blocks, Note(note), signature))
 
@@ -212,9 +213,9 @@ def _named(audit: Audit) -> str:
 
 def _origin(audit: Audit) -> Iterator[tuple[str, str]]:
     yield "Record", f"{audit.id}, made at {audit.created} by audit-tui {audit.version}"
-    for name, text in audit.facts.items():
-        if text and not name.startswith(_UNLISTED):
-            kind, *about = name.split(":")
-            yield ", ".join((_FACTS.get(kind, kind.replace("_", " ").capitalize()), *about)), text
+    for fact in audit.provenance:
+        if fact.text and fact.name != STATEMENT:
+            label = _FACTS.get(fact.name, fact.name.replace("_", " ").capitalize())
+            yield ", ".join(filter(None, (label, fact.about, fact.attribute))), fact.text
     if audit.kind in _COMMANDS and audit.settings.data:
         yield "Command", audit.settings.command(_COMMANDS[audit.kind])

@@ -42,7 +42,7 @@ def document(selection: Selection, template: str, smallest: int) -> Document:
     body = [*_sections(withheld.audit, apart)]
     # The row ledger closes the results.
     at = len(body) - any(chapter.name == "ledger" for chapter in body)
-    body[at:at] = [Chapter("changes", "Changes since the last audit", changes)] * bool(changes)
+    body[at:at] = [Chapter("changes", "Changes since the last audit", changes)] if changes else []
     policy = _policy(smallest) if withheld.audit is not whole else ""
     card = (scorecard(audit),) if audit.kind == "audit" else ()
     rest = (
@@ -128,7 +128,7 @@ def _ai_act(audit: Audit, policy: str) -> list[Chapter]:
         ),
         *chapters.main_points(audit),
         chapters.scope(audit),
-        *[Notice("Small groups.", policy)] * bool(policy),
+        *([Notice("Small groups.", policy)] if policy else []),
     ]
     key = Note(
         "The subjects are short labels; the Act's own text decides. An item is attested only if every answer "

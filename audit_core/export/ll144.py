@@ -1,9 +1,9 @@
 """The public summary of a bias audit under New York City's Local Law 144."""
 
-from ..checks.ll144 import SCORING, SELECTION
 from ..errors import InputError
-from ..metrics import show
+from ..metrics.counts import SCORING, SELECTION
 from ..result import MISSING, Audit
+from ..result.formatting import show
 from ..text import listed
 from ..views.sections import section
 from .blocks import Block, Chapter, Details, Notice, Points, Signature
@@ -64,6 +64,7 @@ def _disclosed(audit: Audit, smallest: int) -> list[str]:
     few += [
         figure
         for figure in audit.select("balance", metric="count")
-        if figure.n and figure.n < smallest and " & " in figure.attribute and figure.group.count(MISSING) == 1
+        if figure.n and figure.n < smallest and audit.is_pair(figure.attribute)
+        if [group for _, group in audit.parts(figure.attribute, figure.group)].count(MISSING) == 1
     ]
     return list(dict.fromkeys(f"{figure.attribute} '{figure.group}'" for figure in few))

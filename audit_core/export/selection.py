@@ -8,7 +8,7 @@ from ..checklists.scoring import without
 from ..history import SavedAudit
 from ..history.carry_over import same_system
 from ..history.choosing import choose
-from ..history.store import with_results
+from ..history.saves import with_results
 from ..result import Audit
 
 APART = ("study", "sources")

@@ -5,9 +5,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ..errors import InputError, suggest
-from ..result import Audit
+from ..result import Audit, Fact
 
-PREFIX = "statement:"
+STATEMENT = "statement"
 LONGEST = 5_000
 NOT_STATED = "Not stated"
 
@@ -37,12 +37,12 @@ STATEMENTS = {
 
 
 def statements(audit: Audit) -> dict[str, str]:
-    return {name: audit.facts[PREFIX + name] for name in STATEMENTS if PREFIX + name in audit.facts}
+    return audit.facts_named(STATEMENT)
 
 
 def with_statements(audit: Audit, given: Mapping[str, object]) -> Audit:
     """The audit with these statements made. An empty one is withdrawn, and None changes nothing."""
-    facts = dict(audit.facts)
+    facts = {fact.key: fact for fact in audit.provenance}
     for name, value in given.items():
         if name not in STATEMENTS:
             raise InputError(f"There is no statement named '{name}'.", remedy=suggest(name, STATEMENTS))
@@ -54,8 +54,6 @@ def with_statements(audit: Audit, given: Mapping[str, object]) -> Audit:
                 f"'{STATEMENTS[name].label}' is past the limit of {LONGEST:,} characters.",
                 remedy="Summarise it, and refer to the longer document by name.",
             )
-        if text:
-            facts[PREFIX + name] = text
-        else:
-            facts.pop(PREFIX + name, None)
-    return replace(audit, facts=facts)
+        stated = Fact(STATEMENT, text, name)
+        facts[stated.key] = stated
+    return replace(audit, provenance=tuple(fact for fact in facts.values() if fact.text or fact.name != STATEMENT))

@@ -132,7 +132,7 @@ def boxes(chart: Boxes, axis: Axis) -> list[Markup]:
 def _box(five: Sequence[float], axis: Axis) -> Markup:
     if any(drawable(value) is None for value in five):
         return Markup()
-    lower, median, upper = (_along(axis, value) for value in five[1:4])
+    _, lower, median, upper, _ = (_along(axis, value) for value in five)
     parts = [*_whiskers(axis, five[0], five[4]), _block("box", lower, upper), _upright("median", median, 5)]
     return _picture("strip", STRIP, STRIP_HEIGHT, parts)
 

@@ -1,7 +1,4 @@
-"""Saved audits: the history file, comparison and verification."""
+"""Saved audits: the history file, its formats, and what a new audit takes over."""
 
-from .carry_over import following
 from .saves import SavedAudit
 from .store import DamagedHistory, History
-
-__all__ = ["DamagedHistory", "History", "SavedAudit", "following"]

@@ -1,21 +1,22 @@
 """How a new result joins the audits that a history already holds."""
 
+from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 
-from ..checklists import answers_to, carry_over
+from ..checklists import carry_over
 from ..result import Audit
 from ..settings import Settings
 from ..text import fold
-from .store import History, with_results
+from .saves import SavedAudit, with_results
 
 OPEN_DAYS = 30
 
 
-def following(history: History, audit: Audit) -> Audit:
+def following(listing: Sequence[SavedAudit], audit: Audit) -> Audit:
     """A new audit with the answers and reviews of the last audit of the same system, ready to save."""
-    for saved in reversed(history.listing()):
+    for saved in reversed(listing):
         kinds = {saved.kind, audit.kind}
-        if len(kinds) > 1 and kinds != {"audit", "checklist"}:
+        if saved.id == audit.id or (len(kinds) > 1 and kinds != {"audit", "checklist"}):
             continue
         earlier = saved.settings
         # Answers given without data name no system, and go with any.
@@ -34,17 +35,16 @@ def same_system(earlier: Settings, later: Settings) -> bool:
         return {fold(name) for name in (settings.label, settings.prediction, settings.score, settings.outlet)} - {""}
 
     def attributes(settings: Settings) -> set[str]:
-        return {fold(typed.partition(":")[0]) for typed in settings.protected}
+        return {fold(each.column) for each in settings.protected}
 
     return all(of(earlier) == of(later) or of(earlier) & of(later) for of in (outcomes, attributes))
 
 
-def awaiting(history: History, checklist: str) -> Audit | None:
-    """The newest audit, if it is recent and nobody has answered this checklist for it yet."""
-    listing = with_results(history.listing())
+def awaiting(listing: Sequence[SavedAudit], answered: Audit) -> SavedAudit | None:
+    """The newest audit, if it is recent and nobody has answered these checklists for it yet."""
     since = (datetime.now(UTC) - timedelta(days=OPEN_DAYS)).isoformat()
-    if not listing or listing[-1].kind not in ("audit", "checklist") or listing[-1].created < since:
+    newest = with_results(listing)[-1] if listing else None
+    if not newest or newest.kind not in ("audit", "checklist") or newest.created < since:
         return None
-    audit = history.open(listing[-1])
-    confirmed = any(answer.answer and not answer.carried for answer in answers_to(audit, checklist).values())
-    return None if confirmed else audit
+    confirmed = {answer.checklist for answer in newest.audit.answers if answer.answer and not answer.carried}
+    return newest if confirmed.isdisjoint(answer.checklist for answer in answered.answers) else None

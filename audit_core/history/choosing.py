@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 
 from ..errors import InputError
 from .carry_over import same_system
-from .saves import SavedAudit
-from .store import History, oldest_first, with_results
+from .saves import DRAFT, SavedAudit, oldest_first, with_results
+from .store import History
 
 
 def combined(histories: Iterable[History]) -> list[SavedAudit]:
@@ -20,7 +20,7 @@ def combined(histories: Iterable[History]) -> list[SavedAudit]:
 
 def comparable(listing: Sequence[SavedAudit], last: SavedAudit) -> list[SavedAudit]:
     """The audits up to `last` that may share figures with it."""
-    before = [saved for saved in listing[: listing.index(last)] if saved.kind != "draft"]
+    before = [saved for saved in listing[: listing.index(last)] if saved.kind != DRAFT]
     # A study or a news-source audit in between shares no figure with an audit of decisions.
     apart = {"study", "sources"}
     alike = [saved for saved in before if saved.kind == last.kind or not apart & {saved.kind, last.kind}]

@@ -9,7 +9,7 @@ from statistics import fmean
 from ..checklists import load
 from ..errors import InputError
 from ..files import decode
-from ..result import Audit, Finding, Measurement
+from ..result import Audit, Fact, Finding, Measurement
 from ..text import fold
 
 IMPORTED = "imported"
@@ -99,7 +99,7 @@ def _audit(scores: dict[str, float], created: str, path: Path, position: int) ->
             for item, value in figures.items()
         ),
         findings=(Finding(IMPORTED, "", _CAVEAT, "checklist", variant="agqc"),),
-        facts={"source": path.name},
+        provenance=(Fact("source", path.name),),
         kind=IMPORTED,
         # The same row always gets the same id, so that importing a file twice adds nothing.
         id="a" + hashlib.sha256(repr((position, created, scores)).encode()).hexdigest()[:10],

@@ -1,106 +1,193 @@
-"""Format 1: an audit as lists of records, and a record as a row. docs/history.md describes it."""
+"""An audit as lists of records, and a record as a row. docs/history.md describes the format."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
-from typing import Any, cast
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import zip_longest
+from typing import Any
 
 from ..errors import InputError
-from ..result import Answer, Audit, Finding, Measurement, Review
+from ..result import Answer, Attribute, Audit, Checklist, Fact, Finding, Layer, Link, Measurement, Question, Review
+from ..result.measurement import FIELDS, PLACE
 from ..settings import Settings
+from ..settings.specs import ColumnSpec
+from ..stats.rates import Rate
 from .cells import cell_number, cell_text, number_cell, text_cell
 
-FORMAT = 1
-_KEY = ("dimension", "model", "variant", "attribute", "group", "item", "metric")
+FORMAT = 2
+FORMATS = ("1", "2")
+"""They share their columns, so one file can hold saves of both."""
 COLUMNS = (
-    *("format", "audit", "record", *_KEY, "value", "low", "high", "n", "verdict", "code", "text"),
-    *("replaces", "created", "kind", "release", "place", "check"),
+    "format",
+    "audit",
+    "record",
+    *FIELDS,
+    "code",
+    "text",
+    "replaces",
+    "created",
+    "kind",
+    "release",
+    "place",
+    "check",
 )
-NUMBERS = ("value", "low", "high", "n", "replaces")
 AT = {name: position for position, name in enumerate(COLUMNS)}
-
-FIELDS = {
-    "setting": ("item", "text"),
-    "fact": ("item", "text"),
-    "finding": ("code", "verdict", "text", *_KEY, "value"),
+RECORDS = {
+    "setting": ("item", "text", "attribute"),
+    "draft": ("item", "text", "attribute"),
+    "fact": ("item", "text", "variant", "attribute"),
+    "group": ("attribute", "group"),
+    "part": ("attribute", "item"),
+    "level": ("code", "attribute", "item"),
+    "finding": ("code", "verdict", "text", *PLACE, "value"),
+    "checklist": ("variant", "item", "code", "text"),
+    "question": ("variant", "item", "group", "text", "code"),
+    "evidence": ("variant", "item", "n", "metric", "verdict"),
+    "article": ("variant", "item", "text"),
     "answer": ("variant", "item", "code", "text", "verdict"),
-    "review": ("code", *_KEY, "verdict", "text"),
-    "measurement": (*_KEY, "value", "low", "high", "n", "verdict"),
+    "review": ("code", *PLACE, "verdict", "text"),
+    "measurement": (*FIELDS, "code", "text"),
 }
 """The lists that make up an audit, and the columns that hold each record's fields."""
-
-UNKNOWN_SETTING = "setting:"
-"""Starts the name of a fact that holds a setting which this release cannot use."""
-
+UNKNOWN_SETTING = "setting"
+"""The name of a fact that holds a setting which this release cannot use."""
 # Recorded even at their defaults, which a later release may change.
 _ALWAYS = ("confidence", "impact_band", "error_band", "seed")
-_READERS: dict[str, list[tuple[int, Callable[[str], Any], Any]]] = {
-    record: [(AT[name], cell_number, None) if name in NUMBERS else (AT[name], cell_text, "") for name in names]
-    for record, names in FIELDS.items()
-}
+_NUMBERS = ("value", "low", "high", "n", "replaces")
 
 Records = dict[str, list[tuple[Any, ...]]]
 
 
+def numbers_in(record: str) -> tuple[str, ...]:
+    """The columns that hold numbers. A rate's numerator and effective sample size are in `code` and `text`."""
+    return (*_NUMBERS, "code", "text") if record == "measurement" else _NUMBERS
+
+
+_READERS: dict[str, list[tuple[int, Callable[[str], Any], Any]]] = {
+    record: [
+        (AT[name], cell_number, None) if name in numbers_in(record) else (AT[name], cell_text, "") for name in names
+    ]
+    for record, names in RECORDS.items()
+}
+
+
 def no_records() -> Records:
-    return {record: [] for record in FIELDS}
+    return {record: [] for record in RECORDS}
 
 
 def records_of(audit: Audit) -> Records:
-    options = audit.settings.options() | {name.replace("_", "-"): getattr(audit.settings, name) for name in _ALWAYS}
+    questions = [(each.name, question) for each in audit.checklists for question in each.questions]
     return {
-        "setting": [
-            (name, str(each))
-            for name, value in options.items()
-            for each in ((value or [""]) if isinstance(value, list) else [value])
-        ],
-        "fact": list(audit.facts.items()),
+        "setting": _setting_records(audit.settings),
+        "draft": _setting_records(audit.draft) if audit.draft else [],
+        "fact": list(audit.provenance),
+        "group": [(each.name, group) for each in audit.attributes for group in each.groups],
+        "part": [(each.name, part) for each in audit.attributes for part in each.parts],
+        "level": [(each.kind, each.column, level) for each in audit.layers for level in each.levels],
         "finding": list(audit.findings),
-        "answer": [(*answer[:4], "carried" if answer.carried else "") for answer in audit.answers],
+        "checklist": [(each.name, each.title, each.version, each.credit) for each in audit.checklists],
+        "question": [(name, q.id, q.category, q.text, q.help) for name, q in questions],
+        "evidence": [
+            (name, q.id, number, *pair)
+            for name, q in questions
+            for number, link in enumerate(q.evidence, 1)
+            for pair in zip_longest(link.metrics, link.contradicted_by, fillvalue="")
+        ],
+        "article": [(name, q.id, article) for name, q in questions for article in q.articles],
+        "answer": [(a.checklist, a.question, a.answer, a.note, "carried" if a.carried else "") for a in audit.answers],
         "review": [(*review.finding, review.status, review.note) for review in audit.reviews],
-        "measurement": list(audit.measurements),
+        "measurement": [(*figure.row(), *_rate_cells(figure)) for figure in audit.measurements],
     }
 
 
-def audit_of(records: Records, **about: str) -> Audit:
-    settings, unknown = _settings(records["setting"])
+def _rate_cells(figure: Measurement) -> tuple[float | None, float | None]:
+    rate = figure.rate
+    return (None, None) if rate is None else (rate.hits, None if rate.effective == rate.people else rate.effective)
+
+
+def _measurement(record: tuple[Any, ...]) -> Measurement:
+    *head, people, verdict, hits, effective = record
+    rate = None if hits is None or people is None else Rate(hits, people if effective is None else effective, people)
+    return Measurement._make((*head, people, verdict, rate, False))
+
+
+def _setting_records(settings: Settings) -> list[tuple[Any, ...]]:
+    options = settings.changed() | {name.replace("_", "-"): getattr(settings, name) for name in _ALWAYS}
+    return [
+        (name, str(each), each.column if isinstance(each, ColumnSpec) else "")
+        for name, value in options.items()
+        for each in ((value or [""]) if isinstance(value, tuple) else [value])
+    ]
+
+
+def audit_of(records: Records, **about: Any) -> Audit:
+    settings, unknown = settings_of(records["setting"])
     return Audit(
         settings=settings,
-        measurements=cast(tuple[Measurement, ...], tuple(records["measurement"])),
+        draft=settings_of(records["draft"])[0] if records["draft"] else None,
+        measurements=tuple(map(_measurement, records["measurement"])),
         findings=tuple(map(Finding._make, records["finding"])),
-        facts=dict(records["fact"]) | unknown,
-        answers=tuple(Answer._make((*fields[:4], bool(fields[4]))) for fields in records["answer"]),
-        reviews=tuple(Review(fields[:-2], *fields[-2:]) for fields in records["review"]),
+        provenance=tuple(dict.fromkeys((*map(Fact._make, records["fact"]), *unknown))),
+        attributes=(
+            *(Attribute(name, groups) for (name,), groups in _lists(records["group"]).items()),
+            *(Attribute(name, parts=parts) for (name,), parts in _lists(records["part"]).items()),
+        ),
+        layers=tuple(Layer(kind, column, levels) for (kind, column), levels in _lists(records["level"]).items()),
+        checklists=tuple(_checklists(records)),
+        answers=tuple(Answer._make((*fields, bool(carried))) for *fields, carried in records["answer"]),
+        reviews=tuple(Review(tuple(finding), status, note) for *finding, status, note in records["review"]),
         **about,
     )
 
 
-def _settings(recorded: list[tuple[Any, ...]]) -> tuple[Settings, dict[str, str]]:
+def _lists(records: Iterable[tuple[Any, ...]]) -> dict[tuple[Any, ...], tuple[Any, ...]]:
+    """The last fields of records, by the fields before them."""
+    found: dict[tuple[Any, ...], list[Any]] = {}
+    for *owner, last in records:
+        found.setdefault(tuple(owner), []).append(last)
+    return {owner: tuple(values) for owner, values in found.items()}
+
+
+def _checklists(records: Records) -> Iterator[Checklist]:
+    pairs = _lists((name, key, number, (metric, verdict)) for name, key, number, metric, verdict in records["evidence"])
+    links = _lists(
+        (name, key, Link(*(tuple(filter(None, side)) for side in zip(*found, strict=True))))
+        for (name, key, _), found in pairs.items()
+    )
+    articles = _lists(records["article"])
+    questions = _lists(
+        (name, Question(key, category, text, help, links.get((name, key), ()), articles.get((name, key), ())))
+        for name, key, category, text, help in records["question"]
+    )
+    for name, title, version, credit in records["checklist"]:
+        yield Checklist(name, title, version, questions.get((name,), ()), credit)
+
+
+def settings_of(recorded: list[tuple[Any, ...]]) -> tuple[Settings, list[Fact]]:
     """The settings, and as facts those that only another release understands."""
-    listed: dict[str, list[str]] = {}
-    for name, text in recorded:
-        listed.setdefault(name, []).append(text)
-    options = {name: texts[0] if len(texts) == 1 else texts for name, texts in listed.items()}
-    with suppress(InputError):
-        return Settings().updated(options), {}
-    settings, unknown = Settings(), {}
-    for name, value in options.items():
-        try:
-            settings = settings.updated({name: value})
-        except InputError:
-            unknown[UNKNOWN_SETTING + name] = ", ".join(listed[name])
-    return settings, unknown
+    listed = _lists((name, text) for name, text, _ in recorded)
+    options = {name: texts[0] if len(texts) == 1 else texts for (name,), texts in listed.items()}
+    settings, unknown = Settings(), []
+    try:
+        settings = settings.updated(options)
+    except InputError:
+        for name, value in options.items():
+            try:
+                settings = settings.updated({name: value})
+            except InputError:
+                unknown.append(Fact(UNKNOWN_SETTING, ", ".join(listed[name,]), name))
+    return settings.fitted([column for _, _, column in recorded if column]), unknown
 
 
 def row(audit_id: str, record: str, **fields: Any) -> list[str]:
     cells = [str(FORMAT), text_cell(audit_id), record] + [""] * (len(COLUMNS) - 3)
+    numbers = numbers_in(record)
     for name, value in fields.items():
-        cells[AT[name]] = number_cell(value) if name in NUMBERS else text_cell(value)
+        cells[AT[name]] = number_cell(value) if name in numbers else text_cell(value)
     return cells
 
 
 def changes(audit_id: str, before: Records, after: Records) -> Iterator[list[str]]:
     """The rows that turn one state of an audit into the next."""
-    for record, names in FIELDS.items():
+    for record, names in RECORDS.items():
         old, new = before[record], after[record]
         if new == old:
             continue
@@ -118,8 +205,9 @@ def apply(records: Records, cells: Sequence[str]) -> None:
     if record == "keep":
         del records[cells[AT["item"]]][int(cells[AT["n"]]) :]
         return
-    read = [reader(cell) if (cell := cells[position]) else blank for position, reader, blank in _READERS[record]]
-    fields = Measurement._make(read) if record == "measurement" else tuple(read)
+    fields = tuple(
+        [reader(cell) if (cell := cells[position]) else blank for position, reader, blank in _READERS[record]]
+    )
     if replaces := cells[AT["replaces"]]:
         records[record][int(replaces) - 1] = fields
     else:

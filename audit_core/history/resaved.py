@@ -12,16 +12,16 @@ from ..errors import InputError
 from ..files import decode
 from ..result import VERDICTS
 from .cells import cell_number, cell_text, number_cell, text_cell
-from .records import AT, COLUMNS, FIELDS, FORMAT, NUMBERS, Records, apply, no_records
-from .saves import CLOSING, EDITED, Save, sealed
+from .records import AT, COLUMNS, FORMAT, FORMATS, RECORDS, Records, apply, no_records, numbers_in
+from .saves import CLOSING, EDITED, RECORD, Save, sealed
 
 _HEADER = re.compile(r'([,;\t|])[ "]*record[ "]*(?:\1|$)', re.IGNORECASE)
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\ufffd]")
+_QUOTED_ROW = re.compile(r'"\d,')
 _CHECK = re.compile(r"(x[0-9a-f]{8})(?:t(-?\d*))?")
 _DECIMAL_COMMA = re.compile(r"-?(?:0,\d+|[\d.]+,(?:\d{1,2}|\d{4,}))(?:[eE].*|\s*%)?")
 _FRACTION = re.compile(r"-?0\.\d+")
 _GROUPED = re.compile(r"-?[1-9]\d{0,2}(?:[,.'’\s]\d{3})+")
-_NUMBER_COLUMNS = [AT[name] for name in NUMBERS]
 _TITLE_LINES = 20
 _MOST_LINES = 100
 
@@ -41,7 +41,7 @@ class Resaved:
 def read_resaved(content: bytes, name: str) -> Resaved | None:
     """None if the file has no history's header."""
     lines = list(_lines(content, name))
-    if lines and lines[0].strip('";') == ",".join(COLUMNS) and (";" in lines[0] or any(x[:3] == '"1,' for x in lines)):
+    if lines and lines[0].strip('";') == ",".join(COLUMNS) and (";" in lines[0] or any(map(_QUOTED_ROW.match, lines))):
         # A spreadsheet that expects semicolons has taken each row for one cell, and quoted it again.
         lines = [";".join(next(csv.reader([line], delimiter=";"), ())).rstrip(";") for line in lines]
     for number, line in enumerate(lines[:_TITLE_LINES], 1):
@@ -105,10 +105,9 @@ class _Reader:
         if absent:
             self.reading.damage.append((line, f"the column '{absent[0]}' is missing"))
             self.rows = []
-        self.decimal_comma = any(
-            _DECIMAL_COMMA.fullmatch(cells[position]) for _, cells, _ in self.rows for position in _NUMBER_COLUMNS
-        )
-        self.states: dict[str, Records] = {}
+        numbers = (cells[AT[name]] for _, cells, _ in self.rows for name in numbers_in(cells[RECORD]))
+        self.decimal_comma = any(map(_DECIMAL_COMMA.fullmatch, numbers))
+        self.states: dict[tuple[str, str], Records] = {}
         self.numbers: dict[str, int] = {}
         self.edited: set[str] = set()
 
@@ -119,7 +118,7 @@ class _Reader:
                 if too_long:
                     raise ValueError("the row has too many cells")
                 cells = self._tidy(cells)
-                if cells[2] == CLOSING:
+                if cells[RECORD] == CLOSING:
                     rows, pending = pending, []
                     self._close(rows, cells)
                 else:
@@ -130,21 +129,18 @@ class _Reader:
         return self.reading
 
     def _tidy(self, cells: list[str]) -> list[str]:
-        if not re.fullmatch(rf"{FORMAT}(?:[.,]0+)?(?:[eE]\+?0+)?", cells[0]) or cells[2] not in (
-            *FIELDS,
-            "keep",
-            CLOSING,
-        ):
+        version = re.fullmatch(r"(\d)(?:[.,]0+)?(?:[eE]\+?0+)?", cells[AT["format"]])
+        if not version or version[1] not in FORMATS or cells[RECORD] not in (*RECORDS, "keep", CLOSING):
             raise ValueError("this is not a row of a history")
         tidy = [text_cell(cell_text(cell)) if cell else "" for cell in cells]
-        tidy[0] = str(FORMAT)
-        if cells[2] in ("measurement", "finding") and cells[AT["verdict"]] not in ("", *VERDICTS):
+        tidy[AT["format"]] = version[1]
+        if cells[RECORD] in ("measurement", "finding") and cells[AT["verdict"]] not in ("", *VERDICTS):
             raise ValueError(f"'{cells[AT['verdict']][:40]}' is not a verdict")
-        if cells[2] == "finding" and not cells[AT["value"]]:
+        if cells[RECORD] == "finding" and not cells[AT["value"]]:
             raise ValueError("the finding's weight is missing")
-        for position in _NUMBER_COLUMNS:
-            if cells[position]:
-                tidy[position] = self._number(cells[position], whole=position >= AT["n"])
+        for name in numbers_in(cells[RECORD]):
+            if cell := cells[AT[name]]:
+                tidy[AT[name]] = self._number(cell, whole=name not in ("value", "low", "high"))
         return tidy
 
     def _number(self, cell: str, whole: bool) -> str:
@@ -183,7 +179,7 @@ class _Reader:
             raise ValueError("an earlier save of this audit is missing or repeated")
         try:
             for cells in rows:
-                apply(self.states.setdefault(audit_id, no_records()), cells)
+                apply(self.states.setdefault((audit_id, cells[AT["format"]]), no_records()), cells)
         except (LookupError, ValueError):
             raise ValueError("the save that ends here changes rows that are not there") from None
         self.numbers[audit_id] = number
@@ -205,6 +201,6 @@ class _Reader:
 def _refuse_newer(version: str, record: str, name: str) -> None:
     if record and version.isdecimal() and len(version) < 5 and int(version) > FORMAT:
         raise InputError(
-            f"{name} is in history format {version}, from a newer audit-tui; this one reads format {FORMAT}.",
+            f"{name} is in history format {version}, from a newer audit-tui; this one reads up to format {FORMAT}.",
             remedy="Upgrade audit-tui, or use another history file. This one has not been changed.",
         )

@@ -1,25 +1,42 @@
 """A save is some rows and a closing row with their checksum, so a file is indexed without being parsed."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 
-from ..result import FLAGGED, VERDICTS, WARNING, Audit, worst
+from ..result import FLAGGED, VERDICTS, WARNING, Audit, Fact, worst
 from ..settings import Settings
 from ..text import counted
 from .cells import cell_text, from_lines, to_lines
-from .records import AT, COLUMNS, FORMAT, Records, apply, audit_of, changes, no_records, records_of, row
+from .format1 import migrated
+from .records import (
+    AT,
+    COLUMNS,
+    FORMAT,
+    FORMATS,
+    Records,
+    apply,
+    audit_of,
+    changes,
+    no_records,
+    records_of,
+    row,
+    settings_of,
+)
 
+RECORD = AT["record"]
 HEADER = to_lines([COLUMNS])
 CLOSING = "saved"
+DRAFT = "draft"
+"""The kind of an audit that has settings, but neither results nor answers of its own yet."""
 EDITED = "edited"
 """The fact that an audit gets once another program has changed its rows, if only by rounding."""
 
-_ROW_START = f"{FORMAT},".encode()
+_ROW_STARTS = tuple(f"{number},".encode() for number in FORMATS)
 _CLOSING_CELL = f",{CLOSING},".encode()
 _EDITED_TEXT = (
     "Another program changed this audit's rows in the history file. A spreadsheet rounds figures; "
@@ -59,15 +76,25 @@ class SavedAudit:
         return self._closing[AT["text"]]
 
     @property
+    def is_current(self) -> bool:
+        """Whether its last save is in the format that this release writes."""
+        return self._closing[AT["format"]] == str(FORMAT)
+
+    @property
     def revision(self) -> int:
         """Goes up with each save that changes more than the user's place."""
         return sum(bytes(save).count(b"\n", 0, -1) > 0 for save in self.saves[1:])
 
+    def _rows(self) -> bytes:
+        """The first save in a new format holds the whole audit, so those in an older one no longer count."""
+        start = f"{self._closing[AT['format']]},".encode()
+        return b"".join(save for save in self.saves if save[: len(start)] == start)
+
     @cached_property
     def records(self) -> Records:
         records = no_records()
-        for cells in from_lines(b"".join(self.saves)):
-            if cells[2] != CLOSING:
+        for cells in from_lines(self._rows()):
+            if cells[RECORD] != CLOSING:
                 apply(records, cells)
         return records
 
@@ -75,22 +102,24 @@ class SavedAudit:
     def settings(self) -> Settings:
         """Without parsing the other rows."""
         records = no_records()
-        lines = [line for line in b"".join(self.saves).splitlines(keepends=True) if b",setting," in line]
+        lines = [line for line in self._rows().splitlines(keepends=True) if b",setting," in line]
         for cells in from_lines(b"".join(lines)):
-            if cells[2] == "setting" or (cells[2], cells[AT["item"]]) == ("keep", "setting"):
+            if cells[RECORD] == "setting" or (cells[RECORD], cells[AT["item"]]) == ("keep", "setting"):
                 apply(records, cells)
-        return audit_of(records).settings
+        return settings_of(records["setting"])[0]
 
     @cached_property
     def audit(self) -> Audit:
-        return audit_of(
-            self.records | {"fact": self.records["fact"] + [(EDITED, _EDITED_TEXT)] * self.edited},
+        edited = [Fact(EDITED, _EDITED_TEXT)] if self.edited else []
+        audit = audit_of(
+            self.records | {"fact": [*self.records["fact"], *edited]},
             id=self.id,
             created=self.created,
             kind=self.kind,
             version=self._closing[AT["release"]],
             place=self._closing[AT["place"]],
         )
+        return audit if self.is_current else migrated(audit)
 
     @property
     def edited(self) -> bool:
@@ -101,7 +130,7 @@ def with_save(saved: SavedAudit | None, audit: Audit) -> SavedAudit:
     """A saved audit with one more save, which holds what has changed."""
     earlier = saved.saves if saved else ()
     records = records_of(audit)
-    rows = list(changes(audit.id, saved.records if saved else no_records(), records))
+    rows = list(changes(audit.id, saved.records if saved and saved.is_current else no_records(), records))
     closing = row(
         audit.id,
         CLOSING,
@@ -166,9 +195,9 @@ def scan(content: bytes) -> tuple[list[tuple[str, Save]], int]:
         check = content.rfind(b",", line, position) + 1
         if not content.startswith(b"x%08x" % zlib.crc32(view[start:check]), check):
             break
-        if not content.startswith(_ROW_START, line):
+        if not content.startswith(_ROW_STARTS, line):
             break
-        saves.append((cell_text(content[line + len(_ROW_START) : found].decode()), view[start:position]))
+        saves.append((cell_text(content[content.index(b",", line) + 1 : found].decode()), view[start:position]))
         start = position
     return saves, start
 
@@ -178,6 +207,15 @@ def is_unfinished(tail: bytes) -> bool:
     # After a power cut, some file systems fill the unwritten part with zeros.
     *whole, partial = tail.rstrip(b"\0").split(b"\n")
     lines_are_ours = all(
-        line.startswith(_ROW_START) and line.endswith(b",,,,,") and b"\0" not in line for line in whole
+        line.startswith(_ROW_STARTS) and line.endswith(b",,,,,") and b"\0" not in line for line in whole
     )
-    return lines_are_ours and _ROW_START.startswith(partial[: len(_ROW_START)])
+    return lines_are_ours and any(start.startswith(partial[: len(start)]) for start in _ROW_STARTS)
+
+
+def oldest_first(audits: Iterable[SavedAudit]) -> list[SavedAudit]:
+    return sorted(audits, key=lambda saved: saved.created)
+
+
+def with_results(listing: Sequence[SavedAudit]) -> Sequence[SavedAudit]:
+    """Without the app's drafts, which hold only settings, unless there is nothing else."""
+    return [saved for saved in listing if saved.kind != DRAFT] or listing

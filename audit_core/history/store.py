@@ -5,16 +5,19 @@ import shlex
 import stat
 import threading
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+from ..checklists import keep_answers
 from ..errors import InputError
 from ..files import file_errors, write_private
 from ..result import Audit
 from ..text import counted
-from .saves import HEADER, Save, SavedAudit, is_unfinished, scan, with_save
+from .carry_over import awaiting, following
+from .merge import merged
+from .saves import HEADER, Save, SavedAudit, is_unfinished, oldest_first, scan, with_results, with_save
 
 MAX_BYTES = 1_000_000_000
 LOCK_SECONDS = 30
@@ -98,8 +101,21 @@ class History:
             if not os.access(place, os.W_OK):
                 raise PermissionError("it is read-only")
 
+    def add(self, audit: Audit, new: bool = False) -> Audit:
+        """Save a fresh result as the next audit, and give it as saved, with what it takes over from the last one.
+
+        Checklist answers join the newest audit instead if that is waiting for them, unless `new`.
+        """
+        listing = self.listing()
+        if audit.kind == "checklist" and not new and (waiting := awaiting(listing, audit)):
+            audit = keep_answers(audit, self.open(waiting))
+        else:
+            audit = following(listing, audit)
+        self.save(audit)
+        return audit
+
     def save(self, audit: Audit) -> None:
-        """Add an audit, or what has changed in it. It is on disk when this returns."""
+        """Store an audit exactly as it is, or what has changed in it. It is on disk when this returns."""
         with self._guard, self._locked(writing=True) as file:
             self._refresh(file)
             if self._imported:
@@ -107,8 +123,6 @@ class History:
             before = self._saved.get(audit.id)
             base, whole = self._handed_out.get(audit.id), audit
             if before and base and before.audit != base:
-                from .merge import merged
-
                 whole = merged(base, mine=audit, theirs=before.audit)
             if not before or before.audit != whole:
                 after = with_save(before, whole)
@@ -196,7 +210,7 @@ class History:
             return [(audit.id, with_save(None, audit).saves[0]) for audit in imported]
         if reading.damage:
             raise self._damaged(*min(reading.damage), oldest_first(_gathered(reading.saves).values()))
-        self.notes += [unfinished] * reading.unfinished
+        self.notes += [unfinished] if reading.unfinished else []
         if edited := sum(saved.edited for saved in _gathered(reading.saves).values()):
             self.notes.append(
                 f"Another program changed or rounded figures of {counted(edited, 'audit')} in {self.path.name}; "
@@ -246,15 +260,6 @@ class History:
             f"{self.path} is a file of the AGQC web questionnaire, which is read but never changed.",
             remedy="Save to another file with --history.",
         )
-
-
-def oldest_first(audits: Iterable[SavedAudit]) -> list[SavedAudit]:
-    return sorted(audits, key=lambda saved: saved.created)
-
-
-def with_results(listing: Sequence[SavedAudit]) -> Sequence[SavedAudit]:
-    """Without the app's drafts, which hold only settings, unless there is nothing else."""
-    return [saved for saved in listing if saved.kind != "draft"] or listing
 
 
 def _gathered(saves: Iterable[tuple[str, Save]]) -> dict[str, SavedAudit]:

@@ -1,130 +1,191 @@
 """Metrics that come from counts of people."""
 
-from .metric import MECATI, TEIXEIRA, Metric
+from .metric import BANDS, MECATI, STRATA, TEIXEIRA, Contrast, Metric, Reveals, Role
+
+KNOWN_ONLY, TRAINING, SELECTION, SCORING = "known only", "training", "ll144", "ll144 scoring"
+"""Variants: without the people of unknown group, of a model's training rows, and the two Local Law 144 tables."""
+MIN_REFERENCE = 30
+"""People that a group needs before it is picked as the reference."""
+ADJUSTED = "adjusted_impact_ratio"
+QUARTILES = ("min", "q1", "median", "q3", "max")
+"""The items of `score_quantile`."""
 
 _EVEN = "From 0, everyone in one group, to 1, equal groups."
 _RISK = "is a sign of risk; passing does not show that treatment is even."
 _ERROR_RATIO = "Flagged outside 0.8 to 1.25 when the gap is significant."
 
 # fmt: off
-METRICS = (
-    Metric("rows_read", "rows read", "Rows of data in the source, without titles, header or blank rows.", "count"),
-    Metric("rows_used", "rows used", "Rows that count in every figure.", "count"),
+LEDGER = (
+    Metric("rows_read", "rows read", "Rows of data in the source, without titles, header or blank rows.", "count",
+           role=Role.HEADCOUNT),
+    Metric("rows_used", "rows used", "Rows that count in every figure.", "count", role=Role.HEADCOUNT),
     Metric("rows_excluded", "rows left out", "Rows that lack an outcome, score, date or count. They leave only the "
-           "figures that need what they lack. The item gives the reason.", "count"),
-    Metric("people", "people", "People in the data: one per row, or the sum of the count column.", "count"),
-    Metric("count", "people", "People in the group.", "count"),
-    Metric("share", "share", "The group's part of everyone.", "rate"),
-    Metric("gini", "Gini index", f"How mixed the groups are: m/(m-1) x (1 - sum of squared shares), for m groups. "
+           "figures that need what they lack. The item gives the reason.", "count", role=Role.HEADCOUNT),
+    Metric("people", "people", "People in the data: one per row, or the sum of the count column.", "count",
+           role=Role.HEADCOUNT),
+)
+
+BALANCE = (
+    Metric("count", "people", "People in the group.", "count", reveals=Reveals.NOBODY, role=Role.HEADCOUNT),
+    Metric("share", "share", "The group's part of everyone.", "rate", role=Role.TALLIED),
+    Metric("gini", "Gini index", "How mixed the groups are: m/(m-1) x (1 - sum of squared shares), for m groups. "
            f"{_EVEN} Under 0.40 {_RISK}", "number", "higher", MECATI),
-    Metric("shannon", "Shannon index", f"The entropy of the shares over its greatest value, ln m. {_EVEN} "
-           f"Under 0.50 {_RISK}", "number", "higher", MECATI),
-    Metric("simpson", "Simpson index", f"(1 / sum of squared shares - 1) / (m - 1), for m groups. {_EVEN} "
-           f"Under 0.30 {_RISK}", "number", "higher", MECATI),
+    Metric("shannon", "Shannon index", f"The entropy of the shares over its greatest value, ln m. {_EVEN} Under 0.50 "
+           f"{_RISK}", "number", "higher", MECATI),
+    Metric("simpson", "Simpson index", f"(1 / sum of squared shares - 1) / (m - 1), for m groups. {_EVEN} Under 0.30 "
+           f"{_RISK}", "number", "higher", MECATI),
     Metric("imbalance_ratio", "imbalance ratio", "The smallest group's size over the largest's, so 0 if a group is "
            f"empty. Under 0.15 {_RISK}", "number", "higher", MECATI),
     Metric("majority_ratio", "majority ratio", "The largest group's size over the smallest's. Teixeira et al. call "
            "this the imbalance ratio.", "ratio", "lower", TEIXEIRA),
+)
+
+LABELS = (
     Metric("reference", "reference group", "Marks the group that the others are compared with: the one you named, or "
-           "else the group of 30 or more whose favourable rate has the highest lower bound.", "count"),
-    Metric("positives", "positive labels", "People whose label is the named outcome.", "count", "", TEIXEIRA),
-    Metric("negatives", "negative labels", "People whose label is the opposite outcome.", "count", "", TEIXEIRA),
-    Metric("base_rate", "base rate", "The share of the group whose label is the named outcome.", "rate", "", TEIXEIRA),
+           "else the group of 30 or more whose favourable rate has the highest lower bound.", "count",
+           reveals=Reveals.REFERENCE, role=Role.UNLABELLED | Role.TELLING),
+    Metric("positives", "positive labels", "People whose label is the named outcome.", "count", "", TEIXEIRA,
+           reveals=Reveals.GROUP, role=Role.HEADCOUNT | Role.SIZED),
+    Metric("negatives", "negative labels", "People whose label is the opposite outcome.", "count", "", TEIXEIRA,
+           reveals=Reveals.GROUP, role=Role.HEADCOUNT | Role.SIZED),
+    Metric("base_rate", "base rate", "The share of the group whose label is the named outcome.", "rate", "", TEIXEIRA,
+           reveals=Reveals.PEOPLE, role=Role.TALLIED | Role.SIZED, layer=STRATA),
     Metric("disparate_impact", "label ratio", "Disparate impact in the labels: the group's rate of the favourable "
            "label over the reference's. 1 is parity. A model trained on these labels can learn the gap. Flagged "
-           "under 0.8 when the gap is significant.", "ratio", "one", TEIXEIRA),
+           "under 0.8 when the gap is significant.", "ratio", "one", TEIXEIRA, reveals=Reveals.CONTRAST,
+           role=Role.SIZED, contrast=Contrast("base_rate", favourable=True), judged=3, layer=STRATA),
     Metric("mean_difference", "mean difference", "The group's rate of the favourable label minus the reference's. "
-           "Below 0, the group is worse off.", "number", "zero", TEIXEIRA),
+           "Below 0, the group is worse off.", "number", "zero", TEIXEIRA, reveals=Reveals.CONTRAST,
+           contrast=Contrast("base_rate", favourable=True, subtracted=True)),
     Metric("smoothed_edf", "smoothed differential fairness", "The largest log-ratio between two groups' chances of "
-           "either label, after adding half a person to each count. 0 is parity; 0.22 is a ratio of 0.8. Tiny "
-           "groups can decide it.", "number", "lower", TEIXEIRA),
-    Metric("selected", "selected", "People whose decision is the named outcome.", "count"),
-    Metric("selection_rate", "selection rate", "The share of the group whose decision is the named outcome.", "rate"),
-    Metric("tp", "true positives", "People given the named decision whose label agrees.", "count"),
-    Metric("fp", "false positives", "People given the named decision whose label is the opposite.", "count"),
-    Metric("tn", "true negatives", "People given the opposite decision whose label agrees.", "count"),
-    Metric("fn", "false negatives", "People given the opposite decision whose label is the named one.", "count"),
-    Metric("tpr", "true positive rate", "Of those with the named label, the share decided so.", "rate", "higher"),
+           "either label, after adding half a person to each count. 0 is parity; 0.22 is a ratio of 0.8. Tiny groups "
+           "can decide it.", "number", "lower", TEIXEIRA, reveals=Reveals.TABLE),
+)
+
+DECISIONS = (
+    Metric("selected", "selected", "People whose decision is the named outcome.", "count", reveals=Reveals.GROUP,
+           role=Role.HEADCOUNT | Role.UNLABELLED | Role.SIZED),
+    Metric("selection_rate", "selection rate", "The share of the group whose decision is the named outcome.", "rate",
+           reveals=Reveals.PEOPLE, role=Role.TALLIED | Role.UNLABELLED | Role.SIZED, layer=STRATA),
+    Metric("tp", "true positives", "People given the named decision whose label agrees.", "count",
+           reveals=Reveals.GROUP, role=Role.HEADCOUNT),
+    Metric("fp", "false positives", "People given the named decision whose label is the opposite.", "count",
+           reveals=Reveals.GROUP, role=Role.HEADCOUNT),
+    Metric("tn", "true negatives", "People given the opposite decision whose label agrees.", "count",
+           reveals=Reveals.GROUP, role=Role.HEADCOUNT),
+    Metric("fn", "false negatives", "People given the opposite decision whose label is the named one.", "count",
+           reveals=Reveals.GROUP, role=Role.HEADCOUNT),
+    Metric("tpr", "true positive rate", "Of those with the named label, the share decided so.", "rate", "higher",
+           reveals=Reveals.GROUP, role=Role.TALLIED),
     Metric("fpr", "false positive rate", "Of those with the opposite label, the share wrongly given the named "
-           "decision.", "rate", "lower"),
+           "decision.", "rate", "lower", reveals=Reveals.GROUP, role=Role.TALLIED),
     Metric("fnr", "false negative rate", "Of those with the named label, the share wrongly given the opposite "
-           "decision.", "rate", "lower"),
-    Metric("tnr", "true negative rate", "Of those with the opposite label, the share decided so.", "rate", "higher"),
-    Metric("precision", "precision", "The share of named decisions that were right.", "rate", "higher"),
-    Metric("npv", "negative predictive value", "The share of opposite decisions that were right.", "rate", "higher"),
-    Metric("fdr", "false discovery rate", "The share of named decisions that were wrong.", "rate", "lower"),
-    Metric("for", "false omission rate", "The share of opposite decisions that were wrong.", "rate", "lower"),
-    Metric("accuracy", "accuracy", "The share of decisions that agree with the label.", "rate", "higher"),
+           "decision.", "rate", "lower", reveals=Reveals.GROUP, role=Role.TALLIED),
+    Metric("tnr", "true negative rate", "Of those with the opposite label, the share decided so.", "rate", "higher",
+           reveals=Reveals.GROUP, role=Role.TALLIED),
+    Metric("precision", "precision", "The share of named decisions that were right.", "rate", "higher",
+           reveals=Reveals.GROUP, role=Role.TALLIED),
+    Metric("npv", "negative predictive value", "The share of opposite decisions that were right.", "rate", "higher",
+           reveals=Reveals.GROUP, role=Role.TALLIED),
+    Metric("fdr", "false discovery rate", "The share of named decisions that were wrong.", "rate", "lower",
+           reveals=Reveals.GROUP, role=Role.TALLIED),
+    Metric("for", "false omission rate", "The share of opposite decisions that were wrong.", "rate", "lower",
+           reveals=Reveals.GROUP, role=Role.TALLIED),
+    Metric("accuracy", "accuracy", "The share of decisions that agree with the label.", "rate", "higher",
+           reveals=Reveals.PEOPLE, role=Role.TALLIED | Role.HEADLINE | Role.SIZED | Role.WHOLE_MODEL),
     Metric("impact_ratio", "impact ratio", "How often the group gets the favourable decision, over how often the "
-           "reference does. 1 is parity. Flagged under 0.8 (four fifths) when the gap is significant.", "ratio", "one"),
+           "reference does. 1 is parity. Flagged under 0.8 (four fifths) when the gap is significant.", "ratio", "one",
+           reveals=Reveals.CONTRAST, role=Role.UNLABELLED | Role.SIZED,
+           contrast=Contrast("selection_rate", favourable=True), judged=1, layer=STRATA),
     Metric("adverse_ratio", "adverse ratio", "The same ratio for the unfavourable outcome. It shows rare harms: 10% "
-           "refused against 2% is an impact ratio of 0.92, but 5 here. A warning when surely above 1.25.",
-           "ratio", "one"),
+           "refused against 2% is an impact ratio of 0.92, but 5 here. A warning when surely above 1.25.", "ratio",
+           "one", reveals=Reveals.CONTRAST, role=Role.UNLABELLED, contrast=Contrast("", favourable=False)),
     Metric("fpr_ratio", "false positive rate ratio", "The group's false positive rate over the reference's. "
-           f"{_ERROR_RATIO}", "ratio", "one", "Aequitas"),
+           f"{_ERROR_RATIO}", "ratio", "one", "Aequitas", reveals=Reveals.CONTRAST, contrast=Contrast("fpr"), judged=4),
     Metric("fnr_ratio", "false negative rate ratio", "The group's false negative rate over the reference's. "
-           f"{_ERROR_RATIO}", "ratio", "one", "Aequitas"),
+           f"{_ERROR_RATIO}", "ratio", "one", "Aequitas", reveals=Reveals.CONTRAST, contrast=Contrast("fnr"), judged=5),
     Metric("fdr_ratio", "false discovery rate ratio", "The group's false discovery rate over the reference's. "
-           f"{_ERROR_RATIO}", "ratio", "one", "Aequitas"),
+           f"{_ERROR_RATIO}", "ratio", "one", "Aequitas", reveals=Reveals.CONTRAST, contrast=Contrast("fdr"), judged=6),
     Metric("below_four_fifths", "under four fifths", "1 if the impact ratio is strictly under 4/5, compared in whole "
-           "numbers, whether or not chance could explain it.", "count"),
-    Metric("z", "z", "The gap to the reference in standard errors, for the metric in the item."),
+           "numbers, whether or not chance could explain it.", "count", reveals=Reveals.CONTRAST,
+           role=Role.RESTATES | Role.UNLABELLED),
+    Metric("z", "z", "The gap to the reference in standard errors, for the metric in the item.",
+           reveals=Reveals.CONTRAST, role=Role.RESTATES | Role.TELLING),
     Metric("p_value", "p-value", "The chance of so wide a gap, either way, if the true rates were equal. It is not "
-           "adjusted for the audit's other tests; verdicts are.", "probability"),
-    Metric("shortfall", "shortfall", "How many more people of the group would have had the favourable outcome at "
-           "the reference's rate.", "count"),
+           "adjusted for the audit's other tests; verdicts are.", "probability", reveals=Reveals.CONTRAST,
+           role=Role.RESTATES | Role.TELLING),
+    Metric("shortfall", "shortfall", "How many more people of the group would have had the favourable outcome at the "
+           "reference's rate.", "count", reveals=Reveals.CONTRAST, role=Role.RESTATES | Role.UNLABELLED | Role.TELLING),
     Metric("worst_case_ratio", "worst case", "The lowest impact ratio possible if the people of unknown group belong "
-           "to this group or the reference.", "ratio"),
+           "to this group or the reference.", "ratio", reveals=Reveals.TABLE, role=Role.RESTATES),
     Metric("best_case_ratio", "best case", "The highest impact ratio possible if the people of unknown group belong "
-           "to this group or the reference.", "ratio"),
-    Metric("independence", "independence gap", "The gap in selection rates, averaged over all pairs of groups. "
-           "0 is parity.", "number", "lower", MECATI),
+           "to this group or the reference.", "ratio", reveals=Reveals.TABLE, role=Role.RESTATES),
+    Metric("independence", "independence gap", "The gap in selection rates, averaged over all pairs of groups. 0 is "
+           "parity.", "number", "lower", MECATI, reveals=Reveals.TABLE, role=Role.UNLABELLED),
     Metric("separation_tpr", "separation gap (TPR)", "The gap in true positive rates, averaged over all pairs of "
-           "groups.", "number", "lower", MECATI),
+           "groups.", "number", "lower", MECATI, reveals=Reveals.TABLE),
     Metric("separation_fpr", "separation gap (FPR)", "The gap in false positive rates, averaged over all pairs of "
-           "groups.", "number", "lower", MECATI),
+           "groups.", "number", "lower", MECATI, reveals=Reveals.TABLE),
     Metric("demographic_parity_difference", "demographic parity difference", "The widest gap in selection rates "
-           "between two groups. Tiny groups can decide it.", "number", "lower", "Fairlearn"),
-    Metric("accuracy_difference", "accuracy difference", "The widest gap in accuracy between two groups.",
-           "number", "lower", "Fairlearn"),
+           "between two groups. Tiny groups can decide it.", "number", "lower", "Fairlearn", reveals=Reveals.TABLE,
+           role=Role.UNLABELLED),
+    Metric("accuracy_difference", "accuracy difference", "The widest gap in accuracy between two groups.", "number",
+           "lower", "Fairlearn", reveals=Reveals.TABLE),
     Metric("equalized_odds_difference", "equalized odds difference", "The larger of the widest gaps in true and in "
-           "false positive rates.", "number", "lower", "Fairlearn"),
+           "false positive rates.", "number", "lower", "Fairlearn", reveals=Reveals.TABLE),
     Metric("fnr_min_max", "lowest over highest FNR", "The lowest false negative rate of any group over the highest. "
-           "1 is parity.", "ratio", "higher", "Fairlearn"),
+           "1 is parity.", "ratio", "higher", "Fairlearn", reveals=Reveals.TABLE),
     Metric("fpr_min_max", "lowest over highest FPR", "The lowest false positive rate of any group over the highest. "
-           "1 is parity.", "ratio", "higher", "Fairlearn"),
+           "1 is parity.", "ratio", "higher", "Fairlearn", reveals=Reveals.TABLE),
     Metric("bias_measure", "bias measure", "0.32 x demographic parity difference + 0.12 x equalized odds difference, "
-           "as in the paper's results table. Lower is better.", "number", "lower", TEIXEIRA),
+           "as in the paper's results table. Lower is better.", "number", "lower", TEIXEIRA, reveals=Reveals.TABLE),
     Metric("bias_measure_five_term", "bias measure, as printed", "The paper's printed formula, which adds 0.32 x "
            "accuracy difference and 0.12 x the sigmoid of each lowest-over-highest ratio. It is never under 0.12 and "
-           "does not give the paper's own table, so do not rank by it.", "number", "", TEIXEIRA),
+           "does not give the paper's own table, so do not rank by it.", "number", "", TEIXEIRA, reveals=Reveals.TABLE),
+)
+
+LIKE_WITH_LIKE = (
     Metric("adjusted_impact_ratio", "like-with-like ratio", "The impact ratio among people at the same level of the "
-           "legitimate factor, combined over the levels. Judged as the impact ratio is.",
-           "ratio", "one", "Mantel and Haenszel"),
-    Metric("unknown", "of unknown category", "People assessed whose category in this table is not known.",
-           "count", "", "Local Law 144"),
+           "legitimate factor, combined over the levels. Judged as the impact ratio is.", "ratio", "one",
+           "Mantel and Haenszel", reveals=Reveals.LEVELS, role=Role.UNLABELLED, judged=2, layer=STRATA),
+)
+
+LL144 = (
+    Metric("unknown", "of unknown category", "People assessed whose category in this table is not known.", "count", "",
+           "Local Law 144", reveals=Reveals.NOBODY, role=Role.HEADCOUNT),
     Metric("left_out", "left out of the ratios", "Marks a category under 2% of the data that has no impact ratio.",
-           "count", "", "Local Law 144"),
-    Metric("score_quantile", "score", "The group's lowest, quartile, median or highest score, as the item says."),
-    Metric("mean_score", "mean score", "The group's average score."),
-    Metric("score_deviation", "spread of scores", "The standard deviation of the group's scores."),
+           "count", "", "Local Law 144", reveals=Reveals.NOBODY),
+)
+
+SCORES = (
+    Metric("score_quantile", "score", "The group's lowest, quartile, median or highest score, as the item says.",
+           reveals=Reveals.GROUP),
+    Metric("mean_score", "mean score", "The group's average score.", reveals=Reveals.PEOPLE,
+           role=Role.UNLABELLED | Role.SIZED),
+    Metric("score_deviation", "spread of scores", "The standard deviation of the group's scores.",
+           reveals=Reveals.GROUP),
     Metric("score_reference", "reference for scores", "Marks the group that scores are compared with: the one you "
-           "named, or else the one whose mean is most surely the most favourable.", "count"),
+           "named, or else the one whose mean is most surely the most favourable.", "count", reveals=Reveals.REFERENCE,
+           role=Role.OF_SCORES | Role.TELLING),
     Metric("standardised_mean_difference", "standardised difference", "The group's mean score minus the reference's, "
-           "in pooled standard deviations. A warning from 0.2 when significant.", "number", "zero", "Cohen"),
-    Metric("auc", "AUC", "The chance that someone with the named label is ranked above someone without it. 0.5 is "
-           "a coin toss and 1 is perfect.", "number", "higher"),
+           "in pooled standard deviations. A warning from 0.2 when significant.", "number", "zero", "Cohen",
+           reveals=Reveals.CONTRAST, role=Role.OF_SCORES),
+    Metric("auc", "AUC", "The chance that someone with the named label is ranked above someone without it. 0.5 is a "
+           "coin toss and 1 is perfect.", "number", "higher", reveals=Reveals.GROUP, role=Role.HEADLINE),
     Metric("calibration", "observed rate", "Among people with scores in the item's range, the share whose label is "
-           "the named outcome. A score that means the same for everyone gives like rates in every group.", "rate"),
+           "the named outcome. A score that means the same for everyone gives like rates in every group.", "rate",
+           reveals=Reveals.PEOPLE, layer=BANDS, adds_to="base_rate"),
     Metric("calibration_error", "calibration error", "For scores from 0 to 1: the mean distance between score and "
-           "observed rate, over ten equal ranges. Chance inflates it in small groups.", "number", "lower"),
-    Metric("mean_error", "mean error", "Score minus target, on average: above 0 the group is overestimated.",
-           "number", "zero"),
-    Metric("mean_absolute_error", "mean absolute error", "The average distance from score to target.",
-           "number", "lower"),
+           "observed rate, over ten equal ranges. Chance inflates it in small groups.", "number", "lower",
+           reveals=Reveals.LEVELS, layer=BANDS),
+    Metric("mean_error", "mean error", "Score minus target, on average: above 0 the group is overestimated.", "number",
+           "zero", reveals=Reveals.PEOPLE),
+    Metric("mean_absolute_error", "mean absolute error", "The average distance from score to target.", "number",
+           "lower", reveals=Reveals.GROUP),
     Metric("root_mean_squared_error", "root mean squared error", "Like the mean absolute error, with more weight on "
-           "large misses.", "number", "lower"),
+           "large misses.", "number", "lower", reveals=Reveals.GROUP),
     Metric("error_difference", "difference in error", "The group's mean error minus the reference's, in pooled "
-           "standard deviations. A warning from 0.2 when significant.", "number", "zero"),
+           "standard deviations. A warning from 0.2 when significant.", "number", "zero", reveals=Reveals.CONTRAST,
+           role=Role.OF_SCORES),
 )
 # fmt: on

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from ..checks.context import Context
 from ..errors import InputError, Skipped
 from ..progress import Progress
+from ..registry import MODEL_CHECKS
 from ..result import UNDEFINED, Entry, Finding
-from ..settings.models import MODEL_CHECKS
 from . import cost, performance, requested
 from .attacks import robustness
 from .inspection import OpenModels

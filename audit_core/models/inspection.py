@@ -1,21 +1,17 @@
 """The models of an audit, ready to be questioned: their refused cases, explanations and exports."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..api import configured
 from ..counting.sample import Sample, sample
 from ..counting.suggestions import likely_protected
 from ..errors import InputError, suggest
 from ..files import write_private
 from ..progress import Progress, quiet
-from ..readers import open_table
 from ..readers.table import SourceTable
 from ..settings import Settings
 from ..text import listed
@@ -157,16 +153,6 @@ class OpenModels:
             raise InputError(reason, remedy="Join groups with --group, or choose another attribute.")
         step = f"Mitigating: {VARIANTS[variant].lower()}"
         return alone(partial(mitigate, subject, attribute, variant), step, progress), attribute
-
-
-@contextmanager
-def open_models(
-    data: Any = None, *, progress: Progress = quiet, trust_model: bool = False, **options: Any
-) -> Iterator[OpenModels]:
-    """Train or load the models that `audit` would, for a `with` block. It takes the same options."""
-    settings, frame = configured(data, options)
-    with open_table(settings, frame) as table:
-        yield OpenModels.open(settings, table, progress, trust_model)
 
 
 def _load(path: Path, settings: Settings, table: SourceTable, progress: Progress, trust_model: bool) -> Model:

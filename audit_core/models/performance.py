@@ -7,6 +7,7 @@ from sklearn.metrics import roc_auc_score
 
 from ..checks.consistency import of_training
 from ..checks.fairness.treatment import treatment
+from ..metrics.counts import TRAINING
 from ..progress import Progress
 from ..result import INCONCLUSIVE, WARNING, Entry, Fact, Finding, Measurement
 from ..settings import Settings
@@ -37,7 +38,7 @@ def training_bias(model: Model, settings: Settings, progress: Progress) -> Itera
     """The figures alone: the findings about the labels come from all rows."""
     training = model.split.training
     attributes = model.sample.attributes(training, model.label[training], None)
-    entries = treatment(attributes, settings, variant="training", decisions=False)
+    entries = treatment(attributes, settings, variant=TRAINING, decisions=False)
     yield from (entry for entry in entries if isinstance(entry, Measurement))
     if settings.wants("consistency"):
         yield from of_training(model.sample, training, settings.seed, progress)
@@ -75,35 +76,35 @@ def _lots(model: Model, chance: np.ndarray, confidence: float) -> Iterator[Entry
         parts |= {(attribute, group): chance[groups == group] for group in sorted(set(groups))}
     for (attribute, group), some in parts.items():
         here = place.at(attribute=attribute, group=group, item="expected")
-        yield here.of("selection_rate", *wilson(expected(some), confidence), n=len(some))
+        yield here.of_rate("selection_rate", expected(some), confidence)
     message = f"{model.name} leaves {share:.0%} of decisions to a lot. Figures not marked expected are for one draw."
     yield place.finding("model_decides_by_lot", WARNING, message)
 
 
 def _features(model: Model) -> Iterator[Fact]:
     used, sample = model.space.names, model.sample
-    yield Fact(f"features:{model.name}", ", ".join(used))
-    yield Fact(f"protected features:{model.name}", ", ".join(name for name in used if name in sample.protected))
+    yield Fact("features", ", ".join(used), model.name)
+    yield Fact("protected features", ", ".join(name for name in used if name in sample.protected), model.name)
     if left_out := [name for name in sample.identifiers if name not in used]:
-        yield Fact(f"identifiers:{model.name}", ", ".join(left_out))
+        yield Fact("identifiers", ", ".join(left_out), model.name)
     size = len(model.rows)
     rows = f"a seeded sample of {size:,} of {sample.population:,}" if size < sample.population else f"all {size:,}"
     parts = listed(f"{len(part):,} for {name}" for name, part in model.split._asdict().items())
-    yield Fact(f"rows:{model.name}", f"{rows} rows" if model.loaded else f"{rows} rows: {parts}")
+    yield Fact("rows", f"{rows} rows" if model.loaded else f"{rows} rows: {parts}", model.name)
 
 
 def _skill(
     model: Model, label: np.ndarray, decided: np.ndarray, score: np.ndarray, confidence: float
 ) -> Iterator[Entry]:
-    ranking = auc(label, score, confidence)
+    place, ranking = Measurement("fairness", model.name), auc(label, score, confidence)
+    yield place.of_rate("accuracy", expected(decided == label), confidence)
     figures = {
-        "accuracy": wilson(expected(decided == label), confidence),
         "f1": f1(label, decided, confidence),
         "auc": ranking,
         "majority_accuracy": Estimate(float(max(label.mean(), 1 - label.mean()))),
     }
     for metric, estimate in figures.items():
-        yield Measurement("fairness", model.name, "", "", "", "", metric, *estimate, len(label))
+        yield place.of(metric, *estimate, n=len(label))
     if decided.all() or not decided.any():
         message = f"{model.name} gives everyone the same decision, so it shows no gap and decides nothing."
         yield Finding("model_constant", WARNING, message, "fairness", model.name)

@@ -7,8 +7,10 @@ from pathlib import Path
 
 from ..errors import Cancelled, InputError, suggest
 from ..files import file_errors
+from ..registry import MODEL_CHECKS
 from ..settings import Settings
-from ..settings.models import KINDS, MODEL_CHECKS
+from ..settings.models import KINDS
+from ..targets import check_target
 from .variants import VARIANTS
 
 MOST_BYTES = 1_000_000_000
@@ -130,14 +132,4 @@ def check_export(path: str | Path, variant: str, settings: Settings, as_model: b
         raise InputError(f"{path} does not end in .skops.", remedy="A model is exported as a skops file.")
     if variant not in VARIANTS:
         raise InputError(f"There is no mitigation named '{variant}'.", remedy=suggest(variant, VARIANTS))
-    target = Path(path)
-    with file_errors(path, "write"):
-        target.resolve().parent.stat()
-        inputs = (Path(name) for name in (*settings.data, settings.join, *settings.model) if name)
-        if target.exists() and any(each.exists() and each.samefile(target) for each in inputs):
-            raise InputError(f"{path} is an input of this audit.", remedy="Export to another file.")
-        # A history or someone's data is a CSV file too.
-        if not as_model and target.is_file():
-            with target.open("rb") as file:
-                if file.readline(100).strip() not in (b"", ",".join(DECISION_COLUMNS).encode()):
-                    raise InputError(f"{path} exists, and is not an earlier export.", "Export to another file.")
+    check_target(path, settings, header=() if as_model else DECISION_COLUMNS)

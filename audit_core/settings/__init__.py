@@ -1,7 +1,7 @@
 """The one settings object, filled alike by the app, the options, a spec and the Python API."""
 
 import shlex
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -9,10 +9,12 @@ from typing import Any
 from ..errors import InputError, suggest
 from ..files import read_yaml
 from ..secrets import hide_passwords, is_address
+from ..text import parse_number, same_names
 from .auditing import CheckOptions, ColumnOptions
 from .models import ModelOptions
 from .option import Setting, declared
 from .reading import ReadingOptions
+from .specs import ColumnSpec, GroupBy, Spec
 from .studies import SourceOptions, StudyOptions
 
 
@@ -59,11 +61,43 @@ class Settings(SourceOptions, StudyOptions, ModelOptions, CheckOptions, ColumnOp
     def without_secrets(self) -> "Settings":
         return replace(self, data=tuple(map(hide_passwords, self.data)))
 
-    def options(self) -> dict[str, Any]:
-        """The settings that differ from their defaults, as a spec would hold them, without passwords."""
+    def fitted(self, columns: Sequence[str]) -> "Settings":
+        """A copy in which text that can be read in several ways, such as `Q3:5`, is read to fit these columns."""
+
+        def fit(value: Any) -> Any:
+            if isinstance(value, tuple):
+                return tuple(map(fit, value))
+            return value.among(columns) if isinstance(value, ColumnSpec) else value
+
+        protected: list[GroupBy] = []
+        for each in fit(self.protected):
+            # A spec's `[age:25,45]` arrives as two entries.
+            is_cut = parse_number(each.column) is not None and not same_names(each.column, columns)
+            if is_cut and protected and protected[-1].cuts:
+                each = GroupBy.parse(f"{protected.pop()},{each}").among(columns)
+            protected.append(each)
+        changes = {setting.field: fit(getattr(self, setting.field)) for setting in _SETTINGS if setting.option.spec}
+        return self.updated(changes | {"protected": protected})
+
+    def only(self, names: tuple[str, ...]) -> "Settings":
+        """A copy with all other settings at their defaults, so that the recorded command can be run."""
+        return Settings(**{name: getattr(self, name) for name in names})
+
+    def changed(self) -> dict[str, Any]:
+        """The settings that differ from their defaults, by their options' names, without passwords."""
         safe = self.without_secrets()
-        values = ((setting, getattr(safe, setting.field)) for setting in _SETTINGS)
-        return {s.name: list(v) if isinstance(v, tuple) else v for s, v in values if v != s.default}
+        return {each.name: value for each in _SETTINGS if (value := getattr(safe, each.field)) != each.default}
+
+    def options(self) -> dict[str, Any]:
+        """The same as a spec would hold them."""
+        return {
+            name: list(map(str, value))
+            if isinstance(value, tuple)
+            else str(value)
+            if isinstance(value, Spec)
+            else value
+            for name, value in self.changed().items()
+        }
 
     def command(self, name: str = "run") -> str:
         """The shell command that repeats this audit."""

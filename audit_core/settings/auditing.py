@@ -2,17 +2,19 @@
 
 from dataclasses import dataclass
 
+from ..registry import OPTIONAL
 from .option import option
-
-FURTHER_CHECKS = ("consistency", "proxies", "slices", "mitigation", "explanations", "robustness", "cost")
+from .specs import GroupBy, NamedGroup, Period, Reference, Threshold
 
 
 @dataclass(frozen=True)
 class ColumnOptions:
-    protected: tuple[str, ...] = option(
-        (), "A protected attribute; age:25,45 cuts a number into bands. Repeatable.", "COL", joiner=":"
+    protected: tuple[GroupBy, ...] = option(
+        (), "A protected attribute; age:25,45 cuts a number into bands. Repeatable.", "COL", joiner=":", spec=GroupBy
     )
-    group: tuple[str, ...] = option((), "Join values into a named group. Repeatable.", "COL:NAME=V1,V2")
+    group: tuple[NamedGroup, ...] = option(
+        (), "Join values into a named group. Repeatable.", "COL:NAME=V1,V2", spec=NamedGroup
+    )
     label: str = option("", "The column that says what really happened.", "COL")
     prediction: str = option("", "The column that says what the system decided.", "COL")
     favourable: tuple[str, ...] = option(
@@ -47,14 +49,20 @@ class ColumnOptions:
 
 @dataclass(frozen=True)
 class CheckOptions:
-    threshold: str = option("", "A score at or above this is the named outcome; or 'median'.", "X")
+    threshold: Threshold | None = option(
+        None, "A score at or above this is the named outcome; or 'median'.", "X", spec=Threshold
+    )
     lower_scores: bool = option(False, "Lower scores, not higher ones, mean the named outcome.")
     target: str = option("", "The true number that --score estimates, for errors per group.", "COL")
-    reference: tuple[str, ...] = option((), "The group that others are compared with. Repeatable.", "COL=GROUP")
-    within: str = option(
-        "", "Also compare inside each level of this legitimate factor; cuts as for --protected.", "COL"
+    reference: tuple[Reference, ...] = option(
+        (), "The group that others are compared with. Repeatable.", "COL=GROUP", spec=Reference
     )
-    period: str = option("", "Also follow a date column by month (default), quarter or year.", "COL[:UNIT]")
+    within: GroupBy | None = option(
+        None, "Also compare inside each level of this legitimate factor; cuts as for --protected.", "COL", spec=GroupBy
+    )
+    period: Period | None = option(
+        None, "Also follow a date column by month (default), quarter or year.", "COL[:UNIT]", spec=Period
+    )
     date_order: str = option(
         "", "dmy or mdy, where dates such as 01/02/2024 leave it open.", "ORDER", choices=("dmy", "mdy")
     )
@@ -62,16 +70,21 @@ class CheckOptions:
     ll144_drop_small: bool = option(False, "Leave categories under 2% out of the Local Law 144 ratios.")
     checks: tuple[str, ...] = option(
         (),
-        f"Further checks: {', '.join(FURTHER_CHECKS)}, or all.",
+        f"Further checks: {', '.join(OPTIONAL)}, or all.",
         "LIST",
         names=("with",),
         commas=True,
-        choices=(*FURTHER_CHECKS, "all"),
+        choices=(*OPTIONAL, "all"),
     )
     impact_band: float = option(0.8, "Impact ratios under this are outside the band.", "X", between=(0.01, 1))
     error_band: float = option(
         0.8, "Error ratios under this, or over its inverse, are outside the band.", "X", between=(0.01, 1)
     )
+
+    @property
+    def factor(self) -> str:
+        """The name of the like-with-like factor, if there is one."""
+        return self.within.column if self.within else ""
 
     def wants(self, check: str) -> bool:
         return check in self.checks or "all" in self.checks

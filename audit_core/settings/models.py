@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from .option import option
 
 KINDS = ("tree", "logistic", "forest", "svm", "mlp")
-MODEL_CHECKS = ("mitigation", "explanations", "robustness", "cost")
 TREE_DEPTH = 5
 
 

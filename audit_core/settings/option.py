@@ -7,6 +7,7 @@ from dataclasses import Field, dataclass, field, fields
 from typing import Any
 
 from ..errors import InputError, suggest
+from .specs import Spec
 
 _TRUTHS = {
     "true": True,
@@ -36,6 +37,8 @@ class Option:
     """Turns a spec's `{age: 25}` into the typed form."""
     path: bool = False
     """May name a file, which a spec gives relative to itself."""
+    spec: type[Spec] | None = None
+    """The type that its text is parsed into, if it has a syntax."""
 
 
 def option(default: Any, help: str, metavar: str = "", **more: Any) -> Any:
@@ -63,6 +66,8 @@ class Setting:
         """Turn what was typed, loaded or passed into this setting's type."""
         if given is None:
             return self.default
+        if self.option.spec and isinstance(given, Spec) and not isinstance(self.default, tuple):
+            return given
         if isinstance(self.default, tuple):
             return tuple(self._chosen(text) for text in self._texts(given))
         if isinstance(given, list | tuple | Mapping):
@@ -70,7 +75,7 @@ class Setting:
         text = str(given)
         if not text.strip(" "):
             return text if isinstance(self.default, str) and text else self.default
-        if isinstance(self.default, str):
+        if isinstance(self.default, str) or self.option.spec:
             return self._chosen(text)
         if isinstance(self.default, bool):
             if text.strip().lower() not in _TRUTHS:
@@ -78,7 +83,9 @@ class Setting:
             return _TRUTHS[text.strip().lower()]
         return self._number(text)
 
-    def _texts(self, given: Any) -> list[str]:
+    def _texts(self, given: Any) -> list[Any]:
+        if isinstance(given, Spec):
+            return [given if self.option.spec else str(given)]
         if isinstance(given, Mapping):
             return [f"{key}{self.option.joiner}{','.join(self._texts(value))}" for key, value in given.items()]
         if isinstance(given, str | os.PathLike) or not hasattr(given, "__iter__"):
@@ -86,7 +93,9 @@ class Setting:
             return [part for part in parts if part]
         return [text for each in given for text in self._texts(each)]
 
-    def _chosen(self, text: str) -> str:
+    def _chosen(self, text: Any) -> Any:
+        if self.option.spec:
+            return text if isinstance(text, Spec) else self.option.spec.parse(text)
         if not self.option.choices:
             return text
         if text.strip().lower() not in self.option.choices:

@@ -1,8 +1,11 @@
 """Settings that say where the rows are and how to read them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ..text import fold, same_names
 from .option import option
+from .specs import MissingValue
 
 
 @dataclass(frozen=True)
@@ -23,4 +26,11 @@ class ReadingOptions:
     key: str = option("", "The column that identifies a row in both files.", "COL")
     table: str = option("", "The table to read from a database or Spark.", "NAME")
     query: str = option("", "A SELECT whose rows to read from a database or Spark.", "SQL")
-    missing: tuple[str, ...] = option((), "A further value that means 'not known'. Repeatable.", "V")
+    missing: tuple[MissingValue, ...] = option(
+        (), "A further value that means 'not known'. Repeatable.", "V", spec=MissingValue
+    )
+
+    def missing_in(self, column: str, columns: Sequence[str]) -> set[str]:
+        """What `--missing V` and `--missing COL=V` add for one of these columns, folded."""
+        declared = (each.among(columns) for each in self.missing)
+        return {fold(each.value) for each in declared if not each.column or column in same_names(each.column, columns)}

@@ -1,21 +1,20 @@
 """Settings of the imbalance study and the news-source audit."""
 
 from dataclasses import dataclass, fields
-from typing import TYPE_CHECKING
 
 from .auditing import ColumnOptions
 from .option import option
 from .reading import ReadingOptions
-
-if TYPE_CHECKING:
-    from . import Settings
+from .specs import Permutations
 
 
 @dataclass(frozen=True)
 class StudyOptions:
     attribute: str = option("", "Study only this protected attribute, not each in turn.", "NAME")
     seeds: int = option(100, "Runs of each permutation.", "N", between=(1, 10_000))
-    permutations: str = option("6", "Ways to deal each uneven shape to the groups, or 'all'.", "N|all")
+    permutations: Permutations = option(
+        Permutations(6), "Ways to deal each uneven shape to the groups, or 'all'.", "N|all", spec=Permutations
+    )
     split_first: bool = option(False, "Split before resampling, so that only real people are tested.")
     workers: int = option(
         0, "Models fitted at once; 0 is one per core, up to 4. Results are the same.", "N", between=(0, 256)
@@ -42,8 +41,3 @@ def _names(*groups: type) -> tuple[str, ...]:
 
 STUDY_SETTINGS = (*_names(ReadingOptions, ColumnOptions, StudyOptions), "model", "model_rows", "tree_depth")
 SOURCE_SETTINGS = (*_names(ReadingOptions, SourceOptions), "seed")
-
-
-def only(settings: "Settings", names: tuple[str, ...]) -> "Settings":
-    """A copy with all other settings at their defaults, so that the recorded command can be run."""
-    return type(settings)(**{name: getattr(settings, name) for name in names})

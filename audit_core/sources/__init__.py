@@ -7,11 +7,11 @@ from ..progress import Progress, quiet
 from ..readers import reading
 from ..result import Audit
 from ..settings import Settings
-from ..settings.studies import SOURCE_SETTINGS, only
+from ..settings.studies import SOURCE_SETTINGS
 
 
 def run(settings: Settings, rows: Any = None, progress: Progress = quiet) -> Audit:
-    settings = only(settings, SOURCE_SETTINGS)
+    settings = settings.only(SOURCE_SETTINGS)
     for name in ("outlet", "event", "text"):
         if not getattr(settings, name):
             raise InputError(

@@ -9,10 +9,9 @@ from typing import Any
 import numpy as np
 from sklearn.preprocessing import normalize
 
-from ..counting.tally import joined
 from ..errors import InputError
 from ..progress import Progress
-from ..result import FLAGGED, UNDEFINED, Entry, Fact, Measurement
+from ..result import FLAGGED, UNDEFINED, Entry, Fact, Measurement, joined
 from ..settings import Settings
 from ..text import printable
 from . import encoders, findings
@@ -43,7 +42,7 @@ def measure(corpus: Corpus, settings: Settings, progress: Progress) -> Iterator[
     yield Fact("encoder", settings.encoder)
     for outlet, phrases in boilerplate.items():
         if phrases:
-            yield Fact(f"boilerplate:{outlet}", "; ".join(printable(each[:60]) for each in phrases[:5]))
+            yield Fact("boilerplate", "; ".join(printable(each[:60]) for each in phrases[:5]), outlet)
     yield from _rows(len(articles), corpus.left_out + Counter({"no known word": int((~known).sum())}))
     yield from _coverage(articles)
     filled = _filled(articles, corpus.fields)

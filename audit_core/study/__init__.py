@@ -1,31 +1,37 @@
 """The imbalance study of Mecati et al.: how much unfairness does imbalance in an attribute risk?"""
 
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
+from ..files import write_private
 from ..progress import Progress, quiet
 from ..readers import reading
 from ..result import Audit
 from ..settings import Settings
 from ..settings.models import KINDS
-from ..settings.studies import STUDY_SETTINGS, only
-from .runs import Study
-from .shapes import wanted_permutations
+from ..settings.studies import STUDY_SETTINGS
+from ..targets import check_target
+from .runs import HEADER, Study
 
 __all__ = ["Study", "conduct", "run"]
 
 
-def run(settings: Settings, rows: Any = None, progress: Progress = quiet) -> Audit:
-    return conduct(settings, rows, progress).audit
+def run(settings: Settings, rows: Any = None, progress: Progress = quiet, runs: str | Path = "") -> Audit:
+    if runs:
+        check_target(runs, settings, header=HEADER)
+    study = conduct(settings, rows, progress)
+    if runs:
+        write_private(runs, study.runs_csv())
+    return study.audit
 
 
 def conduct(settings: Settings, rows: Any = None, progress: Progress = quiet) -> Study:
     """The audit with its individual runs. If it is stopped, it holds those that were finished."""
     if settings.target:  # It is no feature, though the study has no use for it either.
         settings = replace(settings, exclude=(*settings.exclude, settings.target))
-    settings = only(settings, STUDY_SETTINGS)
-    wanted_permutations(settings.permutations)
+    settings = settings.only(STUDY_SETTINGS)
     if not settings.label:
         raise InputError("The study trains models, so it needs a label.", "Name its column with --label.")
     if unknown := [name for name in settings.model if name.casefold() not in KINDS]:
@@ -36,6 +42,7 @@ def conduct(settings: Settings, rows: Any = None, progress: Progress = quiet) ->
     with reading(settings, rows, progress, "Reading the rows") as (opened, progress):
         from .subjects import subjects
 
+        settings = settings.fitted(opened.columns)
         found, entries = subjects(opened, settings, progress)
     from .experiments import experiments
     from .summary import summarise

@@ -1,10 +1,8 @@
 """The individual runs of a study, and their export."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple
 
-from ..files import file_errors
 from ..result import Audit
 from ..text import csv_text
 from .shapes import GAPS, INDEXES, Arrangement
@@ -57,11 +55,3 @@ class Study(NamedTuple):
             for run in each.runs
         )
         return csv_text([HEADER, *rows])
-
-
-def replaceable(path: Path) -> bool:
-    """Whether nothing is there, or only an earlier export of runs."""
-    if not path.is_file():
-        return not path.exists()
-    with file_errors(path), path.open("rb") as file:
-        return file.readline(1000) in (b"", csv_text([HEADER]).encode())

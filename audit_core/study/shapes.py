@@ -45,16 +45,8 @@ def distinct(shape: str, classes: int) -> int:
     return math.factorial(classes) // math.prod(map(math.factorial, Counter(weights(shape, classes)).values()))
 
 
-def wanted_permutations(typed: str) -> float:
-    text = typed.strip().lower()
-    if text != "all" and not (text.isdecimal() and len(text) < 10 and int(text)):
-        raise InputError(f"--permutations cannot be '{typed}'.", "Give a whole number from 1, or all.")
-    return math.inf if text == "all" else int(text)
-
-
-def plan(classes: int, permutations: str, seeds: int, seed: int) -> list[Arrangement]:
+def plan(classes: int, most: float, seeds: int, seed: int) -> list[Arrangement]:
     """Different permutations of each shape, drawn at random, and never more than there are."""
-    most = wanted_permutations(permutations)
     shapes = [shape for shape in SHAPES if shape != "OneOff" or classes > 2]
     counts = {shape: int(min(distinct(shape, classes), most)) for shape in shapes}
     if (runs := seeds * sum(counts.values())) > MOST_RUNS:

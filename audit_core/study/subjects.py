@@ -47,7 +47,7 @@ def subjects(table: SourceTable, settings: Settings, progress: Progress) -> tupl
         groups = groups.cat.reorder_categories(sorted(groups.cat.categories))  # However they were declared.
         sizes = {str(name): int(size) for name, size in groups.value_counts(sort=False).items()}
         _check_groups(attribute, sizes)
-        arrangements = plan(len(sizes), settings.permutations, settings.seeds, settings.seed)
+        arrangements = plan(len(sizes), settings.permutations.most, settings.seeds, settings.seed)
         features = rows.features[known].drop(columns=[column, *rows.identifiers], errors="ignore")
         if features.empty:
             raise InputError(
@@ -59,7 +59,7 @@ def subjects(table: SourceTable, settings: Settings, progress: Progress) -> tupl
         found.append(Subject(attribute, sizes, arrangements, alone(work, "Finding neighbours", progress)))
 
         used = [name for name in rows.features if name not in rows.identifiers]
-        entries.append(Fact("study:features", f"Features: {listed(used, 30)}."))
+        entries.append(Fact("study", f"Features: {listed(used, 30)}.", "features"))
         everyone = next(each.groups for each in counts.attributes if each.name == attribute)
         entries += needed(attribute, {group: tally.people for group, tally in everyone.items()})
         if absent := listed(f"'{group}'" for group in everyone if group not in sizes):
@@ -77,7 +77,7 @@ def _chosen(rows: Sample, settings: Settings) -> list[tuple[str, str]]:
     chosen = [
         each
         for each, typed in zip(every, settings.protected, strict=True)
-        if named in (fold_name(each[0]), fold_name(typed))
+        if named in (fold_name(each[0]), fold_name(str(typed)))
     ]
     if not chosen:
         raise InputError(
@@ -101,13 +101,14 @@ def _check_groups(attribute: str, sizes: dict[str, int]) -> None:
 
 
 def _method(rows: Sample, known: Any, settings: Settings) -> Iterator[Entry]:
-    drawn = f", from a seeded sample of {len(rows):,} of {rows.population:,}" * (len(rows) < rows.population)
+    drawn = f", from a seeded sample of {len(rows):,} of {rows.population:,}" if len(rows) < rows.population else ""
     unlabelled = len(rows) - int(known.sum())
     yield Fact(
-        "study:rows",
+        "study",
         f"Runs start from {people(known.sum())}{drawn}."
-        + f" Left out: {counted(unlabelled, 'row')} without a label." * bool(unlabelled)
-        + f" Left out as identifiers: {listed(rows.identifiers)}." * bool(rows.identifiers),
+        + (f" Left out: {counted(unlabelled, 'row')} without a label." if unlabelled else "")
+        + (f" Left out as identifiers: {listed(rows.identifiers)}." if rows.identifiers else ""),
+        "rows",
     )
     yield Finding(
         "study_split",

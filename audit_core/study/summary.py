@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..result import CLEAR, INCONCLUSIVE, UNDEFINED, WARNING, Entry, Finding, Measurement, severity
+from ..result import CLEAR, INCONCLUSIVE, UNDEFINED, WARNING, Entry, Finding, Measurement, joined, severity
 from ..settings import Settings
 from ..text import counted, listed
 from . import statistics
@@ -57,7 +57,7 @@ def summarise(experiment: Experiment, settings: Settings) -> Iterator[Entry]:
 
     for (i, index), (g, gap) in product(enumerate(INDEXES), enumerate(GAPS)):
         found = statistics.spearman(shaped, i, g, settings.confidence)
-        yield figure(item=f"{index} & {gap}", metric="spearman", n=len(shaped), **found._asdict())
+        yield figure(item=joined((index, gap)), metric="spearman", n=len(shaped), **found._asdict())
     constant = sum(run.constant for run in shaped) > len(shaped) / 2
     effects = [
         figure(

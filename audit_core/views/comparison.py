@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 
-from ..comparison.changes import ERROR_RATIOS, Change, Comparison, compare
-from ..comparison.matching import Matching
+from ..comparison.changes import Change, Comparison, compare
 from ..comparison.other_changes import changed_answers
-from ..comparison.recorded import Recorded, is_number
-from ..comparison.summary import findings, is_headline, name_of, rank, weightiest_first
+from ..comparison.summary import findings, name_of, rank, weightiest_first
+from ..comparison.trends import Trend, is_reference, trends
 from ..history.choosing import when
 from ..history.saves import subject
-from ..metrics import describe, show
-from ..result import FLAGGED, Audit, Measurement
+from ..registry import describe
+from ..result import FLAGGED, INCONCLUSIVE, Audit
+from ..result.formatting import show, show_figure
 from ..stats.changes import GONE, IMPROVED, NEW, REAL, SAME, WORSENED
 from ..stats.rates import Estimate
 from ..text import counted
@@ -33,9 +33,9 @@ def comparison_views(comparison: Comparison, everything: bool = False) -> Iterat
         rows = tuple(Row(tuple(each)) for each in comparison.other_changes)
         yield Table("What else changed", ("what", "earlier", "later"), rows)
     measured = [change for change in comparison.changes if change.figure.dimension != "checklist"]
-    main = [change for change in measured if is_headline(change.figure) and not _is_reference(change.figure)]
+    main = [change for change in measured if change.is_headline and not is_reference(change.figure)]
     yield from _tables(main, _how_judged(comparison))
-    rest = [change for change in measured if not is_headline(change.figure)]
+    rest = [change for change in measured if not change.is_headline]
     if everything:
         yield from _tables(rest, "")
     elif real := sorted(filter(_is_telling, rest), key=weightiest_first):
@@ -46,11 +46,7 @@ def comparison_views(comparison: Comparison, everything: bool = False) -> Iterat
 
 
 def _title(audit: Audit) -> str:
-    return f"{when(audit.created)} ({subject(audit)}{', imported' * (audit.kind == 'imported')})"
-
-
-def _is_reference(figure: Measurement) -> bool:
-    return bool(figure.group) and figure.value == 1 and figure.low is None
+    return f"{when(audit.created)} ({subject(audit)}{', imported' if audit.kind == 'imported' else ''})"
 
 
 def _is_telling(change: Change) -> bool:
@@ -80,16 +76,26 @@ def _tables(changes: list[Change], note: str) -> Iterator[Table]:
     for number, ((metric, dimension, *details), found) in enumerate(by_metric.items(), 1):
         label = describe(metric).label
         title = ", ".join(filter(None, (label[0].upper() + label[1:], *details)))
-        rows = [(" ".join(filter(None, change.figure[3:6])) or "everyone", change) for change in found]
-        yield _table(title if note else f"{title} ({dimension})", "group", rows, note * (number == len(by_metric)))
+        rows = [
+            (
+                " ".join(filter(None, (change.figure.attribute, change.figure.group, change.figure.item)))
+                or "everyone",
+                change,
+            )
+            for change in found
+        ]
+        yield _table(
+            title if note else f"{title} ({dimension})", "group", rows, note if number == len(by_metric) else ""
+        )
 
 
 def _table(title: str, first: str, changes: Sequence[tuple[str, Change]], note: str = "") -> Table:
     rows = []
-    for name, (figure, previous, trend, change, _) in changes:
-        before = show(figure.metric, previous.value) if previous else ""
-        after = "" if trend == GONE else show(figure.metric, figure.value)
-        moved = "" if trend == SAME else show_change(figure.metric, change)
+    for name, change in changes:
+        figure, trend = change.figure, change.trend
+        before = show_figure(change.previous) if change.previous else ""
+        after = "" if trend == GONE else show_figure(figure)
+        moved = "" if trend == SAME else show_change(figure.metric, change.change)
         rows.append(Row((name, before, after, moved, trend), (figure,), figure.verdict))
     reasons = dict.fromkeys(change.reason for _, change in changes if change.reason)
     note = " ".join([*(f"Not comparable: {reason}." for reason in reasons), note]).strip()
@@ -101,8 +107,6 @@ def show_change(metric: str, change: Estimate) -> str:
     value, low, high = change
     if value is None:
         return ""
-    if not is_number(value):
-        return show(metric, value)
     unit = describe(metric).unit
 
     def number(each: float, sign: str = "") -> str:
@@ -111,7 +115,7 @@ def show_change(metric: str, change: Estimate) -> str:
         return f"{each:{sign}z,.{0 if unit == 'count' else 2 if unit == 'ratio' else 3}f}"
 
     interval = f" ({number(low)} to {number(high)})" if low is not None and high is not None and low != high else ""
-    return number(value, "+") + " pp" * (unit == "rate") + interval
+    return number(value, "+") + (" pp" if unit == "rate" else "") + interval
 
 
 def _checklists(comparison: Comparison) -> Iterator[View]:
@@ -121,7 +125,7 @@ def _checklists(comparison: Comparison) -> Iterator[View]:
         scores = [
             (change.figure.item or "Overall", change)
             for change in comparison.changes
-            if change.figure[:7:2] == ("checklist", name, "", "score")
+            if (change.figure.dimension, change.figure.variant, change.figure.metric) == ("checklist", name, "score")
         ]
         if all(change.trend == NEW for _, change in scores):
             continue
@@ -139,59 +143,35 @@ def _checklists(comparison: Comparison) -> Iterator[View]:
 
 def trend_views(audits: Sequence[Audit]) -> list[View]:
     """The main figures of the last audit, followed back through the others (oldest first)."""
-    if len(audits) < 2:
-        return []
-    last = Recorded(audits[-1])
-    followed = [
-        figure
-        for figure in last.audit.measurements
-        if is_headline(figure) and figure.value is not None and not _is_reference(figure)
-    ]
-    values: dict[Measurement, list[float | None]] = {figure: [] for figure in followed}
-    for audit in audits:
-        matching = Matching(Recorded(audit), last)
-        for figure, series in values.items():
-            previous, obstacle = matching.match(figure)
-            series.append(previous.value if previous and not obstacle and is_number(previous.value) else None)
-    values = {figure: series for figure, series in values.items() if sum(v is not None for v in series) > 1}
-    if not values:
-        return [Note("The last audit shares no comparable figure with the earlier ones.")]
-    return list(_trends(audits, values))
+    if found := trends(audits):
+        return list(_trends(audits, found))
+    return [Note("The last audit shares no comparable figure with the earlier ones.")] if len(audits) > 1 else []
 
 
-def _trends(audits: Sequence[Audit], values: dict[Measurement, list[float | None]]) -> Iterator[View]:
-    starts = {f: next(at for at, value in enumerate(series) if value is not None) for f, series in values.items()}
-    since = {at: {c.figure: c for c in compare(audits[at], audits[-1]).changes} for at in set(starts.values())}
-    changes = sorted((since[at][f] for f, at in starts.items()), key=lambda c: (c.trend not in REAL, rank(c)))
-    # Error ratios would triple the table, and are listed where there is something to see.
-    changes = [
-        c for c in changes if c.figure.metric not in ERROR_RATIOS or c.trend in REAL or c.figure.verdict == FLAGGED
-    ]
-    days = tuple(audit.created[:10] for audit in audits)
+def _trends(audits: Sequence[Audit], found: list[Trend]) -> Iterator[View]:
+    days = tuple(audit.day for audit in audits)
     if len(set(days)) < len(days):
         days = tuple(when(audit.created) for audit in audits)
     yield Note(f"{counted(len(audits), 'audit')} from {days[0]} to {days[-1]}.")
-    rows = tuple(
-        Row(
-            (name_of(f), show(f.metric, values[f][starts[f]]), show(f.metric, f.value), trend),
-            (f,),
-            f.verdict if f.verdict == FLAGGED else "",
-            spark=tuple(values[f]),
-        )
-        for f, _, trend, _, _ in changes
-    )
+    rows = []
+    for figure, values, change in sorted(found, key=lambda each: (each.change.trend not in REAL, rank(each.change))):
+        flag = FLAGGED if figure.verdict == FLAGGED else ""
+        # Error ratios would triple the table, and are listed where there is something to see.
+        if flag or change.trend in REAL or not describe(figure.metric).is_error_ratio:
+            first = show(figure.metric, next(value for value in values if value is not None))
+            rows.append(Row((name_of(figure), first, show_figure(figure), change.trend), (figure,), flag, spark=values))
     note = (
         "Every audit is set against the last one's reference groups; a gap is an audit that is not comparable. "
         "The trend is from first to last."
     )
-    yield Table("Trends", ("figure", "first", "last", "trend"), rows, note=note)
-    for metric in ("impact_ratio", "disparate_impact", "score"):
-        figures = [figure for figure in values if figure.metric == metric]
-        if figures and not (metric == "disparate_impact" and any(f.metric == "impact_ratio" for f in values)):
-            lowest = sorted(figures, key=lambda figure: (figure.verdict == "inconclusive", figure.value or 0))
+    yield Table("Trends", ("figure", "first", "last", "trend"), tuple(rows), note=note)
+    metrics = {each.figure.metric for each in found}
+    for metric in ("impact_ratio" if "impact_ratio" in metrics else "disparate_impact", "score"):
+        if drawn := [each for each in found if each.figure.metric == metric]:
+            drawn.sort(key=lambda each: (each.figure.verdict == INCONCLUSIVE, each.figure.value or 0))
             series = tuple(
-                Series(" ".join(filter(None, figure[1:5])), tuple(values[figure])) for figure in lowest[:MOST_LINES]
+                Series(" ".join(filter(None, (f.model, f.variant, f.attribute, f.group))), values)
+                for f, values, _ in drawn[:MOST_LINES]
             )
             marks = () if metric == "score" else (audits[-1].settings.impact_band, 1)
-            title = f"{describe(metric).label.capitalize()} by audit"
-            yield Lines(title, series, metric, x_labels=days, marks=marks)
+            yield Lines(f"{describe(metric).label.capitalize()} by audit", series, metric, x_labels=days, marks=marks)

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from ..metrics import describe, show, show_interval
+from ..metrics.metric import Role
+from ..registry import describe, dimension
 from ..result import CLEAR, FLAGGED, INCONCLUSIVE, UNDEFINED, WARNING, Audit, Finding, Measurement
+from ..result.formatting import show, show_figure, show_interval
 from ..text import counted
 from .types import Note, Row, Table, View
 
@@ -33,9 +35,7 @@ def _subject(figure: Measurement) -> str:
 
 
 def _units(figure: Measurement) -> tuple[str, str]:
-    if figure.dimension == "study" and figure.metric != "people_needed":
-        return "run", "runs"
-    return ("article", "articles") if figure.dimension == "sources" else ("person", "people")
+    return ("person", "people") if figure.metric == "people_needed" else dimension(figure.dimension).unit
 
 
 def behind(finding: Finding, audit: Audit) -> list[Measurement]:
@@ -61,10 +61,10 @@ def details(figures: Sequence[Measurement], finding: Finding | None, audit: Audi
     by_subject: dict[str, list[Row]] = {}
     for figure in figures[:MOST_FIGURES]:
         if figure.metric != "reference":
-            tested = figure.metric in ("z", "p_value") and figure.item
+            tested = Role.RESTATES in describe(figure.metric).role and figure.item
             label = describe(figure.metric).label + (f" ({describe(figure.item).label})" if tested else "")
             size = "" if figure.n is None else f"{figure.n:,}"
-            cells = (label, show(figure.metric, figure.value), show_interval(figure), size)
+            cells = (label, show_figure(figure), show_interval(figure), size)
             subject = _subject(figure._replace(item="") if tested else figure)
             by_subject.setdefault(subject, []).append(Row(cells, (figure,), figure.verdict))
     for subject, rows in by_subject.items():

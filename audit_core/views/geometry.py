@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from ..metrics import describe
+from ..registry import describe
 from .types import Boxes, HeatMap, Lines, Radar, Scale, Series
 
 Point = tuple[float, float]
@@ -45,10 +45,10 @@ def round_axis(values: Iterable[float | None], steps: int = 5) -> Axis:
 def scale_axis(scale: Scale) -> Axis:
     """A table's axis. Its ticks are the guides first, since they matter most when labels collide."""
     ends = Axis(scale.low, scale.high)
-    round_ends = (end for end in ends[:2] if math.isclose(end, float(f"{end:.2g}")))
+    round_ends = (end for end in (scale.low, scale.high) if math.isclose(end, float(f"{end:.2g}")))
     ticks = (*filter(ends.holds, scale.marks), *round_ends)
     if len(ticks) < 2:
-        ticks += tuple(filter(ends.holds, round_axis(ends[:2]).ticks))
+        ticks += tuple(filter(ends.holds, round_axis((scale.low, scale.high)).ticks))
     return ends._replace(ticks=tuple(dict.fromkeys(ticks)))
 
 
@@ -99,7 +99,7 @@ def spaced(labels: Iterable[tuple[float, float]], room: float, gap: float) -> li
         start = max(0, min(centre - width / 2, room - width))
         free = width <= room and all(start >= end + gap or start + width + gap <= at for at, end in taken)
         starts.append(start if free else None)
-        taken += [(start, start + width)] * free
+        taken += [(start, start + width)] if free else []
     return starts
 
 

@@ -1,9 +1,12 @@
 """Every chart as a table of its figures, and which columns of a table hold figures."""
 
 import re
+from collections.abc import Collection, Sequence
+from itertools import starmap
 
-from ..metrics import describe, show
+from ..registry import describe
 from ..result import Measurement
+from ..result.formatting import WITHHELD, show
 from .geometry import drawable, series_points, x_text
 from .types import Boxes, HeatMap, Lines, Radar, Row, Scale, Table
 
@@ -35,14 +38,19 @@ def score_text(value: float | None) -> str:
 def as_table(chart: Radar | HeatMap | Boxes | Lines) -> Table:
     if isinstance(chart, Radar):
         return _radar(chart)
-    if isinstance(chart, HeatMap):
-        columns, rows = chart.columns, list(zip(chart.rows, chart.values, strict=True))
-    elif isinstance(chart, Boxes):
-        columns, rows = ("lowest", "lower quartile", "median", "upper quartile", "highest"), list(chart.boxes)
-    else:
+    if isinstance(chart, Lines):
         return _lines(chart)
-    body = (Row((name, *(_text(chart.metric, value) for value in values))) for name, values in rows)
-    return Table(chart.title, ("", *columns), tuple(body), note=chart.note)
+    withheld: Collection[tuple[str, str]] = ()
+    if isinstance(chart, HeatMap):
+        columns, rows, withheld = chart.columns, list(zip(chart.rows, chart.values, strict=True)), chart.withheld
+    else:
+        columns, rows = ("lowest", "lower quartile", "median", "upper quartile", "highest"), list(chart.boxes)
+
+    def row(name: str, values: Sequence[float | None]) -> Row:
+        cells = zip(columns, values, strict=True)
+        return Row((name, *(WITHHELD if (name, at) in withheld else _text(chart.metric, each) for at, each in cells)))
+
+    return Table(chart.title, ("", *columns), tuple(starmap(row, rows)), note=chart.note)
 
 
 def _text(metric: str, value: float | None) -> str:

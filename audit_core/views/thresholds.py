@@ -4,16 +4,18 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ..checks.fairness.decisions import rate_of
-from ..checks.fairness.references import DECISIONS, Breakdown, breakdown, named_references
+from ..checks.fairness.references import Breakdown, breakdown, named_references
 from ..counting.counts import count
 from ..counting.thresholds import Cut, cuts
 from ..errors import InputError
-from ..metrics import show
+from ..metrics.outcome_kinds import DECISIONS
 from ..readers.table import SourceTable
 from ..result import Measurement
+from ..result.formatting import show
 from ..settings import Settings
+from ..settings.specs import Threshold
 from ..stats.rates import Estimate, Rate, ratio
-from ..text import parse_number, plain
+from ..text import plain
 from .types import Lines, Note, Row, Scale, Series, Table, View
 
 
@@ -24,7 +26,7 @@ class Exploration:
             raise InputError(
                 "There is no cut to explore.", "It needs scores, and whether a high one helps or harms the person."
             )
-        own = parse_number(settings.threshold)
+        own = settings.threshold.cut if settings.threshold else None
         decided = count(table, settings).everyone.rate("selection_rate").value
 
         def distance(cut: Cut) -> tuple[bool, float]:
@@ -45,7 +47,7 @@ class Exploration:
         """The settings of an audit of the decisions that this cut makes."""
         # The recorded decision loses its role, and must not turn into a feature of models and proxies.
         exclude = (*self.settings.exclude, *filter(None, [self.settings.prediction]))
-        return replace(self.settings, prediction="", exclude=exclude, threshold=plain(self.cut.threshold))
+        return replace(self.settings, prediction="", exclude=exclude, threshold=Threshold(self.cut.threshold))
 
     def _compared(self, cut: Cut) -> Iterator[tuple[Breakdown, dict[str, Rate]]]:
         """Each attribute that has a reference at this cut, with its groups' favourable rates."""
@@ -68,10 +70,10 @@ class Exploration:
                 cells = (
                     f"{place.attribute} {group}",
                     show("selection_rate", rate.value),
-                    *[show("accuracy", accuracy.value)] * labelled,
+                    *([show("accuracy", accuracy.value)] if labelled else []),
                     "reference" if is_reference else show("impact_ratio", impact.value),
                 )
-                yield Row(cells, (impact, *[accuracy] * labelled), bar=impact)
+                yield Row(cells, (impact, *([accuracy] if labelled else [])), bar=impact)
 
     def _lowest_ratio(self, cut: Cut) -> float | None:
         ratios = (
@@ -89,21 +91,21 @@ class Exploration:
         figures = [
             f"favourable {show('selection_rate', favourable.value)}",
             f"lowest impact ratio {show('impact_ratio', self._lowest[self.position])}",
-            *[f"accuracy {show('accuracy', everyone.rate('accuracy').value)}"] * bool(settings.label),
+            *([f"accuracy {show('accuracy', everyone.rate('accuracy').value)}"] if settings.label else []),
         ]
         rule = f"{settings.score} at or {side} {plain(self.cut.threshold)} means {settings.outcome[0]}"
         return [rule, "   ".join(figures)]
 
     def views(self) -> Iterator[View]:
         band, labelled = self.settings.impact_band, bool(self.settings.label)
-        columns = ("group", "favourable", *["accuracy"] * labelled, "impact ratio")
+        columns = ("group", "favourable", *(["accuracy"] if labelled else []), "impact ratio")
         yield Table("", columns, tuple(self._rows()), Scale(0, 1.25, (band, 1)))
         yield Note("No verdicts here: a cut picked by looking needs a fresh test. Enter runs the audit at this one.")
         places = tuple(cut.threshold for cut in self.cuts)
         accuracies = tuple(cut.everyone.rate("accuracy").value for cut in self.cuts)
         series = (
             Series("lowest impact ratio", self._lowest, places),
-            *[Series("accuracy", accuracies, places)] * labelled,
+            *([Series("accuracy", accuracies, places)] if labelled else []),
             Series("this cut", (self._lowest[self.position],), (self.cut.threshold,)),
         )
         yield Lines("At every cut", series, "impact_ratio", self.settings.score, marks=(band,))

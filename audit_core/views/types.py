@@ -74,6 +74,8 @@ class HeatMap:
     values: tuple[tuple[float | None, ...], ...]
     metric: str
     note: str = ""
+    withheld: frozenset[tuple[str, str]] = frozenset()
+    """By row and column, the cells that have no value for that reason."""
 
 
 @dataclass(frozen=True)

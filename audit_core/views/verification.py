@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ..comparison.summary import name_of
-from ..comparison.verify import Difference, Verification
+from ..comparison.verify import Difference, Verification, differing, readings
 from ..history.choosing import when
 from ..history.saves import EDITED, subject
 from ..result import Measurement
@@ -40,12 +40,12 @@ def views(result: Verification) -> Iterator[View]:
 
 def _row(difference: Difference) -> Row:
     old, new = difference
-    # The first field that differs, in full: rounding could hide the difference.
-    at = next(at for at in range(7, 12) if old[at] != new[at]) if old and new else 7
+    field = differing(old, new) if old and new else "value"
 
     def cell(figure: Measurement | None) -> str:
-        value = figure[at] if figure else "absent"
+        """In full: rounding could hide the difference."""
+        value = readings(figure)[field] if figure else "absent"
         return "undefined" if value is None else f"{value:.10g}" if isinstance(value, float) else str(value)
 
-    field = f" [{Measurement._fields[at]}]" if at > 7 else ""
-    return Row((name_of(difference.figure) + field, cell(old), cell(new)), (difference.figure,))
+    name = name_of(difference.figure) + ("" if field == "value" else f" [{field}]")
+    return Row((name, cell(old), cell(new)), (difference.figure,))

@@ -8,7 +8,7 @@ import pytest
 from audit_core import checklists
 from audit_core.errors import InputError
 from audit_core.history import History
-from audit_core.metrics import CATALOGUE
+from audit_core.registry import METRICS
 from audit_core.result import Answer, Audit, Finding, Measurement, Review
 from audit_core.views.sections import section
 from audit_core.views.sections.checklists import radar
@@ -61,7 +61,7 @@ def test_the_built_in_checklists_have_their_published_structure(name, sizes):
     assert "Teixeira" in checklist.credit
     for question in checklist.questions:
         assert question.text.endswith("?") and "full yes" in question.help
-        assert {metric for link in question.evidence for metric in link.metrics} <= CATALOGUE.keys()
+        assert {metric for link in question.evidence for metric in link.metrics} <= METRICS.keys()
 
 
 def test_scores_worked_by_hand():
@@ -83,7 +83,7 @@ def test_unanswered_is_not_no():
 
 def test_the_order_of_answering_does_not_matter():
     rng = random.Random(1)
-    answers = [(q.id, rng.choice(checklists.ANSWERS)) for q in checklists.load("agqc").questions]
+    answers = [(q.id, rng.choice(("yes", "partly", "no", "n/a"))) for q in checklists.load("agqc").questions]
     audit = None
     for question, answer in rng.sample(answers, len(answers)):
         audit = checklists.assess("agqc", {question: answer}, audit)

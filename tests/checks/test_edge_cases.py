@@ -23,7 +23,8 @@ def test_blank_is_a_group_and_everyone_is_counted(saved):
 @pytest.mark.parametrize("blank", ["", "NA", "n/a", "#N/A", "NaN", "null", "?"])
 def test_a_row_with_no_outcome_is_left_out_and_reported(saved, blank):
     result = audit(saved(f"g,p\nA,1\nA,{blank}\nB,1\nB,0\n"), **DECIDED)
-    assert result.get("selection_rate", attribute="g", group="A")[7::3] == (1, 1)
+    rate = result.get("selection_rate", attribute="g", group="A")
+    assert (rate.value, rate.n) == (1, 1)
     assert [(f.item, f.value) for f in result.select("data")[:4]] == [("", 4), ("", 3), ("", 1), ("no decision", 1)]
     assert by_group(result, "count") == {"A": 2, "B": 2}
 

@@ -14,7 +14,7 @@ from audit_core.comparison.summary import findings
 from audit_core.comparison.verify import verify
 from audit_core.errors import InputError
 from audit_core.history import History
-from audit_core.result import Audit, Measurement
+from audit_core.result import Audit, Fact, Measurement
 from audit_core.settings import Settings
 from audit_core.stats.changes import REAL
 from audit_core.views.comparison import trend_views, views
@@ -92,7 +92,7 @@ def test_the_same_rows_have_no_noise(tmp_path):
 def test_another_seed_on_the_same_rows_is_noise_for_a_model():
     def fitted(seed, hits):
         figure = Measurement("fairness", "tree", metric="accuracy", value=hits / 150, low=0.6, high=0.8, n=150)
-        return Audit(Settings(seed=seed), (figure,), facts={"sha256": "same"})
+        return Audit(Settings(seed=seed), (figure,), provenance=(Fact("sha256", "same"),))
 
     assert compare(fitted(0, 105), fitted(1, 100)).trends() == {"within noise"}
     assert compare(fitted(0, 105), fitted(0, 100)).trends() == {"worsened"}
@@ -103,7 +103,7 @@ def test_a_study_that_was_only_redrawn_has_no_trend_even_if_the_intervals_lie_ap
         figure = Measurement("study", "logistic", attribute="sex").of(
             "imbalance_effect", effect, effect - 0.01, effect + 0.01
         )
-        return Audit(Settings(**options), (figure,), facts={"sha256": rows}, kind="study")
+        return Audit(Settings(**options), (figure,), provenance=(Fact("sha256", rows),), kind="study")
 
     assert compare(studied(0), studied(0.1, seed=1, seeds=5)).trends() == {"within noise"}
     assert compare(studied(0), studied(0.1, seed=1, split_first=True)).trends() == {"worsened"}
@@ -188,7 +188,7 @@ def test_trends_follow_one_reference_and_skip_what_is_not_comparable(audit):
 
 def test_withheld_figures_stay_withheld(audit):
     def withheld(each):
-        hidden = (m._replace(value=float("nan")) if m.group == "b" else m for m in each.measurements)
+        hidden = (m._replace(value=None, rate=None, withheld=True) if m.group == "b" else m for m in each.measurements)
         return replace(each, measurements=tuple(hidden))
 
     audits = [withheld(audit(EVEN, reference="g=c")), withheld(audit(SKEWED, reference="g=a"))]

@@ -1,7 +1,6 @@
 """Attempts to recover small groups' outcomes from what a report shows."""
 
 import itertools
-import math
 import random
 import re
 from dataclasses import replace
@@ -48,7 +47,7 @@ def differences(reports):
 
 def shown(result, metric="selection_rate", **fields):
     found = result.select("fairness", metric=metric, variant="", item="", **fields)
-    return {figure.group for figure in found if not math.isnan(figure.value)}
+    return {figure.group for figure in found if not figure.withheld}
 
 
 def members(figure, cells):
@@ -67,7 +66,7 @@ def rates(result):
 def recovered(result, cells):
     """The small groups whose number hired is fixed by the visible rates, to someone who knows every size."""
     sizes = np.array([people for _, people in cells.values()])
-    visible = [figure for figure in rates(result) if not math.isnan(figure.value)]
+    visible = [figure for figure in rates(result) if not figure.withheld]
     totals = [round(figure.value * figure.n) for figure in visible]
     known = [LinearConstraint([members(f, cells) for f in visible], totals, totals)] if visible else []
     # Where a group of five or more all had one outcome, so had each part of it; that is no subtraction.
@@ -84,7 +83,7 @@ def recovered(result, cells):
 def recovered_from_print(result):
     """The same for someone who knows only the sizes in the report, and that people come in whole numbers."""
     keys, figures = list(itertools.product(*LEVELS)), rates(result)
-    visible = [figure for figure in figures if not math.isnan(figure.value)]
+    visible = [figure for figure in figures if not figure.withheld]
     # The unknowns are how many were hired in each cell of the full table, and then how many were not.
     rows = [members(f, keys) * 2 for f in figures] + [members(f, keys) + [0] * len(keys) for f in visible]
     totals = [f.n for f in figures] + [round(f.value * f.n) for f in visible]
@@ -123,7 +122,7 @@ def hiring(small=1, other=4):
 
 def test_hiding_only_the_small_cells_would_not_be_enough(tmp_path):
     result = audited(tmp_path, hiring())
-    naive = [f._replace(value=math.nan) if f.n and f.n < 5 else f for f in result.measurements]
+    naive = [f._replace(value=None, withheld=True) if f.n and f.n < 5 else f for f in result.measurements]
     assert {f.group for f in recovered(replace(result, measurements=tuple(naive)), hiring())} == {"X", "X & C"}
     assert recovered(withhold(result, 5).audit, hiring()) == []
 
@@ -225,5 +224,5 @@ def test_a_group_that_is_small_only_in_a_models_rows_is_withheld_only_there(tmp_
     kept = withhold(audited(tmp_path, cells, ["sex"], label="able", model="tree"), 5).audit
     assert shown(kept, model="", attribute="sex") == {"F", "M", "X"}
     assert shown(kept, model="tree") in ({"F"}, {"M"})
-    assert math.isnan(kept.get("independence", model="tree", attribute="sex").value)
+    assert kept.get("independence", model="tree", attribute="sex").withheld
     assert kept.get("accuracy", model="tree").value > 0

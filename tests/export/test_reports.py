@@ -18,7 +18,7 @@ from audit_core.checklists import assess, load, with_answers
 from audit_core.export import ai_act, pages
 from audit_core.export.blocks import Chapter, Document
 from audit_core.export.statements import STATEMENTS, with_statements
-from audit_core.metrics import CATALOGUE
+from audit_core.registry import METRICS
 from audit_core.result import Answer, Audit, Measurement, Review
 from audit_core.text import csv_text
 from audit_core.views.sections import sections
@@ -166,7 +166,7 @@ def test_a_model_trained_for_the_audit_is_no_evidence_about_the_system():
 
 def test_the_evidence_map_names_only_what_exists():
     questions = {f"{name}/{each.id}" for name in ("dataset", "system", "agqc") for each in load(name).questions}
-    known = {"questions": questions, "metrics": set(CATALOGUE), "statements": set(STATEMENTS)}
+    known = {"questions": questions, "metrics": set(METRICS), "statements": set(STATEMENTS)}
     for item in (item for article in ai_act.mapping().values() for item in article.values()):
         for kind in item.keys() - {"subject"}:
             assert set(item[kind]) <= known[kind]

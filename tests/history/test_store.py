@@ -8,7 +8,6 @@ import stat
 import subprocess
 import sys
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -16,10 +15,23 @@ from hypothesis import strategies as st
 
 from audit_core import checklists
 from audit_core.errors import InputError
-from audit_core.history import DamagedHistory, History, following, store
+from audit_core.history import DamagedHistory, History, store
 from audit_core.history.choosing import choose, combined, last_pair
-from audit_core.result import Answer, Audit, Finding, Measurement, Review
+from audit_core.result import (
+    Answer,
+    Attribute,
+    Audit,
+    Checklist,
+    Fact,
+    Finding,
+    Layer,
+    Link,
+    Measurement,
+    Question,
+    Review,
+)
 from audit_core.settings import Settings
+from audit_core.stats.rates import Rate
 
 AWKWARD = [
     *("007", "1-2", "1e5", "12345678901234567890", "TRUE", "Mar-1", "May 2024", "50%", "(5)", "$3", "1,5"),
@@ -33,14 +45,39 @@ def example(**changes):
     audit = Audit(
         Settings(data=["2024 q1.csv"], protected=["age:25,45", "sex"], favourable=["01"], threshold="0.50"),
         tuple(
-            Measurement("fairness", "", "", "age", group, "", "impact_ratio", 0.7125, 1e-05, 1234.5, 12345, "clear")
+            Measurement(
+                "fairness",
+                "",
+                "",
+                "age",
+                group,
+                "",
+                "impact_ratio",
+                0.7125,
+                1e-05,
+                1234.5,
+                12345,
+                "clear",
+                Rate(8796, 12345, 12345),
+            )
             for group in AWKWARD
         ),
         (finding,),
-        {"sha256": "1234e567", "cuts:age": "25,45"},
+        (Fact("sha256", "1234e567"), Fact("cuts", "25,45", "age")),
+        (Attribute("age", tuple(AWKWARD)), Attribute("sex", ("1", "2")), Attribute("age & sex", parts=("age", "sex"))),
+        (Layer("strata", "Q3: job", ("<5", "5 to <10", "10")),),
+        (
+            Checklist(
+                "own",
+                "1-2",
+                "1.10",
+                (Question("1.10", "=c", "a;b", "007", (Link(("z", "gini"), ("flagged",)),), ("9",)),),
+            ),
+        ),
         (Answer("own", "1.10", "n/a", "=cmd|' /c calc'!A1", carried=True),),
         (Review(finding.key, "accepted", "1/2"),),
         place="results/fairness",
+        draft=Settings(protected=["age:30"]),
     )
     return replace(audit, **changes)
 
@@ -59,19 +96,29 @@ def saved(path, *audits):
 
 texts = st.sampled_from(AWKWARD) | st.text(st.characters(), max_size=8)
 numbers = st.none() | st.floats(allow_nan=False) | st.integers(-(10**15), 10**15)
+rates = st.builds(Rate, st.integers(0, 1500) | st.floats(0, 1500), st.sampled_from([1500, 1500.25]), st.just(1500))
 audits = st.builds(
     Audit,
     settings=st.builds(Settings, label=texts, protected=st.lists(texts, max_size=2), ll144=st.booleans()),
     measurements=st.lists(
         st.builds(
-            Measurement, *[texts] * 7, numbers, numbers, numbers, st.none() | st.integers(0, 10**9), st.just("clear")
-        ),
+            Measurement,
+            *[texts] * 7,
+            numbers,
+            numbers,
+            numbers,
+            st.none() | st.integers(0, 10**9),
+            st.just("clear"),
+            st.none(),
+            st.just(False),
+        )
+        | st.builds(Measurement().of_rate, texts, rates, st.just(0.95)),
         max_size=3,
     ).map(tuple),
     findings=st.lists(st.builds(Finding, texts, st.just("warning"), texts, weight=st.floats(0, 1)), max_size=2).map(
         tuple
     ),
-    facts=st.dictionaries(texts, texts, max_size=2),
+    provenance=st.lists(st.builds(Fact, texts, texts, texts), max_size=2, unique=True).map(tuple),
     answers=st.lists(st.builds(Answer, texts, texts, texts, texts, st.booleans()), max_size=2).map(tuple),
     reviews=st.lists(st.builds(Review, st.tuples(*[texts] * 8), texts, texts), max_size=1).map(tuple),
     place=texts,
@@ -157,19 +204,6 @@ def test_a_column_that_someone_added_survives_in_a_copy(path):
     assert [copy.read_bytes() for copy in path.parent.glob("*.bak")] == [theirs]
 
 
-def test_the_format_1_fixture_stays_readable():
-    first, second = History(Path(__file__).with_name("format-1.csv")).audits()
-    assert (first.id, first.created, first.place) == ("a0000000001", "2025-01-02T03:04:05Z", "checklists")
-    assert (first.settings.protected, first.settings.favourable) == (("age:25", "sex"), ("01",))
-    assert first.get("impact_ratio", attribute="age", group="<25")[7:] == (0.71, 0.66, 0.76, 745, "flagged")
-    assert first.get("count", attribute="sex", group="007").value == 12
-    assert first.answers == (Answer("own", "1.10", "partly", "=planned\nfor May"),)
-    assert first.reviews == (Review(first.findings[0].key, "accepted", "Männlich"),)
-    assert checklists.recorded(first)["own"].questions[0].text == "Is it logged?"
-    assert "edited" not in first.facts
-    assert (second.kind, second.measurements) == ("study", ())
-
-
 def test_a_save_appends_only_what_changed_to_a_private_file(path):
     (audit,) = saved(path, example())
     before = path.read_bytes()
@@ -238,8 +272,8 @@ def test_a_spoilt_last_row_is_damage_not_an_unfinished_save(path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda ours: ours.replace(b"\n1,", b"\n2,"), "format 2, from a newer"),
-        (lambda ours: ours + b"2,a1,novel,x\n", "format 2, from a newer"),
+        (lambda ours: ours.replace(b"\n2,", b"\n3,"), "format 3, from a newer"),
+        (lambda ours: ours + b"3,a1,novel,x\n", "format 3, from a newer"),
         (lambda ours: b"sex,hired\nF,1\n", "not a history"),
         (lambda ours: bytes(range(256)), "not a history"),
     ],
@@ -331,9 +365,9 @@ def test_the_next_audit_takes_answers_from_the_same_system_only(path):
         checklists.assess("dataset", {"origin": "yes"}, Audit(credit)),
         checklists.assess("dataset", {"origin": "no"}, Audit(Settings(protected=["age"], label="hired"))),
     )
-    again = following(History(path), Audit(replace(credit, protected=["Age:30"])))
+    again = History(path).add(Audit(replace(credit, protected=["Age:30"])))
     assert again.answers == (Answer("dataset", "origin", "yes", carried=True),)
-    assert following(History(path), Audit(Settings(protected=["race"], label="arrested"))).answers == ()
+    assert History(path).add(Audit(Settings(protected=["race"], label="arrested"))).answers == ()
 
 
 def test_audits_are_chosen_across_files_by_number_id_or_date(path):

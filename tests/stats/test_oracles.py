@@ -22,7 +22,7 @@ from audit_core.stats.significance import fisher, gap, holm
 from audit_core.stats.stratified import mantel_haenszel
 from support import codes
 
-rates = st.integers(1, 3000).flatmap(lambda total: st.builds(Rate, st.integers(0, total), st.just(total)))
+rates = st.integers(1, 3000).flatmap(lambda total: st.builds(Rate.counted, st.integers(0, total), st.just(total)))
 BERKELEY = {"A": (512, 313, 89, 19), "B": (353, 207, 17, 8), "C": (120, 205, 202, 391)}
 BERKELEY |= {"D": (138, 279, 131, 244), "E": (53, 138, 94, 299), "F": (22, 351, 24, 317)}
 """Graduate admissions of 1973 (Bickel, Hammel and O'Connell): men admitted and refused, then women."""

@@ -1,6 +1,5 @@
 """What the user is working on, and its saving. Knows nothing of screens."""
 
-import json
 import os
 from contextlib import ExitStack, suppress
 from dataclasses import replace
@@ -20,6 +19,8 @@ from audit_core.checklists import (
 )
 from audit_core.errors import InputError
 from audit_core.history import DamagedHistory, History
+from audit_core.history.carry_over import following
+from audit_core.history.saves import DRAFT
 from audit_core.result import Answer, Audit, Review
 from audit_core.settings import Settings
 from audit_core.text import counted, listed
@@ -33,12 +34,15 @@ SEARCHED = 50
 """How many audits back the radar looks for earlier scores."""
 ASIDE = "aside"
 """The place of a study or source audit, which is saved beside the audit that the user is working on."""
-DRAFT = "draft"
-"""The kind of an audit that has settings, but neither results nor answers of its own yet."""
 
 
 def is_measured(audit: Audit) -> bool:
     return audit.kind not in (DRAFT, "checklist", "imported")
+
+
+def _settled(audit: Audit) -> Audit:
+    """Without where the user was, and what they had begun to change."""
+    return replace(audit, place="", draft=None)
 
 
 @lru_cache(maxsize=4)
@@ -56,7 +60,7 @@ class Session:
         self.demo = demo
         self.folder = Path.cwd() if os.access(".", os.W_OK) else Path.home()
         """Where new files are offered."""
-        self.settings = settings
+        self._settings = settings
         self.audit = Audit(kind=DRAFT)
         self.place = ""
         self.column_values: ColumnValues | None = None
@@ -68,6 +72,14 @@ class Session:
         self._on_disk: dict[str, Audit] = {}
         self._ran = Settings()
         self._ran_on: ColumnValues | None = None
+
+    @property
+    def settings(self) -> Settings:
+        return self._settings
+
+    @settings.setter
+    def settings(self, settings: Settings) -> None:
+        self._settings = settings.fitted(self.columns) if self.table else settings
 
     @property
     def path(self) -> Path:
@@ -90,8 +102,8 @@ class Session:
         found = next((each for each in self.profile if each.name == column), None)
         if found is None:
             return ""
-        size = counted(found.distinct, "value") + " or more" * (not found.complete and found.distinct > 20)
-        return f"{size}: {', '.join(found.examples)}{', …' * (found.distinct > len(found.examples))}"
+        size = counted(found.distinct, "value") + (" or more" if not found.complete and found.distinct > 20 else "")
+        return f"{size}: {', '.join(found.examples)}{', …' if found.distinct > len(found.examples) else ''}"
 
     @property
     def measured(self) -> bool:
@@ -105,7 +117,7 @@ class Session:
     @property
     def at_risk(self) -> bool:
         """Whether quitting now would lose more than the user's place."""
-        return any(replace(audit, place="") != self._on_disk.get(audit.id) for audit in self._unsaved.values())
+        return any(_settled(audit) != self._on_disk.get(audit.id) for audit in self._unsaved.values())
 
     def checklists(self) -> dict[str, Checklist]:
         """The built-in ones and the user's own. One that has answers stays as it was asked."""
@@ -134,11 +146,7 @@ class Session:
                 if saved.id == self.audit.id or saved.created > self.audit.created or len(found) == 2:
                     continue
                 audit = saved.audit
-                rerun = (
-                    audit.created[:10] == later.created[:10]
-                    and audit.answers
-                    and set(audit.answers) <= set(later.answers)
-                )
+                rerun = audit.day == later.day and audit.answers and set(audit.answers) <= set(later.answers)
                 if audit.select("checklist", variant=name) and not rerun:
                     found.insert(0, later := audit)
         return found
@@ -184,15 +192,12 @@ class Session:
         return next((audit for audit in earlier if audit.place != ASIDE), last)
 
     def resume(self, audit: Audit) -> None:
-        place, _, draft = audit.place.partition(" ")
         self.audit, self.saved = audit, True
         if audit.id not in self._unsaved:
-            self._on_disk[audit.id] = replace(audit, place="")
-        self.settings = self._ran = audit.settings
-        with suppress(ValueError, AttributeError, InputError):  # Usually there is no draft.
-            self.settings = Settings().updated(json.loads(draft))
+            self._on_disk[audit.id] = _settled(audit)
+        self.settings, self._ran = audit.draft or audit.settings, audit.settings
         opening = "results" if self.measured else "checklists" if audit.measurements else "data"
-        self.place = opening if place in ("", ASIDE) else place
+        self.place = opening if audit.place in ("", ASIDE) else audit.place
 
     def repeat(self, earlier: Audit, data: str) -> None:
         """Start an audit with the settings of an earlier one, and its answers carried over for review."""
@@ -218,11 +223,17 @@ class Session:
         if not self.measured:
             reviews = carry_over(Audit(reviews=before.reviews), result).reviews
             self.audit = replace(keep_answers(before, result), id=before.id, reviews=reviews)
+            self.audit = self._following(self.audit)
         elif not same_data:
-            self.audit = carry_over(before, result)
+            self.audit = self._following(carry_over(before, result))
         elif result.settings != before.settings or not set(result.measurements) <= set(before.measurements):
             self.audit = keep_answers(before, result)
         self.save()
+
+    def _following(self, audit: Audit) -> Audit:
+        with suppress(InputError):  # A history that cannot be read is reported when it is saved to.
+            return following(self.history.listing(), audit)
+        return audit
 
     def answer(self, checklist: Checklist, answer: Answer) -> None:
         self.audit = with_answers(self.audit, checklist, [answer])
@@ -243,15 +254,13 @@ class Session:
         if not self.measured and audit.kind != "imported":
             kind = DRAFT if all(answer.carried for answer in audit.answers) else "checklist"
             audit = replace(audit, settings=self.settings.without_secrets(), kind=kind)
-        # The recorded settings must stay those of the results, so a change not yet run goes with the place.
-        draft = f" {json.dumps(self.settings.options(), ensure_ascii=False)}" if self.stale else ""
-        self.audit = replace(audit, place=self.place + draft)
+        self.audit = replace(audit, place=self.place, draft=self.settings.without_secrets() if self.stale else None)
         if self.measured or audit.answers or (audit.settings.data and audit.kind == DRAFT):
             self._unsaved[audit.id] = self.audit
         try:
             for waiting in list(self._unsaved.values()):
                 self.history.save(waiting)
-                self._on_disk[waiting.id] = replace(self._unsaved.pop(waiting.id), place="")
+                self._on_disk[waiting.id] = _settled(self._unsaved.pop(waiting.id))
                 self.saved = True
             self.failure = None
         except InputError as error:

@@ -2,7 +2,7 @@
 
 from rich.text import Text
 
-from audit_core.metrics import describe
+from audit_core.registry import describe
 from audit_core.views.geometry import (
     Point,
     box_axis,

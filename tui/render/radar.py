@@ -48,7 +48,7 @@ def _label(canvas: Canvas, radar: Radar, tips: list[tuple[int, int]]) -> None:
         canvas.write(column, row, text)
         canvas.write(column + size(text) + 1, row, scores[index], "bold")
 
-    for index, row in [(0, tips[0][1] - 1)] + [(count // 2, tips[count // 2][1] + 1)] * (count % 2 == 0):
+    for index, row in [(0, tips[0][1] - 1)] + ([(count // 2, tips[count // 2][1] + 1)] if count % 2 == 0 else []):
         name = pen.clip(names[index], canvas.columns - 6)
         put(index, max(0, tips[index][0] - (size(name) + len(scores[index])) // 2), row, name)
     sides = (range(1, (count + 1) // 2), range(count - 1, count // 2, -1))

@@ -88,7 +88,7 @@ def grid_lines(table: Table, columns: list[Column], strip: Strip | None, pen: Pe
         chosen, widths = [columns[at] for at in block], [folded[at] for at in block]
         fitting = (_narrowed(chosen, widths, limit) for limit in range(pen.width, 1, -1))
         widths = next((each for each in fitting if _total(each) <= pen.width), _narrowed(chosen, widths, 2))
-        drawn += [Line(Text())] * bool(drawn) + _drawn(table, chosen, widths, pen)
+        drawn += ([Line(Text())] if drawn else []) + _drawn(table, chosen, widths, pen)
     return drawn
 
 

@@ -10,9 +10,9 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.widgets import Static
 
-from audit_core.checklists import Checklist, Question, answers_to, evidence, figure_name, load
-from audit_core.metrics import show
+from audit_core.checklists import Checklist, Question, answers_to, evidence, load
 from audit_core.result import Answer
+from audit_core.result.formatting import figure_name, show
 from audit_core.views.explanation import Topic
 from audit_core.views.sections import checklists as section
 from audit_core.views.types import Note, Radar, View

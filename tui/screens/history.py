@@ -12,7 +12,7 @@ from textual.binding import Binding, BindingType
 from audit_core.errors import InputError
 from audit_core.history import History, SavedAudit
 from audit_core.history.choosing import combined, comparable, series, when
-from audit_core.history.store import with_results
+from audit_core.history.saves import with_results
 from audit_core.progress import Progress
 from audit_core.result import Audit
 from audit_core.views.types import Note, View

@@ -11,9 +11,9 @@ from textual.widgets import Static
 from audit_core.errors import InputError
 from audit_core.models import requested
 from audit_core.progress import Progress
+from audit_core.registry import MODEL_CHECKS, OPTIONAL
 from audit_core.settings import Settings
-from audit_core.settings.auditing import FURTHER_CHECKS
-from audit_core.settings.models import KINDS, MODEL_CHECKS
+from audit_core.settings.models import KINDS
 from audit_core.views.sections.modelling import models_in
 from audit_core.views.sections.models import described
 from audit_core.views.types import Note
@@ -123,7 +123,7 @@ class ModelPane(Pane):
         self.shell.ask(PickFile("Add a model file"), add)
 
     def choose_checks(self) -> None:
-        wanted = list(filter(self.session.settings.wants, FURTHER_CHECKS))
+        wanted = list(filter(self.session.settings.wants, OPTIONAL))
         dialog = ChooseMany("Checks", (Choice(name, name, CHECKS[name]) for name in MODEL_CHECKS), wanted)
         self.shell.ask(dialog, lambda ticked: self.shell.change(checks=ticked))
 

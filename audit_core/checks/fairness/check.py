@@ -1,10 +1,9 @@
-"""The checks that every audit gets: balance, label bias and group fairness."""
+"""Label bias and group fairness, which every audit with an outcome gets."""
 
 from collections.abc import Iterator
 
 from ...errors import InputError
 from ...result import UNDEFINED, Entry, Measurement
-from ..balance import balance
 from ..context import Context
 from .references import named_references
 from .treatment import treatment
@@ -16,7 +15,6 @@ def check(context: Context) -> Iterator[Entry]:
     for attribute in counts.attributes:
         if attribute.name in named and not attribute.groups[named[attribute.name]].people:
             raise InputError(f"Nobody is in the reference group '{named[attribute.name]}'.", "Choose another group.")
-        yield from balance(attribute, settings.confidence)
     yield from treatment(counts.attributes, settings)
     everyone = counts.everyone
     for dimension, column, rate in (

@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 
 from ...counting.tally import AttributeTallies
+from ...metrics.metric import Role
+from ...registry import describe
 from ...result import UNDEFINED, Entry, Measurement
 from ...stats.confusion import Tally
 from ...stats.parity import summaries
-from ...stats.rates import wilson
 from ...text import listed
 
 CONFUSION = ("tp", "fp", "tn", "fn")
 RATES = ("tpr", "fpr", "fnr", "tnr", "precision", "npv", "fdr", "for", "accuracy")
-WITHOUT_LABELS = ("independence", "demographic_parity_difference")
 _LACKING = {
     "selection_rate": "no decisions",
     "tpr": "nobody whose label is the named outcome",
@@ -21,7 +21,7 @@ _LACKING = {
 
 def rate_of(place: Measurement, metric: str, tally: Tally, confidence: float) -> Measurement:
     rate = tally.rate(metric)
-    return place.of(metric, *wilson(rate, confidence), n=rate.people, verdict="" if rate.people else UNDEFINED)
+    return place.of_rate(metric, rate, confidence, "" if rate.people else UNDEFINED)
 
 
 def decision_figures(
@@ -37,10 +37,9 @@ def decision_figures(
             yield from (rate_of(here, metric, tally, confidence) for metric in RATES)
     everyone = Tally.total(groups.values())
     for metric, value in summaries(groups.values()).items():
-        if labelled or metric in WITHOUT_LABELS:
-            size = (
-                everyone.rate("selection_rate").people if metric in WITHOUT_LABELS else everyone.rate("accuracy").people
-            )
+        unlabelled = Role.UNLABELLED in describe(metric).role
+        if labelled or unlabelled:
+            size = everyone.rate("selection_rate").people if unlabelled else everyone.rate("accuracy").people
             yield place.of(metric, value, n=size, verdict=UNDEFINED if value is None else "")
     for metric in _LACKING if labelled else ("selection_rate",):
         if lacking := [f"'{g}'" for g, tally in groups.items() if tally.people and not tally.rate(metric).people]:

@@ -1,29 +1,18 @@
-"""Labels and decisions are compared in the same way; a kind says which of the two is in view."""
+"""Each attribute's reference group, and the other groups set against it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ...counting.tally import AttributeTallies, Groups, joined
+from ...counting.tally import AttributeTallies, Groups
 from ...errors import InputError, suggest
-from ...result import Measurement
+from ...metrics.outcome_kinds import OutcomeKind
+from ...result import Measurement, joined
 from ...settings import Settings
 from ...stats.confusion import Tally
 from ...stats.rates import Estimate, Rate, ratio
 from ...stats.significance import gap
-from ...text import fold, fold_name
+from ...text import fold, same_names
 from .verdicts import Disparity, default_reference
-
-
-@dataclass(frozen=True)
-class OutcomeKind:
-    dimension: str
-    rate: str
-    ratio: str
-    noun: str
-
-
-LABELS = OutcomeKind("bias", "base_rate", "disparate_impact", "label")
-DECISIONS = OutcomeKind("fairness", "selection_rate", "impact_ratio", "decision")
 
 
 @dataclass(frozen=True)
@@ -81,18 +70,15 @@ def breakdown(
 
 def named_references(attributes: Sequence[AttributeTallies], settings: Settings) -> dict[str, str]:
     """The groups that `--reference` names, by attribute, in the audit's own spelling."""
-    named = {}
-    for typed in settings.reference:
-        splits = [(typed[:at], typed[at + 1 :]) for at, mark in enumerate(typed) if mark == "="]
-        found = [(a, group) for name, group in splits for a in attributes if fold_name(a.name) == fold_name(name)]
-        if not found:
+    named, groups = {}, {attribute.name: attribute.groups for attribute in attributes}
+    for reference in (each.among(list(groups)) for each in settings.reference):
+        if not (found := same_names(reference.column, list(groups))):
             raise InputError(
-                f"--reference '{typed}' does not name a protected attribute.",
-                remedy=f"Write COL=GROUP. {suggest(typed.partition('=')[0], (a.name for a in attributes))}",
+                f"--reference '{reference}' does not name a protected attribute.",
+                remedy=f"Write COL=GROUP. {suggest(reference.column, groups)}",
             )
-        attribute, group = found[0]
-        matches = [name for name in attribute.groups if fold(name) == fold(group)]
-        if not matches:
-            raise InputError(f"'{attribute.name}' has no group '{group}'.", suggest(group, attribute.groups))
-        named[attribute.name] = matches[0]
+        name = found[0]
+        if not (matches := [group for group in groups[name] if fold(group) == fold(reference.group)]):
+            raise InputError(f"'{name}' has no group '{reference.group}'.", suggest(reference.group, groups[name]))
+        named[name] = matches[0]
     return named

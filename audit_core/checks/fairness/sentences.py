@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from ...metrics import describe, show, show_interval
+from ...metrics.outcome_kinds import LABELS
+from ...registry import describe
 from ...result import CLEAR, FLAGGED, INCONCLUSIVE, UNDEFINED, WARNING, Finding, Measurement
+from ...result.formatting import show, show_interval
 from ...stats.rates import Rate, below, difference
 from ...text import counted, listed, people
-from .references import LABELS, Breakdown
+from .references import Breakdown
 from .verdicts import Disparity
 
 MOST_UNSETTLED = 6
@@ -66,7 +68,9 @@ def shortfall(comparison: Disparity) -> float:
 def weight(each: Breakdown, figure: Measurement) -> float:
     """Single attributes before pairs, impact before errors, decisions before labels; then the surer, wider gap."""
     sure = 1.0 if figure.low is None or figure.high is None else min(figure.high, 1 / max(figure.low, 1e-9), 1)
-    rank = 4 * (not each.attribute.is_pair) + 2 * (not figure.metric.startswith("f")) + (each.kind is not LABELS)
+    rank = (
+        4 * (not each.attribute.is_pair) + 2 * (not describe(figure.metric).is_error_ratio) + (each.kind is not LABELS)
+    )
     return (1 + rank + 1 - sure) / 9
 
 

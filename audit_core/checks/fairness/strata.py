@@ -2,16 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 
-from ...metrics import show, show_interval
+from ...metrics.counts import ADJUSTED
 from ...result import FLAGGED, INCONCLUSIVE, UNDEFINED, WARNING, Entry, Finding
+from ...result.formatting import show, show_interval
 from ...stats import stratified
 from ...stats.rates import Rate
 from .decisions import rate_of
 from .references import Breakdown
 from .sentences import cases, percent, weight, what, who
 from .verdicts import Disparity
-
-ADJUSTED = "adjusted_impact_ratio"
 
 
 def comparisons(each: Breakdown) -> Iterator[Disparity]:
@@ -72,7 +71,7 @@ def _in_stratum(each: Breakdown, comparison: Disparity) -> Iterator[Finding]:
     verdict = WARNING if _against_reference(comparison) else comparison.verdict
     if verdict in (FLAGGED, WARNING):
         message = (
-            f"{who(each, figure.group)} and {each.settings.within} '{figure.item}' {what(each, figure.metric)} in "
+            f"{who(each, figure.group)} and {each.settings.factor} '{figure.item}' {what(each, figure.metric)} in "
             f"{cases(comparison.group)}, against {percent(comparison.reference)} for '{each.reference}' "
             f"there (ratio {show(figure.metric, figure.value)})."
         )
@@ -80,7 +79,7 @@ def _in_stratum(each: Breakdown, comparison: Disparity) -> Iterator[Finding]:
 
 
 def _pooling(each: Breakdown, adjusted: Disparity, pooled: Disparity) -> Iterator[Finding]:
-    figure, within = adjusted.figure, each.settings.within
+    figure, within = adjusted.figure, each.settings.factor
     if figure.value is None or pooled.figure.value is None:
         if not each.attribute.is_pair:
             why = "no level has both groups and a favourable outcome for the reference"

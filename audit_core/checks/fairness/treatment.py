@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from ...counting.tally import AttributeTallies
+from ...metrics.outcome_kinds import DECISIONS, LABELS
 from ...result import CLEAR, FLAGGED, UNDEFINED, WARNING, Entry, Fact, Measurement
 from ...settings import Settings
 from ...stats.confusion import Tally
@@ -10,7 +11,7 @@ from ...stats.rates import Rate, below, difference, ratio
 from . import sentences, strata
 from .decisions import RATES, decision_figures, rate_of
 from .labels import label_figures
-from .references import DECISIONS, LABELS, Breakdown, breakdown, named_references
+from .references import Breakdown, breakdown, named_references
 from .verdicts import Disparity, decide
 
 ERROR_RATES = ("fpr", "fnr", "fdr")
@@ -27,8 +28,8 @@ def treatment(
     """Label bias and group fairness, with intervals, tests, verdicts and findings."""
     everyone = Tally.total(attributes[0].groups.values())
     labelled = bool(everyone.rate("base_rate").people)
-    kinds = [LABELS] * (labels and labelled) + [DECISIONS] * (
-        decisions and bool(everyone.rate("selection_rate").people)
+    kinds = ([LABELS] if labels and labelled else []) + (
+        [DECISIONS] if decisions and bool(everyone.rate("selection_rate").people) else []
     )
     named = named_references(attributes, settings)
     place = Measurement(model=model, variant=variant)

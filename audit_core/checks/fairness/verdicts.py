@@ -4,12 +4,10 @@ import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
+from ...metrics.counts import MIN_REFERENCE
 from ...result import CLEAR, FLAGGED, INCONCLUSIVE, UNDEFINED, WARNING, Measurement
 from ...stats.rates import Rate, below, critical, limits
 from ...stats.significance import Gap, holm
-
-MIN_REFERENCE = 30
-"""People that a group needs before it is picked as the reference."""
 
 
 def eligible(sizes: Mapping[str, int], unknown: Collection[str]) -> list[str]:
@@ -54,7 +52,7 @@ class Disparity:
 
     @property
     def verdict(self) -> str:
-        _, low, high = self.figure[7:10]
+        _, low, high = self.figure.estimate
         if low is None or high is None:
             return UNDEFINED
         if self.outside:
@@ -65,14 +63,14 @@ class Disparity:
 
     def growth_to_settle(self, confidence: float, tests: int) -> float | None:
         """By about what factor both groups must grow, at these same rates, to get a verdict."""
-        value, low, high = self.figure[7:10]
+        value, low, high = self.figure.estimate
         if value is None or low is None or high is None or not self.gap:
             return None
         if self.outside:
             strict = critical(1 - (1 - confidence) / tests)
             seen = critical(1 - self.gap.p_value) if 1e-12 < self.gap.p_value < 0.9 else abs(self.gap.z or 0)
             return (strict / seen) ** 2 if seen else None
-        sides = [(value / low, value / self.band)] + [(high / value, self.upper / value)] * self.two_sided
+        sides = [(value / low, value / self.band)] + ([(high / value, self.upper / value)] if self.two_sided else [])
         if any(room < 1.001 for _, room in sides):
             return None
         return max((math.log(reach) / math.log(room)) ** 2 for reach, room in sides)

@@ -9,9 +9,9 @@ import pandas as pd
 from ...counting.features import drawn, left_out, levels, ordinary
 from ...counting.sample import Sample
 from ...errors import Skipped
-from ...metrics import show, show_interval
 from ...metrics.rows import STRONG_ASSOCIATION, TELLING_AUC
 from ...result import CLEAR, INCONCLUSIVE, MISSING, UNDEFINED, WARNING, Entry, Fact, Finding, Measurement, worst
+from ...result.formatting import show, show_interval
 from ...stats.auc import auc_interval
 from ...stats.rates import Estimate, critical
 from ...text import listed
@@ -54,11 +54,12 @@ def check(context: Context) -> Iterator[Entry]:
     features = ordinary(sample)
     if not features and len(sample.protected) < 2:
         raise Skipped("The data has no features: each column has a role, is excluded, names a row or never varies.")
-    yield Fact("features:proxies", ", ".join(features))
+    yield Fact("features", ", ".join(features), "proxies")
     yield Fact(
-        "sample:proxies",
+        "sample",
         f"Measured on {drawn(len(sample), sample.population, context.settings.seed)}, less those of unknown group."
         + left_out((*sample.protected, *sample.identifiers), "of the AUC, as protected or as identifiers"),
+        "proxies",
     )
     for position, attribute in enumerate(sample.groups):
 
@@ -107,7 +108,7 @@ def _attribute(
         estimate = auc_interval(value, size, len(groups) - size, settings.confidence)
         per_group.append(place.at(group=group).of("proxy_auc", *estimate, size, _auc_verdict(estimate)))
     # The groups' errors are related, so the mean of the ends is the safe interval for their mean.
-    means = Estimate(*map(fmean, zip(*(figure[7:10] for figure in per_group), strict=True)))
+    means = Estimate(*map(fmean, zip(*(figure.estimate for figure in per_group), strict=True)))
     whole = place.of("proxy_auc", *means, len(groups), worst(figure.verdict for figure in per_group))
     yield whole
     yield from per_group if len(large) > 2 else ()

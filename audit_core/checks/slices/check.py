@@ -11,11 +11,11 @@ from threadpoolctl import threadpool_limits
 from ...counting.features import banded, drawn, left_out, levels, ordinary
 from ...counting.sample import Sample
 from ...errors import Skipped
-from ...metrics import show, show_interval
 from ...result import CLEAR, FLAGGED, INCONCLUSIVE, Entry, Fact, Finding, Measurement
+from ...result.formatting import show, show_interval
 from ...settings import Settings
 from ...stats import additive_model
-from ...stats.rates import Rate, below, ratio, wilson
+from ...stats.rates import Rate, below, ratio
 from ...stats.significance import fisher, holm, two_sided
 from ...text import listed, people
 from ..context import Context
@@ -107,14 +107,15 @@ def check(context: Context) -> Iterator[Entry]:
             told |= inside
     if not confirmed:
         yield _none_confirmed(place, harms)
-    yield Fact("features:slices", ", ".join(dict.fromkeys(each.column for each in plain)))
+    yield Fact("features", ", ".join(dict.fromkeys(each.column for each in plain)), "slices")
     yield Fact(
-        "sample:slices",
+        "sample",
         f"Of {drawn(len(sample), sample.population, settings.seed)}, {len(searched):,} were searched and the other "
         f"{len(confirming):,} were used to confirm; every count and rate here is from those others."
         + left_out((*sample.identifiers, *personal), "because their values may name someone")
         + left_out(surplus, "as the least related to the outcomes, to keep the search short")
-        + f" Only the {MOST_GROUPS} largest protected groups were tried." * (len(groups) > MOST_GROUPS),
+        + (f" Only the {MOST_GROUPS} largest protected groups were tried." if len(groups) > MOST_GROUPS else ""),
+        "slices",
     )
 
 
@@ -223,8 +224,8 @@ def _figures(trial: Trial, confidence: float) -> Iterator[Measurement]:
     attribute = lead.group.column if lead.group else ""
     place = Measurement("slices", attribute=attribute, group=lead.words, item=harm.name)
     yield place.of("slice_ratio", *ratio(inside, outside, confidence), inside.people, FLAGGED)
-    yield place.of("slice_rate", *wilson(inside, confidence), inside.people)
-    yield place.of("comparison_rate", *wilson(outside, confidence), outside.people)
+    yield place.of_rate("slice_rate", inside, confidence)
+    yield place.of_rate("comparison_rate", outside, confidence)
     yield place.of("slice_p_value", p_value, n=inside.people + outside.people)
 
 
@@ -232,10 +233,10 @@ def _finding(trial: Trial, figure: Measurement, confidence: float) -> Finding:
     harm, lead, inside, outside, _ = trial
     others = "everyone else"
     if lead.group:
-        others = f"those in other groups of {figure.attribute}" + " who meet the other conditions" * bool(
-            lead.conditions
+        others = f"those in other groups of {figure.attribute}" + (
+            " who meet the other conditions" if lead.conditions else ""
         )
-    times = f" ({show(figure.metric, figure.value)} times as often; {show_interval(figure)})" * bool(outside.hits)
+    times = f" ({show(figure.metric, figure.value)} times as often; {show_interval(figure)})" if outside.hits else ""
     if outside.hits and not below(outside, inside, harm.band):
         favoured = show("impact_ratio", ratio(inside.opposite, outside.opposite, confidence).value)
         times = f", so the favourable one comes {favoured} times as often"

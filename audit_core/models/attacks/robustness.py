@@ -10,14 +10,14 @@ from scipy.stats import rankdata
 from ...progress import Progress
 from ...result import UNDEFINED, WARNING, Entry, Fact, Finding, Measurement
 from ...settings import Settings
-from ...stats.rates import Estimate, wilson
+from ...stats.rates import Estimate
 from ...text import counted, listed
 from ..expected_rates import expected
 from ..model import Model
 from ..performance import auc
 from ..space import differs
 from ..threads import alone, together
-from ..variants import ATTACKS
+from ..variants import ATTACKS, FLIPPED_FROM, attack_within
 from .generator import generate, noise
 from .moves import Budget, Moves, reach
 from .search import search
@@ -67,7 +67,7 @@ def check(model: Model, budget: Budget, settings: Settings, progress: Progress) 
         return
     tasks = [partial(attack, name, model, targets(model), budget) for name in ATTACKS]
     attacks = dict(zip(ATTACKS, together(tasks, f"Attacking {model.name}", progress), strict=True))
-    yield Fact(f"budget:{model.name}", _in_words(model, budget))
+    yield Fact("budget", _in_words(model, budget), model.name)
     yield from alone(lambda: list(_measure(model, attacks, settings)), "Measuring", progress)
 
 
@@ -87,10 +87,10 @@ def _measure(model: Model, attacks: dict[str, Attacked], settings: Settings) -> 
     decided, known = chance >= 0.5, ~np.isnan(label)
 
     def figure(metric: str, item: str, estimate: Estimate, n: int) -> Measurement:
-        return Measurement("robustness", model.name, "", "", "", item, metric, *estimate, n)
+        return Measurement("robustness", model.name, item=item).of(metric, *estimate, n=n)
 
     def flip_rate(item: str, flips: np.ndarray) -> Measurement:
-        return figure("flip_rate", item, wilson(expected(flips), confidence), len(flips))
+        return Measurement("robustness", model.name, item=item).of_rate("flip_rate", expected(flips), confidence)
 
     allowed = np.array([reach(feature, settings.attack_distance) for feature in model.space.features])
     strongest = max(("search", "generator"), key=lambda name: attacks[name].flips[-1].sum())
@@ -103,11 +103,11 @@ def _measure(model: Model, attacks: dict[str, Attacked], settings: Settings) -> 
         yield figure("features_changed", item, _mean(changed.sum(axis=1)), len(before))
         yield figure("distance_used", item, _mean(moved), len(before))
         for level, some in enumerate(attacked.flips if item else (), 1):
-            yield flip_rate(f"{item}: {counted(level, 'feature')}", some)
+            yield flip_rate(attack_within(item, level), some)
 
     flips = attacks[strongest].flips[-1]
-    yield flip_rate("from favourable", flips[decided == settings.helps])
-    yield flip_rate("from unfavourable", flips[decided != settings.helps])
+    for item, side in zip(FLIPPED_FROM, (decided == settings.helps, decided != settings.helps), strict=True):
+        yield flip_rate(item, flips[side])
     for attribute in model.sample.groups:
         groups = model.groups(attribute)[positions]
         for group in sorted(set(groups)):

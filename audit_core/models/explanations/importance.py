@@ -39,7 +39,7 @@ def check(model: Model, settings: Settings) -> Iterator[Entry]:
     positions = np.union1d(unseen[:most], wrongly[:most])
     _, values, exact = shapley.explain(model.rows[positions])
     how = "exact" if exact else "sampled"
-    yield Fact(f"shapley:{model.name}", f"{how}, in units of the model's {shapley.unit}")
+    yield Fact("shapley", f"{how}, in units of the model's {shapley.unit}", model.name)
     yield from _importance(model, np.abs(values[np.isin(positions, unseen[:most])]), settings)
 
     if model.sample.label is not None:
@@ -50,8 +50,8 @@ def check(model: Model, settings: Settings) -> Iterator[Entry]:
         for cluster in range(found.max() + 1):
             members = vectors[found == cluster]
             for name, mean in zip(model.space.names, members.mean(axis=0).tolist(), strict=True):
-                where = ("explanations", model.name, "", "", f"cluster {cluster + 1}", name)
-                yield Measurement(*where, "contribution", mean, n=len(members))
+                place = Measurement("explanations", model.name, group=f"cluster {cluster + 1}", item=name)
+                yield place.of("contribution", mean, n=len(members))
 
 
 def _importance(model: Model, sizes: np.ndarray, settings: Settings) -> Iterator[Entry]:
@@ -59,8 +59,8 @@ def _importance(model: Model, sizes: np.ndarray, settings: Settings) -> Iterator
     order = np.argsort(-means, kind="stable")
     for position in order:
         mean, low, high = mean_of(sizes[:, position], settings.confidence)
-        where = ("explanations", model.name, "", "", "", names[position])
-        yield Measurement(*where, "importance", mean, max(0.0, low or 0), high, len(sizes))
+        place = Measurement("explanations", model.name, item=names[position])
+        yield place.of("importance", mean, max(0.0, low or 0), high, len(sizes))
     used = [names[position] for position in order if means[position] > 1e-9]
     if used:
         message = f"The decisions of {model.name} rest most on {listed(used[:3])}."
@@ -72,5 +72,5 @@ def _importance(model: Model, sizes: np.ndarray, settings: Settings) -> Iterator
                 f"{model.name} uses the protected column {name} directly: it ranks {rank} of {len(names)} "
                 f"and carries {share:.1%} of the importance."
             )
-            where = ("explanations", model.name, "", "", "", name)
-            yield Finding("protected_feature_used", WARNING, message, *where, "importance", share)
+            place = Measurement("explanations", model.name, item=name, metric="importance")
+            yield place.finding("protected_feature_used", WARNING, message, share)

@@ -139,8 +139,8 @@ def _adapted(
 
 def _identity(file: ModelFile) -> Iterator[Fact]:
     kind = "model" if isinstance(file.classifier, OnnxClassifier) else type(file.classifier).__name__
-    yield Fact(f"model:{file.path.name}", f"your {kind}, read from a {requested.format_of(file.path)} file")
-    yield Fact(f"sha256:{file.path.name}", file.digest)
+    yield Fact("model", f"your {kind}, read from a {requested.format_of(file.path)} file", file.path.name)
+    yield Fact("sha256", file.digest, file.path.name)
 
 
 def _split(sample: Sample, seed: int) -> Split:

@@ -9,7 +9,7 @@ from ...progress import Progress
 from ...result import INCONCLUSIVE, UNDEFINED, WARNING, Entry, Fact, Finding, Measurement
 from ...settings import Settings
 from ...stats.parity import BIAS
-from ...stats.rates import Estimate, wilson
+from ...stats.rates import Estimate
 from ...text import counted, listed
 from ..expected_rates import expected, expected_gaps, left_to_lot, resampled_bias
 from ..model import Model
@@ -65,7 +65,7 @@ def _table(model: Model, attribute: str, variants: dict[str, Model], settings: S
     for position, (variant, chance) in enumerate(chances.items()):
         place, size = whole.at(variant=variant), len(test)
         right = expected(np.where(label == 1, chance, 1 - chance))
-        yield place.of("accuracy", *wilson(right, confidence), n=size)
+        yield place.of_rate("accuracy", right, confidence)
         yield from (place.of(metric, *estimate, n=size) for metric, estimate in gaps[variant].items())
         draws = resampled[:, 0] - resampled[:, position]
         reduction, verdict = _reduction(gaps[UNMITIGATED][BIAS], gaps[variant][BIAS], draws, confidence)
@@ -78,8 +78,7 @@ def _table(model: Model, attribute: str, variants: dict[str, Model], settings: S
         yield place.of("needs_attribute", int(variant == THRESHOLDS))
         yield place.of("fits", variants[variant].fits)
         for group in sorted(set(groups)):
-            rate = expected(chance[groups == group])
-            yield place.at(group=group).of("selection_rate", *wilson(rate, confidence), n=rate.people)
+            yield place.at(group=group).of_rate("selection_rate", expected(chance[groups == group]), confidence)
         if _trivial(chance) and not _trivial(chances[UNMITIGATED]):
             message = (
                 f"{VARIANTS[variant]} for {attribute} makes {model.name} give nearly everyone the same "
@@ -88,7 +87,7 @@ def _table(model: Model, attribute: str, variants: dict[str, Model], settings: S
             yield place.finding("mitigation_trivial", WARNING, message)
 
     yield whole.at(metric="bias_reduction").finding(*_conclusion(model.name, attribute, reductions, len(test)))
-    yield Fact(f"threshold constraint:{model.name}:{attribute}", variants[THRESHOLDS].classifier.constraint)
+    yield Fact("threshold constraint", variants[THRESHOLDS].classifier.constraint, model.name, attribute)
     if unruled := set(model.groups(attribute)) - groups_with_thresholds(model, attribute):
         message = (
             f"The training rows lack one outcome or both for {listed(sorted(unruled))} of {attribute}, so the "

@@ -6,10 +6,9 @@ from functools import partial
 import numpy as np
 
 from ...progress import Progress
-from ...result import WARNING, Entry, Finding, Measurement
+from ...result import WARNING, Entry, Measurement
 from ...settings import Settings
 from ...stats.parity import BIAS
-from ...stats.rates import wilson
 from ..attacks.moves import Budget
 from ..attacks.robustness import MOST_ROWS, attack
 from ..expected_rates import expected, mean_of
@@ -63,18 +62,17 @@ def check(
             for variant in VARIANTS
         ]
         for variant, best in zip(VARIANTS, undominated(np.array(losses).round(9)), strict=True):
-            mine, where = flips[attribute, variant], (model.name, variant, attribute, "", "")
-            rate = wilson(expected(mine), settings.confidence)
-            yield Measurement("robustness", *where, "flip_rate", *rate, len(mine))
-            yield Measurement("mitigation", *where, "undominated", float(best))
+            mine, place = flips[attribute, variant], Measurement("robustness", model.name, variant, attribute)
+            yield place.of_rate("flip_rate", expected(mine), settings.confidence)
+            yield place.at(dimension="mitigation").of("undominated", float(best))
             if variant == UNMITIGATED:
                 continue
             extra = mine - flips[attribute, UNMITIGATED]
             change = mean_of(extra, settings.confidence)
-            yield Measurement("robustness", *where, "flip_rate_change", *change, len(mine))
+            yield place.of("flip_rate_change", *change, n=len(mine))
             if (mean_of(extra, 1 - (1 - settings.confidence) / (len(VARIANTS) - 1)).low or 0) > 0:
                 message = (
                     f"{VARIANTS[variant]} for {attribute} costs {model.name} robustness: an attack flips "
                     f"{mine.mean():.0%} of decisions, against {flips[attribute, UNMITIGATED].mean():.0%} without it."
                 )
-                yield Finding("mitigation_costs_robustness", WARNING, message, "robustness", *where, "flip_rate")
+                yield place.at(metric="flip_rate").finding("mitigation_costs_robustness", WARNING, message)

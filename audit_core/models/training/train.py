@@ -101,7 +101,7 @@ def train(kind: str, sample: Sample, settings: Settings) -> Model:
         classifier=classifier,
         seed=settings.seed,
         seconds=time.thread_time() - started,
-        notes=(Fact(f"model:{kind}", about),),
+        notes=(Fact("model", about, kind),),
     )
 
 

@@ -14,7 +14,7 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 from ...errors import InputError, suggest
 from ...progress import stoppable
 from ...settings import Settings
-from ...text import fold_name, listed
+from ...text import fold_name, listed, same_names
 from ..workspace import Workspace
 from .delimited import DelimitedPart
 from .part import unreadable
@@ -73,10 +73,11 @@ def _named(sheets: tuple[str, ...], wanted: str, name: str) -> str:
 
 def _only(sheets: list[Any], settings: Settings, name: str) -> Any:
     """The one sheet that has the columns asked for. Before any are asked for, the fullest sheet."""
-    asked = {fold_name(each.partition(":")[0]) for each in settings.protected}
+    asked = settings.protected
 
     def fits(sheet: Any) -> bool:
-        return any(asked <= {fold_name(str(cell)) for cell in row} for row in islice(sheet.iter_rows(), 50))
+        rows = ([str(cell) for cell in row] for row in islice(sheet.iter_rows(), 50))
+        return any(all(same_names(each.among(row).column, row) for each in asked) for row in rows)
 
     fitting = [sheet for sheet in sheets if asked and sheet.height and fits(sheet)]
     if len(fitting) > 1:

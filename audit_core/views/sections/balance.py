@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
-from ...checks.balance import KNOWN_ONLY
-from ...metrics import describe
+from ...metrics.counts import KNOWN_ONLY
+from ...registry import describe
 from ...result import Audit
 from ...stats.balance import LEVELS
 from ..types import Note, Row, Scale, Table, View

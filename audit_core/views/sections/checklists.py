@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
-from ...checklists import BUILT_IN, Checklist, Question, answers_to, evidence, figure_name, load, recorded
-from ...metrics import show, show_interval
+from ...checklists import BUILT_IN, Checklist, Question, answers_to, evidence, load, recorded
 from ...result import Audit, Measurement
+from ...result.formatting import figure_name, show_figure, show_interval
 from ..types import Note, Radar, Row, Scale, Series, Table, View
 
 OVERLAYS = 2
@@ -74,8 +74,8 @@ def radar(audit: Audit, name: str, earlier: Iterable[Audit] = ()) -> Radar:
 
     others = [each for each in earlier if each.id != audit.id and each.select("checklist", variant=name)]
     shown = [audit, *reversed(others[-OVERLAYS:])]
-    days = [each.created[:10] for each in shown]
-    labels = days if len(set(days)) == len(days) else [f"{each.created[:10]} {each.id[:5]}" for each in shown]
+    days = [each.day for each in shown]
+    labels = days if len(set(days)) == len(days) else [f"{each.day} {each.id[:5]}" for each in shown]
     return Radar(
         f"{checklist.title} by category",
         checklist.categories,
@@ -92,7 +92,7 @@ def answers_table(audit: Audit, checklist: Checklist) -> Table:
     rows = []
     for question in checklist.questions:
         answer = given.get(question.id)
-        word = (answer.answer + " (carried over)" * answer.carried) if answer else ""
+        word = (answer.answer + (" (carried over)" if answer.carried else "")) if answer else ""
         cells = (question.text, word or "unanswered", answer.note if answer else "")
         rows.append(Row(cells, tuple(evidence(audit, question)[:3]), verdicts.get(question.id, "")))
     return Table(f"{checklist.title}: answers", ("question", "answer", "note"), tuple(rows))
@@ -101,8 +101,6 @@ def answers_table(audit: Audit, checklist: Checklist) -> Table:
 def evidence_table(audit: Audit, question: Question, most: int = 5) -> Table | None:
     """What this audit measured that bears on a question, to show beside it."""
     figures = evidence(audit, question)
-    rows = tuple(
-        Row((figure_name(f), show(f.metric, f.value), show_interval(f)), (f,), f.verdict) for f in figures[:most]
-    )
+    rows = tuple(Row((figure_name(f), show_figure(f), show_interval(f)), (f,), f.verdict) for f in figures[:most])
     note = f"{len(figures) - most} more in the results." if len(figures) > most else ""
     return Table("Measured in this audit", ("figure", "value", "interval"), rows, note=note) if rows else None

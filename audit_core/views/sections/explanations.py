@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from ...metrics import show_interval
 from ...models.survey import QUESTIONS, tally
 from ...models.variants import METHODS
 from ...result import Audit
+from ...result.formatting import show_interval
 from ...text import counted
 from ..types import HeatMap, Note, Row, Scale, Table, View
 from .modelling import figures, models_in, notes, value
@@ -31,13 +31,17 @@ def survey_table(votes: Counter[tuple[str, str]], title: str) -> Table:
 def _importance(audit: Audit, model: str) -> Table:
     every = audit.select("explanations", model=model, metric="importance")
     shown = [figure for figure in every if figure.value][:MOST_FEATURES]
-    rest = f" Not shown: {counted(len(every) - len(shown), 'lesser or unused feature')}." * (len(every) > len(shown))
+    rest = (
+        f" Not shown: {counted(len(every) - len(shown), 'lesser or unused feature')}."
+        if len(every) > len(shown)
+        else ""
+    )
     return Table(
         f"What {model} rests on",
         ("feature", "importance", "interval"),
         tuple(Row((each.item, value(each), show_interval(each)), (each,), bar=each) for each in shown),
         Scale(0, max((each.value or 0 for each in shown), default=1), filled=True),
-        f"Mean size of the Shapley values ({audit.facts.get(f'shapley:{model}')}).{rest}",
+        f"Mean size of the Shapley values ({audit.fact('shapley', model)}).{rest}",
     )
 
 

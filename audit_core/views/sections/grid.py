@@ -1,10 +1,10 @@
 """What the sections on groups share: figures laid out by group, and the table of rates and ratios."""
 
-import math
 from collections.abc import Iterable, Iterator, Sequence
 
-from ...metrics import describe, show, show_interval
+from ...registry import describe
 from ...result import Audit, Measurement, worst
+from ...result.formatting import show, show_figure, show_interval
 from ..types import Row, Scale, Table
 
 Grid = dict[str, dict[str, Measurement]]
@@ -25,13 +25,8 @@ def having(grid: Grid, metric: str) -> Iterator[tuple[str, dict[str, Measurement
     return ((group, figures) for group, figures in grid.items() if group and metric in figures)
 
 
-def is_shown(figure: Measurement) -> bool:
-    """Neither undefined nor withheld."""
-    return figure.value is not None and not math.isnan(figure.value)
-
-
 def cell(figure: Measurement | None) -> str:
-    return show(figure.metric, figure.value) if figure else ""
+    return show_figure(figure) if figure else ""
 
 
 def size(figure: Measurement) -> str:
@@ -48,7 +43,7 @@ def reference_of(grid: Grid, marker: str = "reference") -> str:
 
 def ratio_scale(figures: Iterable[Measurement], *marks: float) -> Scale:
     """Wide enough for the estimates and the band; an interval may run off the end."""
-    values = [*marks, *(f.value for f in figures if f.value is not None and is_shown(f))]
+    values = [*marks, *(f.value for f in figures if f.value is not None)]
     return Scale(max(0.0, min(values) - 0.2), min(4.0, max(values) + 0.2), marks)
 
 
@@ -92,7 +87,7 @@ def figure_table(title: str, attribute: str, grid: Grid, columns: dict[str, str]
     rows = []
     for group, figures in having(grid, next(iter(columns))):
         about = picked(figures, columns)
-        judged = worst(figure.verdict for figure in about if figure.value is not None)
+        judged = worst(figure.verdict for figure in about if figure.value is not None or figure.withheld)
         rows.append(Row((group, *(cell(figures.get(metric)) for metric in columns)), about, judged))
     return Table(title, (attribute, *columns.values()), tuple(rows), note=note)
 

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from ...metrics import describe
+from ...registry import describe
 from ...result import Audit
 from ..types import Note, Row, Table, View
 from .grid import cell, grids, impact_table
@@ -23,5 +23,5 @@ def views(audit: Audit) -> Iterator[View]:
             "The labels as a whole",
             ("figure", "of", "value"),
             rows_of_whole,
-            note=audit.facts.get("sample:consistency", ""),
+            note=audit.fact("sample", "consistency"),
         )

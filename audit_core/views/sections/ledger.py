@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from ...metrics import describe
+from ...registry import describe
 from ...result import Audit
 from ..types import Note, Row, Table, View
 from .grid import cell
@@ -13,11 +13,7 @@ def views(audit: Audit) -> Iterator[View]:
     rows = tuple(Row((f"  with {f.item}" if f.item else describe(f.metric).label, cell(f)), (f,)) for f in figures)
     yield Table("What became of every row", ("rows", "number"), rows)
     yield from (Note(finding.message, finding) for finding in audit.findings if finding.dimension == "data")
-    bands = (
-        f"{name[5:]} is cut at {text.replace(',', ', ')}."
-        for name, text in audit.facts.items()
-        if name.startswith("cuts:")
-    )
+    bands = (f"{name} is cut at {text.replace(',', ', ')}." for name, text in audit.facts_named("cuts").items())
     if reading := " ".join(filter(None, (audit.facts.get("reading"), audit.facts.get("rule"), *bands))):
         yield Note(reading)
     if digest := audit.facts.get("sha256"):

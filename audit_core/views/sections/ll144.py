@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from ...checks.ll144 import SCORING, SELECTION
+from ...metrics.counts import SCORING, SELECTION
 from ...result import Audit
 from ..types import Note, Row, Table, View
 from .grid import cell, grids, having, picked, reference_of
@@ -33,7 +33,7 @@ def views(audit: Audit) -> Iterator[View]:
             if any(having(grid, "left_out")):
                 note += " A category that is left out makes up under 2% of the data."
             if variant == SCORING:
-                note += f" Counted: {audit.facts.get('ll144:scoring', '')}."
+                note += f" Counted: {audit.fact('ll144', 'scoring')}."
             yield Table(
                 f"{rate.capitalize()}s by {attribute}",
                 (attribute, "applicants", chosen, rate, "impact ratio"),

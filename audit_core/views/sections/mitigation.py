@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from ...metrics import show_interval
 from ...models.variants import THRESHOLDS, UNMITIGATED, VARIANTS
 from ...result import Audit, Measurement
+from ...result.formatting import show_interval
 from ..types import Row, Scale, Table, View
 from .grid import picked
 from .modelling import figures, notes, value
@@ -25,8 +25,8 @@ def views(audit: Audit) -> Iterator[View]:
     for model, attribute, variants in tables(audit):
         yield from notes(audit, "mitigation", model=model, attribute=attribute)
         yield _reductions(model, attribute, variants)
-        constraint = audit.facts.get(f"threshold constraint:{model}:{attribute}", "").replace("_", " ")
-        used = audit.facts.get(f"protected features:{model}")
+        constraint = audit.fact("threshold constraint", model, attribute).replace("_", " ")
+        used = audit.fact("protected features", model)
         note = (
             f"Needs each person's {attribute} at decision time; its constraint, {constraint}, did best on the "
             "validation rows. The others need the groups only in training"
@@ -36,7 +36,7 @@ def views(audit: Audit) -> Iterator[View]:
         rows = (
             Row(
                 (
-                    VARIANTS[name] + " *" * (name == THRESHOLDS),
+                    VARIANTS[name] + (" *" if name == THRESHOLDS else ""),
                     *map(value, picked(found, (*PAPER, "decided_by_lot"))),
                 ),
                 picked(found, (*PAPER[::-1], "decided_by_lot", "needs_attribute")),

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from ...metrics import show_interval
 from ...result import Audit, Measurement
+from ...result.formatting import show_interval
 from ..types import Note
 from .grid import cell
 

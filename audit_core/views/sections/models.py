@@ -32,8 +32,7 @@ def views(audit: Audit) -> Iterator[View]:
 def described(audit: Audit, name: str) -> str:
     """What a model is, and which rows and features it uses."""
     kind, rows, used, protected, identifiers = (
-        audit.facts.get(f"{fact}:{name}", "")
-        for fact in ("model", "rows", "features", "protected features", "identifiers")
+        audit.fact(fact, name) for fact in ("model", "rows", "features", "protected features", "identifiers")
     )
     sentences = (
         f"{name}: {kind}, on {rows}.",

@@ -2,30 +2,17 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import PurePath
 
-from ...checks.balance import KNOWN_ONLY
-from ...checks.ll144 import SCORING, SELECTION
-from ...metrics import describe, show
+from ...metrics.counts import KNOWN_ONLY, SCORING, SELECTION, TRAINING
+from ...registry import DIMENSIONS, describe
 from ...result import FLAGGED, INCONCLUSIVE, WARNING, Audit, Finding, Measurement, worst
+from ...result.formatting import show
 from ...secrets import is_address
 from ...text import counted, listed
 from ..types import Note, Row, Table, View
-from .grid import is_shown
 
-_ASIDE = ("training", SELECTION, SCORING)
+_ASIDE = (TRAINING, SELECTION, SCORING)
 LEADING = 4
 """Findings above the scorecard; the rest follow it."""
-_DIMENSIONS = {
-    "balance": ("Balance", "imbalance_ratio", min, ""),
-    "bias": ("Labels", "disparate_impact", min, "needs a label"),
-    "fairness": ("Decisions", "impact_ratio", min, "needs a decision or a threshold"),
-    "proxies": ("Proxies", "proxy_auc", max, "not run"),
-    "slices": ("Hidden slices", "", min, "not run"),
-    "mitigation": ("Mitigation", "bias_reduction", max, "not run"),
-    "explanations": ("Explanations", "", max, "not run"),
-    "robustness": ("Robustness", "robustness", min, "not run"),
-    "cost": ("Cost", "", max, "not run"),
-}
-"""Each dimension's name, its leading metric, which end of that to show, and why it may be absent."""
 
 
 def views(audit: Audit) -> Iterator[View]:
@@ -47,8 +34,8 @@ def views(audit: Audit) -> Iterator[View]:
 def headline(audit: Audit) -> str:
     verdicts = Counter(finding.verdict for finding in audit.findings)
     parts = [f"{verdicts[FLAGGED]:,} flagged" if verdicts[FLAGGED] else "nothing flagged"]
-    parts += [counted(verdicts[WARNING], "warning")] * bool(verdicts[WARNING])
-    parts += [f"{verdicts[INCONCLUSIVE]:,} inconclusive"] * bool(verdicts[INCONCLUSIVE])
+    parts += [counted(verdicts[WARNING], "warning")] if verdicts[WARNING] else []
+    parts += [f"{verdicts[INCONCLUSIVE]:,} inconclusive"] if verdicts[INCONCLUSIVE] else []
     sizes = [f"{show('count', figure.value)} people in " for figure in audit.select("data", metric="people")]
     source = audit.facts.get("source", "")
     where = f"{''.join(sizes)}{source if is_address(source) else PurePath(source).name}"
@@ -57,19 +44,19 @@ def headline(audit: Audit) -> str:
 
 def scorecard(audit: Audit) -> Table:
     rows, absent = [], []
-    for dimension, (title, metric, end, why) in _DIMENSIONS.items():
-        figures = audit.select(dimension)
-        findings = [finding for finding in audit.findings if finding.dimension == dimension]
+    for dimension in (each for each in DIMENSIONS.values() if each.title):
+        title, end, figures = dimension.title, max if dimension.highest else min, audit.select(dimension.name)
+        findings = [finding for finding in audit.findings if finding.dimension == dimension.name]
         if figures or any(finding.code != "skipped" for finding in findings):
-            judged = [f for f in figures if is_shown(f) and f.variant != KNOWN_ONLY]
+            judged = [f for f in figures if f.value is not None and f.variant != KNOWN_ONLY]
             verdict = worst([finding.verdict for finding in findings] + [f.verdict for f in judged])
-            leading = [f for f in judged if (f.metric, f.item) == (metric, "") and f.variant not in _ASIDE]
+            leading = [f for f in judged if (f.metric, f.item) == (dimension.lead, "") and f.variant not in _ASIDE]
             top = worst(f.verdict for f in leading)
             figure = end((f for f in leading if f.verdict == top), key=lambda f: f.value or 0, default=None)
             text = _lead(figure) if figure else counted(len(findings), "finding")
             rows.append(Row((title, text), (figure,) if figure else (), verdict))
-        elif findings or why != "not run":
-            rows.append(Row((title, "skipped" if findings else why)))
+        elif findings or dimension.needs:
+            rows.append(Row((title, "skipped" if findings else f"needs {dimension.needs}")))
         else:
             absent.append(title.lower())
     for score in audit.select("checklist", metric="score", item=""):

@@ -3,14 +3,15 @@
 from collections.abc import Iterator
 
 from ...checks.periods import DIMENSION, OVERALL, halves, span_name
-from ...metrics import describe, show
+from ...metrics.metric import PERIODS
+from ...registry import describe
 from ...result import Audit, Measurement
+from ...result.formatting import WITHHELD, show_figure
 from ...stats.changes import INCOMPARABLE, NOISE, REAL
-from ...stats.rates import Estimate
 from ..comparison import MOST_LINES, show_change
 from ..types import Lines, Note, Row, Scale, Series, Table, View
 
-RATIOS = ("impact_ratio", "disparate_impact", "fpr_ratio", "fnr_ratio")
+RATIOS = {"impact_ratio": "", "disparate_impact": "", "fpr_ratio": "FPR ratio", "fnr_ratio": "FNR ratio"}
 DETAILED = 2
 """Groups per attribute whose every period is listed: those that really changed, then the lowest."""
 
@@ -23,7 +24,7 @@ def views(audit: Audit) -> Iterator[View]:
     yield from (Note(finding.message, finding if finding.verdict else None) for finding in found)
     if not found:
         yield Note("No ratio moved between periods by more than noise. In small groups only a large change shows.")
-    periods = sorted({figure.item for figure in figures} - {"", OVERALL})
+    periods = list(audit.levels(PERIODS))
     for reference in audit.select(DIMENSION, metric="reference"):
         yield from _Attribute(audit, reference, periods).views()
 
@@ -73,15 +74,15 @@ class _Attribute:
 
     def _summary(self, group: str, metric: str) -> Row:
         change = self.figures.get((metric, group, OVERALL, "change"))
-        moved = show_change(metric, Estimate(*change[7:10])) if change else ""
-        name = group if metric == self.metrics[0] else f"{group}, {metric[:3].upper()} ratio"
+        moved = "" if not change else WITHHELD if change.withheld else show_change(metric, change.estimate)
+        name = group if metric == self.metrics[0] else f"{group}, {RATIOS[metric]}"
         cells = (name, moved, self._trend(group, OVERALL, metric))
         return Row(cells, (change,) if change else (), spark=self._values(group, metric))
 
     def _by_period(self, group: str, metric: str) -> Table:
         rows = tuple(
             Row(
-                (period, f"{figure.n:,}", show(metric, figure.value), self._trend(group, period, metric)),
+                (period, f"{figure.n:,}", show_figure(figure), self._trend(group, period, metric)),
                 (figure,),
                 bar=figure,
             )

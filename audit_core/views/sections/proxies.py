@@ -1,8 +1,8 @@
 from collections.abc import Iterator, Sequence
 
-from ...metrics import show_interval
 from ...metrics.rows import STRONG_ASSOCIATION, TELLING_AUC
 from ...result import Audit, Measurement
+from ...result.formatting import show_interval
 from ..types import Note, Row, Scale, Table, View
 from .grid import cell, interval_heading, size
 from .modelling import notes
@@ -29,11 +29,13 @@ def views(audit: Audit) -> Iterator[View]:
             ("feature", "association", interval_heading(audit)),
             tuple(_row((figure.item,), figure) for figure in shown),
             Scale(0, 1, (STRONG_ASSOCIATION,)),
-            f"The closest {len(shown)} of {len(figures):,}; the CSV and JSON formats have all." * (shown != figures),
+            f"The closest {len(shown)} of {len(figures):,}; the CSV and JSON formats have all."
+            if shown != figures
+            else "",
         )
     if associations:
         caution = "A proxy is a way in for bias; it does not show that the system uses it."
-        yield Note(f"{caution} {audit.facts.get('sample:proxies', '')}".strip())
+        yield Note(f"{caution} {audit.fact('sample', 'proxies')}".strip())
 
 
 def _row(start: Sequence[str], figure: Measurement) -> Row:

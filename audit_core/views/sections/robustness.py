@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from ...metrics import show_interval
-from ...models.variants import ATTACKS
-from ...result import Audit, Measurement
+from ...models.variants import ATTACKS, FLIPPED_FROM, attack_within
+from ...result import Audit
+from ...result.formatting import show_interval
+from ...text import counted
 from ..types import Row, Scale, Table, View
 from .grid import picked, size
 from .modelling import figures, models_in, notes, value
@@ -50,24 +51,25 @@ def _attacks(audit: Audit, model: str) -> Table:
         f"Attacks on {model}",
         ("attack", "flip rate", "adversarial AUC", "robustness", "features changed", "distance used"),
         tuple(rows),
-        note=f"Budget: {audit.facts.get(f'budget:{model}')}.",
+        note=f"Budget: {audit.fact('budget', model)}.",
     )
 
 
 def _budgets(audit: Audit, model: str) -> Table:
-    levels: dict[str, list[Measurement]] = {}
-    for figure in audit.select("robustness", model=model, metric="flip_rate"):
-        if level := figure.item.partition(": ")[2]:
-            levels.setdefault(level, []).append(figure)
-    rows = tuple(Row((level, *map(value, found)), tuple(found)) for level, found in levels.items())
+    by_item = {figure.item: figure for figure in audit.select("robustness", model=model, metric="flip_rate")}
+    rows = tuple(
+        Row((counted(level, "feature"), *map(value, found)), found)
+        for level in range(1, audit.settings.attack_features + 1)
+        if (found := picked(by_item, (attack_within(attack, level) for attack in ATTACKS)))
+    )
     return Table(f"Flip rate of {model} by budget", ("changing at most", *map(str.lower, ATTACKS.values())), rows)
 
 
 def _groups(audit: Audit, model: str) -> Table:
     rows = []
     for figure in audit.select("robustness", model=model, variant="", metric="flip_rate"):
-        if figure.group or figure.item.startswith("from "):
-            name = f"{figure.attribute}: {figure.group}" if figure.group else f"decided {figure.item[5:-1]}y"
+        if figure.group or figure.item in FLIPPED_FROM:
+            name = f"{figure.attribute}: {figure.group}" if figure.group else FLIPPED_FROM[figure.item]
             cells = (name, size(figure), value(figure), show_interval(figure))
             rows.append(Row(cells, (figure,), bar=figure))
     return Table(

@@ -1,9 +1,10 @@
 from collections.abc import Iterator
 
-from ...checks.scores import QUARTILES
-from ...result import Audit
+from ...metrics.counts import QUARTILES
+from ...metrics.metric import BANDS
+from ...result import Audit, Measurement
 from ..types import Boxes, HeatMap, View
-from .grid import Grid, figure_table, grids, having, is_shown, reference_of
+from .grid import Grid, figure_table, grids, having, reference_of
 
 _MEANS = {"mean_score": "mean", "score_deviation": "spread", "standardised_mean_difference": "difference"}
 _WITH_LABELS = {"auc": "AUC", "calibration_error": "calibration error"}
@@ -28,31 +29,29 @@ def views(audit: Audit) -> Iterator[View]:
         boxes = tuple(
             (g, tuple(f.value for f in five if f.value is not None))
             for g, five in spreads.items()
-            if all(map(is_shown, five))
+            if all(figure.value is not None for figure in five)
         )
         if boxes:
             yield Boxes(f"Spread of scores by {attribute}", boxes, "score_quantile")
-        yield from _calibration(attribute, grid)
+        yield from _calibration(audit, attribute, grid)
         if any(having(grid, "mean_error")):
             errors = _ERRORS | {"error_difference": "difference"}
             yield figure_table(f"Score minus {audit.settings.target} by {attribute}", attribute, grid, errors, note)
 
 
-def _calibration(attribute: str, grid: Grid) -> Iterator[HeatMap]:
+def _calibration(audit: Audit, attribute: str, grid: Grid) -> Iterator[HeatMap]:
     rates = {
-        (f.item, group): f.value
-        for group, figures in grid.items()
-        for f in figures.values()
-        if f.metric == "calibration"
+        (f.item, group): f for group, figures in grid.items() for f in figures.values() if f.metric == "calibration"
     }
-    ranges = sorted({item for item, _ in rates}, key=lambda item: float(item.split()[0]))
+    ranges = [level for level in audit.levels(BANDS) if any(item == level for item, _ in rates)]
     groups = tuple(dict.fromkeys(group for _, group in rates))
     if rates:
         yield HeatMap(
             f"What really happened, by score and {attribute}",
             tuple(ranges),
             groups,
-            tuple(tuple(rates.get((item, group)) for group in groups) for item in ranges),
+            tuple(tuple(rates.get((item, group), Measurement()).value for group in groups) for item in ranges),
             "calibration",
             "The share with the named label. A score that means the same for everyone gives like figures in a row.",
+            frozenset(place for place, figure in rates.items() if figure.withheld),
         )

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
-from ...metrics import show_interval
 from ...result import Audit, Measurement
+from ...result.formatting import show_interval
 from ..types import Note, Row, Table, View
 from .grid import cell, interval_heading, size
 from .modelling import notes
@@ -21,7 +21,7 @@ def views(audit: Audit) -> Iterator[View]:
         )
     if slices:
         yield Note("A slice shows where a gap is, not why. Look for a legitimate reason before you act on it.")
-    if sentence := audit.facts.get("sample:slices"):
+    if sentence := audit.fact("sample", "slices"):
         yield Note(sentence)
 
 

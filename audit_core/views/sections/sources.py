@@ -3,9 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from ...counting.tally import joined
-from ...metrics import show
-from ...result import FLAGGED, Audit, Measurement, severity
+from ...result import FLAGGED, Audit, Measurement, joined, severity
+from ...result.formatting import show
 from ...text import counted, listed
 from ..types import HeatMap, Note, Row, Scale, Table, View
 
@@ -113,7 +112,7 @@ def _coverage(audit: Audit, outlets: list[str], events: list[str], figures: Figu
     fields = list(dict.fromkeys(item for metric, _, item in figures if metric == "field_filled"))
     yield grid("Articles by event", "articles", ["", *events[:MOST_MAPS]])
     yield grid("Text fields filled", "field_filled", fields)
-    dropped = ((outlet, audit.facts.get(f"boilerplate:{outlet}", "")) for outlet in outlets)
+    dropped = ((outlet, audit.fact("boilerplate", outlet)) for outlet in outlets)
     if rows := tuple(Row(cells) for cells in dropped if cells[1]):
         yield Table(
             "Boilerplate dropped", ("outlet", "commonest phrases"), rows, note="Outlets' names are dropped too."

@@ -1,7 +1,8 @@
 from collections.abc import Iterator
 
-from ...checks.fairness.references import DECISIONS, LABELS, OutcomeKind
-from ...checks.fairness.strata import ADJUSTED
+from ...metrics.counts import ADJUSTED
+from ...metrics.metric import STRATA
+from ...metrics.outcome_kinds import DECISIONS, LABELS, OutcomeKind
 from ...result import Audit
 from ..types import Note, Row, Table, View
 from .grid import Grid, cell, grids, having, interval_heading, picked, ratio_row, ratio_scale, reference_of, size
@@ -26,7 +27,7 @@ def _adjusted(audit: Audit, kind: OutcomeKind, attribute: str, grid: Grid) -> Ta
         for group, f in having(grid, ADJUSTED)
     )
     return Table(
-        f"{kind.noun.capitalize()}s by {attribute}, allowing for {audit.settings.within}",
+        f"{kind.noun.capitalize()}s by {attribute}, allowing for {audit.settings.factor}",
         (attribute, "pooled", "like with like", interval_heading(audit)),
         rows,
         ratio_scale((row.about[0] for row in rows), audit.settings.impact_band, 1),
@@ -36,8 +37,9 @@ def _adjusted(audit: Audit, kind: OutcomeKind, attribute: str, grid: Grid) -> Ta
 
 def _levels(audit: Audit, kind: OutcomeKind, attribute: str, grid: Grid) -> Iterator[Table]:
     reference, rows = reference_of(grid), []
+    order = {level: at for at, level in enumerate(audit.levels(STRATA))}
     rates = [f for figures in grid.values() for f in figures.values() if f.metric == kind.rate and f.item]
-    for rate in sorted(rates, key=lambda figure: figure.item):
+    for rate in sorted(rates, key=lambda figure: order.get(figure.item, 0)):
         start = (f"{rate.item}: {rate.group}", size(rate), cell(rate))
         if ratio := grid[rate.group].get(f"{kind.ratio}:{rate.item}"):
             rows.append(ratio_row(start, ratio, False, [rate]))
@@ -46,9 +48,9 @@ def _levels(audit: Audit, kind: OutcomeKind, attribute: str, grid: Grid) -> Iter
     if rows:
         settings = audit.settings
         yield Table(
-            f"{kind.noun.capitalize()}s by {attribute} in each {settings.within}",
+            f"{kind.noun.capitalize()}s by {attribute} in each {settings.factor}",
             (
-                f"{settings.within}: {attribute}",
+                f"{settings.factor}: {attribute}",
                 "people",
                 settings.direction,
                 "ratio",

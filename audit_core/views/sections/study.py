@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from ...metrics import describe, show, show_interval
-from ...result import Audit, Measurement
+from ...registry import describe
+from ...result import Audit, Measurement, joined
+from ...result.formatting import show, show_interval
 from ...study.shapes import GAP_NAMES, GAPS, INDEXES, OBSERVED, QUANTILES, SHAPES, SHUFFLED
 from ..types import Boxes, Lines, Note, Row, Scale, Series, Table, View
 from .grid import cell, interval_heading, size
@@ -42,7 +43,7 @@ def views(audit: Audit) -> Iterator[View]:
         for index in INDEXES:
             yield from _boxes(figures, index, shapes, f"Balance by shape: {describe(index).label}{tag}")
     if totals:
-        yield from (Note(text) for name, text in audit.facts.items() if name.startswith("study:"))
+        yield from map(Note, audit.facts_named("study").values())
 
 
 def _effects(figures: Figures, title: str, interval: str) -> Table:
@@ -98,7 +99,7 @@ def _correlations(figures: Figures, tag: str) -> Table:
             return cell(figure)
         return f"{figure.value:+.2f} ({figure.low:+.2f} {figure.high:+.2f})"
 
-    found = {index: tuple(figures["", "spearman", f"{index} & {gap}"] for gap in GAPS) for index in INDEXES}
+    found = {index: tuple(figures["", "spearman", joined((index, gap))] for gap in GAPS) for index in INDEXES}
     return Table(
         f"Spearman correlation of balance with unfairness{tag}",
         ("index", *GAP_NAMES.values()),

@@ -20,11 +20,11 @@ def views(audit: Audit) -> Iterator[View]:
                 continue
             for dimension in ("robustness", "cost"):
                 found |= figures(audit, dimension, model, attribute=attribute, variant=variant)
-            name = VARIANTS[variant] + " *" * bool(found["undominated"].value)
+            name, best = VARIANTS[variant], found["undominated"].value
             about = picked(found, (*COLUMNS, "flip_rate_change", "undominated"))
-            rows.append(Row((name, *map(value, picked(found, COLUMNS))), about))
-            if (bias := found["bias_measure"].value) is not None:
-                points.append((name.replace("*", "(undominated)"), bias, found))
+            rows.append(Row((f"{name} *" if best else name, *map(value, picked(found, COLUMNS))), about))
+            if (bias := found["bias_measure"]).value is not None or bias.withheld:
+                points.append((f"{name} (undominated)" if best else name, bias, found))
         if not rows:
             continue
         yield from notes(audit, "robustness", model=model, attribute=attribute)
@@ -37,5 +37,8 @@ def views(audit: Audit) -> Iterator[View]:
             "on one. The marks compare estimates, and many of the differences are within noise.",
         )
         for metric, title in (("accuracy", "Accuracy"), ("flip_rate", "Flip rate")) if points else ():
-            series = tuple(Series(name, (found[metric].value,), (bias,)) for name, bias, found in points)
+            series = tuple(
+                Series(name, ()) if bias.value is None else Series(name, (found[metric].value,), (bias.value,))
+                for name, bias, found in points
+            )
             yield Lines(f"{title} against bias, {model} by {attribute}", series, metric, "bias measure", joined=False)

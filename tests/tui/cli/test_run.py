@@ -27,7 +27,9 @@ def test_json_is_what_the_api_gives(biased):
     found = printed("run", biased, *COUNTED)
     result = audit(biased, protected="g", prediction="p", favorable=1, count="n")
     assert (list(found), found["format"]) == (["format", "run", "measurements", "findings"], 1)
-    assert [tuple(figure.values()) for figure in found["measurements"]] == list(result.measurements)
+    assert [tuple(figure.values()) for figure in found["measurements"]] == [
+        figure.row() for figure in result.measurements
+    ]
     assert ",".join(found["measurements"][0]) == FIELDS
 
 

@@ -6,7 +6,7 @@ import typer
 from audit_core.errors import InputError
 from audit_core.settings import CheckOptions, ColumnOptions, ModelOptions, ReadingOptions, Settings
 
-from ..shared import Ascii, takes
+from ..options import Ascii, takes
 
 
 @takes(ReadingOptions, ColumnOptions, CheckOptions, ModelOptions)

@@ -3,9 +3,11 @@ from typing import Annotated
 import typer
 
 from audit_core.errors import InputError
+from audit_core.export.figures import of_comparison
 from audit_core.result import VERDICTS
 
-from ..shared import Ascii, Format, Output, failing, print_csv, print_json, print_views, tell
+from ..options import TABLE, Ascii, Format, failing
+from ..output import emit, tell
 from .history import Files, listing_of
 
 _CHOICE = "its number in `audit-tui history`, its id or its date"
@@ -23,7 +25,7 @@ def command(
         bool, typer.Option("--trends", help="Follow the main figures through every audit, and compare first and last.")
     ] = False,
     everything: Annotated[bool, typer.Option("--all", help="List every figure, not only the main ones.")] = False,
-    output: Format = Output.table,
+    output: Format = TABLE,
     fail_on: Annotated[
         list[str] | None,
         typer.Option(
@@ -36,8 +38,8 @@ def command(
 
     Example: audit-tui compare audits.csv --fail-on worsened
     """
-    from audit_core.comparison.changes import FIELDS, compare
-    from audit_core.comparison.summary import NOTHING_COMPARABLE, findings, to_dict
+    from audit_core.comparison.changes import compare
+    from audit_core.comparison.summary import NOTHING_COMPARABLE, findings
     from audit_core.history.choosing import last_pair, series
     from audit_core.stats.changes import TRENDS
     from audit_core.views.comparison import comparison_views, trend_views
@@ -50,15 +52,14 @@ def command(
         followed = [saved for saved in series(listing, second) if not earlier or saved.created >= first.created]
         first = followed[0] if len(followed) > 1 and not earlier else first
     comparison = compare(first.audit, second.audit)
-    if output == Output.json:
-        print_json(to_dict(comparison))
-    elif output == Output.csv:
-        print_csv([FIELDS, *(change.row() for change in comparison.changes)])
-    else:
-        overview = trend_views([saved.audit for saved in followed])
-        print_views([*overview, *comparison_views(comparison, everything)], ascii)
-        if not trends and len(listing) > 2:
-            tell(f"There are {len(listing)} audits: --trends follows them all.")
+    emit(
+        output,
+        of_comparison(comparison),
+        lambda: [*trend_views([saved.audit for saved in followed]), *comparison_views(comparison, everything)],
+        ascii,
+    )
+    if output == TABLE and not trends and len(listing) > 2:
+        tell(f"There are {len(listing)} audits: --trends follows them all.")
     if gates & (comparison.trends() | second.audit.verdicts()):
         raise typer.Exit(1)
     # A gate that has nothing to look at must not pass.

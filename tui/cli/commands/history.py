@@ -5,9 +5,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from audit_core.errors import InputError
+from audit_core.export.formats import Figures
 from audit_core.text import counted
 
-from ..shared import Ascii, Format, Output, print_csv, print_json, print_views, tell
+from ..options import TABLE, Ascii, Format
+from ..output import emit, tell
 
 if TYPE_CHECKING:
     from audit_core.history import SavedAudit
@@ -22,7 +24,7 @@ def command(
         Path | None,
         typer.Option("--recover", metavar="OUT", help="Copy the readable audits of a damaged file to a new one."),
     ] = None,
-    output: Format = Output.table,
+    output: Format = TABLE,
     ascii: Ascii = False,
 ) -> None:
     """List the audits in a history, or recover them from a damaged one.
@@ -39,16 +41,19 @@ def command(
         tell(f"Copied {counted(History(files[0]).recover(recover), 'audit')} to {recover}.")
         files = [recover]
     rows = [
-        (n, each.created, each.id, each.kind, "edited, " * each.edited + each.summary)
+        (n, each.created, each.id, each.kind, ("edited, " if each.edited else "") + each.summary)
         for n, each in enumerate(listing_of(files), 1)
     ]
-    if output == Output.json:
-        print_json({"format": 1, "audits": [dict(zip(_COLUMNS, row, strict=True)) for row in rows]})
-    elif output == Output.csv:
-        print_csv([_COLUMNS, *rows])
-    else:
-        shown = tuple(Row((str(number), when(created), *rest)) for number, created, *rest in rows)
-        print_views([Table("Audits, oldest first", ("#", "made (UTC)", *_COLUMNS[2:]), shown)], ascii)
+    figures = Figures(
+        lambda: {"format": 1, "audits": [dict(zip(_COLUMNS, row, strict=True)) for row in rows]}, _COLUMNS, lambda: rows
+    )
+    shown = tuple(Row((str(number), when(created), *rest)) for number, created, *rest in rows)
+    emit(
+        output,
+        figures,
+        lambda: [Table("Audits, oldest first", ("#", "made (UTC)", "id", "kind", "summary"), shown)],
+        ascii,
+    )
 
 
 def listing_of(files: Iterable[Path]) -> "list[SavedAudit]":

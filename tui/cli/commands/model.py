@@ -6,24 +6,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from audit_core.errors import InputError
+from audit_core.export.formats import Figures
 from audit_core.models import requested
 from audit_core.models.variants import METHODS, UNMITIGATED, VARIANTS
 from audit_core.settings import ColumnOptions, ModelOptions, ReadingOptions, Settings
 from audit_core.text import counted
 from audit_core.views.types import Row, Table
 
-from ..shared import (
-    Ascii,
-    Format,
-    Output,
-    TrustModel,
-    print_csv,
-    print_json,
-    print_views,
-    showing_progress,
-    takes,
-    tell,
-)
+from ..options import TABLE, Ascii, Format, Output, TrustModel, takes
+from ..output import emit, showing_progress, tell
 
 if TYPE_CHECKING:
     from audit_core.models.explanations.cases import Case, Refusal
@@ -53,7 +44,7 @@ def command(
     history: Annotated[
         Path | None, _option("--history", "FILE", "Show this history's votes; new ones go to its newest audit.")
     ] = None,
-    output: Format = Output.table,
+    output: Format = TABLE,
     trust_model: TrustModel = False,
     ascii: Ascii = False,
 ) -> None:
@@ -102,32 +93,31 @@ def _print_refusals(models: "OpenModels", refusals: "list[Refusal]", output: Out
 
     model = models.model()
     attributes = list(model.sample.groups)
-    if output == Output.json:
-        print_json({"model": model.name, "attributes": attributes, "refusals": list(map(_plain, refusals))})
-    elif output == Output.csv:
-        print_csv([("row", "wrongly", "held_out", *attributes), *((*each[:3], *each.groups) for each in refusals)])
-    else:
-        rows = (
-            Row((str(each.row), TRUTH[each.wrongly], "yes" if each.held_out else "no", *each.groups))
-            for each in refusals
-        )
-        title = f"{model.name} refuses {counted(len(refusals), 'case')} of {len(model.rows):,}"
-        print_views([Table(title, ("row", "label", "held out", *attributes), tuple(rows))], ascii)
+    figures = Figures(
+        lambda: {"model": model.name, "attributes": attributes, "refusals": list(map(_plain, refusals))},
+        ("row", "wrongly", "held_out", *attributes),
+        lambda: ((each.row, each.wrongly, each.held_out, *each.groups) for each in refusals),
+    )
+    rows = (
+        Row((str(each.row), TRUTH[each.wrongly], "yes" if each.held_out else "no", *each.groups)) for each in refusals
+    )
+    title = f"{model.name} refuses {counted(len(refusals), 'case')} of {len(model.rows):,}"
+    emit(output, figures, lambda: [Table(title, ("row", "label", "held out", *attributes), tuple(rows))], ascii)
 
 
 def _print_cases(cases: "list[Case]", output: Output, ascii: bool) -> None:
     from ...cases import case_lines
     from ...render.alphabet import only_ascii
 
-    if output == Output.json:
-        print_json({"cases": [_plain(asdict(case)) for case in cases]})
-    elif output == Output.csv:
-        rows: list[tuple[Any, ...]] = [("row", "explanation", "feature", "condition", "weight")]
-        for case in cases:
-            row = case.refusal.row
-            rows += [(row, kind, *reason) for kind in ("shapley", "surrogate") for reason in getattr(case, kind)]
-            rows += [(row, "counterfactual", each.feature, f"is {each.needed}", None) for each in case.counterfactual]
-        print_csv(rows)
+    rows: list[tuple[Any, ...]] = []
+    for case in cases:
+        row = case.refusal.row
+        rows += [(row, kind, *reason) for kind in ("shapley", "surrogate") for reason in getattr(case, kind)]
+        rows += [(row, "counterfactual", each.feature, f"is {each.needed}", None) for each in case.counterfactual]
+    header = ("row", "explanation", "feature", "condition", "weight")
+    figures = Figures(lambda: {"cases": [_plain(asdict(case)) for case in cases]}, header, lambda: rows)
+    if output != TABLE:
+        emit(output, figures, list, ascii)
     else:
         width = shutil.get_terminal_size((100, 24)).columns
         drawn = (case_lines(case, width, ascii or only_ascii()) for case in cases)
@@ -153,9 +143,9 @@ def _vote(path: Path, votes: dict[str, str], output: Output, ascii: bool) -> Non
             audit = with_vote(audit, question, method) if method else audit
         history.save(audit)
     totals = tally(history.audits())
-    if output == Output.json:
-        print_json({question: {method: totals[question, method] for method in METHODS} for question in QUESTIONS})
-    elif output == Output.csv:
-        print_csv([("explanation", *QUESTIONS), *((m, *(totals[q, m] for q in QUESTIONS)) for m in METHODS)])
-    else:
-        print_views([survey_table(totals, f"Votes in {path.name}")], ascii)
+    figures = Figures(
+        lambda: {question: {method: totals[question, method] for method in METHODS} for question in QUESTIONS},
+        ("explanation", *QUESTIONS),
+        lambda: ((method, *(totals[question, method] for question in QUESTIONS)) for method in METHODS),
+    )
+    emit(output, figures, lambda: [survey_table(totals, f"Votes in {path.name}")], ascii)

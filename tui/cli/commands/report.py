@@ -7,7 +7,7 @@ import typer
 from audit_core.export import SMALLEST
 from audit_core.export.statements import STATEMENTS
 
-from ..shared import tell
+from ..output import tell
 
 
 def command(

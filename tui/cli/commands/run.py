@@ -7,14 +7,15 @@ import typer
 from audit_core.errors import InputError
 from audit_core.settings import CheckOptions, ColumnOptions, ModelOptions, ReadingOptions, Settings
 
-from ..shared import Ascii, FailOn, Format, HistoryFile, Output, TrustModel, finish, prepare, showing_progress, takes
+from ..options import TABLE, Ascii, FailOn, Format, HistoryFile, TrustModel, takes
+from ..output import finish, prepare, showing_progress
 
 
 @takes(ReadingOptions, ColumnOptions, CheckOptions, ModelOptions)
 def command(
     settings: Settings,
     demo: Annotated[bool, typer.Option("--demo", help="Audit synthetic credit data with a planted bias.")] = False,
-    output: Format = Output.table,
+    output: Format = TABLE,
     history: HistoryFile = None,
     fail_on: FailOn = None,
     trust_model: TrustModel = False,

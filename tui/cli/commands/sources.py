@@ -1,13 +1,14 @@
 from audit_core.settings import Settings
 from audit_core.settings.studies import SOURCE_SETTINGS
 
-from ..shared import Ascii, FailOn, Format, HistoryFile, Output, finish, prepare, showing_progress, takes
+from ..options import TABLE, Ascii, FailOn, Format, HistoryFile, takes
+from ..output import finish, prepare, showing_progress
 
 
 @takes(*SOURCE_SETTINGS)
 def command(
     settings: Settings,
-    output: Format = Output.table,
+    output: Format = TABLE,
     history: HistoryFile = None,
     fail_on: FailOn = None,
     ascii: Ascii = False,

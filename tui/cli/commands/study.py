@@ -3,12 +3,14 @@ from typing import Annotated
 
 import typer
 
-from audit_core.errors import Cancelled, InputError
+from audit_core.errors import Cancelled
 from audit_core.files import write_private
 from audit_core.settings import Settings
 from audit_core.settings.studies import STUDY_SETTINGS
+from audit_core.targets import check_target
 
-from ..shared import Ascii, FailOn, Format, HistoryFile, Output, finish, prepare, showing_progress, takes, tell
+from ..options import TABLE, Ascii, FailOn, Format, HistoryFile, takes
+from ..output import finish, prepare, showing_progress, tell
 
 RunsFile = Annotated[
     Path | None, typer.Option("--runs", metavar="FILE", help="Also write the individual runs to this CSV file.")
@@ -19,7 +21,7 @@ RunsFile = Annotated[
 def command(
     settings: Settings,
     runs: RunsFile = None,
-    output: Format = Output.table,
+    output: Format = TABLE,
     history: HistoryFile = None,
     fail_on: FailOn = None,
     ascii: Ascii = False,
@@ -29,10 +31,11 @@ def command(
     Example: audit-tui study loans.csv --protected education --label defaulted --adverse yes
     """
     from audit_core.study import conduct
+    from audit_core.study.runs import HEADER
 
     prepare(history, fail_on)
     if runs:
-        _check_target(runs, history)
+        check_target(runs, settings, history, HEADER)
     with showing_progress() as progress:
         study = conduct(settings, progress=progress)
     try:
@@ -43,13 +46,3 @@ def command(
         finish(study.audit, output, history, None if study.partial else fail_on, ascii)
     if study.partial:
         raise Cancelled  # A script must not take a part for the whole.
-
-
-def _check_target(runs: Path, history: Path | None) -> None:
-    """Before the work, and so that a slip of the keyboard cannot replace the data or the history."""
-    from audit_core.study.runs import replaceable
-
-    if not runs.parent.is_dir():
-        raise InputError(f"There is no folder for {runs}.", "Check the path and its spelling.")
-    if not replaceable(runs) or (history and runs.resolve() == history.resolve()):
-        raise InputError(f"{runs} holds something other than a study's runs.", "Give --runs another name.")

@@ -1,31 +1,22 @@
-"""What the commands have in common: options from the settings, progress, and printing results."""
+"""The options that commands share, and those that come from the settings."""
 
 import functools
 import inspect
-import sys
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from audit_core.errors import InputError, suggest
-from audit_core.progress import Progress, quiet
-from audit_core.result import VERDICTS, Audit, Measurement
+from audit_core.export.formats import FIGURE_FORMATS
+from audit_core.result import VERDICTS
 from audit_core.settings import GROUPS, Settings
 from audit_core.settings.option import Setting, declared
-from audit_core.text import csv_text, printable
 
-if TYPE_CHECKING:
-    from audit_core.views.types import View
-
-
-class Output(StrEnum):
-    table = "table"
-    json = "json"
-    csv = "csv"
+Output = StrEnum("Output", ("table", *FIGURE_FORMATS))  # type: ignore[misc]
+TABLE = Output["table"]
 
 
 Format = Annotated[Output, typer.Option("--format", case_sensitive=False, help="How to print the results.")]
@@ -95,89 +86,3 @@ def failing(fail_on: list[str] | None, known: Iterable[str] = VERDICTS) -> set[s
     if unknown := words - set(known):
         raise InputError(f"--fail-on cannot be '{min(unknown)}'.", remedy=suggest(min(unknown), known))
     return words
-
-
-def prepare(history: Path | None, fail_on: list[str] | None = None) -> None:
-    """Refuse before the work what `finish` would refuse after it."""
-    failing(fail_on)
-    if history:
-        from audit_core.history import History
-
-        History(history).check()
-
-
-@contextmanager
-def showing_progress() -> Iterator[Progress]:
-    """Progress on standard error, if that is a terminal and the work lasts long enough to notice."""
-    if not sys.stderr.isatty():
-        yield quiet
-        return
-    from .progress import Ticker
-
-    with Ticker(sys.stderr) as ticker:
-        yield ticker.report
-
-
-def print_views(views: Iterable["View"], ascii: bool = False) -> None:
-    from rich.console import Console
-
-    from ..render import lines
-    from ..render.alphabet import only_ascii
-
-    console = Console(highlight=False)
-    width = min(console.width, 140) if console.is_terminal else max(console.width, 100)
-    for number, view in enumerate(views):
-        drawn = [line.text for line in lines(view, width, ascii or only_ascii())]
-        print(end="\n" if number else "")
-        if console.is_terminal:
-            console.print(*drawn, sep="\n", soft_wrap=True)
-        else:
-            print(*(text.plain.rstrip() for text in drawn), sep="\n")
-
-
-def print_json(content: Any) -> None:
-    import json
-
-    print(json.dumps(content, allow_nan=False))
-
-
-def print_csv(rows: Iterable[Any]) -> None:
-    sys.stdout.flush()
-    sys.stdout.buffer.write(csv_text(rows).encode("utf-8", "replace"))
-
-
-def print_audit(audit: Audit, output: Output, ascii: bool = False) -> None:
-    if output == Output.json:
-        print_json(audit.to_dict())
-    elif output == Output.csv:
-        print_csv([Measurement._fields, *audit.measurements])
-    else:
-        from audit_core.views.sections import sections
-        from audit_core.views.types import Note
-
-        headed = ((Note(f"== {each.title} =="), *each.views) for each in sections(audit))
-        print_views((view for views in headed for view in views), ascii)
-
-
-def finish(
-    audit: Audit, output: Output, history: Path | None = None, fail_on: list[str] | None = None, ascii: bool = False
-) -> None:
-    """Save, print and set the exit status. The results are printed even if they could not be saved."""
-    try:
-        if history:
-            from audit_core.history import History, following
-
-            saved = History(history)
-            kept = following(saved, audit)
-            saved.save(kept)
-            for message in sorted(finding.message for finding in {*kept.findings} - {*audit.findings}):
-                tell(message)
-            tell(f"Saved to {history}.")
-    finally:
-        print_audit(audit, output, ascii)
-    if failing(fail_on) & audit.verdicts():
-        raise typer.Exit(1)
-
-
-def tell(message: str) -> None:
-    print(printable(message), file=sys.stderr)

@@ -1,0 +1,153 @@
+"""Every check, declared once. Options, help, the app, reports, comparison and withholding all read it from here.
+
+Nothing heavy is imported: a check's module is named, and loaded only if the check runs.
+"""
+
+from collections.abc import Callable, Mapping
+from enum import Enum, auto
+from functools import cache
+from typing import Any, NamedTuple
+
+from .metrics import checklists, counts, models, periods, rows, studies
+from .metrics.metric import PERIODS, Metric, Reveals
+
+
+class Holds(Enum):
+    """What a dimension's figures say of people's outcomes."""
+
+    TABLES = auto()
+    """Outcomes by group, which add up across groups. Each metric says whose it reveals."""
+    SUBSETS = auto()
+    """Outcomes of parts of a random sample, which add up to nothing else in the audit."""
+    NO_OUTCOMES = auto()
+
+
+class Dimension(NamedTuple):
+    """A part of the results. Each default is the cautious one."""
+
+    name: str
+    title: str = ""
+    """Of its row in the scorecard, if it has one."""
+    lead: str = ""
+    """The metric shown in that row: its lowest figure, or its `highest`."""
+    highest: bool = False
+    needs: str = ""
+    """Why that row is empty, where it is not for want of asking."""
+    holds: Holds = Holds.TABLES
+    counted: bool = False
+    """Its figures come from the one count of every row, unless they are a model's."""
+    uses_outcome: bool = True
+    """Its figures mean something else once another outcome is named."""
+    of_system: bool = True
+    """It is evidence about the audited system, not an experiment or a claim."""
+    layer: str = ""
+    """The layer whose level its figures' items name."""
+    unit: tuple[str, str] = ("person", "people")
+    """What its figures' `n` counts."""
+
+
+class Check(NamedTuple):
+    name: str
+    title: str
+    """As in 'Checking ...' and 'Skipped ...'."""
+    dimension: Dimension
+    module: str = ""
+    """Has `check(context)`. Without one, its figures come from another check's module or from another command."""
+    section: str = ""
+    """The title of its tab and chapter, which `views/sections/NAME.py` draws, or else a plain table."""
+    metrics: tuple[Metric, ...] = ()
+    help: str = ""
+    """With this, it is an option: `--with NAME`."""
+    when: Callable[[Any], object] = lambda settings: True
+    """Whether the settings call for it, if it is no option."""
+    of_models: bool = False
+    after: str = ""
+    """The check whose section comes before its own, where that is not the one that runs before it."""
+    findings: Mapping[str, Reveals] = {}
+    """By code, those that reveal less or more than the figure that they are about."""
+
+
+_LABELS = Dimension("bias", "Labels", "disparate_impact", needs="a label", counted=True)
+_DECISIONS = Dimension("fairness", "Decisions", "impact_ratio", needs="a decision or a threshold", counted=True)
+_MITIGATION = Dimension("mitigation", "Mitigation", "bias_reduction", highest=True, of_system=False)
+
+
+def _apart(name: str, title: str = "", lead: str = "", **declared: Any) -> Dimension:
+    """A dimension that says nothing of outcomes, and does not depend on which one is named."""
+    return Dimension(name, title, lead, holds=Holds.NO_OUTCOMES, uses_outcome=False, **declared)
+
+
+def _harmless(*codes: str) -> dict[str, Reveals]:
+    return dict.fromkeys(codes, Reveals.NOBODY)
+
+
+# In the order in which they run.
+# fmt: off
+CHECKS: tuple[Check, ...] = (
+    Check("ledger", "the row ledger", _apart("data", counted=True), "checks.ledger", "Rows", counts.LEDGER,
+          after="checklists"),
+    Check("balance", "the balance", _apart("balance", "Balance", "imbalance_ratio", counted=True), "checks.balance",
+          "Balance", counts.BALANCE),
+    Check("labels", "the labels", _LABELS, "", "Labels", counts.LABELS),
+    Check("fairness", "fairness", _DECISIONS, "checks.fairness.check", "Fairness", counts.DECISIONS,
+          findings=_harmless("skipped") | {"unknown_could_decide": Reveals.TABLE}),
+    Check("scores", "the scores", _DECISIONS, "checks.scores", "Scores", counts.SCORES, when=lambda s: s.score),
+    Check("strata", "like with like", _DECISIONS, "", "Like with like", counts.LIKE_WITH_LIKE),
+    Check("ll144", "the Local Law 144 tables", _DECISIONS, "checks.ll144", "Local Law 144", counts.LL144,
+          when=lambda s: s.ll144, after="periods", findings=_harmless("ll144_left_out")),
+    Check("periods", "the trends by period", Dimension("periods", counted=True, layer=PERIODS), "checks.periods",
+          "Periods", periods.METRICS, when=lambda s: s.period),
+    Check("consistency", "consistency", _LABELS, "checks.consistency", "", rows.CONSISTENCY,
+          help="do similar people have the same label?"),
+    Check("proxies", "proxies", _apart("proxies", "Proxies", "proxy_auc", highest=True), "checks.proxies.check",
+          "Proxies", rows.PROXIES, help="do other columns give a protected attribute away?"),
+    Check("slices", "hidden slices", Dimension("slices", "Hidden slices", holds=Holds.SUBSETS), "checks.slices.check",
+          "Slices", rows.SLICES, help="is some combination of people treated worse?"),
+    Check("models", "the models", _DECISIONS, "models.check", "Models", models.PERFORMANCE,
+          when=lambda s: s.model or any(map(s.wants, MODEL_CHECKS))),
+    Check("mitigation", "mitigation", _MITIGATION, "", "Mitigation", models.MITIGATION, of_models=True,
+          help="six ways to lower a model's bias, and what each costs",
+          findings=_harmless("mitigation_skipped", "mitigation_trivial", "mitigation_undefined", "mitigation_helps",
+                             "mitigation_within_noise")),
+    Check("explanations", "explanations", Dimension("explanations", "Explanations", holds=Holds.SUBSETS), "",
+          "Explanations", models.EXPLANATIONS, of_models=True,
+          help="what a model rests on, and why it refuses wrongly"),
+    Check("robustness", "robustness", Dimension("robustness", "Robustness", "robustness"), "", "Robustness",
+          models.ROBUSTNESS, of_models=True, help="how easily small changes flip a model's decision"),
+    Check("tradeoffs", "the trade-offs", _MITIGATION, "", "Trade-offs",
+          findings=_harmless("mitigation_costs_robustness")),
+    Check("cost", "cost", Dimension("cost", "Cost", holds=Holds.NO_OUTCOMES), "", "", models.COST, of_models=True,
+          help="a model's CPU time, size, and estimated energy and CO2"),
+    Check("study", "the study", Dimension("study", holds=Holds.NO_OUTCOMES, of_system=False, unit=("run", "runs")), "",
+          "Imbalance study", studies.STUDY),
+    Check("sources", "the sources", _apart("sources", of_system=False, unit=("article", "articles")), "",
+          "News sources", studies.SOURCES),
+    Check("checklists", "the checklists", _apart("checklist", of_system=False), "", "Checklists", checklists.METRICS),
+)
+# fmt: on
+
+OPTIONAL = {check.name: check.help for check in CHECKS if check.help}
+MODEL_CHECKS: tuple[str, ...] = tuple(check.name for check in CHECKS if check.of_models)
+DIMENSIONS = {check.dimension.name: check.dimension for check in CHECKS}
+METRICS = {metric.name: metric for check in CHECKS for metric in check.metrics}
+FINDINGS = {code: reveals for check in CHECKS for code, reveals in check.findings.items()}
+
+
+@cache
+def sections() -> dict[str, Check]:
+    """The checks that have a section, in reading order."""
+    names = [check.name for check in CHECKS if not check.after]
+    for check in CHECKS:
+        if check.after:
+            names.insert(names.index(check.after) + 1, check.name)
+    ordered = sorted(CHECKS, key=lambda check: names.index(check.name))
+    return {check.name: check for check in ordered if check.section}
+
+
+def describe(name: str) -> Metric:
+    """A metric by name. A history from a later release may hold one that this release does not know."""
+    return METRICS.get(name) or Metric(name, name.replace("_", " "), "")
+
+
+def dimension(name: str) -> Dimension:
+    return DIMENSIONS.get(name) or Dimension(name)

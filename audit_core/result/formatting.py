@@ -1,0 +1,45 @@
+"""Figures as people read them."""
+
+from ..registry import describe
+from .measurement import Measurement
+
+WITHHELD = "withheld"
+
+
+def show(metric: str, value: float | None) -> str:
+    """A value as people read it."""
+    if value is None:
+        return "undefined"
+    match describe(metric).unit:
+        case "count":
+            return f"{value:,.0f}"
+        case "rate":
+            return f"{value:.1%}" if value == 0 or abs(value) >= 0.0005 else f"{value * 100:.1g}%"
+        case "ratio":
+            # 0.799 must not read as 0.80, which would pass the four-fifths rule.
+            return f"{min(value, 0.799):.3f}" if 0.795 <= value < 0.8 - 1e-12 else f"{value:.2f}"
+        case "probability":
+            return "<0.001" if value < 0.001 else f"{value:.3f}"
+        case "seconds":
+            return f"{value:.3g} s"
+        case "bytes":
+            return f"{value / 1000:,.1f} kB"
+    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3f}"
+
+
+def show_interval(figure: Measurement) -> str:
+    """'0.66 to 0.76', or nothing where there is no interval."""
+    if figure.low is None or figure.high is None:
+        return ""
+    return f"{show(figure.metric, figure.low)} to {show(figure.metric, figure.high)}"
+
+
+def show_figure(figure: Measurement) -> str:
+    return WITHHELD if figure.withheld else show(figure.metric, figure.value)
+
+
+def figure_name(figure: Measurement) -> str:
+    """'impact ratio for age <25'."""
+    who = f"{figure.attribute} {figure.group}".strip()
+    details = ", ".join(filter(None, (figure.item, figure.model, figure.variant)))
+    return describe(figure.metric).label + (f" for {who}" if who else "") + (f" ({details})" if details else "")

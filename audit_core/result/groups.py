@@ -1,0 +1,43 @@
+"""How an audit divides people. Names such as `sex & race` are made here for display, and are never taken apart."""
+
+from collections.abc import Iterable, Sequence
+from itertools import product
+from typing import NamedTuple
+
+Parts = tuple[tuple[str, str], ...]
+"""One or two single attributes, each with a group of it, or with '' for the attribute as a whole."""
+
+
+class Attribute(NamedTuple):
+    """A protected attribute with its groups in order, or a pair of attributes with its two parts."""
+
+    name: str
+    groups: tuple[str, ...] = ()
+    parts: tuple[str, ...] = ()
+
+
+class Layer(NamedTuple):
+    """The strata, the periods or the score bands: the column, and its levels in order."""
+
+    kind: str
+    column: str
+    levels: tuple[str, ...]
+
+
+def joined(parts: Sequence[str]) -> str:
+    """The name of an intersection. A part is quoted where it could blur into the other."""
+    if len(parts) == 1:
+        return parts[0]
+    blurs = (" & " in f" {part} " or part.startswith('"') for part in parts)
+    return " & ".join('"' + p.replace('"', '""') + '"' if b else p for p, b in zip(parts, blurs, strict=True))
+
+
+def intersections(attributes: Iterable[Attribute]) -> dict[tuple[str, str], Parts]:
+    """The parts of each pair, and of each of its groups, by the names that figures give them."""
+    named = {attribute.name: attribute for attribute in attributes}
+    return {
+        (pair.name, joined(groups) if any(groups) else ""): tuple(zip(pair.parts, groups, strict=True))
+        for pair in named.values()
+        if pair.parts
+        for groups in (("", ""), *product(*(named[part].groups for part in pair.parts)))
+    }

@@ -1,0 +1,113 @@
+"""What a check yields about a place in the results: figures, and sentences about them."""
+
+from operator import attrgetter
+from typing import Any, NamedTuple
+
+from ..stats.rates import Estimate, Rate, wilson
+
+PLACE = ("dimension", "model", "variant", "attribute", "group", "item", "metric")
+"""The fields that identify a measurement within an audit."""
+READING = ("value", "low", "high", "n", "verdict")
+FIELDS = (*PLACE, *READING)
+"""Those that JSON and CSV give."""
+_place, _row = attrgetter(*PLACE), attrgetter(*FIELDS)
+
+
+class Measurement(NamedTuple):
+    """One figure."""
+
+    dimension: str = ""
+    model: str = ""
+    variant: str = ""
+    attribute: str = ""
+    group: str = ""
+    item: str = ""
+    metric: str = ""
+    value: float | None = None
+    low: float | None = None
+    high: float | None = None
+    n: int | None = None
+    verdict: str = ""
+    rate: Rate | None = None
+    """What it was worked out from, if it is a rate."""
+    withheld: bool = False
+    """A report has taken its value out. That is not the same as undefined."""
+
+    @property
+    def key(self) -> tuple[str, ...]:
+        return _place(self)
+
+    @property
+    def estimate(self) -> Estimate:
+        return Estimate(self.value, self.low, self.high)
+
+    def row(self) -> tuple[Any, ...]:
+        """The values of FIELDS."""
+        return _row(self)
+
+    def at(self, **fields: Any) -> "Measurement":
+        """A copy with other fields. Checks build a place this way, and then give figures `of` it."""
+        return self._replace(**fields)
+
+    def of(
+        self,
+        metric: str,
+        value: float | None = None,
+        low: float | None = None,
+        high: float | None = None,
+        n: int | None = None,
+        verdict: str = "",
+        rate: Rate | None = None,
+    ) -> "Measurement":
+        """A figure at the same place."""
+        place = self.dimension, self.model, self.variant, self.attribute, self.group, self.item
+        return Measurement(*place, metric, value, low, high, n, verdict, rate)
+
+    def of_rate(self, metric: str, rate: Rate, confidence: float, verdict: str = "") -> "Measurement":
+        """A rate at the same place, with its Wilson interval."""
+        return self.of(metric, *wilson(rate, confidence), rate.people, verdict, rate)
+
+    def finding(self, code: str, verdict: str, message: str, weight: float = 0.0) -> "Finding":
+        """A finding about this figure or place."""
+        return Finding._make((code, verdict, message, *_place(self), weight))
+
+
+class Finding(NamedTuple):
+    """Something that the auditor should know, in a sentence, and the figures that it is about."""
+
+    code: str
+    verdict: str
+    message: str
+    dimension: str = ""
+    model: str = ""
+    variant: str = ""
+    attribute: str = ""
+    group: str = ""
+    item: str = ""
+    metric: str = ""
+    weight: float = 0.0
+    """Orders findings of one verdict, the heaviest first: 0 is slight and 1 is as bad as it gets."""
+
+    @property
+    def key(self) -> tuple[str, ...]:
+        """What stays the same when a later audit finds the same thing."""
+        return (self.code, *_place(self))
+
+    @property
+    def place(self) -> Measurement:
+        return Measurement(*_place(self))
+
+
+class Fact(NamedTuple):
+    """How a result came about, as text: the data's hash, band edges, the features used, a sample's size."""
+
+    name: str
+    text: str
+    about: str = ""
+    """Which check, model, column or outlet, where there can be several."""
+    attribute: str = ""
+
+    @property
+    def key(self) -> str:
+        """Its name in `Audit.facts` and in JSON."""
+        return ":".join(filter(None, (self.name, self.about, self.attribute)))

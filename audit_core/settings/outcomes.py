@@ -1,0 +1,110 @@
+"""What each value of the label and decision columns means. Nothing is guessed: the app asks, and a count refuses."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from ..errors import InputError
+from ..text import BLANK, NOT_KNOWN, fold, listed, merge_spellings, parse_number
+from . import Settings
+
+Values = Mapping[str, Sequence[tuple[str, int]]]
+"""For each outcome column, its values with their rows."""
+
+
+class Meanings(NamedTuple):
+    """One column's values, folded. Those in none of these are not known."""
+
+    named: set[str]
+    opposite: set[str]
+    unsettled: set[str]
+    """The user has yet to say."""
+    fault: InputError | None = None
+    """Why the column cannot be counted so."""
+
+
+def meanings(settings: Settings, values: Values, columns: Sequence[str]) -> dict[str, Meanings]:
+    """The columns are read together, since a value need only be in one of them."""
+    named, other = set(map(fold, settings.outcome)), set(map(fold, settings.other))
+    present = {column: {fold(text) for text, _ in found} for column, found in values.items()}
+    missing = {column: settings.missing_in(column, columns) for column in values}
+    opposite = {c: present[c] - named - missing[c] - set(NOT_KNOWN) | (present[c] & other) for c in values}
+    if BLANK in other:
+        other.add("")
+        # Beside a tick box, the blanks of a column that spells out its opposite outcome stay unknown.
+        for column in [column for column in values if not opposite[column]] or values:
+            opposite[column] |= set() if BLANK in missing[column] else present[column] & {""}
+    unnamed = _unnamed(settings, values, set[str]().union(*present.values()))
+
+    def settled(column: str) -> Meanings:
+        ours, assumed = present[column] & named, opposite[column] - other
+        elsewhere = other.union(*(opposite[each] for each in values if each != column))
+        blanks = present[column] & {""} if BLANK not in missing[column] else set()
+        has, option = f"Column '{column}' has", f"--{settings.direction}"
+        if unnamed:
+            return Meanings(ours, opposite[column] & other, assumed | (blanks if len(assumed) == 1 else set()), unnamed)
+        if assumed and len(opposite[column]) > 1:
+            many_numbers = len(assumed) > 10 and all(parse_number(value) is not None for value in assumed)
+            remedy = "Name each with --other if it is the opposite outcome, or with --missing if it is not known."
+            fault = InputError(
+                f"{has} several values besides the named outcome: {_listing(values[column])}.",
+                "Give a numeric output to --score, and a numeric truth to --target." if many_numbers else remedy,
+            )
+            return Meanings(ours, opposite[column] & other, assumed, fault)
+        if not ours and elsewhere and not opposite[column] <= elsewhere:
+            fault = InputError(
+                f"The two outcome columns use different words: {_contents(values)}.",
+                remedy=f"Say what each value of '{column}' means, with {option} or --other.",
+            )
+            return Meanings(ours, set(), assumed, fault)
+        if opposite[column]:
+            return Meanings(ours, opposite[column], set())
+        unsettled = blanks if len(ours) == 1 else set()
+        return Meanings(ours, set(), unsettled, _one_sided(settings, column, values[column], ours, unsettled))
+
+    return {column: settled(column) for column in values}
+
+
+def _unnamed(settings: Settings, values: Values, present: set[str]) -> InputError | None:
+    option = f"--{settings.direction}"
+    if not settings.outcome:
+        return InputError(
+            f"Which value is the positive outcome is never guessed: {_contents(values)}.",
+            remedy="Name it with --favourable if it helps the person, or with --adverse if it harms them.",
+        )
+    if both := set(map(fold, settings.outcome)) & set(map(fold, settings.other)):
+        return InputError(f"'{min(both)}' is given to both {option} and --other.", "Give it to one of them.")
+    if absent := [value for value in settings.outcome if fold(value) not in present]:
+        cause = f"No row has the outcome '{absent[0]}': {_contents(values)}."
+        return InputError(cause, f"Give {option} one of those values.")
+    return None
+
+
+def _one_sided(
+    settings: Settings, column: str, found: Sequence[tuple[str, int]], named: set[str], blanks: set[str]
+) -> InputError | None:
+    """With no opposite outcome every group's rate is 100%, which would pass as even treatment."""
+    if len(named) > 1:
+        return InputError(
+            f"Every value of '{column}' is named as the positive outcome: {_listing(found)}.",
+            remedy="Name only the values that help the person, or only those that harm them.",
+        )
+    if blanks:
+        return InputError(
+            f"Column '{column}' has only the named outcome and blanks: {_listing(found)}.",
+            remedy=f"Give --other {BLANK} if a blank is the opposite outcome, or --missing {BLANK} if it is not known.",
+        )
+    codes = {fold(each.value) for each in settings.missing if not each.column and parse_number(each.value) is not None}
+    if lost := codes & {fold(text) for text, _ in found}:
+        return InputError(
+            f"--missing {min(lost)} would leave '{column}' with no opposite outcome.",
+            remedy=f"Say which column it is meant for: --missing COL={min(lost)}",
+        )
+    return None
+
+
+def _contents(values: Values) -> str:
+    return "; ".join(f"'{column}' has {_listing(found)}" for column, found in values.items())
+
+
+def _listing(found: Sequence[tuple[str, int]]) -> str:
+    return listed((f"{text[:40] or BLANK} ({rows:,})" for text, rows in merge_spellings(found)), 12)

@@ -1,0 +1,195 @@
+"""Options that have a syntax, as typed values. Each is parsed here, once.
+
+A column's name may itself hold `:` or `=`, so a value keeps every reading of its text until the columns are known.
+"""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+from ..errors import InputError
+from ..text import fold, parse_number, plain, same_names
+
+UNITS = ("month", "quarter", "year")
+
+
+@dataclass(frozen=True)
+class Spec:
+    """Its `str` is the option's text."""
+
+    typed: str = field(default="", compare=False, repr=False, kw_only=True)
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        raise NotImplementedError
+
+    def written(self) -> str:
+        raise NotImplementedError
+
+    def __str__(self) -> str:
+        return self.typed or self.written()
+
+
+@dataclass(frozen=True)
+class ColumnSpec(Spec):
+    column: str
+    """As the user spells it."""
+    rivals: tuple[Self, ...] = field(default=(), compare=False, repr=False, kw_only=True)
+    fault: tuple[str, ...] = field(default=(), compare=False, repr=False, kw_only=True)
+    """The cause and remedy, if this reading names a column and the rest makes no sense."""
+
+    @classmethod
+    def readings(cls, text: str) -> Iterator[Self]:
+        """The likeliest first. There is at least one, or an error."""
+        raise NotImplementedError
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        found = [replace(each, typed=text) for each in cls.readings(text)]
+        return replace(found[0], rivals=tuple(found)) if len(found) > 1 else found[0]
+
+    def among(self, columns: Sequence[str]) -> Self:
+        """The reading with the longest name that is one of these columns, or else the likeliest."""
+        fitting = (each for each in self.rivals if each.column and same_names(each.column, columns))
+        best = max(fitting, key=lambda each: len(each.column), default=self)
+        return self if best == self else replace(best, rivals=self.rivals)
+
+
+def _splits(text: str, mark: str) -> Iterator[tuple[str, str]]:
+    return ((text[:at], text[at + 1 :]) for at, letter in enumerate(text) if letter == mark)
+
+
+@dataclass(frozen=True)
+class GroupBy(ColumnSpec):
+    """`COL` or `COL:CUT,CUT`: a column whose values, or bands of them, divide people."""
+
+    cuts: tuple[float, ...] = ()
+
+    @classmethod
+    def readings(cls, text: str) -> Iterator[Self]:
+        name, colon, rest = text.rpartition(":")
+        edges = {parse_number(cut) for cut in rest.split(",")}
+        if colon and None not in edges:
+            yield cls(name.strip(), tuple(sorted(edge for edge in edges if edge is not None)))
+        yield cls(text.strip())
+        if colon and None in edges:
+            yield cls(name.strip(), fault=(f"The cuts in '{text}' are not numbers.", f"Write them as in {name}:25,45."))
+
+    def written(self) -> str:
+        return f"{self.column}:{','.join(map(plain, self.cuts))}" if self.cuts else self.column
+
+
+@dataclass(frozen=True)
+class Period(ColumnSpec):
+    """`COL[:UNIT]`."""
+
+    unit: str = "month"
+
+    @classmethod
+    def readings(cls, text: str) -> Iterator[Self]:
+        name, colon, unit = text.rpartition(":")
+        if colon and fold(unit) in UNITS:
+            yield cls(name, fold(unit))
+        yield cls(text)
+        if colon and fold(unit) not in UNITS:
+            yield cls(name, fault=(f"--period cannot be by '{unit}'.", f"Write {name}:month, :quarter or :year."))
+
+    def written(self) -> str:
+        return f"{self.column}:{self.unit}"
+
+
+@dataclass(frozen=True)
+class NamedGroup(ColumnSpec):
+    """`COL:NAME=V1,V2`."""
+
+    name: str
+    values: tuple[str, ...]
+
+    @classmethod
+    def readings(cls, text: str) -> Iterator[Self]:
+        # A name may itself hold `>=` or `<=`.
+        parts = (
+            (column, re.fullmatch(r"((?:[<>]=|[^=])+)=(.*)", rest, re.DOTALL)) for column, rest in _splits(text, ":")
+        )
+        found = [cls(column, it[1].strip(), tuple(it[2].split(","))) for column, it in parts if it and it[1].strip()]
+        if not found:
+            raise cls.misfit(text)
+        return iter(found)
+
+    @staticmethod
+    def misfit(typed: object) -> InputError:
+        return InputError(
+            f"--group '{typed}' does not fit a protected column.",
+            remedy="Write COL:NAME=V1,V2, and name COL with --protected too.",
+        )
+
+    @property
+    def members(self) -> tuple[str, ...]:
+        """The values, or one value that has commas in it."""
+        return ",".join(self.values), *self.values
+
+    def written(self) -> str:
+        return f"{self.column}:{self.name}={','.join(self.values)}"
+
+
+@dataclass(frozen=True)
+class Reference(ColumnSpec):
+    """`COL=GROUP`, where COL may be a pair of attributes."""
+
+    group: str
+
+    @classmethod
+    def readings(cls, text: str) -> Iterator[Self]:
+        if "=" not in text:
+            raise InputError(f"--reference '{text}' names no group.", remedy="Write COL=GROUP.")
+        return (cls(column, group) for column, group in _splits(text, "="))
+
+    def written(self) -> str:
+        return f"{self.column}={self.group}"
+
+
+@dataclass(frozen=True)
+class MissingValue(ColumnSpec):
+    """`V`, in any column, or `COL=V`."""
+
+    value: str
+
+    @classmethod
+    def readings(cls, text: str) -> Iterator[Self]:
+        yield cls("", text)
+        yield from (cls(column, value) for column, value in _splits(text, "="))
+
+    def written(self) -> str:
+        return f"{self.column}={self.value}" if self.column else self.value
+
+
+@dataclass(frozen=True)
+class Threshold(Spec):
+    cut: float | None
+    """None for the median."""
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        if (cut := parse_number(text)) is None and fold(text) != "median":
+            raise InputError(f"--threshold cannot be '{text}'.", remedy="Give a number such as 0.5, or 'median'.")
+        return cls(cut, typed=text)
+
+    def written(self) -> str:
+        return "median" if self.cut is None else plain(self.cut)
+
+
+@dataclass(frozen=True)
+class Permutations(Spec):
+    most: float
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        word = text.strip().lower()
+        if word != "all" and not (word.isdecimal() and len(word) < 10 and int(word)):
+            raise InputError(f"--permutations cannot be '{text}'.", "Give a whole number from 1, or all.")
+        return cls(math.inf if word == "all" else int(word), typed=text)
+
+    def written(self) -> str:
+        return "all" if self.most == math.inf else plain(self.most)
