@@ -1,4 +1,4 @@
-"""What a classifier says about rows, including the two mitigated kinds that decide by lot."""
+"""What a classifier says about rows, including the two mitigated kinds that make randomised decisions."""
 
 from typing import Any, NamedTuple
 
@@ -11,18 +11,18 @@ from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
 # These always predict their best-scored class, which saves asking them twice.
-_BY_SCORE = (DecisionTreeClassifier, LogisticRegression, RandomForestClassifier, LinearSVC, MLPClassifier)
+_PREDICT_BEST_SCORE = (DecisionTreeClassifier, LogisticRegression, RandomForestClassifier, LinearSVC, MLPClassifier)
 
 
 class Outputs(NamedTuple):
     chance: np.ndarray
-    """Of the named outcome: 0 or 1, unless the decision is left to a lot."""
+    """Of the named outcome: 0 or 1, unless the decision is randomised."""
     score: np.ndarray
     """Higher speaks for the named outcome."""
 
 
 def draw(chance: np.ndarray, seed: int | None) -> np.ndarray:
-    """One lot per row."""
+    """One randomised decision per row."""
     return np.random.default_rng(seed).random(len(chance)) < chance
 
 
@@ -33,7 +33,7 @@ def has_margin(classifier: Any) -> bool:
 def ask(classifier: Any, encoded: Any, named: tuple[Any, ...] = (1,), groups: Any = None) -> Outputs:
     """`named` holds the classes that mean the named outcome."""
     wanted = np.array([each in named for each in classifier.classes_])
-    if isinstance(classifier, ByLot):
+    if isinstance(classifier, RandomisedClassifier):
         second = classifier.outputs(encoded, groups)
         return second if wanted[1] else Outputs(1 - second.chance, -second.score)
     score: Any = None
@@ -44,14 +44,14 @@ def ask(classifier: Any, encoded: Any, named: tuple[Any, ...] = (1,), groups: An
     elif hasattr(classifier, "predict_proba"):
         chances = np.asarray(classifier.predict_proba(encoded), float)
         score, best = chances[:, wanted].sum(axis=1), chances.argmax(axis=1)
-    if best is not None and type(classifier) in _BY_SCORE:
+    if best is not None and type(classifier) in _PREDICT_BEST_SCORE:
         decided = wanted[best].astype(float)
     else:
         decided = np.isin(np.ravel(classifier.predict(encoded)), named).astype(float)
     return Outputs(decided, decided if score is None else score)
 
 
-class ByLot(ClassifierMixin, BaseEstimator):
+class RandomisedClassifier(ClassifierMixin, BaseEstimator):
     """A fitted model that gives each row a chance of its second class. It holds no training rows."""
 
     classes_ = np.array([0, 1])
@@ -70,12 +70,12 @@ class ByLot(ClassifierMixin, BaseEstimator):
         return np.column_stack([1 - chance, chance])
 
     def predict(self, encoded: Any, sensitive_features: Any = None, random_state: int | None = None) -> Any:
-        """Draws fresh lots, as Fairlearn does. With a fixed seed, every row asked alone would get the same lot."""
+        """Draws afresh, as Fairlearn does. With a fixed seed, every row asked alone would get the same draw."""
         chance = self.outputs(encoded, sensitive_features).chance
         return self.classes_[draw(chance, random_state).astype(int)]
 
 
-class Mixture(ByLot):
+class Mixture(RandomisedClassifier):
     """Hands each decision to one of several classifiers, as ExponentiatedGradient does."""
 
     def __init__(self, members: list[Any], weights: list[float]) -> None:
@@ -92,7 +92,7 @@ class Mixture(ByLot):
         return Outputs(chance.round(12), score)  # The weights add up to 1 only within rounding.
 
 
-class Thresholds(ByLot):
+class Thresholds(RandomisedClassifier):
     """Cuts a classifier's score at each group's own two thresholds, as ThresholdOptimizer does.
 
     A rule is (weight of the first threshold, first, second, chance of ignoring both, chance if ignored).

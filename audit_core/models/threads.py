@@ -11,7 +11,6 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, TypeVar
 
-import numpy as np
 from joblib import cpu_count
 from threadpoolctl import ThreadpoolController
 
@@ -31,8 +30,6 @@ def together(tasks: Sequence[Callable[[], Result]], step: str, progress: Progres
     failures: list[BaseException] = []
     stop, waiting = threading.Event(), iter(range(len(tasks)))
     pools = ThreadpoolController()
-    # Once a block this large has been freed, glibc reuses each fit's memory and does not map it afresh.
-    np.empty(30_000_000, np.uint8)
 
     def note(position: int, _: str, share: float | None) -> None:
         if stop.is_set():

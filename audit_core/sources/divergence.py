@@ -1,6 +1,6 @@
 """How far outlets lie from each other, and how far random draws of the same sizes would.
 
-Arrays of draws have the real outlets first, then `DRAWS` deals of the same articles at random.
+Arrays of draws have the real outlets first, then `DRAWS` random permutations of their articles.
 """
 
 from typing import Any, NamedTuple
@@ -29,12 +29,12 @@ class Distances(NamedTuple):
     """The distance between two articles on one event, which sets the encoder's scale."""
 
 
-def pooled(vectors: Any, deals: Any, outlets: int) -> Any:
-    """The sum of each outlet's vectors under each deal of the articles: deals by outlets by dimensions."""
-    draws, articles = deals.shape
-    cells = (deals + outlets * np.arange(draws)[:, None]).T.ravel()
+def pooled(vectors: Any, permutations: Any, outlets: int) -> Any:
+    """The sum of each outlet's vectors under each permutation of the articles, as [draw, outlet, dimension]."""
+    draws, articles = permutations.shape
+    cells = (permutations + outlets * np.arange(draws)[:, None]).T.ravel()
     members = sparse.csc_array(
-        (np.ones(deals.size), cells, draws * np.arange(articles + 1)), shape=(draws * outlets, articles)
+        (np.ones(permutations.size), cells, draws * np.arange(articles + 1)), shape=(draws * outlets, articles)
     )
     sums = (members.tocsr() @ vectors).toarray() if sparse.issparse(vectors) else members @ vectors
     return sums.reshape(draws, outlets, -1)
@@ -51,11 +51,11 @@ def compare(vectors: Any, outlets: Any, random: np.random.Generator) -> Distance
     squares = squares.reshape(-1, 1)
 
     batch = max(1, _BATCH_CELLS // max(count * vectors.shape[1], len(outlets)))
-    deals = np.tile(outlets.astype(np.int16), (DRAWS + 1, 1))
-    deals[1:] = random.permuted(deals[1:], axis=1)
+    permutations = np.tile(outlets.astype(np.int16), (DRAWS + 1, 1))
+    permutations[1:] = random.permuted(permutations[1:], axis=1)
     products = np.empty((DRAWS + 1, count, count))
     for start in range(0, DRAWS + 1, batch):
-        some = deals[start : start + batch]
+        some = permutations[start : start + batch]
         sums = pooled(vectors, some, count)
         products[start : start + batch] = sums @ sums.transpose(0, 2, 1)
         products[start : start + batch, own, own] -= pooled(squares, some, count)[..., 0]

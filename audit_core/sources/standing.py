@@ -55,13 +55,13 @@ class Standing(NamedTuple):
 def standings(found: Distances, outlets: Sequence[str], articles: Any, event: str) -> Iterator[Standing]:
     """The standing of each outlet that can be compared with another, not yet tested."""
     comparable = found.weight > 0
-    # A handful of articles is too unsteady to be anyone's yardstick, where there are better ones.
+    # A handful of articles is too unsteady to be anyone's reference, where there are better ones.
     steady = articles >= LEAST_ARTICLES
-    yardsticks = comparable & steady if steady.sum() >= 3 else comparable
-    yardsticks = np.where(yardsticks.any(axis=1, keepdims=True), yardsticks, comparable)
-    draws = divergences(found.distance, yardsticks)
+    references = comparable & steady if steady.sum() >= 3 else comparable
+    references = np.where(references.any(axis=1, keepdims=True), references, comparable)
+    draws = divergences(found.distance, references)
     for position in np.flatnonzero(comparable.any(axis=1)).tolist():
-        usual = median(draws[0, yardsticks[position]].clip(0, 1).tolist())
+        usual = median(draws[0, references[position]].clip(0, 1).tolist())
         yield Standing(outlets[position], event, int(articles[position]), draws[:, position], usual, found.spread)
 
 

@@ -28,19 +28,19 @@ def experiments(subjects: list[Subject], settings: Settings, progress: Progress)
         "Preparing the models",
         progress,
     )
-    finished: dict[int, Run] = {}
+    finished: dict[int, tuple[int, Run]] = {}
     started = time.monotonic()
 
-    def make(position: int) -> None:
-        pair, arrangement, repeat = planned[position]
-        finished[position] = trial(pairs[pair][0].population, makers[pair], settings, arrangement, repeat)
+    def make(position: int, pair: int, arrangement: Arrangement, repeat: int) -> None:
+        subject, _ = pairs[pair]
+        finished[position] = pair, trial(subject.population, makers[pair], settings, arrangement, repeat)
 
     def report(step: str, share: float | None) -> None:
         left = _time_left(time.monotonic() - started, len(finished), len(planned))
         progress(f"{step} {len(finished):,} of {len(planned):,}{left}", share)
 
     try:
-        together([partial(make, at) for at in range(len(planned))], "Fitted", report, settings.workers)
+        together([partial(make, at, *plan) for at, plan in enumerate(planned)], "Fitted", report, settings.workers)
     except (Cancelled, KeyboardInterrupt):
         if not finished:
             raise
@@ -50,7 +50,7 @@ def experiments(subjects: list[Subject], settings: Settings, progress: Progress)
             subject.attribute,
             kind,
             subject.groups,
-            [run for position, run in kept if planned[position][0] == pair],
+            [run for _, (its_pair, run) in kept if its_pair == pair],
             settings.seeds * (len(subject.arrangements) + 1),
         )
         for pair, (subject, kind) in enumerate(pairs)

@@ -41,14 +41,14 @@ def spearman(runs: Sequence[Run], index: int, gap: int, confidence: float) -> Es
     if math.isnan(value):
         return Estimate()
     # On Fisher's scale, so that the interval stays between -1 and 1.
-    reach = _reach(runs, lambda kept: _fisher(correlation(kept)), {BALANCE}, confidence)
-    if reach is None:
+    half_width = _half_width(runs, lambda kept: _fisher_z(correlation(kept)), {BALANCE}, confidence)
+    if half_width is None:
         return Estimate(value)
-    low, high = (math.tanh(_fisher(value) + side * reach) for side in (-1, 1))
+    low, high = (math.tanh(_fisher_z(value) + side * half_width) for side in (-1, 1))
     return Estimate(value, min(low, value), max(high, value))
 
 
-def _fisher(correlation: float) -> float:
+def _fisher_z(correlation: float) -> float:
     return float(np.arctanh(np.clip(correlation, -0.999999, 0.999999)))
 
 
@@ -78,8 +78,10 @@ def effect(every: Sequence[Run], gap: int, confidence: float) -> Estimate:
     # Where every permutation of a shape was run, no other could have been drawn, and only the seeds vary.
     tried = [each.shape for each in {run.arrangement for run in runs}]
     complete = {shape for shape in tried if tried.count(shape) == distinct(shape, len(runs[0].training))}
-    value, reach = rise(defined), _reach(runs, rise, complete, confidence)
-    return Estimate(as_gap(value), *(() if reach is None else (as_gap(value - reach), as_gap(value + reach))))
+    value, half_width = rise(defined), _half_width(runs, rise, complete, confidence)
+    if half_width is None:
+        return Estimate(as_gap(value))
+    return Estimate(as_gap(value), as_gap(value - half_width), as_gap(value + half_width))
 
 
 def sample_noise(runs: Sequence[Run], gap: int) -> float:
@@ -91,10 +93,10 @@ def sample_noise(runs: Sequence[Run], gap: int) -> float:
     return math.sqrt((1 - TRAINING) * np.nanmean(shuffled**2))
 
 
-def _reach(
+def _half_width(
     runs: Sequence[Run], statistic: Callable[[Any], float], by_seed: set[str], confidence: float
 ) -> float | None:
-    """Half an interval, from a jackknife that leaves out one permutation of one shape at a time.
+    """From a jackknife that leaves out one permutation of one shape at a time.
 
     The shapes in `by_seed` lose a block of seeds instead. None if a shape has only one unit.
     """

@@ -1,6 +1,5 @@
 """A synthetic loan book with a known rule, and models to go with it."""
 
-import os
 import warnings
 from contextlib import ExitStack
 
@@ -15,8 +14,6 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from audit_core.models.inspection import OpenModels
 from audit_core.readers import open_table
 from audit_core.settings import Settings
-
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # The converter imports the runtime before we do.
 
 NUMBERS, CATEGORIES = ["income", "debts", "rate"], ["job", "sex"]
 

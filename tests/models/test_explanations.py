@@ -36,7 +36,7 @@ def test_values_equal_the_definition(models, kind, background):
     for order in permutations(range(5)):
         for size in range(6):
             if (known := frozenset(order[:size])) not in worth:
-                mixed = np.where(np.isin(range(5), order[:size]), row, shapley.typical[:background])
+                mixed = np.where(np.isin(range(5), order[:size]), row, shapley.background[:background])
                 worth[known] = shapley.output(mixed).mean()
             if size:
                 expected[order[size - 1]] += (worth[known] - worth[frozenset(order[: size - 1])]) / 120

@@ -119,7 +119,7 @@ def test_a_solver_inside_another_estimator_takes_turns_too():
     assert not takes_turns(CalibratedClassifierCV(LogisticRegression()))
 
 
-def test_rows_decided_one_at_a_time_get_lots_of_their_own():
+def test_rows_decided_one_at_a_time_get_draws_of_their_own():
     members = [DummyClassifier(strategy="constant", constant=each).fit([[0], [0]], [0, 1]) for each in (0, 1)]
     assert {Mixture(members, [0.5, 0.5]).predict([[0]])[0] for _ in range(50)} == {0, 1}
 

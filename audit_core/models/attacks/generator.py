@@ -1,7 +1,7 @@
-"""The paper's attack: a generator that is trained in rounds against a classifier hardened on its output.
+"""The paper's attack: a generator that is trained in rounds against a surrogate hardened on its output.
 
-The classifier imitates the audited model's decisions on training rows. The generator is a network that
-predicts, for a row, how far each allowed move would shift that classifier, and makes the strongest moves.
+The surrogate imitates the audited model's decisions on training rows. The generator is a network that
+predicts, for a row, how far each allowed move would shift that surrogate, and makes the strongest moves.
 It then alters unseen rows in one shot, knowing only their present decision.
 """
 
@@ -16,31 +16,31 @@ from ..training.kinds import preprocessing
 from .moves import Budget, Moves
 
 ROUNDS = 4
-LESSONS = 2000
+QUERIED_ROWS = 2000
 """Training rows on which the audited model is asked for its decision."""
 PROBES = 30_000
-"""Altered rows that the classifier is asked about in each round."""
+"""Altered rows that the surrogate is asked about in each round."""
 
 
 class Generator:
     def __init__(self, model: Model, budget: Budget, seed: int) -> None:
         self.moves = Moves(model.space, budget)
-        rows = model.rows[model.split.training[:LESSONS]]
+        rows = model.rows[model.split.training[:QUERIED_ROWS]]
         decided = model.outputs(rows).chance >= 0.5
         self.encode = Encoder(preprocessing(frame := model.space.frame(rows)).fit(frame), model.space)
         shape = {"learning_rate_init": 0.01, "random_state": seed}
-        self.classifier = MLPClassifier((32,), alpha=1.0, **shape)
+        self.surrogate = MLPClassifier((32,), alpha=1.0, **shape)
         self.network = MLPRegressor(hidden_layer_sizes=(64,), alpha=0.1, **shape)
 
         probed = rows[: max(50, PROBES // len(self.moves))]
-        self._teach_classifier(rows, decided, 30)
+        self._fit_surrogate(rows, decided, 30)
         shifts = np.zeros((len(probed), len(self.moves)))
         for done in range(ROUNDS):
             checkpoint(done / ROUNDS)
             if done:
                 altered = self.alter(rows, decided, budget.features)
-                self._teach_classifier(np.vstack([rows, altered]), np.tile(decided, 2), 3)
-            # It plays against every classifier so far; against the last alone, it would unlearn what works.
+                self._fit_surrogate(np.vstack([rows, altered]), np.tile(decided, 2), 3)
+            # It plays against every surrogate so far; against the last alone, it would unlearn what works.
             shifts += self._shifts(probed)
             encoded, target = self.encode(probed), (shifts / (shifts.std() or 1.0)).squeeze()
             for _ in range(25):
@@ -51,20 +51,20 @@ class Generator:
         shifts = self.network.predict(self.encode(rows)).reshape(len(rows), -1)
         return self.moves.best(rows, np.where(decided[:, None], -shifts, shifts), most)
 
-    def _teach_classifier(self, rows: np.ndarray, decided: np.ndarray, passes: int) -> None:
+    def _fit_surrogate(self, rows: np.ndarray, decided: np.ndarray, epochs: int) -> None:
         encoded = self.encode(rows)
-        for _ in range(passes):
+        for _ in range(epochs):
             checkpoint()
-            self.classifier.partial_fit(encoded, decided, classes=[False, True])
+            self.surrogate.partial_fit(encoded, decided, classes=[False, True])
 
     def _shifts(self, rows: np.ndarray) -> np.ndarray:
-        """How each move changes the classifier's log-odds for each row."""
+        """How each move changes the surrogate's log-odds for each row."""
         odds = []
         for some in np.array_split(rows, min(len(rows), 1 + len(rows) * len(self.moves) // BATCH)):
             checkpoint()
             picks = np.tile(np.arange(len(self.moves))[:, None], (len(some), 1, 1))
             altered = self.moves.apply(some, picks).reshape(-1, rows.shape[1])
-            chance = self.classifier.predict_proba(self.encode(altered))[:, 1]
+            chance = self.surrogate.predict_proba(self.encode(altered))[:, 1]
             odds.append(logit(chance.clip(1e-12, 1 - 1e-12)).reshape(len(some), -1))
         every = np.vstack(odds)
         return every - every[:, :1]

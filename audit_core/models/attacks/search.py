@@ -92,8 +92,8 @@ class _Search:
         outputs = self.model.outputs(altered.reshape(count * each, -1), groups)
         chance, score = (output.reshape(count, each) for output in outputs)
         direction = self.direction[which, None]
-        pull = direction * (score - self.score[which, None])
-        merit = direction * (chance - self.chance[which, None]) + 1e-6 * pull / (1 + np.abs(pull))
+        score_gain = direction * (score - self.score[which, None])
+        merit = direction * (chance - self.chance[which, None]) + 1e-6 * score_gain / (1 + np.abs(score_gain))
         row, candidate = np.nonzero(chance == (direction > 0))
         size = self.model.space.changes(rows[row], altered[row, candidate]).sum(axis=1)
         merit[row, candidate] = FLIPPED + 1 / (1 + size)

@@ -1,5 +1,6 @@
 """One refused case, explained three ways. Cases are people's records: they never enter history or reports."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -15,7 +16,7 @@ from .shapley import Shapley
 NEIGHBOURS = 4000
 REASONS = 6
 # Nearby changes are preferred to far ones, even if it takes more of them.
-_LADDER = ((3, 1.0), (4, 2.0), (6, np.inf))
+_BUDGETS = ((3, 1.0), (4, 2.0), (6, np.inf))
 _SHARES = (1.0, 0.8, 0.6, 0.45, 0.3, 0.2, 0.1)
 
 
@@ -72,7 +73,7 @@ def explain(shapley: Shapley, position: int, refusal: Refusal, fixed: frozenset[
     ]
     local, fit = surrogate(shapley, row)
     altered = counterfactual(model, row, fixed, queries, shapley.helps)
-    decision, opposite = model.outcomes[:: 1 if shapley.helps else -1]
+    decision, opposite = model.outcomes if shapley.helps else reversed(model.outcomes)
     return Case(
         model=model.name,
         refusal=refusal,
@@ -81,7 +82,7 @@ def explain(shapley: Shapley, position: int, refusal: Refusal, fixed: frozenset[
         unit=shapley.unit,
         output=float(shapley.output(row[None])[0]),
         base=base,
-        shapley=tuple(sorted(reasons, key=lambda reason: -abs(reason.weight))),
+        shapley=_strongest_first(reasons),
         exact=exact,
         surrogate=local,
         fit=fit,
@@ -93,9 +94,13 @@ def explain(shapley: Shapley, position: int, refusal: Refusal, fixed: frozenset[
     )
 
 
+def _strongest_first(reasons: Iterable[Reason]) -> tuple[Reason, ...]:
+    return tuple(sorted(reasons, key=lambda reason: -abs(reason.weight)))
+
+
 def counterfactual(model: Model, row: np.ndarray, fixed: frozenset[str], queries: int, helps: bool) -> np.ndarray:
     """The row altered so that the model surely decides in its favour; the row itself if none is found."""
-    for features, distance in _LADDER:
+    for features, distance in _BUDGETS:
         altered = search(model, row[None], Budget(features, distance, 4 * queries, fixed, _SHARES), model.seed)[-1]
         if model.outputs(altered).chance[0] == helps:
             return _pruned(model, row, altered[0], helps)
@@ -117,28 +122,27 @@ def _pruned(model: Model, row: np.ndarray, altered: np.ndarray, helps: bool) -> 
 
 
 def surrogate(shapley: Shapley, row: np.ndarray) -> tuple[tuple[Reason, ...], float | None]:
-    """As LIME does: a weighted linear fit, on mixed-up rows, of which of the case's traits they share."""
-    model, typical = shapley.model, shapley.typical
+    """As LIME does: a weighted linear fit, on perturbed rows, of which of the case's conditions they meet."""
+    model, background = shapley.model, shapley.background
     random = np.random.default_rng(model.seed)
-    drawn = np.take_along_axis(typical, random.integers(len(typical), size=(NEIGHBOURS, len(row))), axis=0)
+    drawn = np.take_along_axis(background, random.integers(len(background), size=(NEIGHBOURS, len(row))), axis=0)
     nearby = np.where(random.random(drawn.shape) < 0.5, row, drawn)
-    traits = [_trait(*each) for each in zip(model.space.features, row, typical.T, nearby.T, strict=True)]
-    shared = np.column_stack([holds for _, holds in traits]).astype(float)
+    conditions, holds = zip(*map(_condition, model.space.features, row, background.T, nearby.T), strict=True)
+    shared = np.column_stack(holds).astype(float)
     output = shapley.output(nearby)
     if not np.ptp(output):
         return (), None
-    closeness = np.exp(-(1 - shared).sum(axis=1) / (2 * 0.75**2 * len(row)))
-    strength = np.abs(Ridge().fit(shared, output, closeness).coef_)
+    kernel = np.exp(-(1 - shared).sum(axis=1) / (2 * 0.75**2 * len(row)))
+    strength = np.abs(Ridge().fit(shared, output, kernel).coef_)
     kept = np.argsort(-strength, kind="stable")[:REASONS]
-    line = Ridge().fit(shared[:, kept], output, closeness)
-    reasons = (Reason(model.space.names[at], traits[at][0], float(w)) for at, w in zip(kept, line.coef_, strict=True))
-    ranked = sorted(reasons, key=lambda reason: -abs(reason.weight))
-    return tuple(ranked), float(line.score(shared[:, kept], output, closeness))
+    line = Ridge().fit(shared[:, kept], output, kernel)
+    reasons = (Reason(model.space.names[at], conditions[at], float(w)) for at, w in zip(kept, line.coef_, strict=True))
+    return _strongest_first(reasons), float(line.score(shared[:, kept], output, kernel))
 
 
-def _trait(feature: Feature, value: float, typical: np.ndarray, nearby: np.ndarray) -> tuple[str, np.ndarray]:
+def _condition(feature: Feature, value: float, background: np.ndarray, nearby: np.ndarray) -> tuple[str, np.ndarray]:
     """The case's category or quartile in words, and which nearby rows share it."""
-    known = typical[~np.isnan(typical)]
+    known = background[~np.isnan(background)]
     if feature.categories is not None or np.isnan(value) or len(np.unique(known)) <= 4:
         return f"= {feature.text(value)}", ~differs(nearby, np.array(value))
     edges = np.unique(np.quantile(known, (0.25, 0.5, 0.75), method="lower"))

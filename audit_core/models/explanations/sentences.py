@@ -29,10 +29,7 @@ def _sides(reasons: "list[Reason]") -> list[str]:
     lines = []
     for title, sign in (("Against the person:", -1), ("In their favour:", 1)):
         if side := [reason for reason in reasons if sign * reason.weight > 0]:
-            lines += [
-                title,
-                *(f"{reason.weight:+.2f} {reason.feature} {reason.condition}" for reason in side),
-            ]
+            lines += [title, *(f"{reason.weight:+.2f} {reason.feature} {reason.condition}" for reason in side)]
     return lines
 
 

@@ -11,7 +11,7 @@ from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
 from ...progress import checkpoint
-from ..deciders import ByLot, ask, has_margin
+from ..deciders import RandomisedClassifier, ask, has_margin
 from ..model import Model
 from ..training.encoding import Encoder, dense, owners
 
@@ -40,8 +40,8 @@ class Contributions(NamedTuple):
 class Shapley:
     def __init__(self, model: Model, helps: bool) -> None:
         self.model, self.helps = model, helps
-        self.typical = model.rows[model.split.training[:1000]]
-        self.is_margin = has_margin(model.classifier) or isinstance(model.classifier, ByLot)
+        self.background = model.rows[model.split.training[:1000]]
+        self.is_margin = has_margin(model.classifier) or isinstance(model.classifier, RandomisedClassifier)
 
     @property
     def unit(self) -> str:
@@ -75,7 +75,7 @@ class Shapley:
             parts.append(explainer.shap_values(encoded[start : start + size], **options))
         values, base = np.concatenate(parts), np.atleast_1d(explainer.expected_value)
         favourable = np.array([(each in self.model.named) == self.helps for each in classifier.classes_])
-        weights = favourable * 1.0 if values.ndim == 3 else np.array([1.0 if favourable[1] else -1.0])
+        weights = favourable.astype(float) if values.ndim == 3 else np.array([1.0 if favourable[1] else -1.0])
         summed = (np.atleast_3d(values) @ weights) @ (owner[:, None] == np.arange(rows.shape[1]))
         found = Contributions(float(base @ weights), summed, exact=True)
         # This also catches a pipeline whose columns mix in a way that the trial rows did not show.
@@ -98,7 +98,7 @@ class Shapley:
             return None
         if isinstance(classifier, _TREES):
             return shap.TreeExplainer(classifier), owner
-        average = dense(encode(self.typical)).mean(axis=0, keepdims=True)
+        average = dense(encode(self.background)).mean(axis=0, keepdims=True)
         return shap.LinearExplainer(classifier, average), owner
 
     def _trial_rows(self) -> np.ndarray:
@@ -110,7 +110,7 @@ class Shapley:
         return self.model.rows[np.unique(np.concatenate(picks))]
 
     def _sampled(self, rows: np.ndarray) -> Contributions:
-        explainer = shap.KernelExplainer(self.output, self.typical[:BACKGROUND])
+        explainer = shap.KernelExplainer(self.output, self.background[:BACKGROUND])
         coalitions = max(COALITIONS, 10 * rows.shape[1])
         found: list[np.ndarray] = []
         # shap draws from NumPy's global generator. Seeding it per row makes a case independent of the rest.

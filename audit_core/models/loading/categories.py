@@ -44,7 +44,7 @@ def known_categories(step: Any, columns: list[str]) -> Iterator[tuple[str, list[
         yield from ((column, []) for column, text in zip(columns, step.takes_text, strict=True) if text)
 
 
-def as_text(column: pd.Series) -> pd.Series:
+def as_categories(column: pd.Series) -> pd.Series:
     """Numbers that the model takes as codes are categories: nothing lies between two of them."""
     if isinstance(column.dtype, pd.CategoricalDtype):
         return column
@@ -57,7 +57,7 @@ def as_trained(space: Space, names: list[str], known: dict[str, list[Any]]) -> C
     for feature, name in zip(space.features, names, strict=True):
         values = feature.categories or ()
         if known.get(name):
-            spellings[name] = {value: _theirs(value, known[name]) for value in values}
+            spellings[name] = {value: _trained_spelling(value, known[name]) for value in values}
         elif values and name not in known and all(fold(value) in _TRUTHS for value in values):
             spellings[name] = {value: _TRUTHS[fold(value)] for value in values}
 
@@ -71,7 +71,7 @@ def as_trained(space: Space, names: list[str], known: dict[str, list[Any]]) -> C
     return frame
 
 
-def _theirs(value: str, seen: list[Any]) -> Any:
+def _trained_spelling(value: str, seen: list[Any]) -> Any:
     if value in seen:
         return value
     for candidate in seen:

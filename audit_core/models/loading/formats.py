@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import joblib
 import numpy as np
 import sklearn
 from sklearn.exceptions import InconsistentVersionWarning
@@ -17,6 +18,7 @@ from sklearn.tree._tree import Tree
 from ...errors import InputError
 from ..deciders import Mixture, Thresholds
 from ..requested import INSTEAD, brief, format_of, require_harmless
+from .onnx import OnnxClassifier
 
 # Plain data, beyond what skops trusts by itself. It leaves trees out because their indices go unchecked.
 _HARMLESS = {
@@ -53,7 +55,9 @@ def restore(path: Path, content: bytes, trust_model: bool) -> Any:
     if not trust_model:
         require_harmless([path])
     with _reading(path, content):
-        return _READERS[format_of(path)](path, content, trust_model)
+        if format_of(path) == "skops":
+            return _read_skops(path, content, trust_model)
+        return OnnxClassifier(content) if format_of(path) == "ONNX" else joblib.load(io.BytesIO(content))
 
 
 def unknown_types(path: Path, content: bytes) -> list[str]:
@@ -98,36 +102,18 @@ def _read_skops(path: Path, content: bytes, trust_model: bool) -> Any:
 
     model = skops.io.loads(content, trusted=[*_HARMLESS, *(unknown_types(path, content) if trust_model else ())])
     parts = list(parts_of(model))
-    widths = {id(p.tree_): p.n_features_in_ for p in parts if isinstance(p, BaseDecisionTree) and _fitted(p)}
-    if not all(_sound(part, widths.get(id(part), 0)) for part in parts if isinstance(part, Tree)):
+    fitted = (part for part in parts if isinstance(part, BaseDecisionTree) and hasattr(part, "tree_"))
+    widths = {id(part.tree_): part.n_features_in_ for part in fitted}
+    if not all(_in_bounds(part, widths.get(id(part), 0)) for part in parts if isinstance(part, Tree)):
         raise InputError(f"{path} holds a damaged decision tree.", remedy="Ask for the file again.")
     return model
 
 
-def _fitted(tree: BaseDecisionTree) -> bool:
-    return hasattr(tree, "tree_")
-
-
-def _sound(tree: Tree, width: int) -> bool:
+def _in_bounds(tree: Tree, width: int) -> bool:
     """Whether every path stays inside the tree and inside the row."""
     if not 0 < tree.node_count <= tree.capacity:
         return False
-    forks = np.flatnonzero(tree.children_left != -1)
-    children, features = np.stack([tree.children_left, tree.children_right])[:, forks], tree.feature[forks]
-    inside = (forks < children) & (children < tree.node_count) & (features >= 0) & (features < width)
+    splits = np.flatnonzero(tree.children_left != -1)
+    children, features = np.stack([tree.children_left, tree.children_right])[:, splits], tree.feature[splits]
+    inside = (splits < children) & (children < tree.node_count) & (features >= 0) & (features < width)
     return bool(inside.all())
-
-
-def _read_pickle(path: Path, content: bytes, trust_model: bool) -> Any:
-    import joblib
-
-    return joblib.load(io.BytesIO(content))
-
-
-def _read_onnx(path: Path, content: bytes, trust_model: bool) -> Any:
-    from .onnx import OnnxClassifier
-
-    return OnnxClassifier(content)
-
-
-_READERS = {"skops": _read_skops, "ONNX": _read_onnx, "pickle": _read_pickle}

@@ -23,7 +23,7 @@ from ..requested import INSTEAD, blaming
 from ..space import Space
 from ..training.encoding import Encode
 from ..training.train import can_split, feature_names, split
-from .categories import as_text, as_trained, branches, known_categories, unknown_values
+from .categories import as_categories, as_trained, branches, known_categories, unknown_values
 from .formats import restore
 from .onnx import OnnxClassifier
 
@@ -54,7 +54,7 @@ class ModelFile:
         return cls(path, len(content), hashlib.sha256(content).hexdigest(), steps, classifier)
 
     @property
-    def front(self) -> Any:
+    def first_step(self) -> Any:
         """The part that is handed the columns."""
         if self.steps:
             return self.steps[0][1]
@@ -66,11 +66,11 @@ class ModelFile:
         """The model's columns in its own order, or None if it knows them only by position."""
         if isinstance(self.classifier, OnnxClassifier):
             return self.classifier.columns_among(available)
-        if not hasattr(self.front, "feature_names_in_"):
+        if not hasattr(self.first_step, "feature_names_in_"):
             return None
-        names = list(self.front.feature_names_in_)
-        if isinstance(self.front, ColumnTransformer):  # It also lists the columns that it drops.
-            used = {name for part, chosen in branches(self.front, names) if part != "drop" for name in chosen}
+        names = list(self.first_step.feature_names_in_)
+        if isinstance(self.first_step, ColumnTransformer):  # It also lists the columns that it drops.
+            used = {name for part, chosen in branches(self.first_step, names) if part != "drop" for name in chosen}
             return [name for name in names if name in used]
         return names
 
@@ -91,7 +91,7 @@ def load(file: ModelFile, sample: Sample, names: list[str] | None, settings: Set
     if not names:
         notes.append(_by_position(file, list(frame)))
     names = names or list(frame)
-    known = dict(known_categories(file.front, names))
+    known = dict(known_categories(file.first_step, names))
     space, rows, encode = _adapted(file, frame, names, known)
 
     def read(other: pd.DataFrame) -> Any:
@@ -124,7 +124,7 @@ def _adapted(
     file: ModelFile, frame: pd.DataFrame, names: list[str], known: dict[str, list[Any]]
 ) -> tuple[Space, np.ndarray, Encode]:
     coded = [ours for ours, theirs in zip(frame, names, strict=True) if theirs in known]
-    frame = frame.apply(lambda column: as_text(column) if column.name in coded else column)
+    frame = frame.apply(lambda column: as_categories(column) if column.name in coded else column)
     space = Space.of(frame)
     spelled = as_trained(space, names, known)
 
@@ -151,7 +151,7 @@ def _split(sample: Sample, seed: int) -> Split:
 
 
 def _by_position(file: ModelFile, columns: list[str]) -> Finding:
-    name, wanted = file.path.name, getattr(file.front, "n_features_in_", len(columns))
+    name, wanted = file.path.name, getattr(file.first_step, "n_features_in_", len(columns))
     if isinstance(wanted, int) and wanted != len(columns):
         raise InputError(
             f"{name} takes {wanted} unnamed columns, and the data has {len(columns)}: {listed(columns, 12)}.",

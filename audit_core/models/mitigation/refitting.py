@@ -14,7 +14,7 @@ from sklearn.utils.validation import has_fit_parameter
 
 from ...errors import InputError
 from ...progress import checkpoint
-from ..deciders import ByLot, Mixture
+from ..deciders import Mixture, RandomisedClassifier
 from ..model import Model
 from ..training.fitting import fit
 from ..training.train import FEWEST_OF_EACH
@@ -36,7 +36,7 @@ def require_mitigable(model: Model) -> None:
             f"Mitigating {model.name} needs a label with at least {FEWEST_OF_EACH} rows of each value.",
             remedy="Name it with --label, or leave mitigation out.",
         )
-    refittable = isinstance(model.classifier, BaseEstimator) and not isinstance(model.classifier, ByLot)
+    refittable = isinstance(model.classifier, BaseEstimator) and not isinstance(model.classifier, RandomisedClassifier)
     if not (refittable and has_fit_parameter(model.classifier, "sample_weight")):
         raise InputError(
             f"{model.name} cannot be mitigated, because it cannot be refitted with sample weights.",
@@ -56,19 +56,19 @@ def _mitigated(model: Model, attribute: str, variant: str) -> Model:
         best = best_thresholds(model, attribute)
         return replace(best, seconds=(model.seconds or 0) + time.thread_time() - started)
     label, groups = model.label[training].astype(int), pd.factorize(model.groups(attribute)[training], sort=True)[0]
-    refits = Refits(model.classifier, model.encode(model.rows[training]), model.seed)
+    cache = FitCache(model.classifier, model.encode(model.rows[training]), model.seed)
     if variant == REWEIGHING:
-        classifier = refits.fitted(label, reweigh(label, groups))[0]
+        classifier, _ = cache.fitted(label, reweigh(label, groups))
     else:
-        if refits.smooth and not model.loaded:  # A reduction starts with equal weights, as training did.
-            refits.keep(label, np.ones(len(label)), model.classifier)
+        if cache.convex and not model.loaded:  # A reduction starts with equal weights, as training did.
+            cache.keep(label, np.ones(len(label)), model.classifier)
         # Fairlearn gets row numbers in place of rows, so that it never checks, copies or encodes them.
-        reduction = reductions.ExponentiatedGradient(Refit(refits), _remembering(MOMENTS[variant]))
+        reduction = reductions.ExponentiatedGradient(CachedEstimator(cache), MOMENTS[variant]())
         reduction.fit(np.arange(len(training))[:, None], label, sensitive_features=groups)
         classifier = Mixture.of(reduction)
         classifier.members = [getattr(member, "classifier", member) for member in classifier.members]
     seconds = time.thread_time() - started
-    return replace(model, classifier=classifier, named=(1,), seconds=seconds, fits=len(refits.done), notes=())
+    return replace(model, classifier=classifier, named=(1,), seconds=seconds, fits=len(cache.fits), notes=())
 
 
 def reweigh(label: np.ndarray, groups: np.ndarray) -> np.ndarray:
@@ -80,66 +80,43 @@ def reweigh(label: np.ndarray, groups: np.ndarray) -> np.ndarray:
     return (by_label * by_group / (by_both * len(cells))).to_numpy()
 
 
-def _remembering(kind: Any) -> Any:
-    """The moment, working each answer out once. Its pandas arithmetic takes as long as a linear model's fits."""
-
-    class Remembering(kind):
-        def __init__(self) -> None:
-            super().__init__()
-            self.projections: dict[bytes, pd.Series] = {}
-            self.violations: dict[bytes, pd.Series] = {}
-
-        def project_lambda(self, multipliers: pd.Series) -> pd.Series:
-            if (key := multipliers.to_numpy().tobytes()) not in self.projections:
-                self.projections[key] = super().project_lambda(multipliers)
-            return self.projections[key]
-
-        def gamma(self, predictor: Any) -> pd.Series:
-            if (key := np.packbits(predictor(self.X)).tobytes()) not in self.violations:
-                self.violations[key] = super().gamma(predictor)
-            return self.violations[key]
-
-    return Remembering()
-
-
-class Refits:
+class FitCache:
     """Fits of one classifier to the training rows. The reduction asks for many of them more than once."""
 
     def __init__(self, classifier: Any, encoded: Any, seed: int) -> None:
-        self.blank, self.encoded = clone(classifier), encoded
-        for name in self.blank.get_params():
-            if name.endswith(("random_state", "n_jobs", "verbose")):
-                values = {"random_state": seed, "n_jobs": None, "verbose": 0}
-                self.blank.set_params(**{name: values[name.rpartition("__")[2]]})
+        self.unfitted, self.encoded = clone(classifier), encoded
+        for parameter, value in {"random_state": seed, "n_jobs": None, "verbose": 0}.items():
+            names = [name for name in self.unfitted.get_params() if name.rpartition("__")[2] == parameter]
+            self.unfitted.set_params(**dict.fromkeys(names, value))
         # Weights often differ only by rounding. That can break a tree's ties, but it does not move a convex fit.
-        self.smooth = type(classifier) is LogisticRegression
-        self.done: dict[bytes, tuple[Any, np.ndarray]] = {}
+        self.convex = type(classifier) is LogisticRegression
+        self.fits: dict[bytes, tuple[Any, np.ndarray]] = {}
 
     def _key(self, label: np.ndarray, weights: np.ndarray) -> bytes:
-        return hashlib.sha256(label.tobytes() + (weights.round(10) if self.smooth else weights).tobytes()).digest()
+        return hashlib.sha256(label.tobytes() + (weights.round(10) if self.convex else weights).tobytes()).digest()
 
     def keep(self, label: np.ndarray, weights: np.ndarray, classifier: Any) -> None:
-        self.done[self._key(label, weights)] = classifier, classifier.predict(self.encoded).astype(np.int8)
+        self.fits[self._key(label, weights)] = classifier, classifier.predict(self.encoded).astype(np.int8)
 
     def fitted(self, label: np.ndarray, weights: np.ndarray) -> tuple[Any, np.ndarray]:
         """The fitted classifier and its decisions on the training rows."""
-        if (key := self._key(label, weights)) not in self.done:
-            self.keep(label, weights, fit(clone(self.blank), self.encoded, label, sample_weight=weights))
-        checkpoint(1 - 0.97 ** len(self.done))  # How many fits it will take is not known beforehand.
-        return self.done[key]
+        if (key := self._key(label, weights)) not in self.fits:
+            self.keep(label, weights, fit(clone(self.unfitted), self.encoded, label, sample_weight=weights))
+        checkpoint(1 - 0.97 ** len(self.fits))  # How many fits it will take is not known beforehand.
+        return self.fits[key]
 
 
-class Refit:
+class CachedEstimator:
     """What the reduction fits in place of the classifier."""
 
-    def __init__(self, refits: Refits) -> None:
-        self.refits = refits
+    def __init__(self, cache: FitCache) -> None:
+        self.cache = cache
 
-    def __sklearn_clone__(self) -> "Refit":
-        return Refit(self.refits)
+    def __sklearn_clone__(self) -> "CachedEstimator":
+        return CachedEstimator(self.cache)
 
-    def fit(self, _: Any, label: pd.Series, sample_weight: pd.Series) -> "Refit":
-        self.classifier, self.decisions = self.refits.fitted(label.to_numpy(), sample_weight.to_numpy())
+    def fit(self, _: Any, label: pd.Series, sample_weight: pd.Series) -> "CachedEstimator":
+        self.classifier, self.decisions = self.cache.fitted(label.to_numpy(), sample_weight.to_numpy())
         return self
 
     def predict(self, _: Any) -> np.ndarray:

@@ -41,17 +41,17 @@ class Encoder:
         self.numbers = fitted.named_transformers_["numbers"]
         self.is_number = space.is_number
         self.positions = np.flatnonzero(~self.is_number)
-        self.first = fitted.output_indices_["numbers"].stop
+        self.numbers_end = fitted.output_indices_["numbers"].stop
         self.width = max(part.stop for part in fitted.output_indices_.values())
-        self.hot = self._hot_columns(fitted, space) if len(self.positions) else []
+        self.indicators = self._indicator_tables(fitted, space) if len(self.positions) else []
 
-    def _hot_columns(self, fitted: Any, space: Space) -> list[np.ndarray]:
+    def _indicator_tables(self, fitted: Any, space: Space) -> list[np.ndarray]:
         """Per category column, the indicator that each value sets, or -1. The blank comes last."""
         sizes = [len(space.features[position].categories or ()) for position in self.positions]
         probes = np.full((max(sizes) + 1, len(self.is_number)), np.nan)
         for position, size in zip(self.positions, sizes, strict=True):
             probes[:size, position] = np.arange(size)
-        encoded, start, tables = fitted.transform(space.frame(probes)), self.first, []
+        encoded, start, tables = fitted.transform(space.frame(probes)), self.numbers_end, []
         for size, seen in zip(sizes, fitted.named_transformers_["categories"].categories_, strict=True):
             block = encoded[: size + 1, start : start + min(len(seen), MOST_CATEGORIES)]
             tables.append(np.where(block.any(axis=1), start + block.argmax(axis=1), -1))
@@ -62,18 +62,18 @@ class Encoder:
     def owners(self) -> np.ndarray:
         """What `owners` would find by trying."""
         found, numbers = np.full(self.width, -1), np.flatnonzero(self.is_number)
-        if self.first:
-            found[: self.first] = [*numbers, *numbers[self.numbers[0].indicator_.features_]]
-        for position, table in zip(self.positions, self.hot, strict=True):
+        if self.numbers_end:
+            found[: self.numbers_end] = [*numbers, *numbers[self.numbers[0].indicator_.features_]]
+        for position, table in zip(self.positions, self.indicators, strict=True):
             found[table[table >= 0]] = position
         return found
 
     def __call__(self, rows: np.ndarray) -> np.ndarray:
         encoded = np.zeros((len(rows), self.width))
-        if self.first:
+        if self.numbers_end:
             numbers = pd.DataFrame(rows[:, self.is_number], columns=self.numbers.feature_names_in_)
-            encoded[:, : self.first] = self.numbers.transform(numbers)
-        for position, table in zip(self.positions, self.hot, strict=True):
+            encoded[:, : self.numbers_end] = self.numbers.transform(numbers)
+        for position, table in zip(self.positions, self.indicators, strict=True):
             hot = table[codes_of(rows[:, position])]
             known = np.flatnonzero(hot >= 0)
             encoded[known, hot[known]] = 1.0

@@ -1,16 +1,15 @@
 """Fitting on several threads, so that each result still depends on its own seed alone."""
 
 import threading
-from contextlib import ExitStack
+from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 
 from ...progress import checkpoint
 
-GENERATOR = threading.Lock()
+LIBLINEAR_LOCK = threading.Lock()
 """liblinear and libsvm keep one random generator per process, which each of their fits seeds anew."""
 
 
@@ -25,27 +24,7 @@ def takes_turns(classifier: Any) -> bool:
 
 
 def fit(classifier: Any, encoded: Any, label: np.ndarray, **weights: Any) -> Any:
-    checkpoint()
-    with ExitStack() as held:
-        if takes_turns(classifier) and type(classifier) is LogisticRegression:
-            held.callback(setattr, classifier, "random_state", classifier.random_state)
-            classifier.random_state = _WaitingSeed(classifier.random_state, held)
-        elif takes_turns(classifier):
-            held.enter_context(GENERATOR)
+    with LIBLINEAR_LOCK if takes_turns(classifier) else nullcontext():
+        checkpoint()
         classifier.fit(encoded, label, **weights)
     return classifier
-
-
-class _WaitingSeed(np.random.RandomState):
-    """Waits for its turn only when the solver's seed is drawn, so the checks of the input need not wait."""
-
-    def __init__(self, seed: int, held: ExitStack) -> None:
-        super().__init__(seed)
-        self.held: ExitStack | None = held
-
-    def randint(self, *limits: Any, **options: Any) -> Any:
-        if self.held:
-            self.held.enter_context(GENERATOR)
-            self.held = None
-            checkpoint()
-        return super().randint(*limits, **options)

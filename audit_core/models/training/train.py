@@ -1,9 +1,7 @@
 """The seeded 70/15/15 split, and training one of the five kinds on it."""
 
 import time
-from collections.abc import Iterator
 from contextlib import nullcontext
-from typing import Any
 
 import numpy as np
 from sklearn.metrics import log_loss
@@ -17,7 +15,7 @@ from ..model import Model, Split
 from ..space import Space
 from . import kinds
 from .encoding import Encoder
-from .fitting import GENERATOR, fit
+from .fitting import LIBLINEAR_LOCK, fit
 
 FEWEST_OF_EACH = 10
 MOST_FEATURES, MOST_ENCODED, MOST_CELLS = 500, 2000, 20_000_000
@@ -69,25 +67,29 @@ def feature_names(sample: Sample) -> list[str]:
 
 def train(kind: str, sample: Sample, settings: Settings) -> Model:
     assert sample.label is not None
-    frame = sample.features[feature_names(sample)]
-    space, parts = Space.of(frame), split(sample.label, settings.seed)
+    frame, seed = sample.features[feature_names(sample)], settings.seed
+    space, parts = Space.of(frame), split(sample.label, seed)
     rows, known = space.matrix(frame), frame.iloc[parts.training]
     label = sample.label[parts.training].astype(int)
 
     started = time.thread_time()
-    pipeline = kinds.pipeline(kind, known, settings.seed, settings.tree_depth)
+    pipeline = kinds.pipeline(kind, known, seed, settings.tree_depth)
     encoded = pipeline[:-1].fit_transform(known)
     encoder, kernel = Encoder(pipeline[0], space), pipeline.named_steps.get("kernel")
     encode = (lambda some: kernel.transform(encoder(some))) if kernel else encoder
 
     if kind == "logistic":
-        checking, truth = encode(rows[parts.validation]), sample.label[parts.validation]
-        tried = {name: fit(each, encoded, label) for name, each in _logistic_choices(settings.seed)}
-        choice = min(tried, key=lambda name: log_loss(truth, tried[name].predict_proba(checking)))
+        validation, truth = encode(rows[parts.validation]), sample.label[parts.validation]
+        tried = {
+            f"{penalty} penalty with C = {1 / strength:g}": fit(kinds.logistic(seed, penalty, strength), encoded, label)
+            for penalty in ("L2", "L1")
+            for strength in STRENGTHS
+        }
+        choice = min(tried, key=lambda name: log_loss(truth, tried[name].predict_proba(validation)))
         classifier, about = tried[choice], f"logistic regression, {choice} (lowest validation log loss)"
     else:
         # Our SVM draws nothing, but it would reseed the generator under a logistic model that trains beside it.
-        with GENERATOR if kind == "svm" else nullcontext():
+        with LIBLINEAR_LOCK if kind == "svm" else nullcontext():
             classifier, about = fit(pipeline[-1], encoded, label), kinds.describe(kind, settings.tree_depth)
     return Model(
         name=kind,
@@ -99,13 +101,7 @@ def train(kind: str, sample: Sample, settings: Settings) -> Model:
         encode=encode,
         read=pipeline[:-1].transform,
         classifier=classifier,
-        seed=settings.seed,
+        seed=seed,
         seconds=time.thread_time() - started,
         notes=(Fact(f"model:{kind}", about),),
     )
-
-
-def _logistic_choices(seed: int) -> Iterator[tuple[str, Any]]:
-    for penalty in ("L2", "L1"):
-        for strength in STRENGTHS:
-            yield f"{penalty} penalty with C = {1 / strength:g}", kinds.logistic(seed, penalty, strength)
