@@ -1,9 +1,11 @@
 """Reading small text files and writing private ones."""
 
 import codecs
+import csv
 import os
 import re
-from collections.abc import Iterator
+import threading
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -14,6 +16,7 @@ MAX_YAML_BYTES = 1_000_000
 _BLOCK = 1 << 16
 _UTF8_LETTER = re.compile(rb"\xc3[\x80-\xbf]|\xe2\x80[\x80-\xbf]")
 _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_FIELD_LIMIT = threading.Lock()
 
 
 @contextmanager
@@ -78,6 +81,26 @@ def read_text(path: str | Path, limit: int) -> str:
     if len(content) > limit:
         raise InputError(f"{path} is larger than the limit of {limit:,} bytes.", "Check that it is the right file.")
     return decode(content, path)
+
+
+class CsvRows:
+    """`csv.reader`, for cells of up to `longest` characters. `line` is where the latest row starts."""
+
+    def __init__(self, lines: Iterable[str], longest: int = 2**31 - 1, **dialect: Any) -> None:
+        self.reader, self.longest, self.line = csv.reader(lines, **dialect), longest, 0
+
+    def __iter__(self) -> "CsvRows":
+        return self
+
+    def __next__(self) -> list[str]:
+        self.line = self.reader.line_num + 1
+        # The csv module has one limit for the whole process, so ours holds only while a row is read.
+        with _FIELD_LIMIT:
+            usual = csv.field_size_limit(self.longest)
+            try:
+                return next(self.reader)
+            finally:
+                csv.field_size_limit(usual)
 
 
 def read_yaml(path: str | Path) -> Any:

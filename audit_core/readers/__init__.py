@@ -12,11 +12,12 @@ from ..secrets import is_address
 from ..settings import Settings
 from .conventions import NoHeader
 from .fingerprint import Fingerprint
+from .signatures import is_sqlite
 
 if TYPE_CHECKING:
     from .table import SourceTable
 
-__all__ = ["NoHeader", "open_table", "reading"]
+__all__ = ["NoHeader", "is_sqlite", "open_table", "reading"]
 
 
 def open_table(settings: Settings, frame: Any = None) -> "SourceTable":
@@ -32,7 +33,7 @@ def open_table(settings: Settings, frame: Any = None) -> "SourceTable":
     workspace = Workspace()
     try:
         if frame is None and any(map(is_address, settings.data)):
-            from .engines.remote import open_remote
+            from .engines import open_remote
 
             return open_remote(workspace, settings)
         if settings.table or settings.query:

@@ -163,7 +163,8 @@ def footer_rows(tail: Sequence[Record], head: Sequence[Record]) -> int:
         is_a_value = any(text in record and filled(record) > 1 for record in head)
         if position and not filled(tail[position - 1]) and not is_a_value:
             notes = number
-    return notes + (len(rows) > notes and _is_total(tail[rows[-1 - notes]], head))
+    has_total = len(rows) > notes and _is_total(tail[rows[-1 - notes]], head)
+    return notes + 1 if has_total else notes
 
 
 def _is_total(last: Record, others: Sequence[Record]) -> bool:

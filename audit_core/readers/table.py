@@ -55,6 +55,10 @@ class SourceTable(ABC):
     def store(self, sql: str, names: Sequence[str]) -> str:
         """Run a query in the engine, keep its rows as text in the workspace, and return that table's name."""
 
+    @abstractmethod
+    def count(self, columns: Sequence[str]) -> str:
+        """As `cells`, but always counted afresh."""
+
     def quoted(self, column: str) -> str:
         """A column of `relation`."""
         return self.local(column)
@@ -105,29 +109,28 @@ class SourceTable(ABC):
         """The last pass's table, if it has these columns."""
         return self._counted[1] if self._counted and self._counted[0].issuperset(columns) else ""
 
-    def count(self, columns: Sequence[str], relation: str = "") -> str:
+    def _count(self, columns: Sequence[str], relation: str, limit: str = "") -> str:
         keys = ", ".join(map(self.quoted, columns))
-        sql = f"SELECT {keys}, COUNT(*) AS n FROM {relation or self.relation()} GROUP BY {keys}"
+        sql = f"SELECT {keys}, COUNT(*) AS n FROM {relation} GROUP BY {keys} {limit}"
         return self.store(sql, [*map(self.local, columns), "n"])
 
     def pick(self, columns: Sequence[str], limit: int, seed: int) -> str:
         """A workspace table of up to `limit` rows drawn at random, each with its position in `r`."""
-        numbered = ", ".join(f"{self.quoted(column)} AS {self.local(column)}" for column in columns)
-        rows = f"SELECT {numbered}, {self.position()} AS r FROM {self.relation()}"
-        sql = f"SELECT * FROM ({rows}) numbered ORDER BY {self.shuffled('r', seed)}, r LIMIT {int(limit)}"
-        return self.store(sql, [*map(self.local, columns), "r"])
+        wanted = ", ".join(f"{self.quoted(column)} AS {self.local(column)}" for column in columns)
+        with self.workspace.lock:
+            position, relation = self.numbered(columns)
+            rows = f"SELECT {wanted}, {position} AS r FROM {relation}"
+            sql = f"SELECT * FROM ({rows}) numbered ORDER BY {self.shuffled('r', seed)}, r LIMIT {int(limit)}"
+            return self.store(sql, [*map(self.local, columns), "r"])
 
-    def position(self) -> str:
-        return "ROW_NUMBER() OVER ()"
-
-    def top(self, limit: int, offset: int = 0) -> str:
-        """A workspace table of consecutive rows."""
-        every = ", ".join(map(self.quoted, self.columns))
-        sql = f"SELECT {every} FROM {self.relation()} LIMIT {int(limit)} OFFSET {int(offset)}"
-        return self.store(sql, [f"c{position}" for position in range(len(self.columns))])
+    def numbered(self, columns: Sequence[str]) -> tuple[str, str]:
+        """The SQL for a row's position from 1, and the relation in which it holds."""
+        return "ROW_NUMBER() OVER ()", self.relation()
 
     def preview(self, offset: int = 0, limit: int = 50) -> list[tuple[str | None, ...]]:
-        page = self.top(limit, offset)
+        every = ", ".join(map(self.quoted, self.columns))
+        sql = f"SELECT {every} FROM {self.relation()} LIMIT {int(limit)} OFFSET {int(offset)}"
+        page = self.store(sql, [f"c{position}" for position in range(len(self.columns))])
         rows = self.workspace.rows(f"SELECT * FROM {page}")
         self.workspace.rows(f"DROP TABLE {page}")
         return rows
@@ -142,6 +145,7 @@ class SourceTable(ABC):
         self.close()
 
 
-def as_text(names: Sequence[str]) -> str:
-    """The SELECT list that stores columns: `n` and `r` as whole numbers, and all else as text."""
-    return ", ".join(f"{name}::{'BIGINT' if name in ('n', 'r') else 'VARCHAR'} AS {name}" for name in names)
+def copy_as_text(table: str, names: Sequence[str], source: str) -> str:
+    """The SQL that stores columns in the workspace: `n` and `r` as whole numbers, and all else as text."""
+    columns = ", ".join(f"{name}::{'BIGINT' if name in ('n', 'r') else 'VARCHAR'} AS {name}" for name in names)
+    return f"CREATE TABLE {table} AS SELECT {columns} FROM {source}"

@@ -6,12 +6,12 @@ import threading
 from collections.abc import Callable, Sequence
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import duckdb
 
 from ..errors import InputError
-from ..progress import interruptible
+from ..progress import interruptible, stoppable
 
 
 def literal(text: str) -> str:
@@ -54,6 +54,13 @@ class Workspace:
         path = self.path()
         path.touch(mode=0o600)
         return path
+
+    def utf8_copy(self, text: IO[str]) -> Path:
+        """The rest of an open file, in the one encoding that DuckDB reads."""
+        copy = self.new_file()
+        with copy.open("w", encoding="utf-8", newline="") as out:
+            out.writelines(stoppable(iter(lambda: text.read(1 << 20), "")))
+        return copy
 
     def alias(self, path: Path) -> str:
         """A plain name for a file, as SQL. DuckDB would take `*` or brackets in the real one for a pattern."""

@@ -1,7 +1,6 @@
 """Three ways to turn articles into vectors. An encoder takes texts and returns one row for each."""
 
 import json
-import os
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -90,7 +89,6 @@ def _download(name: str) -> Path:
 
 
 def _load_onnx(folder: Path) -> Encoder:
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     runtime, tokenizers = import_extra("onnxruntime", "onnx"), import_extra("tokenizers", "onnx")
     model = next((folder / name for name in MODEL_FILES if (folder / name).is_file()), None)
     remedy = "The folder needs tokenizer.json and model.onnx or onnx/model.onnx, from a sentence encoder."

@@ -1,6 +1,11 @@
 """Every other way in: frames, Parquet, workbooks, statistics files, folders, pipes and joins."""
 
 import hashlib
+import os
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
 
 import duckdb
 import numpy as np
@@ -12,7 +17,7 @@ import pytest
 from audit_core import InputError, Settings, audit
 from audit_core.counting.profile import profile, values
 from audit_core.counting.sample import sample
-from audit_core.readers import open_table
+from audit_core.readers import is_sqlite, open_table
 from audit_core.runner import run
 from support import printed
 
@@ -178,3 +183,18 @@ def test_an_open_order_of_day_and_month_is_asked_for():
     with pytest.raises(InputError, match="--date-order"):
         audit(frame, **options)
     assert "2024-04" in {figure.item for figure in audit(frame, date_order="dmy", **options).select("periods")}
+
+
+def test_a_sqlite_file_is_known_by_its_content(tmp_path, saved):
+    with closing(sqlite3.connect(path := tmp_path / "loans.csv")) as database:
+        database.execute("CREATE TABLE loans (sex)")
+    os.mkfifo(tmp_path / "pipe")
+    assert is_sqlite(str(path))
+    assert not any(map(is_sqlite, (saved("sex\nF\n", "a.db"), tmp_path, tmp_path / "pipe", tmp_path / "gone", "\0")))
+    with pytest.raises(InputError, match="is a SQLite database"):
+        audit(path, protected="sex")
+
+
+def test_asking_about_sqlite_does_not_load_duckdb():
+    script = "import sys; from audit_core.readers import is_sqlite; is_sqlite('a'); print('duckdb' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "False\n"

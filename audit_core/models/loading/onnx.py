@@ -1,6 +1,5 @@
 """An ONNX model behind scikit-learn's interface."""
 
-import os
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -18,7 +17,6 @@ class OnnxClassifier:
     """Takes one named input per column, or one matrix of all of them."""
 
     def __init__(self, content: bytes) -> None:
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Read when the runtime is first imported.
         runtime = import_extra("onnxruntime", "onnx")
         options = runtime.SessionOptions()
         options.intra_op_num_threads, options.log_severity_level = 1, 4

@@ -1,1 +1,27 @@
 """Databases and Spark, where the rows stay."""
+
+from ...errors import InputError, import_extra
+from ...secrets import is_spark
+from ...settings import Settings
+from ..table import SourceTable
+from ..workspace import Workspace
+
+_FILE_OPTIONS = ("columns", "delimiter", "encoding", "header_row", "sheet", "join", "key")
+
+
+def open_remote(workspace: Workspace, settings: Settings) -> SourceTable:
+    if len(settings.data) > 1:
+        raise InputError("An address cannot be read together with other data.", "Give it alone, with --table.")
+    if settings.table and settings.query:
+        raise InputError("Both --table and --query say which rows to read.", remedy="Keep one of them.")
+    if given := [name.replace("_", "-") for name in _FILE_OPTIONS if getattr(settings, name)]:
+        raise InputError(f"--{given[0]} is for files.", remedy="Leave it out; --query can rename and join.")
+    if is_spark(settings.data[0]):
+        import_extra("pyspark", "spark")
+        from .spark import open_spark
+
+        return open_spark(workspace, settings)
+    import_extra("sqlalchemy", "sql")
+    from .database import open_database
+
+    return open_database(workspace, settings)

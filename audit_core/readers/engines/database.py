@@ -2,8 +2,8 @@
 
 import json
 import sqlite3
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from datetime import UTC, datetime, time
 from decimal import Decimal
 from pathlib import Path
@@ -18,7 +18,6 @@ from ...progress import stoppable
 from ...secrets import HIDDEN, USER_PASSWORD, hide_passwords
 from ...settings import Settings
 from ...text import fold_name
-from ..table import as_text
 from ..workspace import Workspace, literal
 from .remote import LOST, RemoteTable, first_line, subquery
 
@@ -129,7 +128,7 @@ class Database(RemoteTable):
     def quoted(self, column: str) -> str:
         return f"audited.{self._quote(self.given[self.columns.index(column)])}"
 
-    def fetch(self, sql: str, names: Sequence[str]) -> Callable[[], str]:
+    def fetch(self, sql: str, names: Sequence[str]) -> AbstractContextManager[str]:
         # By way of a file, since DuckDB takes rows from Python slowly, and only with pandas' help.
         path = self.workspace.new_file()
         with (
@@ -139,17 +138,7 @@ class Database(RemoteTable):
         ):
             for rows in stoppable(connection.exec_driver_sql(sql).partitions(10_000)):
                 file.writelines(json.dumps(dict(zip(names, map(_text, row), strict=True))) + "\n" for row in rows)
-
-        def keep() -> str:
-            table, kinds = self.workspace.name(), ", ".join(f"{name}: 'VARCHAR'" for name in names)
-            source = f"read_json({literal(str(path))}, format = 'newline_delimited', columns = {{{kinds}}})"
-            try:
-                self.workspace.rows(f"CREATE TABLE {table} AS SELECT {as_text(names)} FROM {source}")
-            finally:
-                path.unlink()
-            return table
-
-        return keep
+        return _json_lines(path, names)
 
     def interrupt(self) -> None:
         self._running.cancel()
@@ -207,9 +196,9 @@ class Postgres(Database):
             for kind in ("date", "timestamp", "timestamptz", "interval", "json", "jsonb"):
                 self._running.adapters.register_loader(kind, TextLoader)
 
-    def fetch(self, sql: str, names: Sequence[str]) -> Callable[[], str]:
+    def fetch(self, sql: str, names: Sequence[str]) -> AbstractContextManager[str]:
         # Parallel workers speed up a count, but would give a sample or a page other rows each time.
-        self._in_order = names[-1] != "n"
+        self._in_order = "n" not in names
         return super().fetch(sql, names)
 
 
@@ -245,6 +234,15 @@ class Sqlite(Database):
         if "Could not decode" in str(error):
             return InputError(f"{self.name} has text that is not UTF-8.", remedy="Load it again as UTF-8.")
         return super().explain(error)
+
+
+@contextmanager
+def _json_lines(path: Path, names: Sequence[str]) -> Iterator[str]:
+    kinds = ", ".join(f"{name}: 'VARCHAR'" for name in names)
+    try:
+        yield f"read_json({literal(str(path))}, format = 'newline_delimited', columns = {{{kinds}}})"
+    finally:
+        path.unlink()
 
 
 def _text(value: object) -> str | None:

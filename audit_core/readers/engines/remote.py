@@ -3,41 +3,23 @@
 from abc import abstractmethod
 from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from typing import TypeVar
 
-from ...errors import Cancelled, InputError, import_extra
+from ...errors import Cancelled, InputError
 from ...progress import interruptible
 from ...result import Fact
-from ...secrets import hide_passwords, is_spark, scrub
+from ...secrets import hide_passwords, scrub
 from ...settings import Settings
 from ...text import listed
-from ..table import SourceTable, distinct_names
+from ..table import SourceTable, copy_as_text, distinct_names
 from ..workspace import Workspace
 
 MAX_COUNTED_ROWS = 2_000_000
 """Combinations of values that a count may bring back. A column of unrounded numbers makes one for each person."""
 STOPPING_SECONDS = 5
 LOST = "Check the server and the network, and try again."
-_FILE_OPTIONS = ("columns", "delimiter", "encoding", "header_row", "sheet", "join", "key")
 Result = TypeVar("Result")
-
-
-def open_remote(workspace: Workspace, settings: Settings) -> SourceTable:
-    if len(settings.data) > 1:
-        raise InputError("An address cannot be read together with other data.", "Give it alone, with --table.")
-    if settings.table and settings.query:
-        raise InputError("Both --table and --query say which rows to read.", remedy="Keep one of them.")
-    if given := [name.replace("_", "-") for name in _FILE_OPTIONS if getattr(settings, name)]:
-        raise InputError(f"--{given[0]} is for files.", remedy="Leave it out; --query can rename and join.")
-    if is_spark(settings.data[0]):
-        import_extra("pyspark", "spark")
-        from .spark import open_spark
-
-        return open_spark(workspace, settings)
-    import_extra("sqlalchemy", "sql")
-    from .database import open_database
-
-    return open_database(workspace, settings)
 
 
 def subquery(query: str) -> str:
@@ -81,8 +63,8 @@ class RemoteTable(SourceTable):
         """Find the table or query, and return its columns as the engine spells them."""
 
     @abstractmethod
-    def fetch(self, sql: str, names: Sequence[str]) -> Callable[[], str]:
-        """Run a query. What it returns puts the rows in the workspace, as `store` does."""
+    def fetch(self, sql: str, names: Sequence[str]) -> AbstractContextManager[str]:
+        """Run a query. Within the context that it returns, the workspace can read the rows by that FROM clause."""
 
     @abstractmethod
     def interrupt(self) -> None:
@@ -93,14 +75,18 @@ class RemoteTable(SourceTable):
         """An engine's error in words that quote no one's record, or None if it is not the engine's."""
 
     def store(self, sql: str, names: Sequence[str]) -> str:
-        counting = names[-1] == "n"
-        sql += f" LIMIT {MAX_COUNTED_ROWS + 1}" if counting else ""
+        table = self.workspace.name()
+        with self.workspace.lock, self.ask(lambda: self.fetch(sql, names)) as source:
+            self.workspace.rows(copy_as_text(table, names, source))
+        return table
+
+    def count(self, columns: Sequence[str]) -> str:
         with self.workspace.lock:
-            table = self.ask(lambda: self.fetch(sql, names))()
-            if counting and self.workspace.rows(f"SELECT count(*) FROM {table}")[0][0] > MAX_COUNTED_ROWS:
+            table = self._count(columns, self.relation(), f"LIMIT {MAX_COUNTED_ROWS + 1}")
+            if self.workspace.rows(f"SELECT count(*) FROM {table}")[0][0] > MAX_COUNTED_ROWS:
                 [sizes] = self.workspace.rows(f"SELECT approx_count_distinct(COLUMNS(* EXCLUDE (n))) FROM {table}")
                 self.workspace.rows(f"DROP TABLE {table}")
-                widest = self.columns[int(names[sizes.index(max(sizes))][1:])]
+                widest = columns[sizes.index(max(sizes))]
                 raise InputError(
                     f"These columns have more than {MAX_COUNTED_ROWS:,} combinations of values, the limit for "
                     f"counts from a database or Spark; '{widest}' has the most values.",

@@ -7,21 +7,21 @@ import subprocess
 import threading
 import warnings
 from abc import abstractmethod
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from typing import Any, ClassVar
 
 from py4j.protocol import Py4JError, Py4JJavaError
 from pyspark import SparkConf, SparkContext
 from pyspark.errors import AnalysisException, ParseException, PySparkException
 from pyspark.java_gateway import launch_gateway
+from pyspark.logger import PySparkLogger
 from pyspark.sql import SparkSession
 
 from ...errors import InputError, import_extra, suggest
 from ...progress import briefly
 from ...secrets import USER_PASSWORD
 from ...settings import Settings
-from ..table import as_text
 from ..workspace import Workspace
 from .remote import LOST, STOPPING_SECONDS, RemoteTable, first_line, subquery
 
@@ -37,18 +37,42 @@ def open_spark(workspace: Workspace, settings: Settings) -> "Spark":
             remedy="Give Spark Connect a token, as in sc://host:15002/;token=..., and keep storage keys in Spark.",
         )
     import_extra("pyarrow", "spark")
-    # PySpark would print each failure, with the values in it, over the screen.
-    for name in ("py4j", "SQLQueryContextLogger", "DataFrameQueryContextLogger"):
-        logging.getLogger(name).disabled = True
-    warnings.filterwarnings("ignore", module=r"pyspark\.")
-    return (Connected if settings.data[0].lower().startswith("sc://") else Driven)(workspace, settings)
+    return (SparkConnect if settings.data[0].lower().startswith("sc://") else SparkDriver)(workspace, settings)
+
+
+@contextmanager
+def _silenced() -> Iterator[None]:
+    """PySpark would print each failure, with the values in it, over the screen.
+
+    Each table adds and removes filters of its own, since tables are not closed in the order of their opening.
+    """
+    loggers = [logging.getLogger("py4j")]
+    loggers += map(PySparkLogger.getLogger, ("SQLQueryContextLogger", "DataFrameQueryContextLogger"))
+    nothing, ignored = logging.Filter("no such logger"), ("ignore", None, Warning, re.compile(r"pyspark\."), 0)
+    filters: Any = warnings.filters
+    filters.insert(0, ignored)
+    for logger in loggers:
+        logger.addFilter(nothing)
+    yield
+    for logger in loggers:
+        logger.removeFilter(nothing)
+    with suppress(ValueError):
+        filters.remove(ignored)
 
 
 class Spark(RemoteTable):
     """Spark renames the columns by position in a view of our own session, so no name is ever written in SQL."""
 
     _session: Any = None
-    _view = _ROWS
+
+    def __init__(self, workspace: Workspace, settings: Settings) -> None:
+        self._while_open = ExitStack()
+        self._while_open.enter_context(_silenced())
+        super().__init__(workspace, settings)
+
+    def close(self) -> None:
+        self._while_open.close()
+        super().close()
 
     @abstractmethod
     def start(self) -> Any:
@@ -81,35 +105,24 @@ class Spark(RemoteTable):
         )
 
     def relation(self) -> str:
-        return self._view
+        return _ROWS
 
-    def position(self) -> str:
-        return "place + 1"
-
-    def pick(self, columns: Sequence[str], limit: int, seed: int) -> str:
+    def numbered(self, columns: Sequence[str]) -> tuple[str, str]:
         """ROW_NUMBER would send every row through one machine, so Spark numbers them where they are."""
         wanted = list(map(self.local, columns))
-        with self.workspace.lock:
-            self.ask(lambda: self._rows.select(*wanted).zipWithIndex("place").createOrReplaceTempView(_NUMBERED))
-            self._view = _NUMBERED
-            try:
-                return super().pick(columns, limit, seed)
-            finally:
-                self._view = _ROWS
+        self.ask(lambda: self._rows.select(*wanted).zipWithIndex("place").createOrReplaceTempView(_NUMBERED))
+        return "place + 1", _NUMBERED
 
-    def fetch(self, sql: str, names: Sequence[str]) -> Callable[[], str]:
-        rows = self._session.sql(sql).toDF(*names).toArrow()
+    def fetch(self, sql: str, names: Sequence[str]) -> AbstractContextManager[str]:
+        return self._registered(self._session.sql(sql).toDF(*names).toArrow())
 
-        def keep() -> str:
-            table = self.workspace.name()
-            self.workspace.db.register("fetched", rows)
-            try:
-                self.workspace.rows(f"CREATE TABLE {table} AS SELECT {as_text(names)} FROM fetched")
-            finally:
-                self.workspace.db.unregister("fetched")
-            return table
-
-        return keep
+    @contextmanager
+    def _registered(self, rows: Any) -> Iterator[str]:
+        self.workspace.db.register("fetched", rows)
+        try:
+            yield "fetched"
+        finally:
+            self.workspace.db.unregister("fetched")
 
     def interrupt(self) -> None:
         self._session.interruptAll()
@@ -144,7 +157,7 @@ class Spark(RemoteTable):
         )
 
 
-class Connected(Spark):
+class SparkConnect(Spark):
     def start(self) -> Any:
         import_extra("grpc", "spark")
         from pyspark.sql.connect.client.retries import DefaultPolicy
@@ -175,16 +188,16 @@ def _java() -> Any:
     return launch_gateway(popen_kwargs={"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL})
 
 
-class Driven(Spark):
+class SparkDriver(Spark):
     """This process drives the cluster. Spark allows it one context, which open tables share."""
 
-    _sharing: ClassVar[set["Driven"]] = set()
-    _turn = threading.Lock()
+    _sharing: ClassVar[set["SparkDriver"]] = set()
+    _lock = threading.Lock()
     _started: ClassVar[list[SparkContext]] = []
     """The context, if it was started here and not by a program that uses the Python API."""
 
     def start(self) -> Any:
-        with self._turn:
+        with self._lock:
             context = SparkContext._active_spark_context
             if not context:
                 conf = SparkConf(_jvm=_java().jvm).setMaster(self.address).setAppName("audit-tui")
@@ -210,7 +223,7 @@ class Driven(Spark):
     def close(self) -> None:
         """The last table gives the executors back to the cluster."""
         if self in self._sharing:
-            with self._turn:
+            with self._lock:
                 self._sharing.remove(self)
                 if self._started and not self._sharing:
                     with suppress(Py4JError, ConnectionError):

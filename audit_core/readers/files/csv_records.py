@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from ...errors import InputError
+from ...files import CsvRows
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
 
@@ -24,12 +25,8 @@ def read_records(text: str, name: str) -> Iterator[tuple[int, list[str]]]:
         top = text[:10_000].splitlines()[:20]
         header = max(top, key=lambda line: len(re.findall(r'(?:^|[,;\t|]) ?"?\w+ ?"?(?=[,;\t|]|$)', line)), default="")
         separator = max(",;\t|", key=header.count)
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True)
-    line = 1
+    rows = CsvRows(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True)
     try:
-        for record in reader:
-            if "".join(record).strip():
-                yield line, record
-            line = reader.line_num + 1
+        yield from ((rows.line, record) for record in rows if "".join(record).strip())
     except csv.Error as error:
-        raise InputError(f"Line {line:,} of {name} has a quote out of place.", "Correct that line.") from error
+        raise InputError(f"Line {rows.line:,} of {name} has a quote out of place.", "Correct that line.") from error

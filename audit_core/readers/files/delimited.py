@@ -5,15 +5,15 @@ import csv
 import io
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice, takewhile
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TextIO
 
 import duckdb
 
 from ...errors import InputError
-from ...files import file_encoding
+from ...files import CsvRows, file_encoding
 from ...progress import stoppable
 from ...settings.reading import ReadingOptions
 from ...text import counted
@@ -35,11 +35,10 @@ class DelimitedPart(Part):
     has_filler = True
 
     def __init__(self, workspace: Workspace, path: Path, name: str, options: ReadingOptions) -> None:
-        csv.field_size_limit(max(MAX_ROW, csv.field_size_limit()))
         self.workspace, self.path, self.name = workspace, path, name
         self.encoding = _named_encoding(options.encoding) or file_encoding(path, name)
-        self._encoding_is_open = not options.encoding
-        self._tidied = False
+        self._encoding_is_guessed = not options.encoding
+        self._repaired = False
         with self._open() as file:
             head = "".join(islice(self._lines(file), options.header_row + _HEAD_LINES))
         if head.count("\0") * 4 > len(head):
@@ -50,10 +49,8 @@ class DelimitedPart(Part):
         self._check_ditto_marks(records)
         self.layout = layout = find_layout(records, name, options.header_row, options.columns)
         self.header = layout.header
-        if (
-            options.columns
-            and not filled(records[layout.start - bool(layout.header)]) <= len(options.columns) <= layout.width
-        ):
+        first_row = records[layout.start - 1 if layout.header else layout.start]
+        if options.columns and not filled(first_row) <= len(options.columns) <= layout.width:
             raise InputError(
                 f"--columns gives {counted(len(options.columns), 'name')}, but {name} has "
                 f"{counted(layout.width, 'column')}.",
@@ -77,10 +74,10 @@ class DelimitedPart(Part):
         self.notes += self.skipped()
 
     def skipped(self) -> list[str]:
-        titles = [f"Skipped {counted(self.layout.titles, 'title row')}."] if self.layout.titles else []
-        return titles + [f"Skipped {counted(self._footers, 'row')} of totals or notes at the end."] * bool(
-            self._footers
-        )
+        notes = [f"Skipped {counted(self.layout.titles, 'title row')}."] if self.layout.titles else []
+        if self._footers:
+            notes.append(f"Skipped {counted(self._footers, 'row')} of totals or notes at the end.")
+        return notes
 
     def _open(self, errors: str = "replace") -> TextIO:
         encoding = "utf-8-sig" if self.encoding == "utf-8" else self.encoding
@@ -158,21 +155,24 @@ class DelimitedPart(Part):
 
     def _copy(self) -> None:
         """The data rows alone, in UTF-8."""
-        copy = self.workspace.new_file()
         try:
-            with self._open("strict") as file, copy.open("w", encoding="utf-8", newline="") as out:
-                list(islice(_reader(self._lines(file), self.separator), self.layout.start))
-                out.writelines(stoppable(iter(lambda: file.read(1 << 20), "")))
+            with self._open("strict") as file:
+                self._skip_to_data(self._lines(file))
+                self._read_from(self.workspace.utf8_copy(file), self.separator)
         except UnicodeError:
             self.repair()
-        else:
-            self._read_from(copy, self.separator)
+
+    def _skip_to_data(self, lines: Iterator[str]) -> int:
+        """Reads past the titles and the header, and says how many lines they take."""
+        above = CsvRows(lines, delimiter=self.separator, skipinitialspace=True)
+        list(islice(above, self.layout.start))
+        return above.reader.line_num
 
     def repair(self) -> bool:
         """Go through the rows one by one, which copes with mixed line ends and names a faulty line."""
-        if self._tidied:
+        if self._repaired:
             return False
-        if self._encoding_is_open:
+        if self._encoding_is_guessed:
             self.encoding = file_encoding(self.path, self.name, settle=True)
         copy = self.workspace.new_file()
         with self._open("surrogateescape") as file, copy.open("w", encoding="utf-8", newline="") as out:
@@ -189,32 +189,26 @@ class DelimitedPart(Part):
                         raise self._malformed(line, f"has {counted(len(record), 'field')}, not {width}")
                     writer.writerow(record[:width])
         self._read_from(copy, ",", skip=1)
-        self._tidied = True
+        self._repaired = True
         self._describe()
         return True
 
     def _strict_records(self, file: TextIO) -> Iterator[tuple[int, Record]]:
         """Each row that is not blank, with the line that it starts on."""
         lines = self._lines(file)
-        above = _reader(lines, self.separator)
-        list(islice(above, self.layout.start))
-        reader = _reader(lines, self.separator, strict=True)
-        line = above.line_num + 1
+        above = self._skip_to_data(lines)
+        rows = CsvRows(lines, MAX_ROW, delimiter=self.separator, skipinitialspace=True, strict=True)
         try:
-            for record in reader:
+            for record in rows:
                 text = "".join(record)
                 if not text.isascii() and _UNDECODED.search(text):
-                    raise self._malformed(
-                        line,
-                        f"is not in {self.encoding}",
-                        "Save the whole file as UTF-8, or give --encoding.",
-                    )
+                    remedy = "Save the whole file as UTF-8, or give --encoding."
+                    raise self._malformed(above + rows.line, f"is not in {self.encoding}", remedy)
                 if text.strip() or (record and len(self.columns) == 1):
-                    yield line, record
-                line = above.line_num + reader.line_num + 1
+                    yield above + rows.line, record
         except csv.Error as error:
             fault = f"has a quote out of place or a cell past the limit of {MAX_ROW:,} characters"
-            raise self._malformed(line, fault) from error
+            raise self._malformed(above + rows.line, fault) from error
 
     def _malformed(self, line: int, fault: str, remedy: str = "") -> InputError:
         return InputError(
@@ -223,12 +217,8 @@ class DelimitedPart(Part):
         )
 
 
-def _reader(lines: Iterable[str], separator: str, strict: bool = False) -> Any:
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
-
-
 def _parse(text: str, separator: str) -> list[Record]:
-    return list(_reader(io.StringIO(text[: 4 * MAX_ROW], newline=""), separator))
+    return list(CsvRows(io.StringIO(text[: 4 * MAX_ROW], newline=""), delimiter=separator, skipinitialspace=True))
 
 
 def _trimmed(header: Record, body: Sequence[Record]) -> Record:

@@ -1,7 +1,6 @@
 """One file or frame as DuckDB sees it, and the formats that need no more than that."""
 
 import re
-import shutil
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -56,7 +55,7 @@ def unreadable(name: str, error: Exception) -> InputError:
 def parquet_part(workspace: Workspace, path: Path, name: str) -> Part:
     source = f"read_parquet({workspace.alias(path)}, hive_partitioning = false)"
     try:
-        columns = [row[0] for row in workspace.rows(f"DESCRIBE SELECT * FROM {source}")]
+        columns = [column for column, *_ in workspace.rows(f"DESCRIBE SELECT * FROM {source}")]
     except duckdb.Error as error:
         raise unreadable(name, error) from error
     return Part(name, columns, f"(SELECT * FROM {source} p({aliases(len(columns))}))", "Parquet.")
@@ -65,9 +64,8 @@ def parquet_part(workspace: Workspace, path: Path, name: str) -> Part:
 def json_part(workspace: Workspace, path: Path, name: str) -> Part:
     """Values are taken as text, since a type guessed from the first lines would round later ones."""
     if (encoding := file_encoding(path, name, settle=True)) != "utf-8":
-        original, path = path, workspace.new_file()
-        with original.open(encoding=encoding, errors="replace") as text, path.open("w", encoding="utf-8") as out:
-            shutil.copyfileobj(text, out)
+        with path.open(encoding=encoding, errors="replace") as text:
+            path = workspace.utf8_copy(text)
     source = f"read_json_objects({workspace.alias(path)}, compression = 'uncompressed', format = 'auto')"
     try:
         shapes = workspace.rows(

@@ -12,7 +12,7 @@ from ...result import Fact
 from ...settings import Settings
 from ...text import counted, fold_name, listed
 from ..fingerprint import Fingerprint
-from ..table import SourceTable, as_text, distinct_names
+from ..table import SourceTable, copy_as_text, distinct_names
 from ..workspace import Workspace, literal
 from .delimited import DelimitedPart
 from .part import STATISTICS, Part, frame_part, json_part, parquet_part, statistics_part, unreadable
@@ -33,8 +33,8 @@ class LocalTable(SourceTable):
         self.sheets, self.sheet, self.decimal = first.sheets, first.sheet, first.decimal
         self._folders = _partitions([path for path, _ in files], first.columns)
         self._own = self.columns = distinct_names([*first.columns, *self._folders])
-        self._second = [_open(workspace, *file, Settings()) for file in second]
-        self._keys = (0, 0)
+        self._joined = [_open(workspace, *file, Settings()) for file in second]
+        self._left_key = self._right_key = 0
         self.relation()
         if second:
             self._join(settings.key)
@@ -44,8 +44,8 @@ class LocalTable(SourceTable):
         notes = [note for part in self._parts for note in part.notes]
         if len(self._parts) > 1:
             notes.insert(0, f"{len(self._parts):,} files: {listed(Path(part.name).name for part in self._parts)}.")
-        if self._second:
-            notes.append(f"Joined with {self._second[0].name} by {self.columns[self._keys[0]]}.")
+        if self._joined:
+            notes.append(f"Joined with {self._joined[0].name} by {self.columns[self._left_key]}.")
         return tuple(dict.fromkeys(notes))
 
     def facts(self) -> list[Fact]:
@@ -53,31 +53,30 @@ class LocalTable(SourceTable):
         return super().facts() + digest
 
     def relation(self, clean: bool = True) -> str:
-        rows = _stack(self._parts, clean or bool(self._second), self._folders)
-        if not self._second:
+        rows = _stack(self._parts, clean or bool(self._joined), self._folders)
+        if not self._joined:
             return rows
-        ours, theirs = self._keys
-        others = [position for position in range(len(self._second[0].columns)) if position != theirs]
+        others = [position for position in range(len(self._joined[0].columns)) if position != self._right_key]
         added = "".join(f", b.c{position} AS c{at}" for at, position in enumerate(others, len(self._own)))
-        on = f"{_key(f'a.c{ours}')} = {_key(f'b.c{theirs}')}"
+        on = f"{_key(f'a.c{self._left_key}')} = {_key(f'b.c{self._right_key}')}"
         # Files keep their order in a scan but not in a join, and samples depend on it.
         numbered = f"(SELECT *, row_number() OVER () AS place FROM {rows})"
-        return f"(SELECT a.*{added} FROM {numbered} a JOIN {_stack(self._second, True, {})} b ON {on})"
+        return f"(SELECT a.*{added} FROM {numbered} a JOIN {_stack(self._joined, True, {})} b ON {on})"
 
-    def position(self) -> str:
-        return "place" if self._second else super().position()
+    def numbered(self, columns: Sequence[str]) -> tuple[str, str]:
+        return ("place", self.relation()) if self._joined else super().numbered(columns)
 
     def _join(self, key: str) -> None:
         if not key:
             raise InputError("--join needs the column that the two files share.", "Name it with --key.")
-        second = self._second[0]
+        second = self._joined[0]
         theirs = [at for at, column in enumerate(second.columns) if fold_name(column) == fold_name(key)]
         if len(theirs) != 1:
             raise InputError(f"{second.name} needs one column named '{key}'.", "Give the key one name in both files.")
-        self._keys = (self.columns.index(self.find(key)), theirs[0])
+        self._left_key, self._right_key = self.columns.index(self.find(key)), theirs.pop()
         sides = (
-            f"SELECT {_key(f'c{self._keys[0]}')} AS k, 1 AS a, 0 AS b FROM {_stack(self._parts, True, {})} "
-            f"UNION ALL SELECT {_key(f'c{theirs[0]}')}, 0, 1 FROM {_stack(self._second, True, {})}"
+            f"SELECT {_key(f'c{self._left_key}')} AS k, 1 AS a, 0 AS b FROM {_stack(self._parts, True, {})} "
+            f"UNION ALL SELECT {_key(f'c{self._right_key}')}, 0, 1 FROM {_stack(self._joined, True, {})}"
         )
         [numbers] = self._rows(
             "SELECT count_if(k != '' AND a > 1), count_if(k != '' AND b > 1), count_if(k != '' AND b = 0), "
@@ -91,11 +90,12 @@ class LocalTable(SourceTable):
                 f"The files cannot be joined by '{key}': {'; '.join(faults)}.",
                 remedy="Each key must be in both files, once in each.",
             )
-        self.columns = distinct_names([*self._own, *(c for at, c in enumerate(second.columns) if at != theirs[0])])
+        added = [column for at, column in enumerate(second.columns) if at != self._right_key]
+        self.columns = distinct_names([*self._own, *added])
 
-    def count(self, columns: Sequence[str], relation: str = "") -> str:
+    def count(self, columns: Sequence[str]) -> str:
         """Filler rows are looked for only if the count shows one that could be, as few files have any."""
-        cells = super().count(columns, self.relation(clean=False))
+        cells = self._count(columns, self.relation(clean=False))
         if not any(part.has_filler for part in self._parts):
             return cells
         position, header = self.columns.index(columns[0]), self._parts[0].header
@@ -106,12 +106,12 @@ class LocalTable(SourceTable):
         repeated += f"lower(trim(c{position}, ' \ufeff')) = lower({literal(name)})"
         if self.workspace.rows(f"FROM {cells} WHERE ({blank}) OR ({repeated}) LIMIT 1"):
             self.workspace.rows(f"DROP TABLE {cells}")
-            return super().count(columns)
+            return self._count(columns, self.relation())
         return cells
 
     def store(self, sql: str, names: Sequence[str]) -> str:
         table = self.workspace.name()
-        self._rows(f"CREATE TABLE {table} AS SELECT {as_text(names)} FROM ({sql}) stored({', '.join(names)})")
+        self._rows(copy_as_text(table, names, f"({sql}) stored({', '.join(names)})"))
         return table
 
     def _rows(self, sql: str) -> list[tuple[Any, ...]]:
@@ -121,7 +121,7 @@ class LocalTable(SourceTable):
             raise
         except duckdb.Error as error:
             repaired = False
-            for part in self._parts + self._second:
+            for part in self._parts + self._joined:
                 before = part.source
                 with file_errors(part.name):
                     repaired |= part.repair()

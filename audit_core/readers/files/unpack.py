@@ -4,12 +4,13 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path, PurePath
-from typing import IO, NamedTuple
+from typing import IO
 
 from ...errors import InputError
 from ...files import file_errors
 from ...progress import stoppable
 from ...text import listed
+from ..signatures import first_bytes, is_sqlite
 from ..workspace import Workspace
 from .part import STATISTICS, unreadable
 
@@ -23,27 +24,8 @@ MAX_WORKBOOK = 2_000_000_000
 _PACKERS = {b"\x1f\x8b": "gzip", b"BZh91AY": "bz2", b"\xfd7zXZ": "lzma"}
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 JSON = (".jsonl", ".ndjson", ".json")
-SUFFIXES: tuple[str, ...] = (
-    ".csv",
-    ".tsv",
-    ".tab",
-    ".psv",
-    ".txt",
-    ".data",
-    ".dat",
-    ".parquet",
-    ".gz",
-    ".bz2",
-    ".xz",
-    ".zip",
-)
-SUFFIXES += (*WORKBOOKS, *JSON, *STATISTICS)
-
-
-class Plain(NamedTuple):
-    path: Path
-    suffix: str
-    """Its format, as a lower-case extension."""
+_DELIMITED = (".csv", ".tsv", ".tab", ".psv", ".txt", ".data", ".dat")
+SUFFIXES = (*_DELIMITED, ".parquet", ".gz", ".bz2", ".xz", ".zip", *WORKBOOKS, *JSON, *STATISTICS)
 
 
 def gather(workspace: Workspace, names: Sequence[str]) -> list[tuple[Path, str]]:
@@ -95,30 +77,25 @@ def _check_size(size: int, limit: int, name: str) -> None:
         )
 
 
-def unpack(workspace: Workspace, path: Path, name: str) -> Plain:
-    """The table inside a packed file, or the file itself. Content says more than the extension."""
+def unpack(workspace: Workspace, path: Path, name: str) -> tuple[Path, str]:
+    """The file, or the table packed in it, and its format as an extension. Content says more than the name."""
     limit = min(MAX_UNPACKED, max(FREE_BYTES, MAX_RATIO * path.stat().st_size))
     inner = PurePath(name)
     for signature, module in _PACKERS.items():
-        if _start(path).startswith(signature):
+        if first_bytes(path).startswith(signature):
             path, inner = _decompress(workspace, path, name, limit, module), PurePath(inner.stem)
-    if _start(path).startswith(b"PK\x03\x04"):
+    if first_bytes(path).startswith(b"PK\x03\x04"):
         path, inner = _unzip(workspace, path, name, limit)
-    start, suffix = _start(path), inner.suffix.lower()
-    if start.startswith(b"SQLite format 3"):
+    start, suffix = first_bytes(path), inner.suffix.lower()
+    if is_sqlite(path):
         raise InputError(f"{name} is a SQLite database.", f"Name it as sqlite:///{name}, with --table.")
     if start.startswith(b"PAR1"):
-        return Plain(path, ".parquet")
+        return path, ".parquet"
     if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        return Plain(path, ".ods" if b"opendocument" in start else ".xlsx")
+        return path, ".ods" if b"opendocument" in start else ".xlsx"
     if start.lstrip().startswith(b'{"'):
-        return Plain(path, ".jsonl")
-    return Plain(path, ".csv" if suffix in WORKBOOKS else suffix)
-
-
-def _start(path: Path) -> bytes:
-    with path.open("rb") as file:
-        return file.read(128)
+        return path, ".jsonl"
+    return path, ".csv" if suffix in WORKBOOKS else suffix
 
 
 def _decompress(workspace: Workspace, path: Path, name: str, limit: int, module: str) -> Path:

@@ -1,5 +1,6 @@
 """Nothing is written, no password gets out, and work that is stopped does stop."""
 
+import logging
 import shutil
 import signal
 import socket
@@ -9,6 +10,7 @@ import threading
 import time
 import traceback
 import urllib.parse
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 
@@ -297,3 +299,20 @@ def test_a_server_that_goes_away_is_a_clear_error(name, request):
 def test_a_spark_connect_address_is_checked(spark_connect):
     with pytest.raises(InputError, match="not a Spark Connect address"):
         open_table(spark_connect.updated({"data": "sc://localhost:port"}))
+
+
+@served
+def test_spark_is_silenced_only_while_a_table_is_open(spark_connect, caplog):
+    def heard():
+        caplog.clear()
+        logging.getLogger("py4j").error("a value")
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.warn_explicit("a value", UserWarning, "client.py", 1, module="pyspark.client")
+        return len(caplog.records), len(caught)
+
+    before = heard()
+    first = open_table(spark_connect)
+    with open_table(spark_connect):
+        first.close()
+        assert heard() == (0, 0)
+    assert heard() == before
