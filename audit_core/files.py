@@ -5,7 +5,7 @@ import csv
 import os
 import re
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -17,6 +17,7 @@ _BLOCK = 1 << 16
 _UTF8_LETTER = re.compile(rb"\xc3[\x80-\xbf]|\xe2\x80[\x80-\xbf]")
 _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _FIELD_LIMIT = threading.Lock()
+_earlier_limits: list[int] = []
 
 
 @contextmanager
@@ -83,24 +84,18 @@ def read_text(path: str | Path, limit: int) -> str:
     return decode(content, path)
 
 
-class CsvRows:
-    """`csv.reader`, for cells of up to `longest` characters. `line` is where the latest row starts."""
-
-    def __init__(self, lines: Iterable[str], longest: int = 2**31 - 1, **dialect: Any) -> None:
-        self.reader, self.longest, self.line = csv.reader(lines, **dialect), longest, 0
-
-    def __iter__(self) -> "CsvRows":
-        return self
-
-    def __next__(self) -> list[str]:
-        self.line = self.reader.line_num + 1
-        # The csv module has one limit for the whole process, so ours holds only while a row is read.
+@contextmanager
+def long_csv_cells(longest: int = 2**31 - 1) -> Iterator[None]:
+    """Let the csv module read cells this long. Its limit is process-wide, so the last thread to leave restores it."""
+    with _FIELD_LIMIT:
+        _earlier_limits.append(csv.field_size_limit(max(longest, csv.field_size_limit())))
+    try:
+        yield
+    finally:
         with _FIELD_LIMIT:
-            usual = csv.field_size_limit(self.longest)
-            try:
-                return next(self.reader)
-            finally:
-                csv.field_size_limit(usual)
+            earlier = _earlier_limits.pop()
+            if not _earlier_limits:
+                csv.field_size_limit(earlier)
 
 
 def read_yaml(path: str | Path) -> Any:

@@ -8,6 +8,7 @@ import json
 import warnings
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -19,7 +20,7 @@ from sklearn.base import clone
 
 from audit_core import open_models
 from audit_core.models.explanations.shapley import Shapley
-from audit_core.models.mitigation import results
+from audit_core.models.mitigation import results, thresholds
 from audit_core.models.mitigation.refitting import MOMENTS, reweigh
 from audit_core.models.mitigation.thresholds import CONSTRAINTS
 from audit_core.models.threads import alone
@@ -67,6 +68,25 @@ def mitigation(title, model, apart):
     return compared(f"Mitigation, {title}", seconds, plainly, gap)
 
 
+def every_cut(scores, _):
+    distinct, place = np.unique(scores, return_inverse=True)
+    return (distinct[:-1] + distinct[1:]) / 2, place
+
+
+def convex_hull(model):
+    """The threshold optimizer alone, given the cuts on the ROC curve's hull and then every cut."""
+
+    def chances():
+        best, test = thresholds.best_thresholds(model, "SEX"), model.split.test
+        return best.outputs(model.rows[test], model.groups("SEX")[test]).chance
+
+    seconds, found = alone(lambda: timed(chances, 5), "", quiet)
+    with patch.object(thresholds, "_hull_bands", every_cut):
+        plainly, expected = alone(lambda: timed(chances, 5), "", quiet)
+    title = f"Threshold optimizer, {model.name}, with and without the convex hull"
+    return compared(title, seconds, plainly, np.abs(found - expected).max())
+
+
 def explanations(model):
     rows = model.rows[model.unseen[:500]]
 
@@ -103,6 +123,7 @@ def against_the_libraries():
         yield mitigation("tree", tree, apart)
         penalty = "L1" if logistic.classifier.l1_ratio else "L2"
         yield mitigation(f"logistic as chosen on the validation rows ({penalty})", logistic, apart)
+        yield convex_hull(logistic)
         yield from map(explanations, bench.models.values())
 
 

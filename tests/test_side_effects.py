@@ -20,7 +20,7 @@ import subprocess
 import sys
 import tempfile
 import warnings
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -135,6 +135,21 @@ def test_telemetry_is_off_while_an_extra_is_imported(before, tmp_path, monkeypat
         monkeypatch.setenv(SWITCH, before)
     assert import_extra(f"runtime_{before}", "onnx").seen == "1"
     assert os.environ.get(SWITCH) == before
+
+
+def test_a_reader_that_ends_first_leaves_long_cells_to_the_other():
+    from audit_core.files import long_csv_cells
+
+    before = csv.field_size_limit(100)
+    try:
+        with ExitStack() as first, ExitStack() as second:
+            first.enter_context(long_csv_cells(200))
+            second.enter_context(long_csv_cells(300))
+            first.close()
+            assert list(csv.reader(["x" * 300])) == [["x" * 300]]
+        assert csv.field_size_limit() == 100
+    finally:
+        csv.field_size_limit(before)
 
 
 if __name__ == "__main__":

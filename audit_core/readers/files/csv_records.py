@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from ...errors import InputError
-from ...files import CsvRows
+from ...files import long_csv_cells
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
 
@@ -25,8 +25,13 @@ def read_records(text: str, name: str) -> Iterator[tuple[int, list[str]]]:
         top = text[:10_000].splitlines()[:20]
         header = max(top, key=lambda line: len(re.findall(r'(?:^|[,;\t|]) ?"?\w+ ?"?(?=[,;\t|]|$)', line)), default="")
         separator = max(",;\t|", key=header.count)
-    rows = CsvRows(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True)
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True)
+    line = 1
     try:
-        yield from ((rows.line, record) for record in rows if "".join(record).strip())
+        with long_csv_cells():
+            for record in reader:
+                if "".join(record).strip():
+                    yield line, record
+                line = reader.line_num + 1
     except csv.Error as error:
-        raise InputError(f"Line {rows.line:,} of {name} has a quote out of place.", "Correct that line.") from error
+        raise InputError(f"Line {line:,} of {name} has a quote out of place.", "Correct that line.") from error

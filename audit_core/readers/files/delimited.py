@@ -5,15 +5,15 @@ import csv
 import io
 import re
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, takewhile
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 import duckdb
 
 from ...errors import InputError
-from ...files import CsvRows, file_encoding
+from ...files import file_encoding, long_csv_cells
 from ...progress import stoppable
 from ...settings.reading import ReadingOptions
 from ...text import counted
@@ -156,7 +156,7 @@ class DelimitedPart(Part):
     def _copy(self) -> None:
         """The data rows alone, in UTF-8."""
         try:
-            with self._open("strict") as file:
+            with self._open("strict") as file, long_csv_cells():
                 self._skip_to_data(self._lines(file))
                 self._read_from(self.workspace.utf8_copy(file), self.separator)
         except UnicodeError:
@@ -164,10 +164,11 @@ class DelimitedPart(Part):
 
     def _skip_to_data(self, lines: Iterator[str]) -> int:
         """Reads past the titles and the header, and says how many lines they take."""
-        above = CsvRows(lines, delimiter=self.separator, skipinitialspace=True)
+        above = _reader(lines, self.separator)
         list(islice(above, self.layout.start))
-        return above.reader.line_num
+        return above.line_num
 
+    @long_csv_cells(MAX_ROW)
     def repair(self) -> bool:
         """Go through the rows one by one, which copes with mixed line ends and names a faulty line."""
         if self._repaired:
@@ -197,18 +198,19 @@ class DelimitedPart(Part):
         """Each row that is not blank, with the line that it starts on."""
         lines = self._lines(file)
         above = self._skip_to_data(lines)
-        rows = CsvRows(lines, MAX_ROW, delimiter=self.separator, skipinitialspace=True, strict=True)
+        reader, line = _reader(lines, self.separator, strict=True), above + 1
         try:
-            for record in rows:
+            for record in reader:
                 text = "".join(record)
                 if not text.isascii() and _UNDECODED.search(text):
                     remedy = "Save the whole file as UTF-8, or give --encoding."
-                    raise self._malformed(above + rows.line, f"is not in {self.encoding}", remedy)
+                    raise self._malformed(line, f"is not in {self.encoding}", remedy)
                 if text.strip() or (record and len(self.columns) == 1):
-                    yield above + rows.line, record
+                    yield line, record
+                line = above + reader.line_num + 1
         except csv.Error as error:
             fault = f"has a quote out of place or a cell past the limit of {MAX_ROW:,} characters"
-            raise self._malformed(above + rows.line, fault) from error
+            raise self._malformed(line, fault) from error
 
     def _malformed(self, line: int, fault: str, remedy: str = "") -> InputError:
         return InputError(
@@ -217,8 +219,13 @@ class DelimitedPart(Part):
         )
 
 
+def _reader(lines: Iterable[str], separator: str, strict: bool = False) -> Any:
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+
+
+@long_csv_cells()
 def _parse(text: str, separator: str) -> list[Record]:
-    return list(CsvRows(io.StringIO(text[: 4 * MAX_ROW], newline=""), delimiter=separator, skipinitialspace=True))
+    return list(_reader(io.StringIO(text[: 4 * MAX_ROW], newline=""), separator))
 
 
 def _trimmed(header: Record, body: Sequence[Record]) -> Record:

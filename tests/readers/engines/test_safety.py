@@ -1,6 +1,5 @@
 """Nothing is written, no password gets out, and work that is stopped does stop."""
 
-import logging
 import shutil
 import signal
 import socket
@@ -10,7 +9,6 @@ import threading
 import time
 import traceback
 import urllib.parse
-import warnings
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 
@@ -301,18 +299,30 @@ def test_a_spark_connect_address_is_checked(spark_connect):
         open_table(spark_connect.updated({"data": "sc://localhost:port"}))
 
 
-@served
-def test_spark_is_silenced_only_while_a_table_is_open(spark_connect, caplog):
-    def heard():
-        caplog.clear()
-        logging.getLogger("py4j").error("a value")
-        with warnings.catch_warnings(record=True) as caught:
-            warnings.warn_explicit("a value", UserWarning, "client.py", 1, module="pyspark.client")
-        return len(caplog.records), len(caught)
+SILENCED = """
+import logging, sys, warnings
+from audit_core import Settings
+from audit_core.readers import open_table
 
-    before = heard()
-    first = open_table(spark_connect)
-    with open_table(spark_connect):
-        first.close()
-        assert heard() == (0, 0)
-    assert heard() == before
+def say(when):
+    logging.getLogger("py4j").addHandler(handler := logging.StreamHandler(sys.stdout))
+    logging.getLogger("py4j").error(f"logged {when}")
+    logging.getLogger("py4j").removeHandler(handler)
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.warn_explicit(f"warned {when}", UserWarning, "client.py", 1, module="pyspark.client")
+    for each in caught:
+        print(each.message)
+
+settings = Settings(data=sys.argv[1:2], table=sys.argv[2])
+first = open_table(settings)
+with open_table(settings):
+    first.close()
+    say("while open")
+say("afterwards")
+"""
+
+
+@served
+def test_spark_is_silenced_only_while_a_table_is_open(spark_connect):
+    line = [sys.executable, "-c", SILENCED, *spark_connect.data, spark_connect.table]
+    assert subprocess.check_output(line, text=True) == "logged afterwards\nwarned afterwards\n"
