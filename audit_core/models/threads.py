@@ -50,7 +50,8 @@ def together(tasks: Sequence[Callable[[], Result]], step: str, progress: Progres
     count = min(len(tasks), workers or min(cpu_count(), MOST_WORKERS))
     threads = [threading.Thread(target=serve, daemon=True) for _ in range(count)]
     # Several BLAS threads make small fits many times slower, and change the last digits.
-    with pools.limit(limits=1), warnings.catch_warnings(action="ignore"):
+    # scikit-learn clears the warning filters for a moment, for all threads; recording hides what slips through.
+    with pools.limit(limits=1), warnings.catch_warnings(record=True, action="ignore"):
         progress(step, 0.0)
         try:
             for thread in threads:

@@ -1,3 +1,4 @@
+import warnings
 from dataclasses import replace
 from functools import partial
 
@@ -112,6 +113,15 @@ def test_fits_side_by_side_equal_a_fit_alone(blank):
     expected = clone(blank).fit(rows, label).coef_
     for fitted in together([partial(fit, clone(blank), rows, label) for _ in range(8)], "", lambda *_: None, 4):
         assert (fitted.coef_ == expected).all() and fitted.random_state == 0
+
+
+def test_a_warning_stays_unseen_while_another_thread_has_cleared_the_filters(recwarn):
+    def task():
+        warnings.resetwarnings()
+        warnings.warn("from a library", stacklevel=1)
+
+    together([task], "", lambda *_: None)
+    assert not recwarn.list
 
 
 def test_a_solver_inside_another_estimator_takes_turns_too():
