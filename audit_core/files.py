@@ -1,8 +1,10 @@
 """Reading small text files and writing private ones."""
 
 import codecs
+import csv
 import os
 import re
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,6 +16,8 @@ MAX_YAML_BYTES = 1_000_000
 _BLOCK = 1 << 16
 _UTF8_LETTER = re.compile(rb"\xc3[\x80-\xbf]|\xe2\x80[\x80-\xbf]")
 _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_FIELD_LIMIT = threading.Lock()
+_earlier_limits: list[int] = []
 
 
 @contextmanager
@@ -78,6 +82,20 @@ def read_text(path: str | Path, limit: int) -> str:
     if len(content) > limit:
         raise InputError(f"{path} is larger than the limit of {limit:,} bytes.", "Check that it is the right file.")
     return decode(content, path)
+
+
+@contextmanager
+def long_csv_cells(longest: int = 2**31 - 1) -> Iterator[None]:
+    """Let the csv module read cells this long. Its limit is process-wide, so the last thread to leave restores it."""
+    with _FIELD_LIMIT:
+        _earlier_limits.append(csv.field_size_limit(max(longest, csv.field_size_limit())))
+    try:
+        yield
+    finally:
+        with _FIELD_LIMIT:
+            earlier = _earlier_limits.pop()
+            if not _earlier_limits:
+                csv.field_size_limit(earlier)
 
 
 def read_yaml(path: str | Path) -> Any:

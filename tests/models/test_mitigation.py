@@ -1,3 +1,4 @@
+import warnings
 from dataclasses import replace
 from functools import partial
 
@@ -115,12 +116,21 @@ def test_fits_side_by_side_equal_a_fit_alone(blank):
         assert (fitted.coef_ == expected).all() and fitted.random_state == 0
 
 
+def test_a_warning_stays_unseen_while_another_thread_has_cleared_the_filters(recwarn):
+    def task():
+        warnings.resetwarnings()
+        warnings.warn("from a library", stacklevel=1)
+
+    together([task], "", lambda *_: None)
+    assert not recwarn.list
+
+
 def test_a_solver_inside_another_estimator_takes_turns_too():
     assert takes_turns(CalibratedClassifierCV(LinearSVC()))
     assert not takes_turns(CalibratedClassifierCV(LogisticRegression()))
 
 
-def test_rows_decided_one_at_a_time_get_lots_of_their_own():
+def test_rows_decided_one_at_a_time_get_draws_of_their_own():
     members = [DummyClassifier(strategy="constant", constant=each).fit([[0], [0]], [0, 1]) for each in (0, 1)]
     assert {Mixture(members, [0.5, 0.5]).predict([[0]])[0] for _ in range(50)} == {0, 1}
 

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from ...errors import InputError
+from ...files import long_csv_cells
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
 
@@ -27,9 +28,10 @@ def read_records(text: str, name: str) -> Iterator[tuple[int, list[str]]]:
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True)
     line = 1
     try:
-        for record in reader:
-            if "".join(record).strip():
-                yield line, record
-            line = reader.line_num + 1
+        with long_csv_cells():
+            for record in reader:
+                if "".join(record).strip():
+                    yield line, record
+                line = reader.line_num + 1
     except csv.Error as error:
         raise InputError(f"Line {line:,} of {name} has a quote out of place.", "Correct that line.") from error

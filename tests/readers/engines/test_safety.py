@@ -297,3 +297,32 @@ def test_a_server_that_goes_away_is_a_clear_error(name, request):
 def test_a_spark_connect_address_is_checked(spark_connect):
     with pytest.raises(InputError, match="not a Spark Connect address"):
         open_table(spark_connect.updated({"data": "sc://localhost:port"}))
+
+
+SILENCED = """
+import logging, sys, warnings
+from audit_core import Settings
+from audit_core.readers import open_table
+
+def say(when):
+    logging.getLogger("py4j").addHandler(handler := logging.StreamHandler(sys.stdout))
+    logging.getLogger("py4j").error(f"logged {when}")
+    logging.getLogger("py4j").removeHandler(handler)
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.warn_explicit(f"warned {when}", UserWarning, "client.py", 1, module="pyspark.client")
+    for each in caught:
+        print(each.message)
+
+settings = Settings(data=sys.argv[1:2], table=sys.argv[2])
+first = open_table(settings)
+with open_table(settings):
+    first.close()
+    say("while open")
+say("afterwards")
+"""
+
+
+@served
+def test_spark_is_silenced_only_while_a_table_is_open(spark_connect):
+    line = [sys.executable, "-c", SILENCED, *spark_connect.data, spark_connect.table]
+    assert subprocess.check_output(line, text=True) == "logged afterwards\nwarned afterwards\n"
