@@ -6,7 +6,10 @@ import sys
 from pathlib import Path
 
 from rich.console import Console
+from rich.segment import SegmentLines
 from rich.terminal_theme import SVG_EXPORT_THEME
+
+from audit_tui.textual_internals import screen_strips
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
@@ -39,7 +42,7 @@ TEMPLATE = """\
 def as_svg(app) -> str:
     width, height = app.size
     console = Console(width=width, height=height, file=io.StringIO(), force_terminal=True, record=True)
-    console.print(app.screen._compositor.render_update(full=True, screen_stack=app._background_screens))
+    console.print(SegmentLines(map(list, screen_strips(app)), new_lines=True))
     svg = console.export_svg(title="audit-tui --demo", theme=SVG_EXPORT_THEME, code_format=TEMPLATE, unique_id="t")
     return re.sub(r"[ \t]+\n", "\n", svg)
 

@@ -3,12 +3,10 @@
 import asyncio
 from contextlib import ExitStack
 
-from textual.events import Key
-from textual.keys import _character_to_key
-
 from audit_core.settings import Settings
 from audit_tui.app.application import AuditApp
 from audit_tui.app.session import Session
+from audit_tui.textual_internals import XTermParser, has_pending_work, screen_strips
 
 
 class User:
@@ -20,18 +18,16 @@ class User:
         """Wait until no job or message is left, and the screen has caught up."""
         async with asyncio.timeout(240):
             quiet = 0
-            while quiet < 2 and self.app.is_running and not self.app._exit:
-                if self.app.jobs or not self.app.typeahead.idle:
+            while quiet < 2 and self.app.is_running and self.app.return_code is None:
+                if self._busy():
                     await asyncio.sleep(0.002)
                     continue
                 await self.pilot.pause(0)
-                nodes = [self.app, *self.app.screen.walk_children(with_self=True)]
-                waiting = any(node.message_queue_size or node._next_callbacks for node in nodes)
-                quiet = (
-                    0
-                    if waiting or self.app.jobs or not self.app.typeahead.idle or self.app.screen._layout_required
-                    else quiet + 1
-                )
+                quiet = 0 if self._busy() or has_pending_work(self.app) else quiet + 1
+
+    def _busy(self):
+        searching = any(worker.node is not self.app and not worker.is_finished for worker in self.app.workers)
+        return self.app.jobs.active or searching or not self.app.typeahead.idle
 
     async def press(self, *keys, wait=True):
         for key in keys:
@@ -42,15 +38,14 @@ class User:
 
     async def type(self, text):
         """All at once, as in one packet. A carriage return is Enter."""
-        for character in text:
+        for key in XTermParser().feed(text):
             self.keystrokes += 1
-            self.app.post_message(Key("enter" if character == "\r" else _character_to_key(character), character))
+            self.app.post_message(key)
         await self.settle()
 
     def sees(self):
         """The screen as text."""
-        self.app.screen._refresh_layout()
-        return "\n".join(strip.text.rstrip() for strip in self.app.screen._compositor.render_strips())
+        return "\n".join(strip.text.rstrip() for strip in screen_strips(self.app))
 
     def reads(self):
         """The screen's words, whatever lines and boxes they are wrapped in."""

@@ -1,44 +1,50 @@
-"""The terminal app: what happens between the steps, and how it starts and ends."""
+"""The terminal app: what happens between the steps."""
 
-import shlex
-import sys
 import tempfile
-from contextlib import ExitStack, suppress
+import time
 from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar
 
+from rich.text import Text
+from textual import events
 from textual.binding import Binding, BindingType
-from textual.reactive import var
 from textual.screen import Screen
 
-from audit_core.errors import InputError
-from audit_core.history import DamagedHistory
+from audit_core.errors import InputError, explained
+from audit_core.history import DamagedHistory, History
+from audit_core.history.saves import HEADER
 from audit_core.progress import Progress
 from audit_core.result import Audit
 from audit_core.settings import Settings
-from audit_core.text import printable
 
-from ..render.alphabet import only_ascii
+from ..jobs.runner import Jobs
+from ..screens.base import BaseApp
 from ..screens.main import MainScreen
-from ..widgets.dialogs import Dialog, PickFile, ShowViews
+from ..screens.saving import SaveElsewhere, recover, save_elsewhere
+from ..textual_internals import NoTracebackApp
+from ..widgets.browser import PickFile
+from ..widgets.dialogs import Dialog
 from ..widgets.menu import Choice
-from .opening import Opener
+from ..widgets.text import plain
+from .opening import Opener, starts_with
 from .session import Session
-from .shell import Shell
+from .status import INTERVAL, status_line
 from .terminal import Driver
+from .typeahead import Typeahead
 
 AUDITING = "Auditing"
 
 
-def run_apart(settings: Settings, trust_model: bool, progress: Progress) -> Audit:
+def run_in_child(settings: Settings, trust_model: bool, progress: Progress) -> Audit:
     from audit_core.runner import run
 
     return run(settings, progress=progress, trust_model=trust_model)
 
 
-class AuditApp(Shell):
+class AuditApp(BaseApp, NoTracebackApp):
     TITLE = "audit-tui"
+    # The main screen opens the palette itself: Textual would also open it over a dialog.
     ENABLE_COMMAND_PALETTE = False
     CSS_PATH = "styles.tcss"
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -46,15 +52,17 @@ class AuditApp(Shell):
         Binding("ctrl+q", "quit", show=False, priority=True),
         Binding("f1", "keys", show=False),
     ]
-
-    revision = var(0)
-    """Goes up whenever the session changes."""
+    opener: Opener
 
     def __init__(self, session: Session, resume: bool = False, ascii: bool = False) -> None:
         super().__init__(driver_class=Driver, ansi_color=True)
         self.theme = "ansi-dark"
         self.session, self.ascii, self._resuming = session, ascii, resume
+        self.animation_level = "none"
+        self.jobs = Jobs(self.call_later, self.fail, self._job_ended)
         self.opener = Opener(self)
+        self.typeahead = Typeahead(self)
+        self._told, self._told_at = "", 0.0
         self.main = MainScreen()
         self._told_of_failure = False
         self._own_history = session.path
@@ -62,8 +70,15 @@ class AuditApp(Shell):
     def get_default_screen(self) -> Screen[Any]:
         return self.main
 
-    async def begin(self) -> None:
-        """Called once the frame is there."""
+    def on_mount(self) -> None:
+        self.set_interval(INTERVAL, self._show_status)
+        self.run_worker(self.typeahead.release())
+
+    async def on_event(self, event: events.Event) -> None:
+        if not self.typeahead.holds(event):
+            await super().on_event(event)
+
+    async def on_main_screen_ready(self) -> None:
         if self._resuming:
             self.resume_file()
         elif self.session.demo:
@@ -75,19 +90,22 @@ class AuditApp(Shell):
 
     def changed(self) -> None:
         """Redraw, after the session has changed and has been saved."""
-        self.revision += 1
         self.main.steps.draw()
         if self.session.failure and not self._told_of_failure:
             self.action_save_elsewhere()
         self._told_of_failure = bool(self.session.failure)
 
-    def change(self, **fields: Any) -> None:
-        self.revise(self.session.settings.updated(fields))
+    def tell(self, text: str) -> None:
+        self._told, self._told_at = text, time.monotonic()
+        self._show_status()
 
-    def revise(self, settings: Settings) -> None:
-        self.session.settings = settings
-        self.session.save()
-        self.changed()
+    def _show_status(self) -> None:
+        self.status = status_line(self.jobs.active, self._told, self._told_at)
+
+    def _job_ended(self, completed: bool) -> None:
+        self._show_status()
+        if not (completed or self.jobs.active):
+            self.changed()
 
     def go(self, step: str, tab: str = "") -> None:
         self.call_next(self.action_go, f"{step}/{tab}".removesuffix("/"))
@@ -96,12 +114,31 @@ class AuditApp(Shell):
         await self.main.steps.open_tab(place)
         self.note_place()
 
+    def place(self) -> str:
+        return self.main.steps.tab
+
     def note_place(self) -> None:
-        self.session.place = self.main.steps.tab
+        self.session.place = self.place()
         if self.main.steps.current in ("data", "columns", "more"):
             self.opener.reopen()
         self.session.save()
         self.changed()
+
+    def open_picked(self, name: str) -> None:
+        """Open what the user has just chosen: data, or a history to go on with."""
+        if self.session.demo:
+            # The user's own data belongs in the user's own history, not in one that is thrown away.
+            self._leave_audit()
+            self.session = Session(Settings(), self._own_history, self.session.scratch)
+        if starts_with(name, HEADER):
+            self.session.history = History(name)
+            self.resume_file()
+        else:
+            self.opener.open_named(name)
+
+    def _leave_audit(self) -> None:
+        self.jobs.cancel(AUDITING)
+        self.opener.put_away()
 
     def run_audit(self, tab: str = "overview", trust_model: bool = False) -> None:
         settings, table = self.session.settings, self.session.table
@@ -125,22 +162,12 @@ class AuditApp(Shell):
                 self.changed()
 
         if settings.model or settings.checks:
-            self.work_apart(AUDITING, run_apart, settings, trust_model, done=done)
+            self.jobs.start_in_child(AUDITING, run_in_child, settings, trust_model, done=done)
         else:
-            self.work(AUDITING, run_here, done)
-
-    def add(self, audit: Audit) -> None:
-        self.session.add(audit)
-        self.changed()
-
-    def inspect(self, audit: Audit) -> None:
-        from ..screens.results import EarlierResults
-
-        self.push_screen(EarlierResults(audit))
+            self.jobs.start(AUDITING, run_here, done)
 
     def resume(self, audit: Audit) -> None:
-        self.cancel(AUDITING)
-        self.opener.put_away()
+        self._leave_audit()
         self.session.resume(audit)
         self.go(self.session.place)
 
@@ -154,19 +181,16 @@ class AuditApp(Shell):
             self.resume(self.session.last_worked_on())
             self.tell(" ".join(self.session.history.notes))
         except DamagedHistory as error:
-            from ..screens.saving import Recover
-
-            self.push_screen(Recover(error))
+            recover(self, error)
         except InputError as error:
             self.fail(error)
 
     def repeat(self, audit: Audit) -> None:
         def start(name: str | Path) -> None:
-            self.cancel(AUDITING)
-            self.opener.put_away()
+            self._leave_audit()
             self.session.repeat(audit, str(name))
             self.go("columns" if name else "checklists")
-            self.tell("A new audit. Earlier answers are carried over for review." * bool(audit.answers))
+            self.tell("A new audit. Earlier answers are carried over for review." if audit.answers else "")
 
         if audit.settings.data and not self.session.demo:
             same = Choice(audit.settings.data[0], "The same data", ", ".join(audit.settings.data))
@@ -188,63 +212,36 @@ class AuditApp(Shell):
         if not self.session.demo:
             self._own_history = self.session.path
         demo = self.session = Session(Settings(), folder / "demo-history.csv", scratch, demo=True)
-        self.work("Making the synthetic demo data", partial(prepare, demo.history), done)
+        self.jobs.start("Making the synthetic demo data", partial(prepare, demo.history), done)
         self.changed()
 
-    def leave_demo(self) -> None:
-        """The user's own data belongs in the user's own history, not in one that is thrown away."""
-        if self.session.demo:
-            self.cancel(AUDITING)
-            self.opener.put_away()
-            self.session = Session(Settings(), self._own_history, self.session.scratch)
-
     def action_save_elsewhere(self) -> None:
-        from ..screens.saving import SaveElsewhere
-
-        self.push_screen(SaveElsewhere(self.session))
+        save_elsewhere(self)
 
     def action_keys(self) -> None:
+        from ..widgets.views import ShowViews
         from .keys import key_views
 
         self.push_screen(ShowViews("Keys", key_views()))
 
-    async def action_quit(self, at_once: bool = False) -> None:
-        from ..screens.saving import SaveElsewhere
+    def action_stop(self) -> None:
+        for job in self.jobs.active:
+            job.cancel()
+        self.tell("Stopped." if self.jobs.active else "Nothing is running. Press ctrl+q to quit.")
 
+    async def action_quit(self, at_once: bool = False) -> None:
         if isinstance(self.screen, Dialog):
             self.screen.hand_over(self.screen.written())
-        self.session.place = self.main.steps.tab
+        self.session.place = self.place()
         self.session.save()
         if self.session.at_risk and not (at_once or isinstance(self.screen, SaveElsewhere)):
             self.action_save_elsewhere()
         else:
             self.exit()
 
+    def last_words(self, error: Exception) -> Text:
+        return plain(str(explained(error)))
+
     def clear_up(self) -> None:
-        if self.end_jobs() and self.session.table:
+        if self.jobs.shut_down() and self.session.table:
             self.session.table.close()
-
-
-def launch(settings: Settings, history: Path, resume: bool, demo: bool, ascii: bool) -> None:
-    if not (sys.stdin.isatty() and sys.stdout.isatty()):
-        raise InputError(
-            "The app needs a terminal, and its input or output is not one.",
-            remedy="Over SSH, connect with 'ssh -t'. In a script or a pipe, use 'audit-tui run'.",
-        )
-    with ExitStack() as scratch:
-        session = Session(settings.anchored(), history, scratch, demo)
-        if resume:
-            session.check_resumable()
-        app = AuditApp(session, resume, ascii or only_ascii())
-        try:
-            app.run()
-        finally:
-            app.clear_up()
-    if app.return_code:
-        raise SystemExit(app.return_code)
-    if app.session.saved and not (app.session.demo or app.session.failure):
-        with suppress(OSError):  # The terminal may be gone.
-            print(
-                f"Saved. To go on: audit-tui --resume {printable(shlex.quote(str(app.session.path)))}",
-                flush=True,
-            )

@@ -3,33 +3,28 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from audit_core.errors import InputError
-from audit_core.history import History
-from audit_core.history.saves import HEADER
 from audit_core.progress import Progress
 from audit_core.secrets import HIDDEN, is_address
 from audit_core.settings import Settings
 from audit_core.text import listed
 
-from .recent import remember
+from ..screens.base import BaseApp
+from ..screens.reading import ReadingDialog, is_remote, names_dialog, password_dialog
+from ..screens.recent import remember
 
 if TYPE_CHECKING:
     from audit_core.counting.column_values import ColumnValues
-
-    from .application import AuditApp
 
 OPENING, PROFILING = "Opening the data", "Looking at the columns"
 Then = Callable[[], object]
 
 
-def is_remote(settings: Settings) -> bool:
-    return any(map(is_address, settings.data))
-
-
-def _starts_with(name: str, signature: bytes) -> bool:
+def starts_with(name: str, signature: bytes) -> bool:
     with suppress(OSError, ValueError):
         if Path(name).is_file():
             with Path(name).open("rb") as file:
@@ -47,20 +42,14 @@ def _open(settings: Settings) -> "ColumnValues":
 
 
 class Opener:
-    def __init__(self, app: "AuditApp") -> None:
+    def __init__(self, app: BaseApp) -> None:
         self.app = app
-        self.problem = ""
+        self.why_closed = ""
         """Why the data of a resumed audit is not open."""
 
-    def pick(self, name: str) -> None:
-        """Open what the user has just chosen: data, or a history to go on with."""
-        self.app.leave_demo()
+    def open_named(self, name: str) -> None:
         session = self.app.session
-        if _starts_with(name, HEADER):
-            session.history = History(name)
-            self.app.resume_file()
-            return
-        if _starts_with(name, b"SQLite format 3\0"):
+        if starts_with(name, b"SQLite format 3\0"):
             name = f"sqlite:///{name}"
         same = Settings(data=(name,)).without_secrets().data == session.settings.without_secrets().data
         # Settings that came from a spec or an earlier audit are waiting for their data.
@@ -71,16 +60,15 @@ class Opener:
     def open(self, settings: Settings, then: Then | None = None, quietly: bool = False) -> None:
         def failed(error: InputError) -> None:
             if quietly:
-                self.problem = error.cause
+                self.why_closed = error.cause
                 self.app.changed()
             else:
                 self._ask(settings, error, then)
 
-        self.app.work_alone(
-            OPENING, lambda: _open(settings), lambda column_values: self._use(column_values, settings, then), failed
-        )
+        # Alone, since it needs no open table and so need not wait for the jobs that use one.
+        self.app.jobs.start(OPENING, lambda _: _open(settings), partial(self._use, settings, then), failed, alone=True)
 
-    def _use(self, column_values: "ColumnValues", settings: Settings, then: Then | None) -> None:
+    def _use(self, settings: Settings, then: Then | None, column_values: "ColumnValues") -> None:
         from audit_core.counting.profile import profile
         from audit_core.settings.editing import absent_columns, reading_of
 
@@ -99,7 +87,7 @@ class Opener:
 
         if then:
             then()
-        self.app.work(PROFILING, look, lambda _: self._suggest(column_values))
+        self.app.jobs.start(PROFILING, look, lambda _: self._suggest(column_values))
 
     def _suggest(self, column_values: "ColumnValues") -> None:
         from audit_core.counting.suggestions import protected_columns
@@ -113,21 +101,21 @@ class Opener:
 
     def put_away(self) -> None:
         """Close the table, once the work that uses it has stopped."""
-        self.problem = ""
+        self.why_closed = ""
         table, self.app.session.column_values = self.app.session.table, None
-        self.app.cancel(OPENING)
+        self.app.jobs.cancel(OPENING)
         if table:
-            for job in self.app.jobs:
-                if not job.partial:
+            for job in self.app.jobs.active:
+                if not job.keeps_partial_result:
                     job.cancel()
-            self.app.in_turn(table.close)
+            self.app.jobs.in_turn(table.close)
 
     def reopen(self) -> None:
         """Open a resumed audit's file when it is first needed. Nothing is connected to unasked."""
         session = self.app.session
-        if session.settings.data and not (session.table or self.problem or self.app.busy_with(OPENING)):
+        if session.settings.data and not (session.table or self.why_closed or self.app.jobs.busy_with(OPENING)):
             if is_remote(session.settings):
-                self.problem = "The database or cluster is not connected."
+                self.why_closed = "The database or cluster is not connected."
             else:
                 self.open(session.settings, quietly=True)
 
@@ -140,25 +128,19 @@ class Opener:
             self.app.go("data")
             self.app.tell("Open some data first.")
         elif is_remote(settings) and HIDDEN in settings.data[0]:
-            from ..screens.reading import AskPassword
-
-            self.app.ask(AskPassword(settings), lambda connected: self.open(connected, then))
+            self.app.ask(password_dialog(settings), lambda connected: self.open(connected, then))
         else:
             self.open(settings, then)
 
     def _ask(self, settings: Settings, error: InputError, then: Then | None) -> None:
         from audit_core.readers import NoHeader
 
-        from ..screens.reading import AskNames
-
         if isinstance(error, NoHeader):
-            self.app.ask(AskNames(settings, error), lambda named: self.open(named, then))
+            self.app.ask(names_dialog(settings, error.width), lambda named: self.open(named, then))
         elif is_remote(settings) or all(Path(name).exists() for name in settings.data):
             self.ask_reading(settings, str(error), then)
         else:
             self.app.fail(error)
 
     def ask_reading(self, settings: Settings, reason: str = "", then: Then | None = None) -> None:
-        from ..screens.reading import ReadingDialog
-
         self.app.ask(ReadingDialog(settings, reason), lambda changed: self.open(changed, then))

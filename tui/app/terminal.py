@@ -1,5 +1,6 @@
 """The real terminal: one that has only ASCII, sends bytes that are not UTF-8, or goes away."""
 
+import asyncio
 import codecs
 import os
 import re
@@ -7,10 +8,13 @@ import select
 import signal
 import unicodedata
 from functools import cache
+from typing import Any
 
 from rich.cells import cell_len
-from textual._xterm_parser import XTermParser
 from textual.drivers.linux_driver import LinuxDriver
+
+from ..textual_internals import XTermParser, set_output
+from ..widgets.host import WidgetHost
 
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 _STAND_INS = dict(zip("›‹✓…·•–—−‘’“”←→↑↓●×≥≤ßøØłŁ", "><+~.*---''\"\"<>^vox><soOlL", strict=True))
@@ -60,14 +64,18 @@ class _Output:
 
 
 class Driver(LinuxDriver):
+    def __init__(self, app: WidgetHost, **options: Any) -> None:
+        super().__init__(app, **options)
+        self.app, self.loop = app, asyncio.get_running_loop()
+        set_output(self, _Output(app.ascii))
+
     def start_application_mode(self) -> None:
-        self._file = _Output(getattr(self._app, "ascii", False))  # type: ignore[assignment]
         for ending in (signal.SIGHUP, signal.SIGTERM, signal.SIGINT):
-            self._loop.add_signal_handler(ending, self._hang_up)
+            self.loop.add_signal_handler(ending, self._hang_up)
         super().start_application_mode()
 
     def _hang_up(self) -> None:
-        self._app.call_later(self._app.run_action, "quit(True)")
+        self.app.call_later(self.app.run_action, "quit(True)")
 
     def run_input_thread(self) -> None:
         """Textual's own reader dies of a byte that is not UTF-8, and spins when the input has ended."""
@@ -79,7 +87,7 @@ class Driver(LinuxDriver):
             elif typed := self._read():
                 text = decode(typed)
             else:
-                self._loop.call_soon_threadsafe(self._hang_up)
+                self.loop.call_soon_threadsafe(self._hang_up)
                 return
             for event in (*(parser.feed(text) if text else ()), *parser.tick()):
                 self.process_message(event)

@@ -5,6 +5,7 @@ The text that follows a key which opens a dialog would be lost, or taken for com
 """
 
 import asyncio
+from collections.abc import Awaitable
 from contextlib import suppress
 from typing import Any
 
@@ -36,15 +37,17 @@ class Typeahead:
         return True
 
     async def release(self) -> None:
+        after_text = False
         while True:
-            self._released = await self._held.get()
+            event = await self._held.get()
             self._busy = True
-            self._app.post_message(self._released)
-            # Text on its way into a field changes nothing else, and need only get past the app.
-            is_text = isinstance(self._app.focused, Input) and getattr(self._released, "is_printable", False)
-            with suppress(TimeoutError):
-                async with asyncio.timeout(LONGEST_WAIT):
-                    await (_caught_up(self._app) if is_text else self._settle())
+            # Text on its way into a field changes nothing else at once, and need only get past the app.
+            is_text = isinstance(self._app.focused, Input) and getattr(event, "is_printable", False)
+            if after_text and not is_text:
+                await _patiently(self._settle())
+            self._released, after_text = event, is_text
+            self._app.post_message(event)
+            await _patiently(_caught_up(self._app) if is_text else self._settle())
             self._busy = False
 
     def _route(self) -> list[Any]:
@@ -62,6 +65,15 @@ class Typeahead:
             calm, before = calm + 1 if route == before else 1, route
             for node in route:
                 await _caught_up(node)
+            # The command palette searches in a worker, and Enter must not take a result of the search before.
+            while any(each.node is not self._app and not each.is_finished for each in self._app.workers):
+                calm = 0
+                await asyncio.sleep(0.005)
+
+
+async def _patiently(waiting: Awaitable[None]) -> None:
+    with suppress(TimeoutError):
+        await asyncio.wait_for(waiting, LONGEST_WAIT)
 
 
 async def _caught_up(node: MessagePump) -> None:

@@ -1,39 +1,34 @@
 """One line of progress for the commands."""
 
-import shutil
-import threading
-import time
-from typing import Self, TextIO
+from collections.abc import Iterable
+from typing import TextIO
+
+from rich.console import Console, RenderableType
+from rich.progress import Progress, TextColumn
+from rich.table import Column
 
 from audit_core.text import printable
 
-INTERVAL = 0.5
+QUIET_SECONDS = 0.5
+"""Work that is over sooner shows no line."""
 
 
-class Ticker:
-    """Redraws from a thread, so that the clock runs during a step that reports nothing."""
-
+class Ticker(Progress):
     def __init__(self, stream: TextIO) -> None:
-        self._stream = stream
-        self._step = "Working"
-        self._over = threading.Event()
-        self._thread = threading.Thread(target=self._tick, daemon=True)
+        line = "{task.description} ({task.elapsed:.0f} s, ctrl+c stops)"
+        super().__init__(
+            # An ellipsis is not ASCII, and a step may name a user's column.
+            TextColumn(line, markup=False, table_column=Column(no_wrap=True, overflow="crop")),
+            console=Console(file=stream),
+            transient=True,
+            refresh_per_second=1 / QUIET_SECONDS,
+            redirect_stdout=False,
+            redirect_stderr=False,
+        )
+        self.task = self.add_task("Working", total=None)
 
     def report(self, step: str, done: float | None) -> None:
-        self._step = printable(step) + ("" if done is None else f" {done:.0%}")
+        self.update(self.task, description=printable(step if done is None else f"{step} {done:.0%}"))
 
-    def _tick(self) -> None:
-        start, line = time.monotonic(), ""
-        while not self._over.wait(INTERVAL):
-            line = f"{self._step} ({time.monotonic() - start:.0f} s, ctrl+c stops)"
-            print(f"\r{line[: shutil.get_terminal_size().columns - 1]}\x1b[K", end="", file=self._stream, flush=True)
-        if line:
-            print("\r\x1b[K", end="", file=self._stream, flush=True)
-
-    def __enter__(self) -> Self:
-        self._thread.start()
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self._over.set()
-        self._thread.join()
+    def get_renderables(self) -> Iterable[RenderableType]:
+        yield self.make_tasks_table(task for task in self.tasks if (task.elapsed or 0) >= QUIET_SECONDS)

@@ -1,6 +1,5 @@
 """What the study and the source audit share: a form, and then results that stand beside the current audit."""
 
-from functools import partial
 from typing import Any, ClassVar
 
 from textual.app import ComposeResult
@@ -12,38 +11,15 @@ from audit_core.result import Audit
 from audit_core.settings import Settings
 from audit_core.views.sections import section
 
-from ..widgets.form import Action, SettingsForm, edit, setting_row
 from ..widgets.menu import Choice, Menu
-from ..widgets.pane import Pane, paragraphs, plain
+from ..widgets.text import paragraphs, plain
 from ..widgets.views import ViewList
+from .base import Pane
+from .settings import SettingRows
 
 
-class SideForm(SettingsForm):
-    """Keeps its choices to itself: in the session's settings they would make the current audit look out of date."""
-
-    def __init__(self, *fields: str, action: Action) -> None:
-        super().__init__(*fields, actions=[action])
-        self.chosen: dict[str, Any] = {}
-
-    @property
-    def settings(self) -> Settings:
-        return self.session.settings.updated(self.chosen)
-
-    def _row(self, field: str) -> Choice:
-        return setting_row(self.settings, field)
-
-    def on_menu_chosen(self, event: Menu.Chosen) -> None:
-        if (field := event.value) in self.fields:
-            event.stop().prevent_default()
-            edit(self, self.settings, field, str(self._row(field).label), partial(self._set, field))
-
-    def _set(self, field: str, value: Any) -> None:
-        self.chosen[field] = value
-        self.draw()
-
-
-class SidePane(Pane):
-    DEFAULT_CSS = "SidePane > .about { height: auto; padding: 0 2 1 2; }"
+class AnalysisPane(Pane):
+    DEFAULT_CSS = "AnalysisPane > .about { padding: 0 2 1 2; } AnalysisPane > Menu { height: auto; }"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("s", "settings", "settings"),
         Binding("s,escape", "results", "results", key_display="s"),
@@ -51,26 +27,28 @@ class SidePane(Pane):
     KIND: ClassVar[str]
     """Of the audits shown here, and the name of their section."""
     ABOUT: ClassVar[str]
+    FIELDS: ClassVar[tuple[str, ...]]
+    RUN: ClassVar[str]
 
-    editing = False
+    def __init__(self) -> None:
+        super().__init__()
+        self.about, self.menu, self.list = Static(classes="about"), Menu(), ViewList()
+        self.editing = False
+        self.chosen: dict[str, Any] = {}
+        """Kept out of the session's settings, where they would make the current audit look out of date."""
+        if (last := self.result) and last.settings.data == self.session.settings.data:
+            self.chosen = {field: getattr(last.settings, field) for field in self.FIELDS}
 
-    def form(self) -> SideForm:
+    def compose(self) -> ComposeResult:
+        yield from (self.about, self.menu, self.menu.help_line, self.list)
+
+    def start(self) -> None:
+        """Called once the table is open."""
         raise NotImplementedError
 
     @property
     def settings(self) -> Settings:
-        return self.query_one(SideForm).settings
-
-    def on_mount(self) -> None:
-        form, last = self.query_one(SideForm), self.result
-        if last and last.settings.data == self.session.settings.data:
-            form.chosen = {field: getattr(last.settings, field) for field in form.fields}
-            form.draw()
-
-    def compose(self) -> ComposeResult:
-        yield Static(classes="about")
-        yield self.form()
-        yield ViewList()
+        return self.session.settings.updated(self.chosen)
 
     @property
     def result(self) -> Audit | None:
@@ -81,21 +59,25 @@ class SidePane(Pane):
         return f"Data: {self.session.table.name}" if self.session.table else "Open a file in Data first."
 
     def draw(self) -> None:
-        result, results, about = self.result, self.query_one(ViewList), self.query_one(".about", Static)
-        results.display = result is not None and not self.editing
-        self.query_one(SideForm).display = not results.display
-        if result and results.display:
+        result = None if self.editing else self.result
+        self.list.display = result is not None
+        self.menu.display = self.menu.help_line.display = result is None
+        if result:
             # The history may hold a run on other data than is open now.
-            made = f"{result.facts.get('source', '')}, {when(result.created)} UTC"
-            about.update(plain(made, "dim"))
-            results.show(section(result, self.KIND).views, result)
+            self.about.update(plain(f"{result.facts.get('source', '')}, {when(result.created)} UTC", "dim"))
+            self.list.show(section(result, self.KIND).views, result)
         else:
-            about.update(paragraphs(self.ABOUT, plain(self.status(), "dim")))
+            self.about.update(paragraphs(self.ABOUT, plain(self.status(), "dim")))
+            run = Choice("run", plain(self.RUN, "bold"), action=lambda: self.app.opener.need(self.start))
+            self.menu.show([*map(SettingRows(self.app, self.settings, self._choose).row, self.FIELDS), run])
         self.refresh_bindings()
 
+    def _choose(self, **fields: Any) -> None:
+        self.chosen |= fields
+        self.draw()
+
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        showing = self.query_one(ViewList).display
-        return {"settings": showing, "results": self.editing}.get(action, True)
+        return {"settings": self.list.display, "results": self.editing}.get(action, True)
 
     def _turn(self, editing: bool) -> None:
         self.editing = editing
@@ -110,7 +92,8 @@ class SidePane(Pane):
         self._turn(editing=False)
 
     def keep(self, audit: Audit) -> None:
-        self.shell.add(audit)
+        self.session.add(audit)
+        self.app.changed()
         self.action_results()
 
     def exported(self) -> Audit:

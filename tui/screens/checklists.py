@@ -7,7 +7,7 @@ from typing import ClassVar
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Horizontal, Vertical
+from textual.containers import Horizontal
 from textual.widgets import Static
 
 from audit_core.checklists import Checklist, Question, answers_to, evidence, figure_name, load
@@ -18,10 +18,12 @@ from audit_core.views.sections import checklists as section
 from audit_core.views.types import Note, Radar, View
 
 from ..render import lines, verdict_text
-from ..widgets.dialogs import Ask, PickFile, ShowViews
+from ..widgets.browser import PickFile
+from ..widgets.dialogs import Ask
 from ..widgets.menu import Choice, Menu
-from ..widgets.pane import paragraphs, plain
-from ..widgets.tabs import TAB_KEYS, Tabbed
+from ..widgets.text import paragraphs, plain
+from ..widgets.views import ShowViews
+from .base import TAB_KEYS, TabbedPane
 
 SHORT_TITLES = {"dataset": "Data set", "system": "AI system", "agqc": "Trustworthiness"}
 STYLES = {"yes": "green", "partly": "yellow", "no": "red", "n/a": "dim"}
@@ -30,22 +32,19 @@ WIDE = 118
 
 
 class Questions(Menu):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "open", show=False)]
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "select", show=False)]
 
     def filter_entered(self) -> None:
         """Only go to the question: choosing it could confirm a carried answer unseen."""
-        self.leave_filter()
+        self.filter_by("")
 
 
 class AskNote(Ask):
     def written(self) -> str:
         return self.field.value
 
-    def action_back(self) -> None:
-        self.close(self.written())
 
-
-class ChecklistsPane(Tabbed):
+class ChecklistsPane(TabbedPane):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("y", "answer('yes')", "yes"),
         Binding("p", "answer('partly')", "partly"),
@@ -61,6 +60,7 @@ class ChecklistsPane(Tabbed):
     ]
     DEFAULT_CSS = f"""
     ChecklistsPane #progress {{ padding: 0 2; height: 1; }}
+    ChecklistsPane Questions {{ width: 1fr; }}
     ChecklistsPane #radar {{ width: {RADAR_WIDTH}; display: none; }}
     """
 
@@ -73,10 +73,12 @@ class ChecklistsPane(Tabbed):
         yield self.tabs
         yield Static(id="progress")
         with Horizontal():
-            with Vertical():
-                yield self.menu
+            yield self.menu
             yield Static(id="radar")
         yield Static(id="about", classes="aside")
+
+    def on_mount(self) -> None:
+        self.watch(self.menu, "highlighted", self._draw_about)
 
     @property
     def checklist(self) -> Checklist:
@@ -98,9 +100,10 @@ class ChecklistsPane(Tabbed):
     async def open_tab(self, tab: str) -> None:
         name, _, question = tab.partition("/")
         if name in self.session.checklists():
-            self.current, self.menu.wanted = name, ""
+            self.current = name
+            self.menu.filter_by("")
             self.draw()
-            self.menu.move_to(0)
+            self.menu.action_first()
             self.menu.select(question or self._next_open(0))
 
     def _next_open(self, start: int) -> str | None:
@@ -128,7 +131,9 @@ class ChecklistsPane(Tabbed):
         given = [answer for answer in self.given.values() if answer.answer]
         if not given:
             return plain("One key answers a question and moves on. Each answer is saved at once.", "dim")
-        line = plain(f"Score {self._score('')}" + " so far" * (len(given) < len(self.checklist.questions)))
+        line = plain(f"Score {self._score('')}")
+        if len(given) < len(self.checklist.questions):
+            line.append(" so far")
         if any(answer.answer == "n/a" for answer in given) and self._score("", "score_applicable"):
             line.append(f", {self._score('', 'score_applicable')} without n/a")
         if carried := sum(answer.carried for answer in given):
@@ -142,7 +147,8 @@ class ChecklistsPane(Tabbed):
                 category = question.category
                 yield Choice(None, category, self._score(category))
             answer = given.get(question.id) or Answer("", "", "")
-            word = plain(f"{answer.answer or '·'}{'?' * answer.carried}".ljust(7), STYLES.get(answer.answer, "dim"))
+            said = f"{answer.answer or '·'}{'?' if answer.carried else ''}"
+            word = plain(said.ljust(7), STYLES.get(answer.answer, "dim"))
             mark = "!" if self._objection(question) else "*" if answer.note else " "
             yield Choice(question.id, Text.assemble(word, (mark, "bold yellow"), " ", plain(question.text)))
 
@@ -151,7 +157,7 @@ class ChecklistsPane(Tabbed):
         found = (f for f in self.session.audit.findings if (f.dimension, f.variant, f.item) == about)
         return next((Note(finding.message, finding) for finding in found), None)
 
-    def on_menu_moved(self, event: Menu.Moved) -> None:
+    def _draw_about(self) -> None:
         parts: list[str | Text] = []
         if question := self.question:
             answer, figures = self.given.get(question.id), evidence(self.session.audit, question)
@@ -173,7 +179,7 @@ class ChecklistsPane(Tabbed):
         panel = self.query_one("#radar", Static)
         panel.display = self.app.size.width >= WIDE and self.app.size.height >= 34 and bool(self.given)
         if panel.display:
-            panel.update(Text("\n").join(line.text for line in lines(self._radar(), RADAR_WIDTH - 1, self.shell.ascii)))
+            panel.update(Text("\n").join(line.text for line in lines(self._radar(), RADAR_WIDTH - 1, self.app.ascii)))
 
     def on_resize(self) -> None:
         self.query_one("#about").styles.height = max(4, min(9, self.size.height - 8))
@@ -187,14 +193,14 @@ class ChecklistsPane(Tabbed):
         answer = answer._replace(**changes, carried=answer.carried and "answer" not in changes)  # type: ignore[arg-type]
         was_open = self._next_open(0)
         if move_on:
-            self.menu.move_to(self.menu.position + 1)
-        self.session.place = self.shell.main.steps.tab
+            self.menu.action_move(1)
+        self.session.place = self.app.place()
         self.session.answer(checklist, answer)
         if self._objection(question) and "answer" in changes:
-            self.shell.tell("What was measured speaks against that yes (marked !).")
+            self.app.tell("What was measured speaks against that yes (marked !).")
         elif was_open and not self._next_open(0):
-            self.shell.tell("This checklist is complete: s shows its scores, → opens the next.")
-        self.shell.changed()
+            self.app.tell("This checklist is complete: s shows its scores, → opens the next.")
+        self.app.changed()
 
     def action_answer(self, word: str) -> None:
         self._give(bool(word), answer=word)
@@ -210,10 +216,11 @@ class ChecklistsPane(Tabbed):
         if question := self.question:
             before = self.given.get(question.id)
             dialog = AskNote("Note", before.note if before else "", question.text)
-            self.shell.ask(dialog, lambda note: self._give(False, note=note.strip()))
+            self.app.ask(dialog, lambda note: self._give(False, note=note.strip()))
 
     def action_next_open(self) -> None:
-        self.menu.select(self._next_open(self.menu.position + 1))
+        if question := self.question:
+            self.menu.select(self._next_open(self.checklist.questions.index(question) + 1))
 
     def action_about(self) -> None:
         if question := self.question:
@@ -235,9 +242,9 @@ class ChecklistsPane(Tabbed):
 
     def action_own(self) -> None:
         def add(path: Path) -> None:
-            self.shell.go("checklists", self.session.add_checklist(load(path)))
+            self.app.go("checklists", self.session.add_checklist(load(path)))
 
-        self.shell.ask(PickFile("Your own checklist, as a YAML file"), add)
+        self.app.ask(PickFile("Your own checklist, as a YAML file"), add)
 
 
 def _articles(question: Question) -> str:

@@ -2,21 +2,22 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import Any, ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple
 
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.widgets import Static
 
 from audit_core.counting.suggestions import protected_columns, ranked_for
 from audit_core.settings import Settings, editing
 
-from ..widgets.dialogs import Choose, ticked_label
-from ..widgets.form import edit, help_for, setting_row
-from ..widgets.menu import Choice, Menu
-from ..widgets.pane import Pane, plain
+from ..widgets.dialogs import Choose
+from ..widgets.menu import Choice, Menu, ticked_label
+from ..widgets.text import plain
+from .base import Pane
+from .groups import GroupsDialog
 from .outcome import Outcomes
+from .settings import SettingRows, help_for
 
 ROLES = {
     "prediction": ("Decision", "what the system decided"),
@@ -39,18 +40,16 @@ OPTIONS = {
     "confidence": "Confidence",
     "seed": "Seed",
 }
-HELP = {
-    "add": "Suggestions go by names and values, and can miss a column. Add any other that matters.",
-    "outcome": "Whether a value helps or harms the person is never guessed. Enter lets you say.",
-    "run": "Every row is counted. With no decision, label or score, only the balance of the groups is measured.",
-}
+ADD_HELP = "Suggestions go by names and values, and can miss a column. Add any other that matters."
+OUTCOME_HELP = "Whether a value helps or harms the person is never guessed. Enter lets you say."
+RUN_HELP = "Every row is counted. With no decision, label or score, only the balance of the groups is measured."
 ATTRIBUTE_HELP = (
     "Space ticks or unticks it. Enter shows its groups: cut a number into bands, join values, or choose the "
     "reference. Suggestions follow Article 21 of the EU Charter."
 )
 
 
-class Attribute(NamedTuple):
+class ProtectedRow(NamedTuple):
     column: str
 
 
@@ -71,7 +70,7 @@ class ColumnsPane(Pane):
 
     def compose(self) -> ComposeResult:
         yield self.menu
-        yield Static(classes="aside")
+        yield self.menu.help_line.set_classes("aside")
 
     @property
     def settings(self) -> Settings:
@@ -79,16 +78,17 @@ class ColumnsPane(Pane):
 
     @property
     def outcomes(self) -> Outcomes:
-        return Outcomes(self.shell)
+        return Outcomes(self.app)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return isinstance(self.menu.value, Attribute) if action == "tick" else bool(self.session.table)
+        return isinstance(self.menu.value, ProtectedRow) if action == "tick" else bool(self.session.table)
 
     def draw(self) -> None:
         column_values = self.session.column_values
         if not column_values:
-            reason = self.shell.opener.problem or ("" if self.settings.data else "No data is open yet.")
-            self.menu.show([Choice(None, reason), Choice("open", "Choose the data")] if reason else [])
+            reason = self.app.opener.why_closed or ("" if self.settings.data else "No data is open yet.")
+            choose = Choice("open", "Choose the data", action=partial(self.app.go, "data"))
+            self.menu.show([Choice(None, reason), choose] if reason else [])
             return
         fresh = self._seen is not column_values
         if fresh:
@@ -100,21 +100,24 @@ class ColumnsPane(Pane):
         self.menu.show(self._rows(), ("run" if self.settings.outcome else "prediction") if fresh else None)
 
     def _rows(self) -> Iterator[Choice]:
-        settings = self.settings
+        settings, row = self.settings, SettingRows(self.app).row
         yield Choice(None, "Who is compared", "protected attributes: check the ticks")
         yield from map(self._attribute, self._listed)
-        yield Choice("add", "    Add a column")
+        yield Choice("add", "    Add a column", "", ADD_HELP, partial(self._ask_column, "add"))
         yield Choice(None, "On what outcome")
         yield from map(self._role, ("prediction", "label", "score"))
         if settings.score and not settings.prediction:
-            yield setting_row(settings, "threshold", unset="none: scores are compared, not decisions")
+            yield row("threshold", unset="none: scores are compared, not decisions")
         if settings.label or settings.prediction or settings.score:
-            yield Choice("outcome", "Helps or harms", self.outcomes.summary())
-        yield Choice("run", plain("Run the audit", "bold cyan"))
+            ask = partial(self.outcomes.ask, always=True)
+            yield Choice("outcome", "Helps or harms", self.outcomes.summary(), OUTCOME_HELP, ask)
+        yield Choice("run", plain("Run the audit", "bold cyan"), "", RUN_HELP, self.action_run)
         yield Choice(None, "Optional")
-        yield from map(self._role, ("within", "period", "count", *["target"] * bool(settings.score)))
+        yield from map(self._role, ("within", "period", "count"))
+        if settings.score:
+            yield self._role("target")
         hidden = {"ll144_drop_small": not settings.ll144, "date_order": not settings.period}
-        yield from (setting_row(settings, field, label) for field, label in OPTIONS.items() if not hidden.get(field))
+        yield from (row(field, label) for field, label in OPTIONS.items() if not hidden.get(field))
 
     def _attribute(self, column: str) -> Choice:
         settings = self.settings
@@ -126,42 +129,15 @@ class ColumnsPane(Pane):
         said = name in ("", column.casefold())
         ground = plain("" if said else f"{name}{':' if typed else '?'} ", "cyan")
         detail = plain(", ".join(made)) if made else plain(self.session.described(column), "dim")
-        return Choice(Attribute(column), ticked_label(bool(typed), column), Text.assemble(ground, detail))
+        label, show_groups = ticked_label(bool(typed), column), partial(self._open_attribute, column)
+        return Choice(ProtectedRow(column), label, Text.assemble(ground, detail), ATTRIBUTE_HELP, show_groups)
 
     def _role(self, role: str) -> Choice:
         label, meaning = ROLES[role]
         column = getattr(self.settings, role)
         preview = self.outcomes.preview(column) if role in ("label", "prediction") else ""
-        return Choice(role, label, Text.assemble(plain(column), "  ", (preview, "cyan")) if column else meaning)
-
-    def on_menu_moved(self, event: Menu.Moved) -> None:
-        value = event.value
-        help = (
-            ""
-            if value in (None, "open")
-            else ATTRIBUTE_HELP
-            if isinstance(value, Attribute)
-            else HELP.get(value) or help_for(value)
-        )
-        self.query_one(".aside", Static).update(plain(help))
-
-    def on_menu_chosen(self, event: Menu.Chosen) -> None:
-        value = event.value
-        if isinstance(value, Attribute):
-            self._open_attribute(value.column)
-        elif value in ROLES or value == "add":
-            self._ask_column(value)
-        elif value == "open":
-            self.shell.go("data")
-        elif value == "outcome":
-            self.outcomes.ask(always=True)
-        elif value == "run":
-            self.action_run()
-        else:
-            edit(self, self.settings, value, OPTIONS.get(value, "Threshold").strip(), partial(self._set, value))
-
-    def _set(self, field: str, value: Any) -> None:
-        self.shell.change(**{field: value})
+        detail = Text.assemble(plain(column), "  ", (preview, "cyan")) if column else meaning
+        return Choice(role, label, detail, help_for(role), partial(self._ask_column, role))
 
     def _ask_column(self, role: str) -> None:
         settings, columns = self.settings, self.session.columns
@@ -173,30 +149,25 @@ class ColumnsPane(Pane):
         offered = [Choice(name, name, self.session.described(name)) for name in names if name not in taken]
         if role == "add":
             dialog = Choose("Add a protected attribute", [each for each in offered if each.value not in protected])
-            self.shell.ask(dialog, self._add)
+            self.app.ask(dialog, self._add)
         else:
-            title = "{}: {}".format(*ROLES[role])
-            self.shell.ask(
-                Choose(title, [Choice("", "(none)")] * bool(current) + offered, current),
-                partial(self._give_role, role),
-            )
+            unset = [Choice("", "(none)")] if current else []
+            self.app.ask(Choose(": ".join(ROLES[role]), unset + offered, current), partial(self._give_role, role))
 
     def _add(self, column: str) -> None:
-        self.shell.revise(editing.toggled(self.settings, self.session.columns, column))
-        self.menu.select(Attribute(column))
+        self.app.revise(editing.toggled(self.settings, self.session.columns, column))
+        self.menu.select(ProtectedRow(column))
 
     def _give_role(self, role: str, column: str) -> None:
-        self.shell.revise(editing.with_role(self.settings, role, column, self.session.columns))
+        self.app.revise(editing.with_role(self.settings, role, column, self.session.columns))
         if role in ("prediction", "label", "score"):
             self.menu.select("label" if role == "prediction" and not self.settings.label else "run")
             self.outcomes.ask(score_changed=role == "score")
         elif role == "period" and column:
             units = [Choice(f"{column}:{unit}", f"By {unit}") for unit in ("month", "quarter", "year")]
-            self.shell.ask(Choose("Over time", units), partial(self._set, "period"))
+            self.app.ask(Choose("Over time", units), lambda period: self.app.change(period=period))
 
     def _open_attribute(self, column: str) -> None:
-        from .groups import GroupsDialog
-
         if column not in editing.protected_by_column(self.settings, self.session.columns):
             self._add(column)
         self.app.push_screen(GroupsDialog(column))
@@ -206,7 +177,7 @@ class ColumnsPane(Pane):
 
     def action_run(self) -> None:
         if self.settings.protected:
-            self.outcomes.ask(then=self.shell.run_audit)
+            self.outcomes.ask(then=self.app.run_audit)
         else:
-            self.menu.move_to(0)
-            self.shell.tell("Tick or add at least one protected attribute first.")
+            self.menu.action_first()
+            self.app.tell("Tick or add at least one protected attribute first.")

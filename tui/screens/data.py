@@ -1,6 +1,7 @@
 """Data: choosing it, and seeing what was understood of it before anything is counted."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import ClassVar
 
@@ -9,12 +10,15 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import Static
 
-from ..app.opening import is_remote
-from ..app.recent import recent_files
 from ..widgets.browser import Browser
-from ..widgets.menu import Choice
-from ..widgets.pane import Pane, paragraphs, plain
-from ..widgets.preview import Preview
+from ..widgets.menu import Choice, Menu
+from ..widgets.preview import Preview, Rows
+from ..widgets.text import paragraphs, plain
+from .base import Pane
+from .reading import is_remote
+from .recent import recent_files
+
+FETCHING = "Reading rows"
 
 
 class DataPane(Pane):
@@ -29,13 +33,17 @@ class DataPane(Pane):
     def __init__(self) -> None:
         super().__init__()
         self.browser = Browser("Type a name, a path or a database address, or pick below", whole_folders=True)
-        self.preview = Preview()
+        self.preview = Preview(self._fetch)
         self._picking = False
 
     def compose(self) -> ComposeResult:
         yield Static(classes="lead")
         yield self.browser
         yield self.preview
+
+    def _fetch(self, read: Callable[[], Rows], done: Callable[[Rows], None]) -> None:
+        if not self.app.jobs.busy_with(FETCHING):
+            self.app.jobs.start(FETCHING, lambda _: read(), done)
 
     async def open_tab(self, tab: str) -> None:
         self._picking = tab == "pick"
@@ -47,7 +55,7 @@ class DataPane(Pane):
 
     def draw(self) -> None:
         column_values = self.session.column_values
-        preparing = self.session.demo and not column_values and bool(self.shell.jobs)
+        preparing = self.session.demo and not column_values and bool(self.app.jobs.active)
         self._picking &= column_values is self.preview.column_values or self.preview.column_values is None
         self.preview.display = bool(column_values) and not self._picking
         self.browser.display = not (self.preview.display or preparing)
@@ -58,46 +66,34 @@ class DataPane(Pane):
         elif preparing:
             lead = plain("Preparing the demo: synthetic credit applications, and two earlier audits of them.")
         else:
-            problem = self.shell.opener.problem
-            lead = paragraphs(
-                plain("Which data do you want to audit?", "bold"),
-                plain(problem and f"{problem} Saved results are under Results.", "yellow"),
-            )
-            if (offers := list(self._offers())) != self.browser.offers:
+            lead = plain("Which data do you want to audit?", "bold")
+            if reason := self.app.opener.why_closed:
+                lead = paragraphs(lead, plain(f"{reason} Saved results are under Results.", "yellow"))
+            offers = list(self._offers())
+            if [each.value for each in offers] != [each.value for each in self.browser.offers]:
                 self.browser.offers = offers
                 self.browser.fill()
         self.query_one(".lead", Static).update(lead)
-        if (
-            self.screen.focused is None
-            or not self.screen.focused.display
-            or self.browser.has_focus_within != self.browser.display
-        ):
+        focused = self.screen.focused
+        if not (focused and focused.display) or self.browser.has_focus_within != self.browser.display:
             self.screen.set_focus(self.preview if self.preview.display else self.browser.field)
 
     def _offers(self) -> Iterator[Choice]:
-        session, shell = self.session, self.shell
+        session, app = self.session, self.app
         if is_remote(session.settings) and not session.table:
-            yield Choice(self._connect, "Connect again", session.settings.without_secrets().data[0])
+            address = session.settings.without_secrets().data[0]
+            yield Choice(address, "Connect again", address, action=partial(app.opener.need, self.draw))
         if not (session.saved or session.demo) and session.path.is_file():
-            yield Choice(shell.resume_file, "Go on with the last audit", f"from {session.path.name}")
+            yield Choice("resume", "Go on with the last audit", f"from {session.path.name}", action=app.resume_file)
         if not session.demo:
-            yield Choice(shell.start_demo, "Try the demo", "synthetic credit data; saves nothing")
-        yield Choice(self._checklists, "Checklists only", "they need no data")
+            yield Choice("demo", "Try the demo", "synthetic credit data; saves nothing", action=app.start_demo)
+        yield Choice("checklists", "Checklists only", "they need no data", action=partial(app.go, "checklists"))
         if recent := [] if session.demo else recent_files():
             yield Choice(None, "Recent")
             yield from (Choice(name, Path(name).name, str(Path(name).parent)) for name in recent)
 
-    def _connect(self) -> None:
-        self.shell.opener.need(self.draw)
-
-    def _checklists(self) -> None:
-        self.shell.go("checklists")
-
-    def on_browser_picked(self, event: Browser.Picked) -> None:
-        if callable(event.value):
-            event.value()
-        else:
-            self.shell.opener.pick(event.value)
+    def on_menu_chosen(self, event: Menu.Chosen) -> None:
+        self.app.open_picked(event.value)
 
     def action_pick(self, picking: bool) -> None:
         self._picking = picking
@@ -105,6 +101,5 @@ class DataPane(Pane):
         self.draw()
 
     def action_reading(self) -> None:
-        self.shell.opener.ask_reading(
-            self.session.settings, " ".join(self.session.table.notes) if self.session.table else ""
-        )
+        notes = self.session.table.notes if self.session.table else ()
+        self.app.opener.ask_reading(self.session.settings, " ".join(notes))

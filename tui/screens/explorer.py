@@ -1,63 +1,48 @@
 """The threshold explorer: arrow keys move the cut, and the figures follow."""
 
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.widgets import Static
 
 from audit_core.settings import Settings
 from audit_core.views.thresholds import Exploration
 
 from ..widgets.dialogs import Dialog
-from ..widgets.pane import paragraphs, plain
+from ..widgets.text import paragraphs, plain
 from ..widgets.views import ViewList
-
-if TYPE_CHECKING:
-    from ..app.application import AuditApp
+from .base import BaseApp
 
 
-def explore(shell: "AuditApp") -> None:
-    table, settings = shell.session.table, shell.session.settings
-
+def explore(app: BaseApp) -> None:
     def audit(chosen: Settings) -> None:
-        shell.revise(chosen)
-        shell.run_audit()
+        app.revise(chosen)
+        app.run_audit()
 
-    if table:
-        shell.work(
-            "Working out every cut",
-            lambda _: Exploration(table, settings),
-            lambda found: shell.ask(Explorer(found), audit),
-        )
+    def show(found: Exploration) -> None:
+        app.ask(ThresholdExplorer(found), audit)
+
+    settings = app.session.settings
+    if table := app.session.table:
+        app.jobs.start("Working out every cut", lambda _: Exploration(table, settings), show)
 
 
-class Explorer(Dialog):
+class ThresholdExplorer(Dialog):
     DEFAULT_CLASSES = "tall"
-    DEFAULT_CSS = "Explorer #cut { padding: 0 2 1 2; }"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("right,l", "move(1)", "move the cut"),
         Binding("left,h", "move(-1)", show=False),
-        Binding(
-            "pageup,shift+right",
-            "move(10)",
-            "by ten",
-            show=False,
-            key_display="pgup/pgdn",
-            priority=True,
-            tooltip="Move by ten cuts",
-        ),
+        Binding("pageup,shift+right", "move(10)", "by ten", key_display="pgup/pgdn", priority=True),
         Binding("pagedown,shift+left", "move(-10)", show=False, priority=True),
         Binding("enter", "apply", "audit at this cut", priority=True),
     ]
 
     def __init__(self, exploration: Exploration) -> None:
-        super().__init__("Threshold explorer")
+        super().__init__("Threshold explorer", "Cut")
         self.exploration, self.list = exploration, ViewList()
 
     def body(self) -> ComposeResult:
-        yield Static(id="cut")
         yield self.list
 
     def on_resize(self) -> None:
@@ -73,7 +58,7 @@ class Explorer(Dialog):
         width = max(10, self.app.size.width - 8)
         at = round(found.position / max(1, len(found.cuts) - 1) * (width - 1))
         slider = Text.assemble(("─" * at, "dim"), ("●", "bold cyan"), ("─" * (width - at - 1), "dim"))
-        self.query_one("#cut", Static).update(paragraphs(rule, slider, plain(figures, "bold")))
+        self.lead.update(paragraphs(rule, slider, plain(figures, "bold")))
         self.list.show(found.views())
 
     def action_apply(self) -> None:

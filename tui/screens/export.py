@@ -1,13 +1,12 @@
 """Export: a report to hand over, or every figure as JSON or CSV."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 from textual.app import ComposeResult
-from textual.widgets import Static
 
 from audit_core.errors import InputError
 from audit_core.export import SMALLEST
@@ -21,10 +20,11 @@ from audit_core.history import SavedAudit
 from audit_core.result import Audit, Measurement
 from audit_core.text import csv_text
 
-from ..widgets.dialogs import Ask, Choose, Confirm, Dialog
+from ..widgets.dialogs import Ask, Choose, Confirm
 from ..widgets.menu import Choice, Menu
-from ..widgets.pane import plain
-from .saving import typed_path, unused
+from ..widgets.text import plain
+from .base import SessionDialog
+from .files import confirm_replacing, typed_path, unused
 
 FIGURES: dict[str, Callable[[Audit], str]] = {
     "json": lambda audit: json.dumps(audit.to_dict(), allow_nan=False) + "\n",
@@ -41,13 +41,14 @@ _HELP = {
 }
 
 
-class ExportScreen(Dialog):
-    DEFAULT_CSS = "ExportScreen .hint { height: 2; margin: 1 0 0 0; padding: 0 2; }"
+class ExportDialog(SessionDialog):
+    DEFAULT_CSS = "ExportDialog .help-line { height: 3; padding-top: 1; }"
 
     def __init__(self, audit: Audit) -> None:
         super().__init__("Export")
         self.audit, self.what, self.ending, self.withholding = audit, "audit", ".html", True
         self.named: Path | None = None
+        self.menu = Menu(self._rows())
 
     @property
     def path(self) -> Path:
@@ -57,72 +58,58 @@ class ExportScreen(Dialog):
         return Path(unused(self.session.folder / name))
 
     def body(self) -> ComposeResult:
-        yield Menu()
-        yield Static(classes="hint")
-
-    def on_mount(self) -> None:
-        self.draw()
+        yield self.menu
+        yield self.menu.help_line
 
     def draw(self) -> None:
-        rows = [
-            Choice("write", plain("Write it", "bold"), self.path.name),
-            Choice("what", "What", plain(f"{self.what}: {CONTENTS[self.what]}")),
-            Choice("file", "File", plain(str(self.path))),
-        ]
+        self.menu.show(self._rows())
+
+    def _rows(self) -> Iterator[Choice]:
+        yield Choice("write", plain("Write it", "bold"), self.path.name, _HELP["write"], self._start)
+        yield Choice("what", "What", plain(f"{self.what}: {CONTENTS[self.what]}"), _HELP["what"], self._ask_what)
         if self.what in TEMPLATES:
-            made, small = statements(self.audit), f"withhold the outcomes of groups under {SMALLEST}"
-            rows.insert(2, Choice("format", "Format", plain(FORMATS[self.ending])))
-            rows.append(Choice("small", "Small groups", plain(small if self.withholding else "show everything")))
-            rows += [Choice(None, ""), Choice(None, "Your statements", "kept with the audit")]
-            rows += [
-                Choice(name, statement.label, plain(made[name]) if name in made else "not stated")
-                for name, statement in STATEMENTS.items()
-                if self.what in statement.templates
-            ]
-        menu = self.query_one(Menu)
-        menu.styles.height = len(rows)
-        menu.show(rows)
+            yield Choice("format", "Format", plain(FORMATS[self.ending]), _HELP["format"], self._turn_format)
+        yield Choice("file", "File", plain(str(self.path)), _HELP["file"], self._ask_file)
+        if self.what in TEMPLATES:
+            small = f"withhold the outcomes of groups under {SMALLEST}" if self.withholding else "show everything"
+            yield Choice("small", "Small groups", plain(small), _HELP["small"], self._turn_withholding)
+            yield from (Choice(None, ""), Choice(None, "Your statements", "kept with the audit"))
+            made = statements(self.audit)
+            for name, statement in STATEMENTS.items():
+                if self.what in statement.templates:
+                    text = plain(made[name]) if name in made else "not stated"
+                    yield Choice(name, statement.label, text, statement.help, partial(self._ask_statement, name))
 
-    def on_menu_moved(self, event: Menu.Moved) -> None:
-        hint = STATEMENTS[event.value].help if event.value in STATEMENTS else _HELP.get(event.value, "")
-        self.query_one(".hint", Static).update(plain(hint, "dim"))
-
-    def on_menu_chosen(self, event: Menu.Chosen) -> None:
-        match event.value:
-            case "write":
-                self._confirm_replacing()
-            case "what":
-                choices = [Choice(name, name, meaning) for name, meaning in CONTENTS.items()]
-                self.shell.ask(Choose("What to export", choices, self.what), self._set_what)
-            case "format":
-                self.ending = ".md" if self.ending == ".html" else ".html"
-                self.named = self.named and self.named.with_suffix(self.ending)
-            case "file":
-                self.shell.ask(Ask("File", str(self.path), check=self._checked), self._set_file)
-            case "small":
-                self.withholding = not self.withholding
-            case name:
-                label, help, _ = STATEMENTS[name]
-                text = statements(self.audit).get(name) or self._stated_before(name)
-                ask = Ask(label, text, help, lambda typed: with_statements(self.audit, {name: typed}))
-                self.shell.ask(ask, partial(self._state, name))
+    def _turn_format(self) -> None:
+        self.ending = ".md" if self.ending == ".html" else ".html"
+        self.named = self.named and self.named.with_suffix(self.ending)
         self.draw()
 
-    def _set_what(self, what: str) -> None:
-        self.what = what
-        self.named = self.named and self.named.with_suffix(f".{what}" if what in FIGURES else self.ending)
+    def _turn_withholding(self) -> None:
+        self.withholding = not self.withholding
         self.draw()
+
+    def _ask_what(self) -> None:
+        def keep(what: str) -> None:
+            self.what = what
+            self.named = self.named and self.named.with_suffix(f".{what}" if what in FIGURES else self.ending)
+            self.draw()
+
+        self.app.ask(Choose("What to export", map(Choice, CONTENTS, CONTENTS, CONTENTS.values()), self.what), keep)
 
     def _checked(self, typed: str) -> Path:
         path, endings = typed_path(typed), (f".{self.what}",) if self.what in FIGURES else REPORT_ENDINGS
         check_target(path, self.session.path, *self.audit.settings.data, endings=endings)
         return path
 
-    def _set_file(self, typed: str) -> None:
-        self.named = self._checked(typed)
-        if self.what in TEMPLATES:
-            self.ending = ".html" if self.named.suffix.lower().startswith(".htm") else ".md"
-        self.draw()
+    def _ask_file(self) -> None:
+        def keep(path: Path) -> None:
+            self.named = path
+            if self.what in TEMPLATES:
+                self.ending = ".html" if path.suffix.lower().startswith(".htm") else ".md"
+            self.draw()
+
+        self.app.ask(Ask("File", str(self.path), accept=self._checked), keep)
 
     def _listing(self) -> Sequence[SavedAudit]:
         with suppress(InputError):  # The audit in hand can be exported even if its history cannot be read.
@@ -134,6 +121,10 @@ class ExportScreen(Dialog):
         earlier = gather(self._listing(), self.audit).earlier
         return statements(earlier).get(name, "") if earlier else ""
 
+    def _ask_statement(self, name: str) -> None:
+        text = statements(self.audit).get(name) or self._stated_before(name)
+        self.app.push_screen(Ask(STATEMENTS[name].label, text, STATEMENTS[name].help, partial(self._state, name)))
+
     def _state(self, name: str, text: str) -> None:
         self.audit = with_statements(self.audit, {name: text})
         if self.audit.id == self.session.audit.id:
@@ -141,18 +132,11 @@ class ExportScreen(Dialog):
             self.session.save()
         else:
             self.session.add(self.audit)
-        self.shell.changed()
+        self.app.changed()
         self.draw()
 
-    def _unless_declined(self, question: Confirm | None, then: Callable[[], object]) -> None:
-        if question:
-            self.shell.ask(question, lambda yes: yes and then())
-        else:
-            then()
-
-    def _confirm_replacing(self) -> None:
-        question = Confirm("Replace the file?", f"{self.path} already exists.", "Yes, replace it")
-        self._unless_declined(question if self.path.is_file() else None, self._prepare)
+    def _start(self) -> None:
+        confirm_replacing(self.app, self.path, self._prepare)
 
     def _prepare(self) -> None:
         audit, what, path, listing = self.audit, self.what, self.path, self._listing()
@@ -162,17 +146,21 @@ class ExportScreen(Dialog):
             self._checked(str(path))
             return FIGURES[what](audit) if what in FIGURES else document(gather(listing, audit), what, smallest)
 
-        self.shell.work("Preparing the export", made, partial(self._confirm_notices, path))
+        self.app.jobs.start("Preparing the export", made, partial(self._confirm_notices, path))
 
     def _confirm_notices(self, path: Path, made: Document | str) -> None:
-        notices = () if isinstance(made, str) else made.notices
-        question = Confirm("Before it is written", "\n \n".join(notices), f"Yes, write {path.name}", self.withholding)
-        self._unless_declined(question if notices else None, lambda: self._write(path, made))
+        if isinstance(made, str) or not made.notices:
+            self._write(path, made)
+        else:
+            text, yes = "\n \n".join(made.notices), f"Yes, write {path.name}"
+            self.app.ask(
+                Confirm("Before it is written", text, yes, self.withholding), lambda _: self._write(path, made)
+            )
 
     def _write(self, path: Path, made: Document | str) -> None:
         def written(_: object) -> None:
             self.close()
-            self.shell.tell(f"Wrote {path}.")
+            self.app.tell(f"Wrote {path}.")
 
         write = partial(write_private, path, made) if isinstance(made, str) else partial(write_document, made, path)
-        self.shell.work("Writing the export", lambda _: write(), written)
+        self.app.jobs.start("Writing the export", lambda _: write(), written)

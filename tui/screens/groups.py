@@ -7,21 +7,20 @@ from typing import ClassVar
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.widgets import Static
 
 from audit_core.result import MISSING
 from audit_core.settings import Settings, editing
 from audit_core.text import counted, listed
 
-from ..widgets.dialogs import Ask, Dialog, ticked_label
-from ..widgets.menu import Choice, Menu
-from ..widgets.pane import plain
+from ..widgets.dialogs import Ask
+from ..widgets.menu import Choice, Menu, ticked_label
+from ..widgets.text import plain
+from .base import SessionDialog
 from .outcome import ValueMenu
 
 
-class GroupsDialog(Dialog):
+class GroupsDialog(SessionDialog):
     DEFAULT_CLASSES = "tall"
-    DEFAULT_CSS = "GroupsDialog #lead { padding: 0 2 1 2; }"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("b", "bands", "bands"),
         Binding("space", "tick", "tick"),
@@ -31,14 +30,13 @@ class GroupsDialog(Dialog):
     ]
 
     def __init__(self, column: str) -> None:
-        super().__init__(f"The groups of {column}")
+        super().__init__(f"The groups of {column}", "Counting…")
         self.column, self.menu = column, ValueMenu()
         self.groups: list[tuple[str, int]] = []
         self.edges: tuple[float, ...] = ()
         self.ticked: list[str] = []
 
     def body(self) -> ComposeResult:
-        yield Static(id="lead")
         yield self.menu
 
     def on_mount(self) -> None:
@@ -51,12 +49,17 @@ class GroupsDialog(Dialog):
 
         def done(found: tuple[list[tuple[str, int]], tuple[float, ...]]) -> None:
             (self.groups, self.edges), self.ticked = found, []
-            self.shell.revise(settings)
+            self.app.revise(settings)
             if self.is_attached:
                 self._draw()
 
         if column_values:
-            self.shell.work("Counting the groups", lambda _: column_values.groups(settings, typed), done)
+            self.app.jobs.start("Counting the groups", lambda _: column_values.groups(settings, typed), done)
+
+    @property
+    def _cuts(self) -> str:
+        typed = editing.protected_by_column(self.session.settings, self.session.columns)[self.column]
+        return "".join(editing.after([typed], self.column, ":"))
 
     @property
     def _reference(self) -> str:
@@ -70,18 +73,17 @@ class GroupsDialog(Dialog):
         total = sum(rows for _, rows in self.groups)
         for group, rows in self.groups:
             size = f"{counted(rows, 'row'):>{len(counted(total, 'row'))}} {rows / (total or 1):6.1%}  "
-            marks = Text.assemble(size, ("reference  " * (group == self._reference), "bold cyan"))
+            marks = Text.assemble(size, ("reference  " if group == self._reference else "", "bold cyan"))
             label = group if self.edges else ticked_label(group in self.ticked, group)
             yield Choice(group, label, marks.append_text(plain(",".join(self._joined(group)), "dim")))
 
     def _draw(self) -> None:
-        typed = editing.protected_by_column(self.session.settings, self.session.columns)[self.column]
         lead = "Tick values with space and press g to join them. "
         if self.edges:
-            lead = "" if editing.after([typed], self.column, ":") else "Cut into quartiles; b sets your own cuts. "
+            lead = "" if self._cuts else "Cut into quartiles; b sets your own cuts. "
         if not self._reference:
             lead += "The group that is treated best becomes the reference, unless you choose one with r."
-        self.query_one("#lead", Static).update(plain(lead or f"The others are compared with {self._reference}."))
+        self.lead.update(plain(lead or f"The others are compared with {self._reference}."))
         self.menu.show(self._rows())
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
@@ -97,32 +99,29 @@ class GroupsDialog(Dialog):
         }.get(action, True)
 
     def action_bands(self) -> None:
-        typed = editing.protected_by_column(self.session.settings, self.session.columns)[self.column]
         banded = partial(editing.with_bands, self.session.settings, self.session.columns, self.column)
         help = "25, 45 gives the bands <25, 25 to <45 and >=45. Leave it empty for quartiles."
-        dialog = Ask(f"Cut {self.column} at", "".join(editing.after([typed], self.column, ":")), help, banded)
-        self.shell.ask(dialog, lambda cuts: self._try(banded(cuts)))
+        self.app.ask(Ask(f"Cut {self.column} at", self._cuts, help, banded), self._try)
 
     def action_tick(self) -> None:
-        group = self.menu.value
-        self.ticked = [each for each in self.ticked if each != group] + [group] * (group not in self.ticked)
+        if self.menu.value in self.ticked:
+            self.ticked.remove(self.menu.value)
+        else:
+            self.ticked.append(self.menu.value)
         self._draw()
         self.menu.action_move(1)
 
     def action_join(self) -> None:
         groups = self.ticked or [self.menu.value]
         joined = partial(editing.with_join, self.session.settings, self.column, groups=groups)
-        self.shell.ask(
-            Ask("Name of the group", "", f"For {listed(groups)}.", joined),
-            lambda name: self._try(joined(name)),
-        )
+        self.app.ask(Ask("Name of the group", "", f"For {listed(groups)}.", joined), self._try)
 
     def action_undo(self) -> None:
         self._try(editing.without_join(self.session.settings, self.column, self.menu.value))
 
     def action_reference(self) -> None:
         group = "" if self.menu.value == self._reference else self.menu.value
-        self.shell.revise(editing.with_reference(self.session.settings, self.column, group))
+        self.app.revise(editing.with_reference(self.session.settings, self.column, group))
         self._draw()
 
     def on_menu_chosen(self, event: Menu.Chosen) -> None:

@@ -18,11 +18,13 @@ from audit_core.result import Audit
 from audit_core.views.types import Note, View
 
 from ..app.session import DRAFT
-from ..widgets.dialogs import Choose, PickFile, ShowViews
+from ..widgets.browser import PickFile
+from ..widgets.dialogs import Choose
 from ..widgets.menu import Choice, Menu
-from ..widgets.pane import plain
-from ..widgets.tabs import TAB_KEYS, Tabbed
-from ..widgets.views import ViewList
+from ..widgets.text import plain
+from ..widgets.views import ShowViews, ViewList
+from .base import TAB_KEYS, TabbedPane
+from .results import EarlierResults
 
 TABS = {"audits": "Audits", "compare": "Compare", "trends": "Trends"}
 COMPARING = "Comparing audits"
@@ -53,7 +55,7 @@ def over_time(listing: list[SavedAudit], last: SavedAudit, progress: Progress) -
     return trend_views(audits)
 
 
-def checked(audit: Audit, folder: Path, progress: Progress) -> list[View]:
+def verification(audit: Audit, folder: Path, progress: Progress) -> list[View]:
     from audit_core.comparison.verify import verify
     from audit_core.views.verification import views
 
@@ -64,8 +66,8 @@ def checked(audit: Audit, folder: Path, progress: Progress) -> list[View]:
         raise InputError(error.cause, remedy) from error
 
 
-class HistoryPane(Tabbed):
-    DEFAULT_CSS = "HistoryPane > TabLine { margin-bottom: 1; }"
+class HistoryPane(TabbedPane):
+    DEFAULT_CSS = "HistoryPane > TabBar { margin-bottom: 1; }"
     BINDINGS: ClassVar[list[BindingType]] = [
         *TAB_KEYS,
         Binding("c", "compare", "compare", tooltip="Choose two audits to compare"),
@@ -87,16 +89,11 @@ class HistoryPane(Tabbed):
         yield self.menu
         yield self.list
 
-    @property
-    def tab(self) -> str:
-        return self.current
-
     async def open_tab(self, tab: str) -> None:
         if tab in TABS and tab != self.current:
             self.current = tab
             self.list.filter_by("")
-            self.list.scroll_home(animate=False, immediate=True)
-            self.list.move_to(0, reveal=False)
+            self.list.restart()
             self.draw()
 
     def exported(self) -> Audit:
@@ -132,9 +129,9 @@ class HistoryPane(Tabbed):
         width, ids = len(str(len(self.listing))), {saved.id for saved in offered}
         for number, saved in reversed(list(enumerate(self.listing, 1))):
             if saved.id in ids:
-                current = saved.id == self.session.audit.id
-                marks = (_KINDS.get(saved.kind, ""), "current" * current, "edited" * saved.edited)
-                detail = Text.assemble(*(plain(f"[{mark}] ", "bold") for mark in marks if mark), plain(saved.summary))
+                marks = {"current": saved.id == self.session.audit.id, "edited": saved.edited}
+                shown = filter(None, (_KINDS.get(saved.kind), *filter(marks.get, marks)))
+                detail = Text.assemble(*((f"[{mark}] ", "bold") for mark in shown), plain(saved.summary))
                 yield Choice(saved.id, f"{number:>{width}}  {when(saved.created)}", detail)
 
     def _find(self, audit_id: str | None) -> SavedAudit | None:
@@ -165,61 +162,62 @@ class HistoryPane(Tabbed):
 
         if tab in self._built and self._built[tab][0] == state:
             return self._built[tab][1]
-        self.shell.work(COMPARING, build, done)
+        self.app.jobs.start(COMPARING, build, done)
         return [Note("Comparing…")]
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return {"compare": len(self._with_results) > 1, "list": self.current != "audits"}.get(action, True)
 
     def action_list(self) -> None:
-        self.shell.go("history", "audits")
+        self.app.go("history", "audits")
 
     def on_menu_chosen(self, event: Menu.Chosen) -> None:
-        if not (saved := self._find(event.value)):
-            return
-        shell, audit = self.shell, saved.audit
-        choices = [Choice(partial(shell.inspect, audit), "Look at it", "as it was saved")] * bool(audit.measurements)
+        if saved := self._find(event.value):
+            dialog = Choose(f"The audit of {when(saved.created)} UTC", self._uses(saved), lead=saved.summary)
+            self.app.ask(dialog, lambda use: use())
+
+    def _uses(self, saved: SavedAudit) -> Iterator[Choice]:
+        app, audit = self.app, saved.audit
+        if audit.measurements:
+            yield Choice(lambda: app.push_screen(EarlierResults(audit)), "Look at it", "as it was saved")
         if saved.kind != DRAFT and len(self._with_results) > 1:
-            choices.append(Choice(partial(self._choose_other, saved), "Compare it with", "another audit"))
+            yield Choice(partial(self._choose_other, saved), "Compare it with", "another audit")
         if saved.kind not in ("study", "sources", "imported"):
-            choices += [
-                Choice(lambda: shell.resume(self.session.history.open(saved)), "Go on with it", "where it stopped"),
-                Choice(partial(shell.repeat, audit), "New audit like it", "same settings, answers carried over"),
-            ]
+            yield Choice(lambda: app.resume(self.session.history.open(saved)), "Go on with it", "where it stopped")
+            yield Choice(partial(app.repeat, audit), "New audit like it", "same settings, answers carried over")
         if saved.kind not in (DRAFT, "imported"):
-            choices.append(Choice(partial(self._verify, audit), "Verify it", "recompute it from its data"))
-        shell.ask(Choose(f"The audit of {when(saved.created)} UTC", choices, help=saved.summary), lambda act: act())
+            yield Choice(partial(self._verify, audit), "Verify it", "recompute it from its data")
 
     def action_compare(self) -> None:
         if self.current == "audits" and (saved := self._find(self.menu.value)) and saved.kind != DRAFT:
             self._choose_other(saved)
         else:
             first = Choose("Compare which audit?", self._choices(self._with_results), self._pair[1])
-            self.shell.ask(first, lambda audit_id: self._choose_other(self._find(audit_id) or self.listing[-1]))
+            self.app.ask(first, lambda audit_id: self._choose_other(self._find(audit_id) or self.listing[-1]))
 
     def _choose_other(self, saved: SavedAudit) -> None:
         def chosen(other_id: str) -> None:
             earlier, later = (each.id for each in self.listing if each.id in (saved.id, other_id))
             self._pair = earlier, later
-            self.shell.go("history", "compare")
+            self.app.go("history", "compare")
 
         usual = comparable(self.listing, saved)[-2:][0]
         title = f"Compare the audit of {when(saved.created)} with"
         others = [each for each in self._with_results if each.id != saved.id]
-        self.shell.ask(Choose(title, self._choices(others), usual.id), chosen)
+        self.app.ask(Choose(title, self._choices(others), usual.id), chosen)
 
     def _verify(self, audit: Audit) -> None:
         def done(views: list[View]) -> None:
             self.app.push_screen(ShowViews("Verification", views))
 
-        self.shell.work_apart("Verifying", checked, audit, self.session.path.parent, done=done)
+        self.app.jobs.start_in_child("Verifying", verification, audit, self.session.path.parent, done=done)
 
     def action_add_file(self) -> None:
         def add(path: str | Path) -> None:
             history = History(path)
-            self.shell.tell(f"Added to this list: {len(history.required())} from {history.path.name}.")
+            self.app.tell(f"Added to this list: {len(history.required())} from {history.path.name}.")
             self._others.append(history)
-            self.shell.go("history", "audits")
+            self.app.go("history", "audits")
 
         help = "A history, or the CSV of the AGQC web questionnaire. It is only read."
-        self.shell.ask(PickFile("Audits from another file", help), add)
+        self.app.ask(PickFile("Audits from another file", help), add)

@@ -1,84 +1,24 @@
 """The frame of the app: the steps along the top, one pane, and the keys along the bottom."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from typing import ClassVar
 
-from rich.text import Text
+from textual import getters
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Horizontal
+from textual.message import Message
 from textual.screen import Screen
-from textual.widgets import Static
 
-from ..widgets.dialogs import Choose
-from ..widgets.foot import Foot
-from ..widgets.menu import Choice
-from ..widgets.pane import InApp, plain
-from ..widgets.tabs import TAB_KEYS, Deck
-
-
-class MorePane(Deck):
-    BINDINGS = TAB_KEYS
-    PANES: ClassVar = {
-        "models": ("Models", "model", "ModelPane"),
-        "study": ("Imbalance study", "study", "StudyPane"),
-        "sources": ("News sources", "sources", "SourcesPane"),
-    }
-
-    def compose(self) -> ComposeResult:
-        yield self.tabs
+from ..widgets.footer import KEY_NAMES, TwoLineFooter
+from ..widgets.palette import Command, Palette
+from .base import BaseApp
+from .copying import ShowCommand
+from .steps import MorePane, Steps
 
 
-class Steps(Deck):
-    DEFAULT_CSS = """
-    Steps > Horizontal { height: 1; }
-    Steps #saved { width: auto; padding-right: 1; }
-    """
-    PANES: ClassVar = {
-        "data": ("Data", "data", "DataPane"),
-        "columns": ("Columns", "columns", "ColumnsPane"),
-        "results": ("Results", "results", "ResultsPane"),
-        "checklists": ("Checklists", "checklists", "ChecklistsPane"),
-        "more": ("More", "main", "MorePane"),
-        "history": ("History", "history", "HistoryPane"),
-    }
-
-    def compose(self) -> ComposeResult:
-        self.tabs.current_style = "bold reverse"
-        with Horizontal():
-            yield self.tabs
-            yield Static(id="saved")
-
-    def titles(self) -> dict[str, str]:
-        titles, session = super().titles(), self.session
-        titles["data"] += " ✓" * bool(session.table or session.measured)
-        titles["columns"] += " ✓" * (session.measured and not session.stale)
-        if session.audit.answers:
-            titles["checklists"] += " {}/{}".format(*session.answered())
-        return titles
-
-    def draw(self) -> None:
-        super().draw()
-        self.query_one("#saved", Static).update(self._saved())
-
-    def _saved(self) -> Text:
-        session = self.session
-        if session.failure:
-            return plain("NOT SAVED", "bold reverse red")
-        if session.demo:
-            return plain("synthetic demo", "dim")
-        name = plain(session.path.name, "dim")
-        name.truncate(max(8, self.app.size.width - 72), overflow="ellipsis")
-        return name.append(" saved") if session.saved else Text()
-
-
-class Commands(Choose):
-    def on_mount(self) -> None:
-        self.menu.action_filter()
-
-
-class MainScreen(InApp, Screen[None], inherit_bindings=False):
+class MainScreen(Screen[None], inherit_bindings=False):
+    app = getters.app(BaseApp)
     AUTO_FOCUS = ""
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("e", "export", "export"),
@@ -87,11 +27,14 @@ class MainScreen(InApp, Screen[None], inherit_bindings=False):
         Binding("escape", "back", show=False),
         Binding("question_mark", "app.keys", show=False),
         Binding("ctrl+s", "app.save_elsewhere", show=False),
-        *(Binding(str(n), f"app.go('{name}')", show=False) for n, name in enumerate(Steps.PANES, 1)),
+        *(Binding(str(n), f"app.go('{name}')", show=False) for n, name in enumerate(Steps.PAGES, 1)),
         Binding("ctrl+p", "commands", "commands", show=False, tooltip="Search all commands"),
         Binding("f1", "app.keys", "all keys", show=False, tooltip="List every key"),
         Binding("ctrl+q", "app.quit", "quit", priority=True),
     ]
+
+    class Ready(Message):
+        """The frame is there."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -99,10 +42,10 @@ class MainScreen(InApp, Screen[None], inherit_bindings=False):
 
     def compose(self) -> ComposeResult:
         yield self.steps
-        yield Foot()
+        yield TwoLineFooter()
 
     def on_mount(self) -> None:
-        self.app.call_later(self.shell.begin)
+        self.post_message(self.Ready())
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "export" or bool(self.steps.exported().measurements)
@@ -121,46 +64,40 @@ class MainScreen(InApp, Screen[None], inherit_bindings=False):
             await self.steps.action_turn(-1)
 
     def action_export(self) -> None:
-        from .export import ExportScreen
+        from .export import ExportDialog
 
-        self.app.push_screen(ExportScreen(self.steps.exported()))
+        self.app.push_screen(ExportDialog(self.steps.exported()))
 
     def action_command(self) -> None:
-        from .saving import ShowCommand
-
-        self.app.push_screen(
-            ShowCommand(self.session.audit.settings if self.session.measured else self.session.settings)
-        )
+        session = self.app.session
+        self.app.push_screen(ShowCommand(session.audit.settings if session.measured else session.settings))
 
     def action_commands(self) -> None:
-        choices = [Choice(command, title, detail) for title, detail, command in self._commands()]
-        self.shell.ask(Commands("Commands", choices), self.app.call_later)
+        self.app.push_screen(Palette(self._commands()))
 
-    def _commands(self) -> Iterator[tuple[str, str, Callable[[], object]]]:
-        shell, session = self.shell, self.session
+    def _commands(self) -> Iterator[Command]:
+        app, session = self.app, self.app.session
         pane = self.steps.panes[self.steps.current]
         for node, binding, _, _ in self.active_bindings.values():
             if binding.tooltip and pane in node.ancestors_with_self:
-                yield binding.tooltip, f"Key {binding.key}", partial(self.app.run_action, binding.action, node)
-        for number, (name, (title, _, _)) in enumerate(Steps.PANES.items(), 1):
-            yield f"Go to {title}", f"Key {number}", partial(shell.go, name)
-        for name, (title, _, _) in MorePane.PANES.items():
-            yield f"Go to {title}", "Under More", partial(shell.go, "more", name)
-        yield "Open other data", "A file, a folder, a database or Spark", partial(shell.go, "data", "pick")
-        yield "Save to another history file", "Key ctrl+s", shell.action_save_elsewhere
+                key = KEY_NAMES.get(binding.key, binding.key)
+                yield Command(binding.tooltip, f"Key {key}", partial(app.run_action, binding.action, node))
+        for number, (name, page) in enumerate(Steps.PAGES.items(), 1):
+            yield Command(f"Go to {page.title}", f"Key {number}", partial(app.go, name))
+        for name, page in MorePane.PAGES.items():
+            yield Command(f"Go to {page.title}", "Under More", partial(app.go, "more", name))
+        yield Command("Open other data", "A file, a folder, a database or Spark", partial(app.go, "data", "pick"))
+        yield Command("Save to another history file", "Key ctrl+s", partial(app.run_action, "save_elsewhere"))
         if session.settings.data:
-            yield "Run the audit", "With the settings under Columns", shell.run_audit
+            yield Command("Run the audit", "With the settings under Columns", app.run_audit)
         if session.audit.measurements:
-            yield "Export", "A report, or the figures", self.action_export
-            yield (
-                "New audit",
-                "The same settings, with answers carried over",
-                partial(shell.repeat, session.audit),
-            )
+            yield Command("Export", "A report, or the figures", self.action_export)
+            repeat = partial(app.repeat, session.audit)
+            yield Command("New audit", "The same settings, with answers carried over", repeat)
         if session.measured:
             from .results import filled_sections
 
             for name, title in filled_sections(session.audit).items():
-                yield f"Results: {title}", "", partial(shell.go, "results", name)
-        yield "List every key", "Key f1", shell.action_keys
-        yield "Quit", "Key ctrl+q", shell.action_quit
+                yield Command(f"Results: {title}", "", partial(app.go, "results", name))
+        yield Command("List every key", "Key f1", partial(app.run_action, "keys"))
+        yield Command("Quit", "Key ctrl+q", app.action_quit)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -15,10 +15,11 @@ from audit_core.views.sections.explanations import survey_table
 
 from ..cases import TRUTH, case_lines
 from ..render import lines
-from ..widgets.dialogs import Choose, Dialog
+from ..widgets.dialogs import Choose
 from ..widgets.lines import CursorList, Entry
-from ..widgets.menu import Choice, Menu
-from ..widgets.pane import plain
+from ..widgets.menu import Choice
+from ..widgets.text import plain
+from .base import SessionDialog
 
 if TYPE_CHECKING:
     from audit_core.models.explanations.cases import Case, Refusal
@@ -28,38 +29,37 @@ MOST_LISTED = 2000
 EXPLAINING = "Explaining the case"
 
 
-class CaseList(Dialog):
+class Ballot(NamedTuple):
+    """A second vote on the same ballot replaces the first."""
+
+    audit: str
+    model: str
+    row: int
+    question: str
+
+
+def _detail(case: "Refusal") -> str:
+    part = "" if case.held_out else "training row"
+    return "   ".join(filter(None, (TRUTH[case.wrongly].ljust(15), ", ".join(case.groups), part)))
+
+
+class CaseList(Choose):
     DEFAULT_CLASSES = "tall"
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("slash", "", "filter")]
 
-    def __init__(
-        self,
-        models: "OpenModels",
-        model: str,
-        refusals: "list[Refusal]",
-        votes: dict[tuple[str, str, int, str], str],
-    ) -> None:
-        more = f" The first {MOST_LISTED:,} are listed; 'audit-tui model --explain' takes any row."
-        lead = f"{model} refuses {counted(len(refusals), 'case')}.{more * (len(refusals) > MOST_LISTED)}"
-        super().__init__("Refused cases", lead)
+    def __init__(self, models: "OpenModels", model: str, refusals: "list[Refusal]", votes: dict[Ballot, str]) -> None:
+        lead = f"{model} refuses {counted(len(refusals), 'case')}."
+        if len(refusals) > MOST_LISTED:
+            lead += f" The first {MOST_LISTED:,} are listed; 'audit-tui model --explain' takes any row."
         self.models, self.model, self.refusals, self.votes = models, model, refusals[:MOST_LISTED], votes
+        choices = (Choice(at, f"row {case.row}", _detail(case)) for at, case in enumerate(self.refusals))
+        super().__init__("Refused cases", choices, lead=lead)
 
-    def body(self) -> ComposeResult:
-        yield Menu()
-
-    def on_mount(self) -> None:
-        def detail(case: "Refusal") -> str:
-            part = "" if case.held_out else "training row"
-            return "   ".join(filter(None, (TRUTH[case.wrongly].ljust(15), ", ".join(case.groups), part)))
-
-        self.query_one(Menu).show(Choice(at, f"row {case.row}", detail(case)) for at, case in enumerate(self.refusals))
-
-    def on_menu_chosen(self, event: Menu.Chosen) -> None:
-        self.app.push_screen(CaseScreen(self, event.value))
+    def chosen(self, position: int) -> None:
+        self.app.push_screen(CaseDialog(self, position))
 
 
 class Explanations(CursorList):
-    def __init__(self, owner: "CaseScreen") -> None:
+    def __init__(self, owner: "CaseDialog") -> None:
         super().__init__()
         self.owner = owner
 
@@ -68,17 +68,17 @@ class Explanations(CursorList):
         if case is None:
             yield Entry(plain("Explaining this case…", "dim"))
             return
-        yield from map(Entry, case_lines(case, width, self.shell.ascii))
+        yield from map(Entry, case_lines(case, width, self.app.ascii))
         cast = (f"most {question}: {METHODS[vote]}" for question in QUESTIONS if (vote := self.owner.vote(question)))
         if mine := "; ".join(cast):
             yield from (Entry(Text()), Entry(plain(mine, "green")))
         if self.owner.totals:
             yield Entry(Text())
             table = survey_table(self.owner.totals, "Votes in this history")
-            yield from (Entry(line.text) for line in lines(table, width, self.shell.ascii))
+            yield from (Entry(line.text) for line in lines(table, width, self.app.ascii))
 
 
-class CaseScreen(Dialog):
+class CaseDialog(SessionDialog):
     DEFAULT_CLASSES = "tall"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("n,right", "turn(1)", "next", key_display="n"),
@@ -91,30 +91,30 @@ class CaseScreen(Dialog):
         super().__init__(f"Why {cases.model} refuses")
         self.cases, self.position = cases, position
         self.case: Case | None = None
-        self.totals = tally([])
+        self.totals = tally(self.session.audits())
+        self.explanations = Explanations(self)
 
     def body(self) -> ComposeResult:
-        yield Explanations(self)
+        yield self.explanations
 
     def on_mount(self) -> None:
-        self.totals = tally(self.session.audits())
         self.action_turn(0)
 
     def show(self, case: "Case | None") -> None:
         self.case = case
-        for explanations in self.query(Explanations):
-            explanations.redraw()
+        if self.explanations.is_attached:
+            self.explanations.redraw()
 
     def action_turn(self, step: int) -> None:
         cases = self.cases
         self.position = (self.position + step) % len(cases.refusals)
-        cases.query_one(Menu).select(self.position)
+        cases.menu.select(self.position)
         self.show(None)
         explain = partial(cases.models.explain, cases.refusals[self.position].row, cases.model)
-        self.shell.work(EXPLAINING, explain, self.show)
+        self.app.jobs.start(EXPLAINING, explain, self.show)
 
-    def _ballot(self, question: str) -> tuple[str, str, int, str]:
-        return self.session.audit.id, self.cases.model, self.cases.refusals[self.position].row, question
+    def _ballot(self, question: str) -> Ballot:
+        return Ballot(self.session.audit.id, self.cases.model, self.cases.refusals[self.position].row, question)
 
     def vote(self, question: str) -> str:
         return self.cases.votes.get(self._ballot(question), "")
@@ -124,23 +124,18 @@ class CaseScreen(Dialog):
             self.session.audit = with_vote(self.session.audit, question, method, self.vote(question))
             self.cases.votes[self._ballot(question)] = method
             self.session.save()
-            self.shell.changed()
+            self.app.changed()
             self.totals = tally(self.session.audits())
             self.show(self.case)
-            self.shell.tell(f"Recorded: {METHODS[method]} as the most {question}.")
+            self.app.tell(f"Recorded: {METHODS[method]} as the most {question}.")
 
         if not self.session.measured:
-            self.shell.tell("Votes are kept with an audit: go back and run it first.")
+            self.app.tell("Votes are kept with an audit: go back and run it first.")
         elif self.case:
             help = "Imagine that you are this applicant. Only the totals are saved."
-            dialog = Choose(
-                f"Which is the most {question}?",
-                map(Choice, METHODS, METHODS.values()),
-                self.vote(question),
-                help,
-            )
-            self.shell.ask(dialog, record)
+            methods = map(Choice, METHODS, METHODS.values())
+            self.app.ask(Choose(f"Which is the most {question}?", methods, self.vote(question), help), record)
 
     def action_back(self) -> None:
-        self.shell.cancel(EXPLAINING)
+        self.app.jobs.cancel(EXPLAINING)
         self.close()

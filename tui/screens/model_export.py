@@ -1,76 +1,63 @@
 """Exporting a model or its decisions: which variant, as what, and where."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from audit_core.models.requested import check_export
 from audit_core.models.variants import THRESHOLDS, UNMITIGATED, VARIANTS
 from audit_core.views.sections.modelling import figures, value
 
-from ..widgets.dialogs import Ask, Choose, Confirm
+from ..widgets.dialogs import Ask, Choose
 from ..widgets.menu import Choice
-from .saving import typed_path, unused
+from .base import BaseApp
+from .files import confirm_replacing, typed_path, unused
 
 if TYPE_CHECKING:
     from audit_core.models.inspection import OpenModels
 
-    from ..app.application import AuditApp
+FORMS = (
+    Choice(".csv", "Its decisions", "CSV, one line for each row of the data"),
+    Choice(".skops", "The model", "a scikit-learn pipeline in a skops file"),
+)
 
 
-@dataclass
-class Export:
-    shell: "AuditApp"
-    models: "OpenModels"
-    model: str
-    variant: str = UNMITIGATED
+class Variant(NamedTuple):
+    name: str
     attribute: str = ""
-    suffix: str = ""
 
-    def start(self) -> None:
-        choices = [Choice((UNMITIGATED, ""), VARIANTS[UNMITIGATED])]
-        for attribute in self.models.model(self.model).sample.groups:
-            choices.append(Choice(None, f"Mitigated for {attribute}"))
-            mitigations = (variant for variant in VARIANTS if variant != UNMITIGATED)
-            choices += [Choice((each, attribute), VARIANTS[each], self._about(each, attribute)) for each in mitigations]
-        self.shell.ask(Choose(f"Export which variant of {self.model}?", choices), self._ask_form)
 
-    def _about(self, variant: str, attribute: str) -> str:
-        session = self.shell.session
-        found = figures(session.audit, "mitigation", self.model, variant=variant, attribute=attribute)
-        measured = f"accuracy {value(found.get('accuracy'))}, bias {value(found.get('bias_measure'))}"
-        parts = (measured * bool(found and not session.stale), f"needs {attribute}" * (variant == THRESHOLDS))
-        return ", ".join(filter(None, parts))
+def _variants(app: BaseApp, models: "OpenModels", model: str) -> Iterator[Choice]:
+    yield Choice(Variant(UNMITIGATED), VARIANTS[UNMITIGATED])
+    for attribute in models.model(model).sample.groups:
+        yield Choice(None, f"Mitigated for {attribute}")
+        for name in (each for each in VARIANTS if each != UNMITIGATED):
+            found, about = figures(app.session.audit, "mitigation", model, variant=name, attribute=attribute), []
+            if found and not app.session.stale:
+                about.append(f"accuracy {value(found.get('accuracy'))}, bias {value(found.get('bias_measure'))}")
+            if name == THRESHOLDS:
+                about.append(f"needs {attribute}")
+            yield Choice(Variant(name, attribute), VARIANTS[name], ", ".join(about))
 
-    def _ask_form(self, chosen: tuple[str, str]) -> None:
-        self.variant, self.attribute = chosen
-        forms = [
-            Choice(".csv", "Its decisions", "CSV, one line for each row of the data"),
-            Choice(".skops", "The model", "a scikit-learn pipeline in a skops file"),
-        ]
-        self.shell.ask(Choose("Export what?", forms), self._ask_path)
 
-    def _ask_path(self, suffix: str) -> None:
-        self.suffix = suffix
-        offered = self.shell.session.folder / f"{Path(self.model).stem}-{self.variant}{suffix}"
-        dialog = Ask("Export to", unused(offered), "Only you will be able to read the file.", self._target)
-        self.shell.ask(dialog, self._confirm)
+def export_model(app: BaseApp, models: "OpenModels", model: str) -> None:
+    def ask_form(variant: Variant) -> None:
+        app.ask(Choose("Export what?", FORMS), partial(ask_path, variant))
 
-    def _target(self, typed: str) -> Path:
-        path = self.shell.session.folder / typed_path(typed)
-        check_export(path, self.variant, self.models.settings, as_model=self.suffix == ".skops")
-        return path
+    def ask_path(variant: Variant, suffix: str) -> None:
+        def checked(typed: str) -> Path:
+            path = app.session.folder / typed_path(typed)
+            check_export(path, variant.name, models.settings, as_model=suffix == ".skops")
+            return path
 
-    def _confirm(self, typed: str) -> None:
-        path = self._target(typed)
-        if path.exists():
-            dialog = Confirm("Replace the file?", f"{path} already exists.", yes="Yes, replace it")
-            self.shell.ask(dialog, lambda yes: self._write(path) if yes else None)
-        else:
-            self._write(path)
+        def write(path: Path) -> None:
+            export = models.export_model if suffix == ".skops" else models.export_decisions
+            work = partial(export, path, model, variant.name, variant.attribute)
+            app.jobs.start(f"Exporting {path.name}", work, lambda _: app.tell(f"Wrote {path}."))
 
-    def _write(self, path: Path) -> None:
-        write = self.models.export_model if self.suffix == ".skops" else self.models.export_decisions
-        work = partial(write, path, self.model, self.variant, self.attribute)
-        self.shell.work(f"Exporting {path.name}", work, lambda _: self.shell.tell(f"Wrote {path}"))
+        offered = unused(app.session.folder / f"{Path(model).stem}-{variant.name}{suffix}")
+        dialog = Ask("Export to", offered, "Only you will be able to read the file.", checked)
+        app.ask(dialog, lambda path: confirm_replacing(app, path, partial(write, path)))
+
+    app.ask(Choose(f"Export which variant of {model}?", _variants(app, models, model)), ask_form)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -15,10 +15,8 @@ from audit_core.text import counted, listed
 
 from ..widgets.dialogs import Dialog
 from ..widgets.menu import Choice, Menu
-from ..widgets.pane import paragraphs, plain
-
-if TYPE_CHECKING:
-    from ..app.application import AuditApp
+from ..widgets.text import paragraphs, plain
+from .base import BaseApp, SessionDialog
 
 COUNTING = "Counting the outcomes"
 STYLES = {FAVOURABLE: "bold green", ADVERSE: "bold red"}
@@ -27,8 +25,8 @@ STYLES = {FAVOURABLE: "bold green", ADVERSE: "bold red"}
 class Outcomes:
     """The outcome columns of the present settings, and the questions that they leave open."""
 
-    def __init__(self, shell: "AuditApp") -> None:
-        self.shell, self.session = shell, shell.session
+    def __init__(self, app: BaseApp) -> None:
+        self.app, self.session = app, app.session
 
     def _columns(self) -> list[str]:
         typed = (self.session.settings.prediction, self.session.settings.label)
@@ -36,14 +34,14 @@ class Outcomes:
 
     def count(self, then: Callable[[Values], object] = lambda values: None) -> None:
         def done(values: Values) -> None:
-            self.shell.changed()
+            self.app.changed()
             then(values)
 
         column_values, columns = self.session.column_values, self._columns()
         if column_values and all(column in column_values.values for column in columns):
             then({column: column_values.values[column] for column in columns})
         elif column_values:
-            self.shell.work(COUNTING, lambda _: column_values.find_values(columns), done)
+            self.app.jobs.start(COUNTING, lambda _: column_values.find_values(columns), done)
 
     def preview(self, typed: str) -> str:
         column = editing.column_of(typed, self.session.columns)
@@ -57,7 +55,7 @@ class Outcomes:
         verb = "is" if len(settings.outcome) == 1 else "are"
         words = f"{listed(settings.outcome)} {verb} {FAVOURABLE if settings.helps else ADVERSE}"
         better = "higher" if settings.helps != settings.lower_scores else "lower"
-        return plain(words + f"; a {better} score helps" * bool(settings.score))
+        return plain(f"{words}; a {better} score helps" if settings.score else words)
 
     def ask(self, always: bool = False, score_changed: bool = False, then: Callable[[], object] = lambda: None) -> None:
         """Ask what is still open, and go on only if nothing is."""
@@ -65,7 +63,7 @@ class Outcomes:
 
         def about_values(values: Values) -> None:
             if values and (always or not editing.is_settled(self.session.settings, values)):
-                self.shell.ask(OutcomeDialog(values), about_score)
+                self.app.ask(OutcomeDialog(values), about_score)
             else:
                 about_score(True)
 
@@ -74,7 +72,7 @@ class Outcomes:
             # The direction of a score is stored relative to the named outcome, so it does not outlive it.
             unsaid = (not now.outcome and not now.target) or now.helps != before.helps or now.outcome != before.outcome
             if settled and now.score and (always or score_changed or unsaid):
-                self.shell.ask(ScoreDialog(now.score), score_said)
+                self.app.ask(ScoreDialog(now.score), score_said)
             elif settled:
                 then()
 
@@ -82,17 +80,17 @@ class Outcomes:
             now = self.session.settings
             if not self._columns():
                 now = now.updated({"favourable": "selected"} if high_helps else {"adverse": "high risk"})
-            self.shell.revise(replace(now, lower_scores=high_helps != now.helps))
+            self.app.revise(replace(now, lower_scores=high_helps != now.helps))
             then()
 
         self.count(about_values)
 
 
 class ValueMenu(Menu):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "open", "done")]
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "select", "done")]
 
 
-class OutcomeDialog(Dialog):
+class OutcomeDialog(SessionDialog):
     """Each key is saved at once. Closes with whether every value now has a meaning."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -100,7 +98,7 @@ class OutcomeDialog(Dialog):
         Binding("a", "mean('adverse')", "adverse (harms)"),
         Binding("m", "mean('not known')", "not known"),
     ]
-    DEFAULT_CSS = "OutcomeDialog #preview { padding: 1 2 0 2; }"
+    DEFAULT_CSS = "OutcomeDialog #preview { dock: bottom; padding: 1 2 0 2; }"
 
     def __init__(self, values: Values) -> None:
         help = (
@@ -116,9 +114,6 @@ class OutcomeDialog(Dialog):
 
     def on_mount(self) -> None:
         self._draw()
-
-    def on_resize(self) -> None:
-        self.fit(self.menu, sum(len(found) + 1 for found in self.values.values()), len(self.values) + 1)
 
     def _rows(self) -> Iterator[Choice]:
         for column, found in self.values.items():
@@ -138,14 +133,14 @@ class OutcomeDialog(Dialog):
     def action_mean(self, meaning: str) -> None:
         if self.menu.value:
             column, value = self.menu.value
-            self.shell.revise(editing.with_meaning(self.session.settings, self.values, column, value, meaning))
+            self.app.revise(editing.with_meaning(self.session.settings, self.values, column, value, meaning))
             self._draw()
 
     def on_menu_chosen(self, event: Menu.Chosen) -> None:
         if editing.is_settled(self.session.settings, self.values):
             self.close(True)
         else:
-            self.shell.tell("Mark the values with f or a first: the line under them says what is open.")
+            self.app.tell("Mark the values with f or a first: the line under them says what is open.")
 
     def action_back(self) -> None:
         self.close(editing.is_settled(self.session.settings, self.values))

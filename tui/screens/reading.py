@@ -1,23 +1,22 @@
 """Questions about how to read the data."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 from textual.app import ComposeResult
-from textual.widgets import Input, Static
 
 from audit_core.errors import InputError
-from audit_core.readers import NoHeader
-from audit_core.secrets import HIDDEN
+from audit_core.secrets import HIDDEN, is_address
 from audit_core.settings import Settings
 
-from ..app.opening import is_remote
-from ..widgets.dialogs import Ask, Choose
-from ..widgets.form import edit, help_for, setting_row
-from ..widgets.menu import Choice, Menu
-from ..widgets.pane import plain
+from ..widgets.dialogs import Ask, ChoiceMenu, Choose
+from ..widgets.menu import Choice
+from ..widgets.text import plain
+from .base import SessionDialog
+from .settings import SettingRows
 
 FOR_FILES = {
     "sheet": "Sheet",
@@ -30,13 +29,15 @@ FOR_FILES = {
     "key": "Key in both files",
 }
 FOR_ADDRESSES = {"table": "Table", "query": "Query"}
-READ = "read"
+UNSET_IS_NONE = ("join", "key", *FOR_ADDRESSES)
 
 
-class ReadingDialog(Choose):
+def is_remote(settings: Settings) -> bool:
+    return any(map(is_address, settings.data))
+
+
+class ReadingDialog(SessionDialog):
     """Closes with the changed settings."""
-
-    BELOW = 2
 
     def __init__(self, settings: Settings, reason: str = "") -> None:
         self.before = self.settings = settings
@@ -45,84 +46,57 @@ class ReadingDialog(Choose):
             title, reason = "Which table or query?", f"{reason}\nIf the address or password is wrong, press escape."
         else:
             title = f"How to read {Path(settings.data[0]).name}"
-        super().__init__(title, (), help=reason)
-        self.choices = self.listed()
+        super().__init__(title, reason)
+        self.menu = ChoiceMenu(self._rows())
 
     def body(self) -> ComposeResult:
-        yield from super().body()
-        yield Static(classes="problem")
+        yield self.menu
+        yield self.menu.help_line
 
-    def listed(self) -> list[Choice]:
-        rows = [
-            setting_row(
-                self.settings,
-                field,
-                label,
-                "none" if field in ("join", "key", *FOR_ADDRESSES) else "automatic",
-            )
-            for field, label in self.labels.items()
-        ]
-        return [*rows, Choice(READ, plain("Read it this way", "bold"))]
-
-    def on_menu_moved(self, event: Menu.Moved) -> None:
-        self.query_one(".problem", Static).update(
-            plain(help_for(event.value) if event.value in self.labels else "", "dim")
-        )
-
-    def chosen(self, field: str) -> None:
-        def change(value: Any) -> None:
-            one_source = {"table": "", "query": ""} if field in FOR_ADDRESSES and value else {}
-            self.settings = self.settings.updated(one_source | {field: value}).anchored()
-            self.query_one(Menu).show(self.listed(), "key" if field == "join" and value else READ)
-
+    def _rows(self) -> Iterator[Choice]:
         table = self.session.table if self.session.settings.data == self.settings.data else None
-        if field == READ:
-            self.close(self.settings)
-        elif field == "sheet" and table and table.sheets:
-            self.shell.ask(Choose("Sheet", [Choice(name, name) for name in table.sheets], table.sheet), change)
-        else:
-            edit(self, self.settings, field, self.labels[field], change, table.columns if table else ())
+        rows = SettingRows(self.app, self.settings, self._change, table.columns if table else ())
+        for field, label in self.labels.items():
+            row = rows.row(field, label, "none" if field in UNSET_IS_NONE else "automatic")
+            yield row._replace(action=self._ask_sheet) if field == "sheet" and table and table.sheets else row
+        yield Choice("read", plain("Read it this way", "bold"), action=lambda: self.close(self.settings))
+
+    def _ask_sheet(self) -> None:
+        if table := self.session.table:
+            dialog = Choose("Sheet", map(Choice, table.sheets, table.sheets), table.sheet)
+            self.app.ask(dialog, lambda sheet: self._change(sheet=sheet))
+
+    def _change(self, **fields: Any) -> None:
+        one_source = {"table": "", "query": ""} if fields.get("table") or fields.get("query") else {}
+        self.settings = self.settings.updated(one_source | fields).anchored()
+        self.menu.show(self._rows(), "key" if fields.get("join") else "read")
 
     def action_back(self) -> None:
         self.close(None if self.settings == self.before else self.settings)
 
 
-class AskNames(Ask):
+def names_dialog(settings: Settings, width: int) -> Ask:
     """Closes with settings that name the columns, or that say that the first row does."""
 
-    def __init__(self, settings: Settings, error: NoHeader) -> None:
-        help = (
-            f"The first row looks like data, not a header.\nType or paste {error.width} names, separated by commas. "
-            "Enter alone numbers the columns. If a row is a header after all, type its number."
-        )
-        super().__init__("What are the columns called?", help=help, check=self._named)
-        self.settings, self.width = settings, error.width
-
-    def _named(self, typed: str) -> Settings:
+    def named(typed: str) -> Settings:
         if typed.strip().isdecimal():
-            return self.settings.updated({"header_row": typed})
+            return settings.updated({"header_row": typed})
         names = [name.strip() for name in (typed.split(",") if "," in typed else typed.split()) if name.strip()]
-        if names and len(names) != self.width:
-            raise InputError(f"That is {len(names)} names for {self.width} columns.")
-        return replace(self.settings, columns=tuple(names or (f"column {n + 1}" for n in range(self.width))))
+        if names and len(names) != width:
+            raise InputError(f"That is {len(names)} names for {width} columns.")
+        return replace(settings, columns=tuple(names or (f"column {n + 1}" for n in range(width))))
 
-    def close(self, result: Any = None) -> None:
-        super().close(None if result is None else self._named(result))
+    lead = (
+        f"The first row looks like data, not a header.\nType or paste {width} names, separated by commas. "
+        "Enter alone numbers the columns. If a row is a header after all, type its number."
+    )
+    return Ask("What are the columns called?", "", lead, named)
 
 
-class AskPassword(Ask):
+def password_dialog(settings: Settings) -> Ask:
     """Closes with settings whose address has its password again."""
 
-    def __init__(self, settings: Settings) -> None:
-        super().__init__("Password", help=f"For {settings.data[0]}\nIt is neither shown nor stored.")
-        self.settings = settings
+    def completed(password: str) -> Settings:
+        return replace(settings, data=(settings.data[0].replace(HIDDEN, quote(password, safe="")),))
 
-    def on_mount(self) -> None:
-        self.query_one(Input).password = True
-
-    def action_back(self) -> None:
-        super().close()
-
-    def close(self, result: Any = None) -> None:
-        address = self.settings.data[0].replace(HIDDEN, quote(result, safe=""))
-        super().close(replace(self.settings, data=(address,)))
+    return Ask("Password", "", f"For {settings.data[0]}\nIt is neither shown nor stored.", completed, secret=True)

@@ -18,8 +18,9 @@ from ..render import lines
 from ..widgets.dialogs import Dialog
 from ..widgets.field import Field
 from ..widgets.menu import Choice, Menu
-from ..widgets.tabs import TAB_KEYS, Tabbed
 from ..widgets.views import ViewList
+from .base import TAB_KEYS, TabbedPane
+from .copying import CopyDialog
 
 EMPTY = (
     "There are no results yet.\n\nOpen a file under Data (key 1), say which columns matter under Columns "
@@ -42,12 +43,12 @@ def filled_sections(audit: Audit) -> dict[str, str]:
     }
 
 
-class Sections(Tabbed):
+class Sections(TabbedPane):
     BINDINGS: ClassVar[list[BindingType]] = [
         *TAB_KEYS,
         Binding("y", "copy", "copy", show=False, tooltip="Copy or save this tab as text"),
     ]
-    DEFAULT_CSS = "Sections > TabLine { margin-bottom: 1; }"
+    DEFAULT_CSS = "Sections > TabBar { margin-bottom: 1; }"
 
     def __init__(self, audit: Audit | None = None) -> None:
         super().__init__()
@@ -65,17 +66,12 @@ class Sections(Tabbed):
     def exported(self) -> Audit:
         return self._fixed or self.session.audit
 
-    @property
-    def tab(self) -> str:
-        return self.current
-
     async def open_tab(self, tab: str) -> None:
         if tab and tab != self.current:
             self._cursors[self.current], self.current = self.list.position, tab
             self.draw()
             self.list.filter_by("")
-            self.list.scroll_home(animate=False, immediate=True)
-            self.list.move_to(self._cursors.get(tab, 0), reveal=bool(self._cursors.get(tab)))
+            self.list.restart(self._cursors.get(tab, 0))
 
     def draw(self) -> None:
         audit = replace(self.exported(), place="")
@@ -93,11 +89,9 @@ class Sections(Tabbed):
             yield from self._built[self.current]
 
     def action_copy(self) -> None:
-        from .saving import Copy
-
-        drawn = ([*(line.text.plain for line in lines(view, 72, self.shell.ascii)), ""] for view in self.views())
+        drawn = ([*(line.text.plain for line in lines(view, 72, self.app.ascii)), ""] for view in self.views())
         if text := [line for view in drawn for line in view]:
-            self.app.push_screen(Copy(self._titles[self.current], text, f"{self.current}.txt"))
+            self.app.push_screen(CopyDialog(self._titles[self.current], text, f"{self.current}.txt"))
 
 
 class ResultsPane(Sections):
@@ -115,42 +109,40 @@ class ResultsPane(Sections):
         yield from super().views()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        figures, settings = self.list.figures, self.session.settings
+        figures, settings = self.list.subject.figures, self.session.settings
         return {
             "run": self.session.stale or bool(settings.protected and not self.session.measured),
             "explore": self.session.measured and bool(settings.score),
-            "review": self.list.finding is not None,
+            "review": self.list.subject.finding is not None,
             "reference": bool(figures and figures[0].group and figures[0].dimension in ("bias", "fairness")),
         }.get(action, True)
 
     def action_run(self) -> None:
-        self.shell.run_audit(self.current)
+        self.app.run_audit(self.current)
 
     def action_explore(self) -> None:
         from .explorer import explore
 
-        self.shell.opener.need(lambda: explore(self.shell))
+        self.app.opener.need(lambda: explore(self.app))
 
     def action_reference(self) -> None:
         from audit_core.settings.editing import with_reference
 
-        figure = self.list.figures[0]
-        if any(
-            spec == figure.attribute or spec.startswith(f"{figure.attribute}:")
-            for spec in self.session.settings.protected
-        ):
-            self.shell.revise(with_reference(self.session.settings, figure.attribute, figure.group))
+        figure = self.list.subject.figures[0]
+        protected = self.session.settings.protected
+        if any(spec == figure.attribute or spec.startswith(f"{figure.attribute}:") for spec in protected):
+            self.app.revise(with_reference(self.session.settings, figure.attribute, figure.group))
             self.action_run()
         else:
-            self.shell.tell("A reference is chosen for one attribute, not for a pair.")
+            self.app.tell("A reference is chosen for one attribute, not for a pair.")
 
     def action_review(self) -> None:
         def keep(review: Review) -> None:
             self.session.review(review)
-            self.shell.changed()
+            self.app.changed()
 
-        if self.list.finding:
-            self.shell.ask(ReviewDialog(self.list.finding, self.session.audit), keep)
+        if finding := self.list.subject.finding:
+            self.app.ask(ReviewDialog(finding, self.session.audit), keep)
 
 
 class ReviewDialog(Dialog):
@@ -158,20 +150,17 @@ class ReviewDialog(Dialog):
         Binding("down", "status(1)", "status", key_display="↑↓"),
         Binding("up", "status(-1)", show=False),
     ]
-    DEFAULT_CSS = "ReviewDialog Menu { height: 3; margin-top: 1; }"
+    DEFAULT_CSS = "ReviewDialog Menu { margin-top: 1; }"
 
     def __init__(self, finding: Finding, audit: Audit) -> None:
         super().__init__("Your word on this finding", finding.message)
         self.before = next((r for r in audit.reviews if r.finding == finding.key), Review(finding.key, "open"))
-        self.field, self.menu = Field(self.before.note, "A note, which goes in the report"), Menu()
-        self.menu.can_focus = False
+        self.field = Field(self.before.note, "A note, which goes in the report")
+        self.menu = Menu(map(Choice, STATUSES, STATUSES, STATUSES.values()), self.before.status, steered=True)
 
     def body(self) -> ComposeResult:
         yield self.field
         yield self.menu
-
-    def on_mount(self) -> None:
-        self.menu.show([Choice(name, name, meaning) for name, meaning in STATUSES.items()], self.before.status)
 
     def action_status(self, step: int) -> None:
         self.menu.action_move(step)
@@ -199,6 +188,6 @@ class EarlierResults(Dialog):
         self.sections.draw()
 
     def action_export(self) -> None:
-        from .export import ExportScreen
+        from .export import ExportDialog
 
-        self.app.push_screen(ExportScreen(self.sections.exported()))
+        self.app.push_screen(ExportDialog(self.sections.exported()))

@@ -2,22 +2,17 @@
 
 from audit_core import sources
 
-from ..widgets.form import Action
-from .analysis import SideForm, SidePane
+from .analysis import AnalysisPane
 
 
-class SourcesPane(SidePane):
+class SourcesPane(AnalysisPane):
     KIND = "sources"
     ABOUT = (
         "Which outlets cover the same events differently from the rest? "
         "Takes one article per row, with its outlet, its event and its text."
     )
-
-    def form(self) -> SideForm:
-        return SideForm("outlet", "event", "text", "encoder", action=Action("Compare outlets", self.start))
+    FIELDS = ("outlet", "event", "text", "encoder")
+    RUN = "Compare outlets"
 
     def start(self) -> None:
-        self.shell.opener.need(self._compare)
-
-    def _compare(self) -> None:
-        self.shell.work_apart("Comparing outlets", sources.run, self.settings, done=self.keep)
+        self.app.jobs.start_in_child("Comparing outlets", sources.run, self.settings, done=self.keep)

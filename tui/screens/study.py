@@ -5,33 +5,29 @@ from typing import ClassVar
 
 from textual.binding import Binding, BindingType
 
-from audit_core.errors import InputError
-from audit_core.files import write_private
 from audit_core.settings.models import KINDS
 from audit_core.study import Study, conduct
 
-from ..widgets.dialogs import Ask, Choose
-from ..widgets.form import Action
+from ..widgets.dialogs import Choose
 from ..widgets.menu import Choice
-from .analysis import SideForm, SidePane
-from .saving import typed_path, unused
+from .analysis import AnalysisPane
+from .files import ask_new_file
 
 PATIENCE = 15
 """Seconds for a stopped study to sum up its finished runs."""
 
 
-class StudyPane(SidePane):
+class StudyPane(AnalysisPane):
     KIND = "study"
     ABOUT = (
         "How much unfairness does imbalance in an attribute risk? Resamples its groups to five shapes, trains "
         "a model on each many times, and measures the gaps. Stopping early keeps the finished runs."
     )
+    FIELDS = ("seeds", "permutations", "split_first")
+    RUN = "Run the study"
     BINDINGS: ClassVar[list[BindingType]] = [Binding("w", "write_runs", "write runs")]
 
     study: Study | None = None
-
-    def form(self) -> SideForm:
-        return SideForm("seeds", "permutations", "split_first", action=Action("Run the study", self.start))
 
     @property
     def ready(self) -> bool:
@@ -44,24 +40,21 @@ class StudyPane(SidePane):
         return super().status()
 
     def start(self) -> None:
-        self.shell.opener.need(self._choose_attribute)
-
-    def _choose_attribute(self) -> None:
         protected = self.settings.protected
         if not self.ready:
-            self.shell.tell(self.status())
+            self.app.tell(self.status())
         elif len(protected) == 1:
             self._choose_model(protected[0])
         else:
-            self.shell.ask(Choose("Attribute to resample", (Choice(p, p) for p in protected)), self._choose_model)
+            self.app.ask(Choose("Attribute to resample", (Choice(p, p) for p in protected)), self._choose_model)
 
     def _choose_model(self, attribute: str) -> None:
         def run(kind: str) -> None:
             settings = replace(self.settings, model=(kind,), attribute=attribute)
-            self.shell.work_apart("Study", conduct, settings, done=self._finished, patience=PATIENCE)
+            self.app.jobs.start_in_child("Study", conduct, settings, done=self._finished, patience=PATIENCE)
 
         help = "The paper uses logistic. The others take far longer: try fewer seeds first."
-        self.shell.ask(Choose("Model to train", (Choice(kind, kind) for kind in KINDS), "logistic", help), run)
+        self.app.ask(Choose("Model to train", (Choice(kind, kind) for kind in KINDS), "logistic", help), run)
 
     def _finished(self, study: Study) -> None:
         self.study = study
@@ -72,12 +65,6 @@ class StudyPane(SidePane):
         return bool(self.study) if action == "write_runs" else super().check_action(action, parameters)
 
     def action_write_runs(self) -> None:
-        def write(typed: str) -> None:
-            assert self.study
-            if (path := typed_path(typed)).exists():
-                raise InputError(f"{path} already exists.", remedy="Give another name.")
-            write_private(path, self.study.runs_csv())
-
-        offered = unused(self.session.folder / "study-runs.csv")
-        dialog = Ask("Write the runs as CSV", offered, "One row for each model fitted.", write)
-        self.shell.ask(dialog, lambda typed: self.shell.tell(f"Wrote {typed}"))
+        if self.study:
+            lead = "One row for each model fitted."
+            ask_new_file(self.app, "Write the runs as CSV", "study-runs.csv", self.study.runs_csv(), lead)

@@ -1,1 +1,1 @@
-"""The parts that screens are made of."""
+"""The parts that screens are made of. They know nothing of the session."""

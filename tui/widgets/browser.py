@@ -2,18 +2,17 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
-from textual.message import Message
 from textual.widgets import Input
 
 from audit_core.secrets import is_address
 
+from .dialogs import Dialog
 from .field import Field
 from .menu import Choice, Menu
 
@@ -40,12 +39,7 @@ def listing(folder: Path, wanted: str) -> Iterator[Choice]:
             if low in entry.name.casefold() and (low.startswith(".") or not entry.name.startswith("."))
         ]
         found.sort(
-            key=lambda e: (
-                e.name != wanted,
-                not e.name.casefold().startswith(low),
-                e.is_dir(),
-                e.name.casefold(),
-            )
+            key=lambda e: (e.name != wanted, not e.name.casefold().startswith(low), e.is_dir(), e.name.casefold())
         )
         for entry in found[:MOST_LISTED]:
             if entry.is_dir():
@@ -57,7 +51,7 @@ def listing(folder: Path, wanted: str) -> Iterator[Choice]:
 
 
 class Browser(Vertical):
-    """In its menu a Path is a folder to go into, and any other value is picked."""
+    """In its menu a Path is a folder to go into. Any other choice goes on to the owner."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("down", "move(1)", "move", key_display="↑↓", priority=True),
@@ -66,14 +60,9 @@ class Browser(Vertical):
         Binding("pageup", "page(-1)", show=False, priority=True),
     ]
 
-    @dataclass
-    class Picked(Message):
-        value: Any
-
     def __init__(self, placeholder: str, whole_folders: bool = False) -> None:
         super().__init__()
-        self.field, self.menu = Field(placeholder=placeholder), Menu()
-        self.menu.can_focus = False
+        self.field, self.menu = Field(placeholder=placeholder), Menu(steered=True)
         self.whole_folders = whole_folders
         self.offers: Sequence[Choice] = ()
         """Listed above the files while nothing is typed."""
@@ -89,7 +78,7 @@ class Browser(Vertical):
     def fill(self) -> None:
         self._listed_for = self.field.value
         self.menu.show(self._choices(self.field.value.strip().strip("'\"")))
-        self.menu.move_to(0)
+        self.menu.action_first()
 
     def _choices(self, typed: str) -> Iterator[Choice]:
         if is_address(typed):
@@ -115,18 +104,31 @@ class Browser(Vertical):
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         event.stop()
-        self.menu.action_open()
+        self.menu.action_select()
 
     def on_menu_chosen(self, event: Menu.Chosen) -> None:
-        event.stop()
         if isinstance(event.value, Path):
+            event.stop()
             self.field.value = f"{str(event.value).rstrip('/')}/"
             self.field.action_end()
-        else:
-            self.post_message(self.Picked(event.value))
 
     def action_move(self, step: int) -> None:
         self.menu.action_move(step)
 
     def action_page(self, pages: int) -> None:
         self.menu.action_page(pages)
+
+
+class PickFile(Dialog):
+    DEFAULT_CLASSES = "tall"
+
+    def __init__(self, title: str, help: str = "", offers: Sequence[Choice] = ()) -> None:
+        super().__init__(title, help)
+        self.browser = Browser("Type a path, or pick below")
+        self.browser.offers = offers
+
+    def body(self) -> ComposeResult:
+        yield self.browser
+
+    def on_menu_chosen(self, event: Menu.Chosen) -> None:
+        self.close(event.value if is_address(event.value) else Path(event.value))

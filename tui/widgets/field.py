@@ -30,6 +30,6 @@ class Field(Input):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "submit", "ok")]
 
     def __init__(self, value: str = "", placeholder: str = "") -> None:
-        super().__init__(printable(value), placeholder, _Mask(), select_on_focus=False, compact=True)
+        super().__init__(printable(value), placeholder, _Mask(), select_on_focus=False)
         # Each blink would be a packet over the link.
         self.cursor_blink = False

@@ -1,22 +1,19 @@
 """A scrolling list of lines with a cursor and a filter. Only the lines in sight are drawn."""
 
-import re
 from collections.abc import Iterable
 from typing import Any, ClassVar, NamedTuple
 
 from rich.text import Text
-from textual import events
+from textual import events, getters
 from textual.binding import Binding, BindingType
 from textual.geometry import Size
-from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from .pane import InApp, plain
+from .host import WidgetHost
+from .lists import GUTTER, Filterable, with_cursor
 
-GUTTER = 2
 STRIDE = 3
 """Lines that a key scrolls where there is nothing to select, as in a chart."""
-_BAR = re.compile("[▁-▒]")
 
 
 class Entry(NamedTuple):
@@ -26,16 +23,8 @@ class Entry(NamedTuple):
     """The cursor can rest here. Following lines with the same value are highlighted with it."""
 
 
-def _reversed(line: Text) -> Text:
-    """Only up to a bar: in reverse video, one of 5% would look like one of 95%."""
-    words = _BAR.split(line.plain, 1)[0]
-    return Text.assemble((words, "reverse"), line[len(words) :])
-
-
-class CursorList(InApp, ScrollView, can_focus=True, inherit_bindings=False):
-    DEFAULT_CSS = """
-    CursorList { height: 1fr; overflow-x: hidden; scrollbar-size-vertical: 1; scrollbar-gutter: stable; }
-    """
+class CursorList(Filterable, can_focus=True, inherit_bindings=False):
+    DEFAULT_CSS = "CursorList { height: 1fr; overflow-x: hidden; scrollbar-gutter: stable; }"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("down,j", "move(1)", show=False),
         Binding("up,k", "move(-1)", show=False),
@@ -43,24 +32,20 @@ class CursorList(InApp, ScrollView, can_focus=True, inherit_bindings=False):
         Binding("pageup", "page(-1)", show=False),
         Binding("home", "page(-1000000)", show=False),
         Binding("end", "page(1000000)", show=False),
+        Binding("slash", "filter", show=False),
     ]
-    FILTER_HINT = "enter keeps it"
+    app = getters.app(WidgetHost)
 
-    def __init__(self, id: str | None = None) -> None:
-        super().__init__(id=id)
+    def __init__(self) -> None:
+        super().__init__()
         self.entries: list[Entry] = []
         self.stops: list[int] = []
         self.position = 0
         """Which of the stops the cursor is on."""
-        self.wanted = ""
-        self.typing = False
         self._laid_out_for = 0
 
     def lay_out(self, width: int) -> Iterable[Entry]:
         raise NotImplementedError
-
-    def moved(self) -> None:
-        self.refresh_bindings()
 
     def action_open(self) -> None:
         """What Enter and a click on the cursor's line do."""
@@ -76,21 +61,13 @@ class CursorList(InApp, ScrollView, can_focus=True, inherit_bindings=False):
 
     @property
     def page_height(self) -> int:
-        return max(1, self.size.height - self.filtering)
-
-    @property
-    def filtering(self) -> bool:
-        return self.typing or bool(self.wanted)
-
-    def matches(self, *texts: str) -> bool:
-        joined = " ".join(texts).casefold()
-        return all(word in joined for word in self.wanted.casefold().split())
+        return max(1, self.size.height)
 
     def redraw(self) -> None:
         self._laid_out_for = self.line_width
         self.entries = list(self.lay_out(self.line_width))
         self.stops = [number for number, entry in enumerate(self.entries) if entry.stop]
-        self.virtual_size = Size(self.line_width, len(self.entries) + self.filtering)
+        self.virtual_size = Size(self.line_width, len(self.entries))
         self.refresh(layout=True)
         self.move_to(self.position, reveal=False)
 
@@ -107,7 +84,7 @@ class CursorList(InApp, ScrollView, can_focus=True, inherit_bindings=False):
             top = max(round(self.scroll_y), lit.stop + 1 - self.page_height)
             self._scroll(min(top, lit.start - min(2, self.page_height // 4)))
         self.refresh()
-        self.moved()
+        self.refresh_bindings()
 
     def _scroll(self, top: float) -> None:
         self.scroll_to(y=max(0, top), animate=False, immediate=True, force=True)
@@ -117,12 +94,12 @@ class CursorList(InApp, ScrollView, can_focus=True, inherit_bindings=False):
             return range(0)
         start = self.stops[self.position]
         end = start + 1
-        while end < len(self.entries) and not self.entries[end].stop and self._continues(end):
+        while end < len(self.entries) and self._continues(self.entries[end]):
             end += 1
         return range(start, end)
 
-    def _continues(self, line: int) -> bool:
-        return self.value is not None and self.entries[line].value == self.value
+    def _continues(self, entry: Entry) -> bool:
+        return not entry.stop and entry.value is not None and entry.value == self.value
 
     def action_move(self, step: int) -> None:
         target, top = self.position + step, round(self.scroll_y)
@@ -143,33 +120,14 @@ class CursorList(InApp, ScrollView, can_focus=True, inherit_bindings=False):
             at_end = pages > 1 or (pages > 0 and top == before)
             self.move_to(in_sight[-1 if at_end else 0], reveal=False)
 
-    def filter_by(self, wanted: str, typing: bool = False) -> None:
-        if wanted != self.wanted:
-            self.position = 0
-            self._scroll(0)
-        self.wanted, self.typing = wanted, typing
+    def filter_changed(self) -> None:
         self.redraw()
+        self.restart()
 
-    def on_key(self, event: events.Key) -> None:
-        if self.typing and event.is_printable:
-            self.filter_by(self.wanted + (event.character or ""), typing=True)
-        elif self.typing and event.key == "backspace":
-            self.filter_by(self.wanted[:-1], typing=bool(self.wanted))
-        elif self.typing and event.key == "enter":
-            self.filter_entered()
-        elif self.filtering and event.key == "escape":
-            self.filter_by("")
-        elif event.key == "slash":
-            self.action_filter()
-        else:
-            return
-        event.stop()
-
-    def action_filter(self) -> None:
-        self.filter_by(self.wanted, typing=True)
-
-    def filter_entered(self) -> None:
-        self.filter_by(self.wanted)
+    def restart(self, position: int = 0) -> None:
+        """Show the top, or as much of it as leaves this position in sight."""
+        self._scroll(0)
+        self.move_to(position, reveal=position > 0)
 
     def on_click(self, event: events.Click) -> None:
         offset = event.get_content_offset(self)
@@ -180,23 +138,10 @@ class CursorList(InApp, ScrollView, can_focus=True, inherit_bindings=False):
             self.move_to(self.stops.index(line))
 
     def render_line(self, y: int) -> Strip:
-        number = round(self.scroll_y) + y
-        text = Text(no_wrap=True, end="")
-        if self.filtering and y == self.size.height - 1:
-            hint = f"{self.FILTER_HINT}, " * self.typing + "escape clears the filter"
-            text.append_text(plain(f"/{self.wanted}{'_' * self.typing}", "bold")).append(f"   {hint}", "dim")
-        elif number < len(self.entries):
-            lit = self._lit()
-            line = self.entries[number].text.copy()
-            line.truncate(self.line_width, overflow="ellipsis", pad=number in lit)
-            active = self.has_focus or not self.can_focus
-            if number in lit and active:
-                # Reverse video marks a row well, but makes a paragraph hard to read.
-                line = _reversed(line) if len(lit) == 1 else Text.assemble(line, style="bold")
-            mark = " " if number not in lit else "›" if number == lit.start else "│"
-            text.append(f"{mark} ", "bold cyan" if active else "dim").append_text(line)
-        return (
-            Strip(text.render(self.app.console))
-            .apply_style(self.rich_style)
-            .crop_extend(0, self.size.width, self.rich_style)
-        )
+        number, lit = round(self.scroll_y) + y, self._lit()
+        line = self.entries[number].text if number < len(self.entries) else Text()
+        mark = "" if number not in lit else "›" if number == lit.start else "│"
+        # Reverse video marks a row well, but makes a paragraph hard to read.
+        line = with_cursor(line, self.line_width + GUTTER, mark, self.has_focus, reverse=len(lit) == 1)
+        strip = Strip(line.render(self.app.console)).apply_style(self.rich_style)
+        return strip.crop_extend(0, self.size.width, self.rich_style)

@@ -1,13 +1,16 @@
-"""A page of a table's rows under each column's profile. Only one block of rows is held at a time."""
+"""A page of a table's rows under each column's profile. Only one block of rows is held at a time.
 
-from collections.abc import Sequence
+Textual's DataTable lays out every column, in sight or not: a second for each page of a table with 500.
+"""
+
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, ClassVar
 
 from rich.text import Text
 from textual.binding import Binding, BindingType
 from textual.widget import Widget
 
-from .pane import InApp, plain
+from .text import plain
 
 if TYPE_CHECKING:
     from audit_core.counting.column_values import ColumnValues
@@ -15,10 +18,10 @@ if TYPE_CHECKING:
 BLOCK = 300
 WIDEST = 22
 HEAD_LINES = 4
-FETCHING = "Reading rows"
+Rows = Sequence[Sequence[str | None]]
 
 
-class Preview(InApp, Widget, can_focus=True):
+class Preview(Widget, can_focus=True):
     DEFAULT_CSS = "Preview { height: 1fr; padding: 0 1 0 2; }"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("right,l", "sideways(1)", "scroll", key_display="←↑↓→"),
@@ -30,11 +33,12 @@ class Preview(InApp, Widget, can_focus=True):
         Binding("home", "page(-1000000000)", show=False),
     ]
 
-    def __init__(self) -> None:
+    def __init__(self, in_background: Callable[[Callable[[], Rows], Callable[[Rows], None]], None]) -> None:
         super().__init__()
+        self.in_background = in_background
         self.column_values: ColumnValues | None = None
         self.top = self.first_column = self._start = 0
-        self._block: Sequence[Sequence[str | None]] = ()
+        self._block: Rows = ()
         self._total: int | None = None
 
     @property
@@ -51,14 +55,14 @@ class Preview(InApp, Widget, can_focus=True):
     def _fetch(self) -> None:
         column_values, start = self.column_values, max(0, self.top - BLOCK // 3)
 
-        def done(rows: Sequence[Sequence[str | None]]) -> None:
+        def done(rows: Rows) -> None:
             if column_values is self.column_values:
                 self._start, self._block = start, rows
                 self._total = start + len(rows) if len(rows) < BLOCK else self._total
                 self.action_rows(0)
 
-        if column_values and not self.shell.busy_with(FETCHING):
-            self.shell.work(FETCHING, lambda _: column_values.table.preview(start, BLOCK), done)
+        if column_values:
+            self.in_background(lambda: column_values.table.preview(start, BLOCK), done)
 
     def action_rows(self, step: int) -> None:
         last = self._start + 2 * BLOCK // 3 + 1 if self._total is None else self._total - self.page_height
@@ -73,10 +77,11 @@ class Preview(InApp, Widget, can_focus=True):
         self.action_rows(pages * self.page_height)
 
     def action_sideways(self, step: int) -> None:
-        self.first_column = max(0, min(self.first_column + step, len(self.session.columns) - 1))
+        count = len(self.column_values.table.columns) if self.column_values else 0
+        self.first_column = max(0, min(self.first_column + step, count - 1))
         self.refresh()
 
-    def _column(self, position: int, rows: Sequence[Sequence[str | None]]) -> list[Text]:
+    def _column(self, position: int, rows: Rows) -> list[Text]:
         assert self.column_values
         head, numeric = ["", "", ""], False
         if self.column_values.profile:
@@ -107,8 +112,7 @@ class Preview(InApp, Widget, can_focus=True):
                 line.append("  ").append_text(cell)
             end += 1
         where = f"Columns {self.first_column + 1} to {end} of {count:,}."
-        if found := self.column_values.profile[:1]:
-            where += (
-                f" {found[0].rows:,} rows." if found[0].complete else f" + means: in the first {found[0].rows:,} rows."
-            )
+        if self.column_values.profile:
+            first = self.column_values.profile[0]
+            where += f" {first.rows:,} rows." if first.complete else f" + means: in the first {first.rows:,} rows."
         return Text("\n").join([*lines, Text(where, "dim")])

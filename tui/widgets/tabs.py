@@ -1,130 +1,60 @@
-"""A line of tabs, and panes that are built only when they are first shown."""
+"""Textual's tabs on one line, with an arrow on a side that has more."""
 
-import asyncio
 from collections.abc import Mapping
 from dataclasses import dataclass
-from importlib import import_module
-from typing import ClassVar
 
-from rich.text import Text
-from textual import events
-from textual.binding import Binding, BindingType
+from textual.app import ComposeResult
+from textual.containers import Horizontal
 from textual.message import Message
-from textual.widget import Widget
+from textual.widgets import Static, Tab, Tabs
 
-from audit_core.result import Audit
-
-from .pane import Pane, plain
-
-TAB_KEYS: list[BindingType] = [
-    Binding("right,l", "turn(1)", "tabs"),
-    Binding("left,h", "turn(-1)", show=False),
-]
+from .text import plain
 
 
-class TabLine(Widget):
-    """Keeps the current tab in sight, and says with an arrow that there are more."""
+class _Tabs(Tabs, can_focus=False):
+    def on_tab_clicked(self, event: Tab.Clicked) -> None:
+        # `TabActivated` does not tell a click from a change that the owner has made itself.
+        event.stop().prevent_default()
+        self.post_message(TabBar.Clicked(list(self.query(Tab)).index(event.tab)))
 
-    DEFAULT_CSS = "TabLine { height: 1; width: 1fr; }"
+
+class TabBar(Horizontal):
+    """Never has the focus: the keys stay with the list below, and its owner says which tab is current."""
 
     @dataclass
     class Clicked(Message):
-        name: str
+        index: int
 
     def __init__(self) -> None:
         super().__init__()
         self.titles: dict[str, str] = {}
         self.current = ""
-        self.current_style = "bold underline cyan"
-        self._ends: dict[str, int] = {}
+
+    def compose(self) -> ComposeResult:
+        if self.titles:
+            yield Static("‹", classes="earlier")
+            yield _Tabs(*map(plain, self.titles.values()))
+            yield Static("›", classes="later")
 
     def show(self, titles: Mapping[str, str], current: str) -> None:
-        self.titles, self.current = dict(titles), current
-        self.refresh()
+        if (titles, current) != (self.titles, self.current):
+            self.titles, self.current = dict(titles), current
+            self.call_next(self._catch_up)
 
-    def beside(self, step: int) -> str:
-        names = list(self.titles)
-        return names[(names.index(self.current) + step) % len(names)] if self.current in names else ""
-
-    def render(self) -> Text:
-        names, room = list(self.titles), self.size.width - 2
-        labels = {name: plain(f" {title} ") for name, title in self.titles.items()}
-        first, last = 0, len(names)
-        while last - first > 1 and sum(labels[name].cell_len for name in names[first:last]) > room:
-            if self.current in names[last - 2 : last] and self.current != names[first]:
-                first += 1
-            else:
-                last -= 1
-        line = Text("‹" if first else " ", no_wrap=True)
-        self._ends = {}
-        for name in names[first:last]:
+    async def _catch_up(self) -> None:
+        if len(self.query(Tab)) != len(self.titles):
+            await self.recompose()
+            for tabs in self.query(Tabs):
+                self.watch(tabs.children[0], "scroll_x", self.on_resize)
+        for tab, (name, title) in zip(self.query(Tab), self.titles.items(), strict=False):
+            if tab.label_text != plain(title).plain:
+                tab.label = plain(title)
             if name == self.current:
-                inset = int("underline" in self.current_style)
-                labels[name].stylize(self.current_style, inset, len(labels[name]) - inset)
-            self._ends[name] = line.append_text(labels[name]).cell_len
-        return line.append("›" if last < len(names) else "")
+                self.query_one(Tabs).active = tab.id or ""
+        self.call_after_refresh(self.on_resize)
 
-    def on_click(self, event: events.Click) -> None:
-        if name := next((name for name, end in self._ends.items() if event.x < end), ""):
-            self.post_message(self.Clicked(name))
-
-
-class Tabbed(Pane):
-    def __init__(self) -> None:
-        super().__init__()
-        self.tabs = TabLine()
-
-    async def action_turn(self, step: int) -> None:
-        self.shell.tell("")  # The last message was about the tab that is left.
-        await self.open_tab(self.tabs.beside(step))
-        self.shell.note_place()
-
-    async def on_tab_line_clicked(self, event: TabLine.Clicked) -> None:
-        event.stop()
-        await self.open_tab(event.name)
-        self.shell.note_place()
-
-
-class Deck(Tabbed):
-    """Shows one of its panes. Their modules are imported on use, which keeps the first screen quick."""
-
-    PANES: ClassVar[dict[str, tuple[str, str, str]]] = {}
-    """For each name: the title, the module in screens/ and the class."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.panes: dict[str, Pane] = {}
-        self.current = next(iter(self.PANES))
-        self._building = asyncio.Lock()
-
-    def titles(self) -> dict[str, str]:
-        return {name: title for name, (title, _, _) in self.PANES.items()}
-
-    @property
-    def tab(self) -> str:
-        inner = self.panes[self.current].tab if self.current in self.panes else ""
-        return f"{self.current}/{inner}".removesuffix("/")
-
-    async def open_tab(self, tab: str) -> None:
-        name, _, inner = tab.partition("/")
-        name = name if name in self.PANES else self.current
-        async with self._building:
-            if name not in self.panes:
-                _, module, kind = self.PANES[name]
-                pane = getattr(import_module(f"..screens.{module}", __package__), kind)()
-                await self.mount(pane)
-                self.panes[name] = pane
-        self.current = name
-        for each, pane in self.panes.items():
-            pane.display = each == name
-        await self.panes[name].open_tab(inner)
-        self.draw()
-        self.take_focus()
-
-    def draw(self) -> None:
-        self.tabs.show(self.titles(), self.current)
-        if pane := self.panes.get(self.current):
-            pane.draw()
-
-    def exported(self) -> Audit:
-        return self.panes[self.current].exported() if self.current in self.panes else super().exported()
+    def on_resize(self) -> None:
+        for tabs in self.query(Tabs):
+            scrolled = tabs.children[0]
+            self.query_one(".earlier").visible = scrolled.scroll_x > 0
+            self.query_one(".later").visible = scrolled.scroll_x < scrolled.max_scroll_x

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from rich.text import Text
+from textual.actions import SkipAction
+from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
 from audit_core.result import Audit, Finding, Measurement
@@ -12,8 +14,16 @@ from audit_core.views.explanation import Topic, details, explanation
 from audit_core.views.types import Note, Table, View
 
 from ..render import lines
-from .dialogs import ShowViews
+from .dialogs import Dialog
 from .lines import CursorList, Entry
+from .lists import matches
+
+
+class Subject(NamedTuple):
+    """What a line is about."""
+
+    figures: tuple[Measurement, ...] = ()
+    finding: Finding | None = None
 
 
 class ViewList(CursorList):
@@ -23,10 +33,8 @@ class ViewList(CursorList):
         Binding("slash", "filter", "filter", show=False, tooltip="Filter this tab"),
     ]
 
-    def __init__(
-        self, empty: str = "", id: str | None = None, views: Iterable[View] = (), audit: Audit | None = None
-    ) -> None:
-        super().__init__(id)
+    def __init__(self, empty: str = "", views: Iterable[View] = (), audit: Audit | None = None) -> None:
+        super().__init__()
         self.empty, self.views, self.audit = empty, list(views), audit
 
     def on_mount(self) -> None:
@@ -39,25 +47,21 @@ class ViewList(CursorList):
             self.redraw()
 
     @property
-    def figures(self) -> tuple[Measurement, ...]:
-        return self.value[0] if self.value else ()
-
-    @property
-    def finding(self) -> Finding | None:
-        return self.value[1] if self.value else None
+    def subject(self) -> Subject:
+        return self.value or Subject()
 
     def _filtered(self) -> Iterator[View]:
         for view in self.views:
             if not self.wanted:
                 yield view
             elif isinstance(view, Table):
-                rows = tuple(row for row in view.rows if self.matches(view.title, *row.cells, row.verdict))
+                rows = tuple(row for row in view.rows if matches(self.wanted, view.title, *row.cells, row.verdict))
                 if rows:
                     yield replace(view, rows=rows)
             elif isinstance(view, Note):
-                if self.matches(view.text, view.finding.verdict if view.finding else ""):
+                if matches(self.wanted, view.text, view.finding.verdict if view.finding else ""):
                     yield view
-            elif self.matches(view.title):
+            elif matches(self.wanted, view.title):
                 yield view
 
     def lay_out(self, width: int) -> Iterator[Entry]:
@@ -65,12 +69,12 @@ class ViewList(CursorList):
         for number, view in enumerate(views):
             if number:
                 yield Entry(Text())
-            drawn = lines(view, width, self.shell.ascii)
+            drawn = lines(view, width, self.app.ascii)
             if isinstance(view, Topic):
                 drawn[0].text.stylize("bold")
             for line in drawn:
-                about = (line.about, line.finding)
-                yield Entry(line.text, about if any(about) else None, line.selectable)
+                subject = Subject(line.about, line.finding)
+                yield Entry(line.text, subject if any(subject) else None, line.selectable)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "explain":
@@ -79,19 +83,28 @@ class ViewList(CursorList):
 
     def action_open(self) -> None:
         if self.check_action("open", ()):
-            self._show("details", "Details", details(self.figures, self.finding, self.audit))
-
-    def _show(self, name: str, title: str, views: Iterable[View]) -> None:
-        dialog = ShowViews(title, views, self.audit)
-        dialog.id = name
-        self.app.push_screen(dialog)
+            views = details(self.subject.figures, self.subject.finding, self.audit)
+            self.app.push_screen(ShowViews("Details", views, self.audit, id="details"))
 
     def _charted(self) -> list[str]:
         """A chart has no cursor, so its metric is explained from anywhere on the page."""
         return [metric for view in self.views if (metric := getattr(view, "metric", ""))]
 
     def action_explain(self) -> None:
-        if views := list(explanation(self.figures, self.finding, self._charted())):
-            self._show("explanation", "What this means", views)
-        else:
-            self.shell.action_keys()
+        views = list(explanation(self.subject.figures, self.subject.finding, self._charted()))
+        if not views:
+            raise SkipAction  # On to the screen, which lists the keys.
+        self.app.push_screen(ShowViews("What this means", views, self.audit, id="explanation"))
+
+
+class ShowViews(Dialog):
+    """As tall as its content, so that a short one leaves in sight what it is about."""
+
+    DEFAULT_CLASSES = "wide"
+
+    def __init__(self, title: str, views: Iterable[View], audit: Audit | None = None, id: str | None = None) -> None:
+        super().__init__(title, id=id)
+        self.list = ViewList(views=views, audit=audit)
+
+    def body(self) -> ComposeResult:
+        yield self.list

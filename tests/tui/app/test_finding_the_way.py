@@ -7,6 +7,7 @@ from contextlib import closing
 from driving import drive
 
 from audit_core.history import History
+from audit_tui.textual_internals import screen_strips
 
 
 def test_typing_in_a_list_takes_the_named_column_before_one_that_holds_the_word(folder, history):
@@ -63,8 +64,7 @@ def test_a_repeat_is_not_compared_until_it_has_something_of_its_own(ready, histo
 def test_short_details_leave_the_results_in_sight_and_a_bar_is_never_reversed(ready, history):
     async def scenario(user):
         await user.press("2", "r", "right")
-        user.sees()
-        bars = [part for strip in user.app.screen._compositor.render_strips() for part in strip if "█" in part.text]
+        bars = [part for strip in screen_strips(user.app) for part in strip if "█" in part.text]
         assert bars and not any(part.style.reverse for part in bars)
         await user.press("enter")
         assert "Details" in user.sees() and "Overview  Balance" in user.sees()

@@ -257,7 +257,7 @@ def test_own_data_opened_from_the_demo_goes_in_the_real_history(loans, history):
     async def scenario(user):
         user.app.start_demo()
         user.app.start_demo()
-        user.app.opener.pick(str(loans))
+        user.app.open_picked(str(loans))
         await user.settle()
         assert "last.csv saved" in user.sees()
 

@@ -98,7 +98,7 @@ def slow(folder, monkeypatch):
     """Work that never looks up, as a fit does."""
     source = "import os, time\ndef fit(progress):\n    progress(str(os.getpid()), 0.5)\n    time.sleep(600)\n"
     (folder / "slow_work.py").write_text(source, encoding="utf-8")
-    monkeypatch.setenv("PYTHONPATH", str(folder))
+    monkeypatch.setenv("PYTHONPATH", str(folder), prepend=os.pathsep)
     monkeypatch.syspath_prepend(folder)
     return __import__("slow_work").fit
 
@@ -106,7 +106,7 @@ def slow(folder, monkeypatch):
 @pytest.mark.parametrize("key", ["ctrl+c", "ctrl+q"])
 def test_stopping_or_quitting_ends_a_fit_but_escape_does_not(slow, history, key):
     async def scenario(user):
-        job = user.app.work_apart("Fitting", slow, done=pytest.fail)
+        job = user.app.jobs.start_in_child("Fitting", slow, done=pytest.fail)
         deadline = time.monotonic() + PATIENCE
         while "50%" not in user.sees() and time.monotonic() < deadline:
             await user.pilot.pause(0.02)

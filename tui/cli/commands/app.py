@@ -18,7 +18,7 @@ def command(
     ascii: Ascii = False,
 ) -> None:
     """Open the terminal app, which is also what happens with no command. Options fill in its first steps."""
-    from ...app.application import launch
+    from ...app.launch import launch
 
     if demo and (resume or settings.data):
         raise InputError("--demo brings its own data and history.", remedy="Leave out --demo, or the file.")

@@ -1,93 +1,22 @@
-"""Work that must not hold up the keys: counts in a thread, and fits in a child process."""
+"""One call in a process of its own, which can be stopped at any moment and can start a pool."""
 
 import os
 import pickle
-import queue
 import signal
 import subprocess
 import sys
 import tempfile
 import threading
-import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
 from typing import Any
 
 from audit_core.errors import Cancelled, InputError, explained
-from audit_core.progress import Progress, watched
+from audit_core.progress import Progress
 
 
-@dataclass(eq=False)
-class Job:
-    title: str
-    function: Callable[[Progress], Any]
-    done: Callable[[Any], object]
-    failed: Callable[[InputError], object]
-    interrupt: Callable[[], None] = lambda: None
-    """Stops work that is out of the reach of `progress`, in another process."""
-    partial: bool = False
-    """What it returns after being cancelled is still wanted."""
-    step: str = ""
-    share: float | None = None
-    cancelled: bool = False
-    running: bool = False
-    result: Any = field(default=None, repr=False)
-    error: Exception | None = None
-    started: float = field(default_factory=time.monotonic)
-    ended: threading.Event = field(default_factory=threading.Event)
-
-    def progress(self, step: str, share: float | None) -> None:
-        if self.cancelled:
-            raise Cancelled
-        self.step, self.share = step, share
-
-    def cancel(self) -> None:
-        self.cancelled = True
-        if self.running:
-            self.interrupt()
-
-    def run(self) -> None:
-        self.running = True
-        try:
-            self.progress("", None)
-            with watched(self.progress) as progress:
-                self.result = self.function(progress)
-        except Exception as error:
-            self.error = error
-        finally:
-            self.running = False
-            self.ended.set()
-
-
-class Worker:
-    """Runs jobs one after another, as a table needs, in a thread that never holds up quitting."""
-
-    def __init__(self, finished: Callable[[Job], object]) -> None:
-        self._waiting: queue.SimpleQueue[Job | None] = queue.SimpleQueue()
-        self._thread = threading.Thread(target=self._serve, args=(finished,), daemon=True)
-        self._thread.start()
-
-    def _serve(self, finished: Callable[[Job], object]) -> None:
-        while job := self._waiting.get():
-            job.run()
-            finished(job)
-
-    def submit(self, job: Job) -> None:
-        self._waiting.put(job)
-
-    def stop(self, patience: float) -> bool:
-        """Whether the last job has ended."""
-        self._waiting.put(None)
-        self._thread.join(patience)
-        return not self._thread.is_alive()
-
-
-class Child:
-    """One call in a process of its own, which can be stopped at any moment and can start a pool.
-
-    With `patience`, a call that is asked to stop has that many seconds to return what it has so far.
-    """
+class ChildProcess:
+    """With `patience`, a call that is asked to stop has that many seconds to return what it has so far."""
 
     def __init__(self, function: Callable[..., Any], *arguments: Any, patience: float = 0) -> None:
         self._call = (function, arguments)
@@ -119,17 +48,19 @@ class Child:
         try:
             pickle.dump(self._call, self._process.stdin)
             self._process.stdin.flush()
-            while (message := pickle.load(self._process.stdout))[0] == "progress":
+            while True:
+                kind, content = pickle.load(self._process.stdout)
+                if kind == "result":
+                    return content
+                if kind == "error":
+                    raise InputError(*content)
                 with suppress(Cancelled):
-                    progress(*message[1])
+                    progress(*content)
         except (EOFError, BrokenPipeError, pickle.UnpicklingError) as error:
             raise InputError(
                 "The work ended before it had a result, perhaps for lack of memory.",
                 remedy="Try fewer checks or models at once.",
             ) from error
-        if message[0] == "error":
-            raise InputError(*message[1])
-        return message[1]
 
     def stop(self) -> None:
         patience, self._patience = self._patience, 0

@@ -1,0 +1,90 @@
+"""Settings as rows of a menu. Enter edits one in the way that its declaration calls for."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from audit_core.settings import Settings
+from audit_core.settings.option import Setting, declared
+
+from ..widgets.browser import PickFile
+from ..widgets.dialogs import Ask, Choose, ChooseMany
+from ..widgets.menu import Choice
+from ..widgets.text import plain
+from .base import BaseApp
+
+SETTINGS = {setting.field: setting for setting in declared(Settings)}
+CHECKS = {
+    "consistency": "do similar people have the same label?",
+    "proxies": "do other columns give a protected attribute away?",
+    "slices": "is some combination of people treated worse?",
+    "mitigation": "six ways to lower a model's bias, and what each costs",
+    "explanations": "what a model rests on, and why it refuses wrongly",
+    "robustness": "how easily small changes flip a model's decision",
+    "cost": "a model's CPU time, size, and estimated energy and CO2",
+    "all": "all of these",
+}
+_HELP = {
+    "checks": "These read the rows, and take longer. The checks of a model train a decision tree, "
+    "unless you choose another model under More."
+}
+_UNSET = {"mitigate": "all models", "model_outcome": "as in the data"}
+
+
+def help_for(field: str) -> str:
+    return _HELP.get(field) or SETTINGS[field].option.help.removesuffix(" Repeatable.")
+
+
+def _as_text(value: Any) -> str:
+    return ", ".join(value) if isinstance(value, tuple) else str(value)
+
+
+def _typed(setting: Setting, text: str) -> Any:
+    if isinstance(setting.default, tuple):
+        return setting.convert([part.strip() for part in text.split(",")])
+    return setting.convert(text)
+
+
+class SettingRows:
+    """Of the session's settings, unless others are given with a way to change them."""
+
+    def __init__(
+        self,
+        app: BaseApp,
+        settings: Settings | None = None,
+        change: Callable[..., object] | None = None,
+        columns: Sequence[str] | None = None,
+    ) -> None:
+        self.app, self.settings, self.change = app, settings or app.session.settings, change or app.change
+        self.columns = app.session.columns if columns is None else columns
+
+    def row(self, field: str, label: str = "", unset: str = "none") -> Choice:
+        value = getattr(self.settings.without_secrets(), field)
+        label = label or SETTINGS[field].name.replace("-", " ").capitalize()
+        row = partial(Choice, field, label, help=help_for(field), action=partial(self._edit, field, label.strip()))
+        if isinstance(value, bool):
+            return row(plain("yes") if value else "no")
+        if not value and value == SETTINGS[field].default and (unset != "none" or not isinstance(value, int)):
+            return row(_UNSET.get(field, unset))
+        return row(plain(_as_text(value)))
+
+    def _edit(self, field: str, label: str) -> None:
+        def keep(value: Any) -> None:
+            self.change(**{field: value})
+
+        setting, value, help = SETTINGS[field], getattr(self.settings, field), help_for(field)
+        if setting.option.metavar == "COL":
+            choices = [Choice(name, name, self.app.session.described(name)) for name in self.columns]
+        else:
+            choices = [Choice(name, name, CHECKS.get(name, "")) for name in setting.option.choices]
+        if isinstance(value, bool):
+            keep(not value)
+        elif choices and isinstance(value, tuple):
+            self.app.ask(ChooseMany(label, choices, value, help), keep)
+        elif choices:
+            unset = [] if setting.default else [Choice("", "(none)")]
+            self.app.ask(Choose(label, unset + choices, value, help), keep)
+        elif setting.option.metavar == "FILE" and not value:
+            self.app.ask(PickFile(label, help), lambda path: keep(str(path)))
+        else:
+            self.app.ask(Ask(label, _as_text(value or ""), help, partial(_typed, setting)), keep)
