@@ -43,6 +43,11 @@ class User:
             self.app.post_message(key)
         await self.settle()
 
+    async def click(self, text):
+        y, line = next((y, line) for y, line in enumerate(self.sees().split("\n")) if text in line)
+        await self.pilot.click(offset=(line.index(text), y))
+        await self.settle()
+
     def sees(self):
         """The screen as text."""
         return "\n".join(strip.text.rstrip() for strip in screen_strips(self.app))

@@ -1,4 +1,4 @@
-"""Every key, as the app lists them. docs/first-audit.md has the same table."""
+"""Every key, as the app lists them. Tests hold the bindings and the table in docs/first-audit.md to this."""
 
 from collections.abc import Iterator
 
@@ -9,7 +9,9 @@ KEYS = {
     "Everywhere": {
         "tab, shift+tab": "The next or the previous step",
         "1 to 6": "Data, Columns, Results, Checklists, More, History",
-        "up, down, j, k": "Move; page up, page down, home and end work too",
+        "up, down, j, k": "Move",
+        "pageup, pagedown": "Move by a page",
+        "home, end": "Go to the first or the last line",
         "left, right, h, l": "The next or the previous tab",
         "enter": "Open, or choose",
         "escape": "Go back; nothing is thrown away",
@@ -24,6 +26,7 @@ KEYS = {
     },
     "Data": {
         "arrows": "Page through the rows and columns",
+        "enter": "Go on to the columns",
         "r": "Set the sheet, header row, delimiter or second file",
         "o": "Open other data",
     },
@@ -33,6 +36,7 @@ KEYS = {
         "r": "Run the audit",
         "c": "Show the command that repeats it",
     },
+    "A list with ticks": {"space": "Tick or untick; enter closes the list"},
     "An attribute's groups": {
         "b": "Cut a number into bands",
         "space, g": "Tick values, and join them into a named group",
@@ -44,24 +48,38 @@ KEYS = {
         "m": "This value means that the outcome is not known",
     },
     "Results": {
+        "r": "Run the audit again with the changed settings",
         "n": "Give a finding a note and a status",
         "b": "Make this row's group the reference, and run again",
         "t": "Explore the threshold of a score",
         "y": "Copy this tab, or save it as text",
         "c": "Show the command that repeats the audit",
     },
+    "The threshold explorer": {
+        "left, right, h, l": "Move the cut",
+        "pageup, shift+right": "Move it up by ten cuts",
+        "pagedown, shift+left": "Move it down by ten cuts",
+        "enter": "Run the audit at this cut",
+    },
+    "Text to copy": {"c, enter": "Send it to the clipboard", "s": "Save it to a file"},
     "Checklists": {
         "y, p, n, x": "Answer yes, partly, no or n/a, and move on",
         "enter": "Confirm an answer that was carried over",
-        "backspace": "Take an answer back",
+        "backspace, delete": "Take an answer back",
         "m": "Write a note",
         "u": "Go to the next unanswered question",
         "s": "Scores and the radar",
         "o": "Open your own checklist",
     },
+    "The study and news sources": {"s": "Turn between settings and results", "w": "Write the study's runs as CSV"},
+    "A refused case": {
+        "n, p, right, left": "The next or the previous case",
+        "u, a": "Vote for the most understandable, or acceptable",
+    },
+    "History": {"c": "Compare two audits", "o": "Show the audits of another file too"},
 }
 
 
 def key_views() -> Iterator[View]:
     for place, keys in KEYS.items():
-        yield Topic("\n".join([place, *(f"  {key:<19}{meaning}" for key, meaning in keys.items())]))
+        yield Topic("\n".join([place, *(f"  {key:<21}{meaning}" for key, meaning in keys.items())]))

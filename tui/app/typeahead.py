@@ -20,7 +20,7 @@ CALM_ROUNDS = 3
 
 class Typeahead:
     def __init__(self, app: App[Any]) -> None:
-        self._app = app
+        self.app = app
         self._held: asyncio.Queue[events.Event] = asyncio.Queue()
         self._released: events.Event | None = None
         self._busy = False
@@ -42,19 +42,17 @@ class Typeahead:
             event = await self._held.get()
             self._busy = True
             # Text on its way into a field changes nothing else at once, and need only get past the app.
-            is_text = isinstance(self._app.focused, Input) and getattr(event, "is_printable", False)
+            is_text = isinstance(self.app.focused, Input) and getattr(event, "is_printable", False)
             if after_text and not is_text:
                 await _patiently(self._settle())
             self._released, after_text = event, is_text
-            self._app.post_message(event)
-            await _patiently(_caught_up(self._app) if is_text else self._settle())
+            self.app.post_message(event)
+            await _patiently(_caught_up(self.app) if is_text else self._settle())
             self._busy = False
 
     def _route(self) -> list[Any]:
         """The way that a key takes: from the app to the focus, and back up."""
-        return (
-            [self._app, *(self._app.focused or self._app.screen).ancestors_with_self] if self._app.screen_stack else []
-        )
+        return [self.app, *(self.app.focused or self.app.screen).ancestors_with_self] if self.app.screen_stack else []
 
     async def _settle(self) -> None:
         """A key's action may post a message, whose handler may move the focus: go round until it stays put."""
@@ -66,7 +64,7 @@ class Typeahead:
             for node in route:
                 await _caught_up(node)
             # The command palette searches in a worker, and Enter must not take a result of the search before.
-            while any(each.node is not self._app and not each.is_finished for each in self._app.workers):
+            while any(each.node is not self.app and not each.is_finished for each in self.app.workers):
                 calm = 0
                 await asyncio.sleep(0.005)
 

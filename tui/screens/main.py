@@ -73,9 +73,9 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self.app.push_screen(ShowCommand(session.audit.settings if session.measured else session.settings))
 
     def action_commands(self) -> None:
-        self.app.push_screen(Palette(self._commands()))
+        self.app.push_screen(Palette(self._offered()))
 
-    def _commands(self) -> Iterator[Command]:
+    def _offered(self) -> Iterator[Command]:
         app, session = self.app, self.app.session
         pane = self.steps.panes[self.steps.current]
         for node, binding, _, _ in self.active_bindings.values():

@@ -7,31 +7,24 @@ from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.widgets import Input
 
 from audit_core.history.choosing import when
-from audit_core.result import Audit, Finding, Review
+from audit_core.result import Audit, Review
 from audit_core.views import sections
 from audit_core.views.types import Note, View
 
 from ..render import lines
 from ..widgets.dialogs import Dialog
-from ..widgets.field import Field
-from ..widgets.menu import Choice, Menu
 from ..widgets.views import ViewList
 from .base import TAB_KEYS, TabbedPane
 from .copying import CopyDialog
+from .review import ReviewDialog
 
 EMPTY = (
     "There are no results yet.\n\nOpen a file under Data (key 1), say which columns matter under Columns "
     "(key 2), and press r. The checklists (key 4) need no data."
 )
 STALE = "The settings under Columns have changed since these results. Press r to run the audit again."
-STATUSES = {
-    "open": "still to be dealt with",
-    "accepted": "looked into and justified",
-    "fixed": "the system has been changed",
-}
 
 
 def filled_sections(audit: Audit) -> dict[str, str]:
@@ -143,34 +136,6 @@ class ResultsPane(Sections):
 
         if finding := self.list.subject.finding:
             self.app.ask(ReviewDialog(finding, self.session.audit), keep)
-
-
-class ReviewDialog(Dialog):
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("down", "status(1)", "status", key_display="↑↓"),
-        Binding("up", "status(-1)", show=False),
-    ]
-    DEFAULT_CSS = "ReviewDialog Menu { margin-top: 1; }"
-
-    def __init__(self, finding: Finding, audit: Audit) -> None:
-        super().__init__("Your word on this finding", finding.message)
-        self.before = next((r for r in audit.reviews if r.finding == finding.key), Review(finding.key, "open"))
-        self.field = Field(self.before.note, "A note, which goes in the report")
-        self.menu = Menu(map(Choice, STATUSES, STATUSES, STATUSES.values()), self.before.status, steered=True)
-
-    def body(self) -> ComposeResult:
-        yield self.field
-        yield self.menu
-
-    def action_status(self, step: int) -> None:
-        self.menu.action_move(step)
-
-    def on_input_submitted(self, event: Input.Submitted) -> None:
-        self.action_back()
-
-    def written(self) -> Review | None:
-        review = self.before._replace(status=self.menu.value, note=self.field.value.strip())
-        return None if review == self.before else review
 
 
 class EarlierResults(Dialog):

@@ -3,17 +3,15 @@
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.widgets import Input
 
 from audit_core.secrets import is_address
 
 from .dialogs import Dialog
-from .field import Field
+from .field import SteeringField
 from .menu import Choice, Menu
 
 MOST_LISTED = 2_000
@@ -21,7 +19,7 @@ NEVER_READ = (".html", ".htm", ".md", ".pdf", ".docx", ".pptx", ".svg", ".png", 
 """Not listed. Any other ending may be data, since text files go by many."""
 
 
-def _size(count: float) -> str:
+def _file_size(count: float) -> str:
     for unit in ("bytes", "kB", "MB"):
         if count < 1000:
             return f"{count:.0f} {unit}"
@@ -32,20 +30,17 @@ def _size(count: float) -> str:
 def listing(folder: Path, wanted: str) -> Iterator[Choice]:
     """The files and folders whose names hold `wanted`: an exact name first, then those that start with it."""
     low = wanted.casefold()
+
+    def rank(entry: os.DirEntry[str]) -> tuple[bool, bool, bool, str]:
+        return entry.name != wanted, not entry.name.casefold().startswith(low), entry.is_dir(), entry.name.casefold()
+
     try:
-        found = [
-            entry
-            for entry in os.scandir(folder)
-            if low in entry.name.casefold() and (low.startswith(".") or not entry.name.startswith("."))
-        ]
-        found.sort(
-            key=lambda e: (e.name != wanted, not e.name.casefold().startswith(low), e.is_dir(), e.name.casefold())
-        )
-        for entry in found[:MOST_LISTED]:
+        shown = (entry for entry in os.scandir(folder) if low.startswith(".") or not entry.name.startswith("."))
+        for entry in sorted((each for each in shown if low in each.name.casefold()), key=rank)[:MOST_LISTED]:
             if entry.is_dir():
                 yield Choice(folder / entry.name, f"{entry.name}/")
             elif entry.is_file() and not entry.name.lower().endswith(NEVER_READ):
-                yield Choice(str(folder / entry.name), entry.name, _size(entry.stat().st_size))
+                yield Choice(str(folder / entry.name), entry.name, _file_size(entry.stat().st_size))
     except (OSError, ValueError) as error:
         yield Choice(None, f"This folder cannot be listed: {getattr(error, 'strerror', error)}.")
 
@@ -53,16 +48,10 @@ def listing(folder: Path, wanted: str) -> Iterator[Choice]:
 class Browser(Vertical):
     """In its menu a Path is a folder to go into. Any other choice goes on to the owner."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("down", "move(1)", "move", key_display="↑↓", priority=True),
-        Binding("up", "move(-1)", show=False),
-        Binding("pagedown", "page(1)", show=False, priority=True),
-        Binding("pageup", "page(-1)", show=False, priority=True),
-    ]
-
     def __init__(self, placeholder: str, whole_folders: bool = False) -> None:
         super().__init__()
-        self.field, self.menu = Field(placeholder=placeholder), Menu(steered=True)
+        self.menu = Menu()
+        self.field = SteeringField(self.menu, placeholder=placeholder)
         self.whole_folders = whole_folders
         self.offers: Sequence[Choice] = ()
         """Listed above the files while nothing is typed."""
@@ -111,12 +100,6 @@ class Browser(Vertical):
             event.stop()
             self.field.value = f"{str(event.value).rstrip('/')}/"
             self.field.action_end()
-
-    def action_move(self, step: int) -> None:
-        self.menu.action_move(step)
-
-    def action_page(self, pages: int) -> None:
-        self.menu.action_page(pages)
 
 
 class PickFile(Dialog):

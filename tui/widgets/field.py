@@ -10,6 +10,8 @@ from textual.widgets import Input
 from audit_core.secrets import USER_PASSWORD, is_spark, secret_spans
 from audit_core.text import printable
 
+from .menu import Menu
+
 
 def masked(typed: str) -> str:
     """Of the same length, so that the cursor stays in place."""
@@ -33,3 +35,19 @@ class Field(Input):
         super().__init__(printable(value), placeholder, _Mask(), select_on_focus=False)
         # Each blink would be a packet over the link.
         self.cursor_blink = False
+
+
+class SteeringField(Field):
+    """Keeps the focus, while the arrow keys move the cursor of the menu under it."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("down", "move(1)", "move", key_display="↑↓"),
+        Binding("up", "move(-1)", show=False),
+        Binding("pagedown", "page(1)", show=False),
+        Binding("pageup", "page(-1)", show=False),
+    ]
+
+    def __init__(self, menu: Menu, value: str = "", placeholder: str = "") -> None:
+        super().__init__(value, placeholder)
+        self.action_move, self.action_page = menu.action_move, menu.action_page
+        menu.add_class("steered").can_focus = False

@@ -1,16 +1,15 @@
 """A scrolling list of lines with a cursor and a filter. Only the lines in sight are drawn."""
 
 from collections.abc import Iterable
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, NamedTuple
 
 from rich.text import Text
 from textual import events, getters
-from textual.binding import Binding, BindingType
 from textual.geometry import Size
 from textual.strip import Strip
 
 from .host import WidgetHost
-from .lists import GUTTER, Filterable, with_cursor
+from .lists import GUTTER, LIST_KEYS, Filterable, with_cursor
 
 STRIDE = 3
 """Lines that a key scrolls where there is nothing to select, as in a chart."""
@@ -25,15 +24,7 @@ class Entry(NamedTuple):
 
 class CursorList(Filterable, can_focus=True, inherit_bindings=False):
     DEFAULT_CSS = "CursorList { height: 1fr; overflow-x: hidden; scrollbar-gutter: stable; }"
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("down,j", "move(1)", show=False),
-        Binding("up,k", "move(-1)", show=False),
-        Binding("pagedown", "page(1)", show=False),
-        Binding("pageup", "page(-1)", show=False),
-        Binding("home", "page(-1000000)", show=False),
-        Binding("end", "page(1000000)", show=False),
-        Binding("slash", "filter", show=False),
-    ]
+    BINDINGS = LIST_KEYS
     app = getters.app(WidgetHost)
 
     def __init__(self) -> None:
@@ -103,13 +94,14 @@ class CursorList(Filterable, can_focus=True, inherit_bindings=False):
 
     def action_move(self, step: int) -> None:
         target, top = self.position + step, round(self.scroll_y)
-        exists = 0 <= target < len(self.stops)
-        if (
-            exists and (not self.size.height or top - STRIDE <= self.stops[target] < top + self.page_height + STRIDE)
-        ) or (exists and (self.stops[target] - top) * step < 0):
+        if 0 <= target < len(self.stops) and self._within_reach(self.stops[target] - top, step):
             self.move_to(target)
         else:
             self._scroll(top + step * STRIDE)
+
+    def _within_reach(self, line: int, step: int) -> bool:
+        """A stop that is far ahead is scrolled towards, so that the lines before it are not skipped."""
+        return not self.size.height or line * step < 0 or -STRIDE <= line < self.page_height + STRIDE
 
     def action_page(self, pages: int) -> None:
         before = round(self.scroll_y)

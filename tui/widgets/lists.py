@@ -1,14 +1,24 @@
-"""What every list shares: the filter that `/` opens, and the look of the cursor."""
+"""What every list shares: its keys, the filter that `/` opens, and the look of the cursor."""
 
 import re
 
 from rich.text import Text
 from textual import events
+from textual.binding import Binding, BindingType
 from textual.scroll_view import ScrollView
 
 from .text import plain
 
 GUTTER = 2
+LIST_KEYS: list[BindingType] = [
+    Binding("down,j", "move(1)", show=False),
+    Binding("up,k", "move(-1)", show=False),
+    Binding("pagedown", "page(1)", show=False),
+    Binding("pageup", "page(-1)", show=False),
+    Binding("home", "page(-1000000)", show=False),
+    Binding("end", "page(1000000)", show=False),
+    Binding("slash", "filter", show=False),
+]
 _BAR = re.compile("[▁-▒]")
 
 

@@ -18,7 +18,7 @@ from textual.widgets.option_list import Option
 
 from audit_core.text import printable
 
-from .lists import GUTTER, Filterable, matches, with_cursor
+from .lists import GUTTER, LIST_KEYS, Filterable, matches, with_cursor
 from .text import plain
 
 
@@ -66,26 +66,17 @@ class _Row(Visual):
         return [Strip(line.render(self.menu.app.console)).apply_style(self.menu.rich_style)]
 
 
-class Menu(OptionList, Filterable):
+class Menu(OptionList, Filterable, inherit_bindings=False):
     DEFAULT_CSS = "Menu { height: 1fr; }"
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("down,j", "move(1)", show=False),
-        Binding("up,k", "move(-1)", show=False),
-        Binding("pagedown", "page(1)", show=False),
-        Binding("pageup", "page(-1)", show=False),
-        Binding("enter", "select", "choose"),
-        Binding("slash", "filter", show=False),
-    ]
+    BINDINGS: ClassVar[list[BindingType]] = [*LIST_KEYS, Binding("enter", "select", "choose")]
     ENTER_HINT = "enter takes the marked line"
 
     @dataclass
     class Chosen(Message):
         value: Any
 
-    def __init__(self, choices: Iterable[Choice] = (), current: Any = None, steered: bool = False) -> None:
-        """A `steered` menu takes no focus: its cursor is moved from a field."""
-        super().__init__(classes="steered" if steered else None)
-        self.can_focus = not steered
+    def __init__(self, choices: Iterable[Choice] = (), current: Any = None) -> None:
+        super().__init__()
         self.help_line = Static(classes="help-line")
         """Shows the help of the choice under the cursor, wherever the menu's owner puts it."""
         self.listed: list[Choice] = []
@@ -134,7 +125,7 @@ class Menu(OptionList, Filterable):
         self._settle_near((self.highlighted or 0) + step, step)
 
     def action_page(self, pages: int) -> None:
-        self._settle_near((self.highlighted or 0) + pages * max(1, self.size.height - 1), pages)
+        self._settle_near((self.highlighted or 0) + pages * max(1, self.size.height - 1), 1 if pages > 0 else -1)
 
     def scroll_to_highlight(self, top: bool = False) -> None:
         """With the lines around it, since a heading can be reached in no other way."""

@@ -1,20 +1,14 @@
 """The whole path through the app, from a file to a finding, and back after quitting."""
 
-import re
-import shlex
 import stat
-from dataclasses import replace
 
 import pytest
 from driving import drive
 
 from audit_core.checklists import load
-from audit_core.errors import InputError
 from audit_core.history import History
 from audit_core.runner import run
-from audit_core.settings import Settings
 from audit_core.text import csv_text
-from support import GERMAN_COLUMNS, printed, public
 
 
 def test_from_launch_to_a_finding_then_quit_and_resume_without_the_data(loans, history):
@@ -55,60 +49,6 @@ def test_from_launch_to_a_finding_then_quit_and_resume_without_the_data(loans, h
     [audit] = History(history).audits()
     assert [answer.answer for answer in audit.answers] == ["yes", "partly", "no"]
     assert audit.get("impact_ratio", attribute="sex", group="F").value == pytest.approx(0.5)
-
-
-def test_german_credit_with_names_bands_and_joins_gives_the_published_figures(history):
-    async def scenario(user):
-        assert "What are the columns called?" in user.sees()
-        await user.type("a,b")
-        await user.press("enter")
-        assert "That is 2 names for 21 columns." in user.sees()
-        await user.press("ctrl+u")
-        await user.type(GERMAN_COLUMNS)
-        await user.press("enter", "enter", "down", "enter", "enter", "f")
-        assert "700 of 1,000 favourable" in user.sees()
-        await user.press("enter", "home", "enter", "space", "down", "space", "space", "g")
-        await user.type("male")
-        await user.press("enter")
-        assert "690 rows" in user.sees()
-        await user.press("escape", "down", "down", "enter", "b")
-        await user.type("25")
-        await user.press("enter")
-        assert "149 rows" in user.sees()
-        await user.press("escape", "r")
-        return user.app.session.audit
-
-    audit = drive(scenario, history, Settings(data=(str(public("german.data")),)))
-    assert audit.get("disparate_impact", attribute="age", group="<25").value == pytest.approx(0.821248)
-    sex = audit.get("disparate_impact", attribute="personal_status", group="A92")
-    assert sex.value == pytest.approx(0.896567)
-
-
-def test_the_command_shown_repeats_the_audit(ready, history, folder):
-    async def scenario(user):
-        await user.press("2", "r", "c", "c")
-        copied = user.app.clipboard
-        await user.press("s", "enter")
-        return copied, user.app.session.audit
-
-    copied, audit = drive(scenario, history, ready)
-    assert (folder / "audit.sh").read_text(encoding="utf-8") == copied
-    assert printed(*shlex.split(copied)[1:])["measurements"] == audit.to_dict()["measurements"]
-
-
-def test_a_changed_reference_reads_nothing_and_overwrites_nothing(ready, history):
-    async def scenario(user):
-        await user.press("2", "r", "4", "y")
-        user.app.session.table.count = lambda *_: pytest.fail("the file was read again")
-        await user.press("2", "home", "enter", "r", "escape", "3")
-        assert "have changed since these results" in user.reads()
-        await user.press("r")
-
-    drive(scenario, history, ready)
-    first, second = History(history).audits()
-    assert first.get("impact_ratio", attribute="sex", group="F").value == pytest.approx(0.5)
-    assert second.get("impact_ratio", attribute="sex", group="M").value == pytest.approx(2)
-    assert first.answers == second.answers != ()
 
 
 def test_a_history_from_run_opens_on_the_overview_and_explains_itself(ready, history):
@@ -188,71 +128,6 @@ def test_a_file_of_the_web_questionnaire_is_read_but_never_written(folder, histo
     assert [audit.kind for audit in History(history).audits()] == ["imported", "checklist"]
 
 
-def test_a_resumed_address_is_not_connected_to_until_asked(ready, history, monkeypatch):
-    opened = []
-
-    def open_table(settings):
-        opened.append(settings.data)
-        raise InputError("No answer.")
-
-    address = {"data": "nosuchdriver://ann:secret@localhost/db", "table": "loans"}
-    History(history).save(replace(run(ready), settings=ready.updated(address).without_secrets()))
-    monkeypatch.setattr("audit_core.readers.open_table", open_table)
-
-    async def scenario(user):
-        await user.press("2", "1")
-        assert "not connected" in user.sees() and not opened
-        await user.press("enter")
-        await user.type("s3cr@t")
-        assert "s3cr" not in user.sees()
-        await user.press("enter")
-
-    drive(scenario, history, resume=True)
-    assert opened == [("nosuchdriver://ann:s3cr%40t@localhost/db",)]
-    assert b"s3cr" not in history.read_bytes()
-
-
-def test_own_checklist_needs_no_data_and_resumes_without_its_file(folder, history):
-    own = folder / "ours.yaml"
-    own.write_text(
-        "title: Ours [/x]\ncategories:\n- name: One\n  questions:\n"
-        "  - {id: a, text: First?}\n  - {id: b, text: Second?}\n",
-        encoding="utf-8",
-    )
-
-    async def first(user):
-        await user.press("down", "enter", "o")
-        await user.type("ours")
-        await user.press("enter", "y")
-
-    async def second(user):
-        assert "Ours [/x] 1/2" in user.sees()
-        await user.press("p", "s")
-        assert "75%" in user.sees()
-
-    drive(first, history)
-    own.unlink()
-    drive(second, history, resume=True)
-
-
-def test_the_threshold_explorer_follows_the_keys(ready, history):
-    async def scenario(user):
-        await user.press("2", "r", "t")
-        # At 0.5, 50 women and 70 men are selected; everyone from rank 50 up repaid.
-        assert "0.71" in user.sees() and "90.0%" in user.sees()
-        await user.press(*["right"] * 10)
-        [cut] = map(float, re.findall(r"at or above ([\d.]+)", user.sees()))
-        women, men = (100 + lift - round(100 * cut) for lift in (0, 20))
-        assert cut > 0.5 and f"lowest impact ratio {women / men:.2f}" in user.sees()
-        await user.press("enter")
-        return user.app.session.audit, cut, women / men
-
-    options = {"prediction": "", "score": "rating", "threshold": "0.5", "label": "repaid"}
-    audit, cut, ratio = drive(scenario, history, ready.updated(options))
-    assert float(audit.settings.threshold) == cut
-    assert audit.get("impact_ratio", attribute="sex", group="F").value == pytest.approx(ratio)
-
-
 def test_own_data_opened_from_the_demo_goes_in_the_real_history(loans, history):
     async def scenario(user):
         user.app.start_demo()
@@ -277,3 +152,83 @@ def test_the_demo_leaves_no_trace(folder, history, tmp_path):
     assert audits == 3
     assert not path.parent.exists()
     assert list(tmp_path.rglob("*")) == [folder]
+
+
+def test_markup_and_escape_codes_stay_text_on_every_screen(folder, history):
+    groups = ("[young]", "[/x]", "\x1b[31mred")
+    rows = [("sex [/yr", "ok [b]"), *((groups[n % 3], "[y]" if n % 3 or n < 20 else "[/n]") for n in range(300))]
+    (folder / "[a]\x1b.csv").write_text(csv_text(rows), encoding="utf-8")
+
+    async def scenario(user):
+        async def shows(text, *keys):
+            await user.press(*keys)
+            assert text in user.sees() and "\x1b" not in user.sees()
+
+        await shows("[a]?.csv")
+        await user.type("[a")
+        await shows("?[31mred", "enter")
+        await shows("sex [/yr", "enter")
+        await shows("[/n]", "enter", "enter", "f")
+        await shows("The groups of sex [/yr", "enter", "home", "enter")
+        await shows("[young]", "escape", "r")
+        await shows("[young]", "enter")
+        await shows("[young]", "escape", "right")
+        await user.press("1", "o")
+        await user.type("[/no]such")
+        await shows("[/no]such", "enter")
+
+    drive(scenario, history)
+
+
+def test_escape_and_half_an_arrow_key_discard_nothing(ready, history):
+    async def scenario(user):
+        await user.press("4", "m")
+        await user.type("half a thou")
+        await user.press("escape")
+        await user.type("[A[B[C[DOA")
+        assert "Note: half a thou" in user.sees()
+        await user.press("2", "end", "enter", "ctrl+u")
+        await user.type("42")
+        await user.press("escape", "enter", "enter")
+        return user.app.session
+
+    session = drive(scenario, history, ready)
+    assert session.settings.seed == 42
+    assert [(answer.answer, answer.note) for answer in session.audit.answers] == [("", "half a thou")]
+
+
+def test_the_mouse_picks_steps_tabs_and_rows(ready, history):
+    async def scenario(user):
+        await user.click("Columns")
+        await user.click("Run the audit")
+        await user.click("Fairness")
+        assert "Decisions by sex" in user.sees()
+        await user.click("More")
+        assert "Imbalance study" in user.sees()
+
+    drive(scenario, history, ready)
+
+
+def test_every_step_survives_resizing(ready, history):
+    async def scenario(user):
+        await user.press("2", "r")
+        for step in "1234":
+            await user.press(step)
+            for size in ((30, 8), (160, 50), (80, 24)):
+                await user.pilot.resize_terminal(*size)
+            assert "ctrl+q quit" in user.sees()
+        await user.press("3")
+        assert "FLAGGED" in user.sees()
+
+    drive(scenario, history, ready)
+
+
+def test_picking_a_history_goes_on_with_it(ready, folder, history):
+    drive(lambda user: user.press("2", "r"), folder / "spring.csv", ready)
+
+    async def scenario(user):
+        await user.type("spring\r")
+        assert "FLAGGED" in user.sees() and user.app.session.path.name == "spring.csv"
+
+    drive(scenario, history)
+    assert not history.exists()

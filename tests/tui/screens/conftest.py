@@ -1,0 +1,3 @@
+from app_fixtures import folder, history, loans, ready
+
+__all__ = ["folder", "history", "loans", "ready"]

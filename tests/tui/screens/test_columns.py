@@ -1,0 +1,49 @@
+"""Choosing columns and groups."""
+
+import pytest
+from driving import drive
+
+from audit_core.settings import Settings
+from support import GERMAN_COLUMNS, public
+
+
+def test_german_credit_with_names_bands_and_joins_gives_the_published_figures(history):
+    async def scenario(user):
+        assert "What are the columns called?" in user.sees()
+        await user.type("a,b")
+        await user.press("enter")
+        assert "That is 2 names for 21 columns." in user.sees()
+        await user.press("ctrl+u")
+        await user.type(GERMAN_COLUMNS)
+        await user.press("enter", "enter", "down", "enter", "enter", "f")
+        assert "700 of 1,000 favourable" in user.sees()
+        await user.press("enter", "home", "enter", "space", "down", "space", "space", "g")
+        await user.type("male")
+        await user.press("enter")
+        assert "690 rows" in user.sees()
+        await user.press("escape", "down", "down", "enter", "b")
+        await user.type("25")
+        await user.press("enter")
+        assert "149 rows" in user.sees()
+        await user.press("escape", "r")
+        return user.app.session.audit
+
+    audit = drive(scenario, history, Settings(data=(str(public("german.data")),)))
+    assert audit.get("disparate_impact", attribute="age", group="<25").value == pytest.approx(0.821248)
+    sex = audit.get("disparate_impact", attribute="personal_status", group="A92")
+    assert sex.value == pytest.approx(0.896567)
+
+
+def test_typing_in_a_list_takes_the_named_column_before_one_that_holds_the_word(folder, history):
+    rows = "".join(f"{'FM'[n % 2]},site {n % 2},{n % 3},1,2,3,4,5\n" for n in range(60))
+    (folder / "wide.csv").write_text(f"sex,remark,site,a,b,c,d,e\n{rows}", encoding="utf-8")
+
+    async def scenario(user):
+        await user.type("wide\r")
+        await user.press("enter", "up", "enter")
+        await user.type("site")
+        assert "remark" in user.sees()
+        await user.press("enter")
+        assert user.app.session.settings.protected == ("sex", "site")
+
+    drive(scenario, history)
