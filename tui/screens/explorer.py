@@ -33,7 +33,15 @@ class ThresholdExplorer(Dialog):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("right,l", "move(1)", "move the cut"),
         Binding("left,h", "move(-1)", show=False),
-        Binding("pageup,shift+right", "move(10)", "by ten", False, "pgup/pgdn", priority=True, tooltip="Ten cuts"),
+        Binding(
+            "pageup,shift+right",
+            "move(10)",
+            "by ten",
+            show=False,
+            key_display="pgup/pgdn",
+            priority=True,
+            tooltip="Move by ten cuts",
+        ),
         Binding("pagedown,shift+left", "move(-10)", show=False, priority=True),
         Binding("enter", "apply", "audit at this cut", priority=True),
     ]

@@ -81,7 +81,7 @@ class HistoryPane(TabbedPane):
         self.current = "audits"
         self.listing: list[SavedAudit] = []
         self._others: list[History] = []
-        self._pair: tuple[str, str] = ("", "")
+        self._earlier_id = self._later_id = ""
         self._built: dict[str, tuple[object, list[View]]] = {}
 
     def compose(self) -> ComposeResult:
@@ -138,13 +138,13 @@ class HistoryPane(TabbedPane):
         return next((saved for saved in self.listing if saved.id == audit_id), None)
 
     def _later(self) -> SavedAudit | None:
-        chosen = self._find(self._pair[1])
+        chosen = self._find(self._later_id)
         return chosen or (with_results(self.listing)[-1] if self.listing else None)
 
     def _views(self) -> list[View]:
         later = self._later()
         before = comparable(self.listing, later)[:-1] if later else []
-        earlier = self._find(self._pair[0]) or (before[-1] if before else None)
+        earlier = self._find(self._earlier_id) or (before[-1] if before else None)
         if not (earlier and later):
             return [Note(TOO_FEW)]
         if self.current == "compare":
@@ -160,8 +160,9 @@ class HistoryPane(TabbedPane):
             if self.display:
                 self.draw()
 
-        if tab in self._built and self._built[tab][0] == state:
-            return self._built[tab][1]
+        built_for, built = self._built.get(tab, (None, []))
+        if built_for == state:
+            return built
         self.app.jobs.start(COMPARING, build, done)
         return [Note("Comparing…")]
 
@@ -192,13 +193,12 @@ class HistoryPane(TabbedPane):
         if self.current == "audits" and (saved := self._find(self.menu.value)) and saved.kind != DRAFT:
             self._choose_other(saved)
         else:
-            first = Choose("Compare which audit?", self._choices(self._with_results), self._pair[1])
+            first = Choose("Compare which audit?", self._choices(self._with_results), self._later_id)
             self.app.ask(first, lambda audit_id: self._choose_other(self._find(audit_id) or self.listing[-1]))
 
     def _choose_other(self, saved: SavedAudit) -> None:
         def chosen(other_id: str) -> None:
-            earlier, later = (each.id for each in self.listing if each.id in (saved.id, other_id))
-            self._pair = earlier, later
+            self._earlier_id, self._later_id = (each.id for each in self.listing if each.id in (saved.id, other_id))
             self.app.go("history", "compare")
 
         usual = comparable(self.listing, saved)[-2:][0]

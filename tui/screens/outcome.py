@@ -119,8 +119,9 @@ class OutcomeDialog(SessionDialog):
         for column, found in self.values.items():
             yield Choice(None, column)
             meaning = editing.meanings(self.session.settings, column, found)
+            width = max((len(counted(rows, "row")) for _, rows in found), default=0) + 1
             for value, rows in found:
-                size = counted(rows, "row").rjust(len(counted(found[0][1], "row")) + 1)
+                size = counted(rows, "row").rjust(width)
                 detail = Text.assemble((size, "dim"), "  ", (meaning[value] or "?", STYLES.get(meaning[value], "")))
                 yield Choice((column, value), value or "(blank)", detail)
 

@@ -84,6 +84,7 @@ class Steps(PaneSwitcher):
     }
 
     def compose(self) -> ComposeResult:
+        self.tabs.titles = self.titles()  # Built with the frame, and not in a second pass after it.
         yield Horizontal(self.tabs, Static(id="saved"), id="top")
         yield self.switcher
 

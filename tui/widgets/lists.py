@@ -37,7 +37,8 @@ def with_cursor(line: Text, width: int, mark: str = "", active: bool = False, re
         line = Text.assemble((words, "reverse"), line[len(words) :])
     elif mark and active:
         line.stylize_before("bold")
-    return Text.assemble((mark.ljust(GUTTER), "bold cyan" if active else "dim"), line, end="")
+    gutter = (mark.ljust(GUTTER), "bold cyan" if active else "dim") if mark else " " * GUTTER
+    return Text.assemble(gutter, line, end="")
 
 
 class Filterable(ScrollView):

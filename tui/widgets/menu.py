@@ -68,7 +68,7 @@ class _Row(Visual):
 
 class Menu(OptionList, Filterable, inherit_bindings=False):
     DEFAULT_CSS = "Menu { height: 1fr; }"
-    BINDINGS: ClassVar[list[BindingType]] = [*LIST_KEYS, Binding("enter", "select", "choose")]
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "select", "choose"), *LIST_KEYS]
     ENTER_HINT = "enter takes the marked line"
 
     @dataclass

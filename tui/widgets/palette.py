@@ -7,6 +7,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.command import CommandPalette, Hit, Hits, Provider
+from textual.containers import Vertical
 from textual.widgets import Input
 
 from .footer import TwoLineFooter
@@ -47,6 +48,6 @@ class Palette(CommandPalette):
         yield TwoLineFooter()
 
     def on_mount(self) -> None:
-        self.children[0].border_title = "Commands"
+        self.query_one(Vertical).border_title = "Commands"
         # Each blink would be a packet over the link.
         self.query_one(Input).cursor_blink = False

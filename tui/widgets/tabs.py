@@ -44,8 +44,6 @@ class TabBar(Horizontal):
     async def _catch_up(self) -> None:
         if len(self.query(Tab)) != len(self.titles):
             await self.recompose()
-            for tabs in self.query(Tabs):
-                self.watch(tabs.children[0], "scroll_x", self.on_resize)
         for tab, (name, title) in zip(self.query(Tab), self.titles.items(), strict=False):
             if tab.label_text != plain(title).plain:
                 tab.label = plain(title)
@@ -56,5 +54,11 @@ class TabBar(Horizontal):
     def on_resize(self) -> None:
         for tabs in self.query(Tabs):
             scrolled = tabs.children[0]
+            self.watch(scrolled, "scroll_x", self.on_resize, init=False)
             self.query_one(".earlier").visible = scrolled.scroll_x > 0
             self.query_one(".later").visible = scrolled.scroll_x < scrolled.max_scroll_x
+            # Half a title would read as another word.
+            left, right = scrolled.scroll_x, scrolled.scroll_x + scrolled.size.width
+            for tab in tabs.query(Tab):
+                start, end = tab.virtual_region.column_span
+                tab.set_class(tab.id != tabs.active and (start < left < end or start < right < end), "cut-off")

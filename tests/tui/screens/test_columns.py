@@ -1,9 +1,13 @@
 """Choosing columns and groups."""
 
+from dataclasses import replace
+
 import pytest
 from driving import drive
 
 from audit_core.settings import Settings
+from audit_core.text import csv_text
+from audit_tui.screens.settings import help_for
 from support import GERMAN_COLUMNS, public
 
 
@@ -47,3 +51,28 @@ def test_typing_in_a_list_takes_the_named_column_before_one_that_holds_the_word(
         assert user.app.session.settings.protected == ("sex", "site")
 
     drive(scenario, history)
+
+
+def test_the_direction_of_a_score_is_asked_in_words(ready, history):
+    async def scenario(user):
+        await user.press("2", "r")
+        assert "Is a high value of rating good or bad for the person?" in user.reads()
+        await user.press("a")
+        return user.app.session.audit.settings
+
+    assert drive(scenario, history, replace(ready, prediction="", favourable=(), score="rating")).adverse
+
+
+def test_a_list_longer_than_the_screen_keeps_its_help_its_last_row_and_its_filter_in_sight(folder, history):
+    rows = [[f"column{n}" for n in range(60)], range(60), range(1, 61)]
+    (folder / "wide.csv").write_text(csv_text(rows), encoding="utf-8")
+
+    async def scenario(user):
+        await user.press("2", "end", "up", "up", "up", "up", "enter", "end", "space")
+        assert "› [x] column59" in user.sees() and help_for("exclude") in user.reads().partition("[ ]")[0]
+        await user.type("mn1")
+        assert "/mn1_" in user.sees()
+        await user.press("enter", "enter")
+        return user.app.session.settings.exclude
+
+    assert drive(scenario, history, Settings(data=("wide.csv",))) == ("column59", "column1")

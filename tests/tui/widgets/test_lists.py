@@ -80,7 +80,9 @@ def test_the_current_tab_stays_in_sight_and_arrows_say_where_there_are_more():
             async with asyncio.timeout(30):
                 while [each for each in app.lines()[0] if each in "‹›"] != list(arrows):
                     await pilot.pause(0.01)
+            await pilot.pause()
             assert app.styled("underline").startswith(title)
+            assert set(app.lines()[0].strip("‹ ›").split()) <= {"Section", *titles, "[b]a[/x]", "?[31m"}
 
     show(TabBar, scenario)
 
