@@ -2,19 +2,16 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
 from textual.containers import Vertical
-from textual.message import Message
 from textual.widgets import Input
 
 from audit_core.secrets import is_address
 
-from .field import Field
+from .dialogs import Dialog
+from .field import SteeringField
 from .menu import Choice, Menu
 
 MOST_LISTED = 2_000
@@ -22,7 +19,7 @@ NEVER_READ = (".html", ".htm", ".md", ".pdf", ".docx", ".pptx", ".svg", ".png", 
 """Not listed. Any other ending may be data, since text files go by many."""
 
 
-def _size(count: float) -> str:
+def _file_size(count: float) -> str:
     for unit in ("bytes", "kB", "MB"):
         if count < 1000:
             return f"{count:.0f} {unit}"
@@ -33,47 +30,28 @@ def _size(count: float) -> str:
 def listing(folder: Path, wanted: str) -> Iterator[Choice]:
     """The files and folders whose names hold `wanted`: an exact name first, then those that start with it."""
     low = wanted.casefold()
+
+    def rank(entry: os.DirEntry[str]) -> tuple[bool, bool, bool, str]:
+        return entry.name != wanted, not entry.name.casefold().startswith(low), entry.is_dir(), entry.name.casefold()
+
     try:
-        found = [
-            entry
-            for entry in os.scandir(folder)
-            if low in entry.name.casefold() and (low.startswith(".") or not entry.name.startswith("."))
-        ]
-        found.sort(
-            key=lambda e: (
-                e.name != wanted,
-                not e.name.casefold().startswith(low),
-                e.is_dir(),
-                e.name.casefold(),
-            )
-        )
-        for entry in found[:MOST_LISTED]:
+        shown = (entry for entry in os.scandir(folder) if low.startswith(".") or not entry.name.startswith("."))
+        for entry in sorted((each for each in shown if low in each.name.casefold()), key=rank)[:MOST_LISTED]:
             if entry.is_dir():
                 yield Choice(folder / entry.name, f"{entry.name}/")
             elif entry.is_file() and not entry.name.lower().endswith(NEVER_READ):
-                yield Choice(str(folder / entry.name), entry.name, _size(entry.stat().st_size))
+                yield Choice(str(folder / entry.name), entry.name, _file_size(entry.stat().st_size))
     except (OSError, ValueError) as error:
         yield Choice(None, f"This folder cannot be listed: {getattr(error, 'strerror', error)}.")
 
 
 class Browser(Vertical):
-    """In its menu a Path is a folder to go into, and any other value is picked."""
-
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("down", "move(1)", "move", key_display="↑↓", priority=True),
-        Binding("up", "move(-1)", show=False),
-        Binding("pagedown", "page(1)", show=False, priority=True),
-        Binding("pageup", "page(-1)", show=False, priority=True),
-    ]
-
-    @dataclass
-    class Picked(Message):
-        value: Any
+    """In its menu a Path is a folder to go into. Any other choice goes on to the owner."""
 
     def __init__(self, placeholder: str, whole_folders: bool = False) -> None:
         super().__init__()
-        self.field, self.menu = Field(placeholder=placeholder), Menu()
-        self.menu.can_focus = False
+        self.menu = Menu()
+        self.field = SteeringField(self.menu, placeholder=placeholder)
         self.whole_folders = whole_folders
         self.offers: Sequence[Choice] = ()
         """Listed above the files while nothing is typed."""
@@ -89,7 +67,7 @@ class Browser(Vertical):
     def fill(self) -> None:
         self._listed_for = self.field.value
         self.menu.show(self._choices(self.field.value.strip().strip("'\"")))
-        self.menu.move_to(0)
+        self.menu.action_first()
 
     def _choices(self, typed: str) -> Iterator[Choice]:
         if is_address(typed):
@@ -115,18 +93,25 @@ class Browser(Vertical):
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         event.stop()
-        self.menu.action_open()
+        self.menu.action_select()
 
     def on_menu_chosen(self, event: Menu.Chosen) -> None:
-        event.stop()
         if isinstance(event.value, Path):
+            event.stop()
             self.field.value = f"{str(event.value).rstrip('/')}/"
             self.field.action_end()
-        else:
-            self.post_message(self.Picked(event.value))
 
-    def action_move(self, step: int) -> None:
-        self.menu.action_move(step)
 
-    def action_page(self, pages: int) -> None:
-        self.menu.action_page(pages)
+class PickFile(Dialog):
+    DEFAULT_CLASSES = "tall"
+
+    def __init__(self, title: str, help: str = "", offers: Sequence[Choice] = ()) -> None:
+        super().__init__(title, help)
+        self.browser = Browser("Type a path, or pick below")
+        self.browser.offers = offers
+
+    def body(self) -> ComposeResult:
+        yield self.browser
+
+    def on_menu_chosen(self, event: Menu.Chosen) -> None:
+        self.close(event.value if is_address(event.value) else Path(event.value))
