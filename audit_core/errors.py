@@ -1,13 +1,10 @@
 """The ways in which work stops early."""
 
 import os
-import threading
 from collections.abc import Iterable
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
-
-_IMPORTING = threading.Lock()
 
 
 class InputError(Exception):
@@ -45,22 +42,16 @@ def suggest(name: str, known: Iterable[str]) -> str:
 
 def import_extra(module: str, extra: str) -> ModuleType:
     """Import an optional dependency, or say how to install it."""
-    # ONNX Runtime reports its use to its makers, unless this is set at the moment when it is imported.
-    switch = "ORT_DISABLE_TELEMETRY"
-    with _IMPORTING:
-        before, os.environ[switch] = os.environ.get(switch), "1"
-        try:
-            return import_module(module)
-        except ImportError as error:
-            raise InputError(
-                f"This needs {module.partition('.')[0]}, which is not installed.",
-                remedy=f'In the audit-tui source folder, run: pip install ".[{extra}]"',
-            ) from error
-        finally:
-            if before is None:
-                del os.environ[switch]
-            else:
-                os.environ[switch] = before
+    if extra == "onnx":
+        # ONNX Runtime would otherwise report its use to its makers. It stays set, whenever the runtime looks.
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    try:
+        return import_module(module)
+    except ImportError as error:
+        raise InputError(
+            f"This needs {module.partition('.')[0]}, which is not installed.",
+            remedy=f'In the audit-tui source folder, run: pip install ".[{extra}]"',
+        ) from error
 
 
 def explained(error: BaseException) -> InputError:

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 
 from audit_core.settings import Settings
 from audit_tui.app.application import AuditApp
-from audit_tui.app.session import Session
+from audit_tui.session import Session
 from audit_tui.textual_internals import XTermParser, has_pending_work, screen_strips
 
 

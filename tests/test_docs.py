@@ -101,3 +101,9 @@ def test_every_metric_of_a_full_audit_is_declared(files):
     by_group = {each.metric for each in result.measurements if DIMENSIONS[each.dimension].holds is Holds.TABLES}
     assert [name for name in by_group if not METRICS[name].reveals] == []
     assert len({figure.key for figure in result.measurements}) == len(result.measurements)
+
+
+def test_the_screenshot_asks_for_nothing_outside():
+    picture = (ROOT / "docs" / "screenshot.svg").read_text(encoding="utf-8")
+    assert "FLAGGED" in picture
+    assert re.findall(r"https?://[^\"]*|@font-face|@import|href", picture) == ["http://www.w3.org/2000/svg"]

@@ -38,13 +38,11 @@ from audit_core.settings import Settings
 from driving import drive
 
 async def scenario(user):
-    await user.press("2", "end", "/")
-    await user.type("further\\r")
-    await user.press("enter")
+    await user.press("2", "end")
+    await user.type("/further\\r")
     print(user.reads())
-    await user.press("/")
-    await user.type("toy\\r")
-    await user.press("space", "enter", "r")
+    await user.type("/toy\\r")
+    await user.press("enter", "r")
     user.app.go("results", "toy")
     await user.settle()
     print(user.reads())

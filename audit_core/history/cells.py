@@ -6,8 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-# The default of 128 kB would make a long note or query unreadable once it had been saved.
-csv.field_size_limit(2**31 - 1)
+from ..files import long_csv_cells
 
 _ESCAPED = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff\ud800-\udfff]|\\(?=u[0-9a-f]{4})|\s\Z")
 _ESCAPE = re.compile(r"\\u([0-9a-f]{4})")
@@ -54,5 +53,6 @@ def to_lines(rows: Iterable[Sequence[str]]) -> bytes:
     return out.getvalue().encode("utf-8")
 
 
-def from_lines(content: bytes) -> Iterable[list[str]]:
-    return csv.reader(content.decode("utf-8").split("\n")[:-1])
+@long_csv_cells()
+def from_lines(content: bytes) -> list[list[str]]:
+    return list(csv.reader(content.decode("utf-8").split("\n")[:-1]))

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from ..errors import InputError
-from ..files import decode
+from ..files import decode, long_csv_cells
 from ..result import VERDICTS
 from .cells import cell_number, cell_text, number_cell, text_cell
 from .records import AT, COLUMNS, FORMAT, FORMATS, RECORDS, Records, apply, no_records, numbers_in
@@ -38,6 +38,7 @@ class Resaved:
     """Someone has added titles or columns, which the saves do not hold."""
 
 
+@long_csv_cells()
 def read_resaved(content: bytes, name: str) -> Resaved | None:
     """None if the file has no history's header."""
     lines = list(_lines(content, name))

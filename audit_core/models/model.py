@@ -12,7 +12,7 @@ from ..counting.sample import Sample
 from ..progress import checkpoint
 from ..result import Entry
 from .deciders import Outputs, ask, draw
-from .requested import blaming
+from .loading.blame import blaming
 from .space import Space
 from .training.encoding import Encode
 

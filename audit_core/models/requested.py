@@ -1,43 +1,24 @@
 """Which models were asked for, and what can be refused before any data is read. Imports nothing heavy."""
 
 import os
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from pathlib import Path
 
-from ..errors import Cancelled, InputError, suggest
+from ..errors import InputError, suggest
 from ..files import file_errors
 from ..registry import MODEL_CHECKS
 from ..settings import Settings
 from ..settings.models import KINDS
 from ..targets import check_target
+from .loading.blame import file_kind
 from .variants import VARIANTS
 
 MOST_BYTES = 1_000_000_000
 DECISION_COLUMNS = ("row", "decision", "chance", "part")
-INSTEAD = "audit its decisions: add them to the data as a column and name it with --prediction"
 
 
 class Untrusted(InputError):
     """Loading a model file could run code, and the user has not agreed to that."""
-
-
-def brief(error: Exception) -> str:
-    return (str(error).strip().splitlines() or [type(error).__name__])[0][:200].rstrip(".") + "."
-
-
-@contextmanager
-def blaming(name: str, doing: str) -> Iterator[None]:
-    """The user's model can raise anything, and that is not a fault of ours."""
-    try:
-        yield
-    except (InputError, Cancelled):
-        raise
-    except Exception as error:
-        raise InputError(
-            f"{name} cannot {doing}: {brief(error)}",
-            remedy=f"Check that it was made for these columns and values, or {INSTEAD}.",
-        ) from error
 
 
 def chosen(settings: Settings) -> dict[str, Path | None]:
@@ -55,10 +36,6 @@ def kind_of(typed: str) -> str:
     """A folder that happens to be named `tree` turns that name into a path, and is still no model file."""
     name = (Path(typed).name if os.path.isdir(typed) else typed).strip().lower()  # noqa: PTH112
     return name if name in KINDS else ""
-
-
-def format_of(path: Path) -> str:
-    return {".skops": "skops", ".onnx": "ONNX"}.get(path.suffix.lower(), "pickle")
 
 
 def read(path: Path) -> bytes:
@@ -105,9 +82,9 @@ def require_harmless(paths: Iterable[Path]) -> None:
 
 
 def _risk(path: Path) -> str:
-    if format_of(path) == "pickle":
+    if file_kind(path) == "pickle":
         return f"{path} would be loaded as a pickle or joblib file, which can run any code."
-    if format_of(path) == "skops":
+    if file_kind(path) == "skops":
         from .loading.formats import unknown_types
 
         if types := unknown_types(path, read(path)):
@@ -128,7 +105,7 @@ def _check_file(path: Path) -> None:
 
 
 def check_export(path: str | Path, variant: str, settings: Settings, as_model: bool) -> None:
-    if as_model and format_of(Path(path)) != "skops":
+    if as_model and file_kind(Path(path)) != "skops":
         raise InputError(f"{path} does not end in .skops.", remedy="A model is exported as a skops file.")
     if variant not in VARIANTS:
         raise InputError(f"There is no mitigation named '{variant}'.", remedy=suggest(variant, VARIANTS))

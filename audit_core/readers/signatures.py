@@ -4,13 +4,17 @@ from contextlib import suppress
 from pathlib import Path
 
 
-def first_bytes(path: Path) -> bytes:
+def first_bytes(path: Path, count: int = 128) -> bytes:
     with path.open("rb") as file:
-        return file.read(128)
+        return file.read(count)
+
+
+def starts_with(path: str | Path, signature: bytes) -> bool:
+    """False for whatever is not a readable file. A pipe is left unread."""
+    with suppress(OSError, ValueError):
+        return Path(path).is_file() and first_bytes(Path(path), len(signature)) == signature
+    return False
 
 
 def is_sqlite(path: str | Path) -> bool:
-    """False for whatever is not a readable file. A pipe is left unread."""
-    with suppress(OSError, ValueError):
-        return Path(path).is_file() and first_bytes(Path(path)).startswith(b"SQLite format 3\0")
-    return False
+    return starts_with(path, b"SQLite format 3\0")

@@ -77,8 +77,12 @@ class GroupBy(ColumnSpec):
         if colon and None in edges:
             yield cls(name.strip(), fault=(f"The cuts in '{text}' are not numbers.", f"Write them as in {name}:25,45."))
 
+    @property
+    def listed_cuts(self) -> str:
+        return ",".join(map(plain, self.cuts))
+
     def written(self) -> str:
-        return f"{self.column}:{','.join(map(plain, self.cuts))}" if self.cuts else self.column
+        return f"{self.column}:{self.listed_cuts}" if self.cuts else self.column
 
 
 @dataclass(frozen=True)

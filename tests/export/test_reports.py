@@ -20,7 +20,6 @@ from audit_core.export.blocks import Chapter, Document
 from audit_core.export.statements import STATEMENTS, with_statements
 from audit_core.registry import METRICS
 from audit_core.result import Answer, Audit, Measurement, Review
-from audit_core.text import csv_text
 from audit_core.views.sections import sections
 from audit_core.views.types import Boxes, HeatMap, Lines, Radar, Series
 from audit_tui.render import lines
@@ -231,7 +230,8 @@ def test_export_in_the_app(tmp_path, monkeypatch):
     assert History(history).latest().facts["statement:auditor"] == "Internal Audit"
     exported = json.loads((tmp_path / "results.json").read_text(encoding="utf-8"))
     assert exported["measurements"] == result.to_dict()["measurements"]
-    assert (tmp_path / "results.csv").read_text(encoding="utf-8").startswith(csv_text([Measurement._fields]))
+    header = "dimension,model,variant,attribute,group,item,metric,value,low,high,n,verdict\n"
+    assert (tmp_path / "results.csv").read_text(encoding="utf-8").startswith(header)
 
 
 MEASURE = """

@@ -51,7 +51,7 @@ def test_a_plain_script_on_one_core_gives_the_same_figures(everything, loans_fil
         encoding="utf-8",
     )
     done = subprocess.run([sys.executable, script], capture_output=True, encoding="utf-8", check=True)
-    assert json.loads(done.stdout) == [list(m) for m in everything.measurements if m.dimension != "cost"]
+    assert done.stdout.strip() == json.dumps([m for m in everything.measurements if m.dimension != "cost"])
     assert not done.stderr
 
 
@@ -137,7 +137,7 @@ def test_decisions_cover_every_row_in_the_users_labels_even_from_a_sample(loans,
 def test_an_export_replaces_neither_the_data_nor_a_history(everything, loans_file, options, tmp_path):
     History(tmp_path / "last.csv").save(everything)
     with open_models(loans_file, **options) as models:
-        for path, cause in ((loans_file, "is an input"), (tmp_path / "last.csv", "not an earlier export")):
+        for path, cause in ((loans_file, "one of its inputs"), (tmp_path / "last.csv", "not an earlier export")):
             with pytest.raises(InputError, match=cause):
                 models.export_decisions(path)
 

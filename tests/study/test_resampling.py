@@ -9,6 +9,7 @@ from scipy.spatial.distance import cdist
 from sklearn.linear_model import LogisticRegression
 
 from audit_core.errors import InputError
+from audit_core.settings.specs import Permutations
 from audit_core.stats.balance import LEVELS, indexes
 from audit_core.study import statistics
 from audit_core.study.needed import people_needed
@@ -24,28 +25,28 @@ def population(frame):
 
 
 def test_six_groups_make_the_papers_25_arrangements():
-    arrangements = plan(6, "6", 100, 0)
+    arrangements = plan(6, 6, 100, 0)
     assert [sum(each.shape == shape for each in arrangements) for shape in SHAPES] == [6, 6, 6, 6, 1]
     assert len({each.weights for each in arrangements}) == 25
 
 
 def test_all_permutations_are_every_distinct_one():
-    dealt = plan(4, "all", 1, 0)
+    dealt = plan(4, math.inf, 1, 0)
     for shape in SHAPES:
         own = [each.weights for each in dealt if each.shape == shape]
         assert sorted(own) == sorted(set(itertools.permutations(weights(shape, 4))))
 
 
 def test_two_groups_skip_one_off_and_an_odd_number_has_the_smaller_half_high():
-    assert [each.shape for each in plan(2, "6", 1, 0)].count("Power2") == 2
-    assert "OneOff" not in {each.shape for each in plan(2, "6", 1, 0)}
+    assert [each.shape for each in plan(2, 6, 1, 0)].count("Power2") == 2
+    assert "OneOff" not in {each.shape for each in plan(2, 6, 1, 0)}
     assert weights("HalfHigh", 5) == (9, 9, 1, 1, 1)
 
 
 @pytest.mark.parametrize("permutations", ["all", "0", "some", "-1"])
 def test_impossible_permutations_are_refused(permutations):
     with pytest.raises(InputError, match="permutations"):
-        plan(12, permutations, 100, 0)
+        plan(12, Permutations.parse(permutations).most, 100, 0)
 
 
 def test_sizes_keep_the_total_and_the_proportions():
@@ -129,7 +130,7 @@ def test_correlation_intervals_hold_where_permutations_differ_and_seeds_agree():
     for trial in range(30):
         dice = np.random.default_rng(trial)
         runs = []
-        for each in plan(6, "6", 20, 0):
+        for each in plan(6, 6, 20, 0):
             own = dice.normal() * (each.shape != "Balance")
             for repeat in range(20):
                 balance = (SHAPES.index(each.shape) + dice.random(),)
@@ -147,7 +148,7 @@ def test_an_effect_drowned_in_noise_keeps_a_wide_interval():
     dice = np.random.default_rng(0)
     runs = [
         Run(each, repeat, (1, 1), (), (0.02,), (dice.exponential(0.1),), False)
-        for each in plan(2, "6", 20, 0)
+        for each in plan(2, 6, 20, 0)
         for repeat in range(20)
     ]
     found = statistics.effect(runs, 0, 0.95)

@@ -1,1 +1,1 @@
-"""The running app: its session, its background work and its terminal."""
+"""The running app: what happens between the steps, and its terminal."""

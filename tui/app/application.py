@@ -15,6 +15,7 @@ from audit_core.errors import InputError, explained
 from audit_core.history import DamagedHistory, History
 from audit_core.history.saves import HEADER
 from audit_core.progress import Progress
+from audit_core.readers.signatures import starts_with
 from audit_core.result import Audit
 from audit_core.settings import Settings
 
@@ -22,13 +23,13 @@ from ..jobs.runner import Jobs
 from ..screens.base import BaseApp
 from ..screens.main import MainScreen
 from ..screens.saving import SaveElsewhere, recover, save_elsewhere
+from ..session import Session
 from ..textual_internals import NoTracebackApp
 from ..widgets.browser import PickFile
 from ..widgets.dialogs import Dialog
 from ..widgets.menu import Choice
 from ..widgets.text import plain
-from .opening import Opener, starts_with
-from .session import Session
+from .opening import Opener
 from .status import INTERVAL, status_line
 from .terminal import Driver
 from .typeahead import Typeahead

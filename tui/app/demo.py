@@ -10,7 +10,7 @@ from audit_core.progress import Progress
 from audit_core.result import Audit
 from audit_core.runner import run
 
-from .session import DRAFT
+from ..session import DRAFT
 
 _ODDS = {2: (3, 3, 4), 1: (5, 3, 2)}
 """Of yes, partly and no in the synthetic answers, which get better from one quarter to the next."""

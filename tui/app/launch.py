@@ -10,8 +10,8 @@ from audit_core.settings import Settings
 from audit_core.text import printable
 
 from ..render.alphabet import only_ascii
+from ..session import Session
 from .application import AuditApp
-from .session import Session
 
 
 def launch(settings: Settings, history: Path, resume: bool, demo: bool, ascii: bool) -> None:

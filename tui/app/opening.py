@@ -1,7 +1,6 @@
 """Opening data in the app: in the background, asking for whatever the file leaves open."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from audit_core.errors import InputError
 from audit_core.progress import Progress
+from audit_core.readers.signatures import is_sqlite
 from audit_core.secrets import HIDDEN, is_address
 from audit_core.settings import Settings
 from audit_core.text import listed
@@ -22,14 +22,6 @@ if TYPE_CHECKING:
 
 OPENING, PROFILING = "Opening the data", "Looking at the columns"
 Then = Callable[[], object]
-
-
-def starts_with(name: str, signature: bytes) -> bool:
-    with suppress(OSError, ValueError):
-        if Path(name).is_file():
-            with Path(name).open("rb") as file:
-                return file.read(len(signature)) == signature
-    return False
 
 
 def _open(settings: Settings) -> "ColumnValues":
@@ -49,7 +41,7 @@ class Opener:
 
     def open_named(self, name: str) -> None:
         session = self.app.session
-        if starts_with(name, b"SQLite format 3\0"):
+        if is_sqlite(name):
             name = f"sqlite:///{name}"
         same = Settings(data=(name,)).without_secrets().data == session.settings.without_secrets().data
         # Settings that came from a spec or an earlier audit are waiting for their data.

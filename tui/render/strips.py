@@ -70,7 +70,7 @@ def box(five: Sequence[float], axis: Axis, width: int, pen: Pen) -> list[Piece]:
     cells = [BLANK] * width
     if all(drawable(value) is not None for value in five):
         _whiskers(cells, axis, five[0], five[4], "")
-        lower, median, upper = (column_of(axis, value, width) for value in five[1:4])
+        _, lower, median, upper, _ = (column_of(axis, value, width) for value in five)
         cells[lower : upper + 1] = [("=" if pen.ascii else "▒", "cyan")] * (upper + 1 - lower)
         cells[median] = ("█", "bold")
     return joined(cells, pen)

@@ -92,7 +92,7 @@ class AnalysisPane(Pane):
         self._turn(editing=False)
 
     def keep(self, audit: Audit) -> None:
-        self.session.add(audit)
+        self.session.add(self.session.following(audit))
         self.app.changed()
         self.action_results()
 

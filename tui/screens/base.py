@@ -12,8 +12,8 @@ from audit_core.errors import InputError
 from audit_core.result import Audit
 from audit_core.settings import Settings
 
-from ..app.session import Session
 from ..jobs.runner import Jobs
+from ..session import Session
 from ..widgets.dialogs import Dialog, ErrorDialog
 from ..widgets.host import WidgetHost
 from ..widgets.tabs import TabBar

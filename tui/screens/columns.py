@@ -10,6 +10,7 @@ from textual.binding import Binding, BindingType
 
 from audit_core.counting.suggestions import protected_columns, ranked_for
 from audit_core.settings import Settings, editing
+from audit_core.settings.specs import UNITS, Period
 
 from ..widgets.dialogs import Choose
 from ..widgets.menu import Choice, Menu, ticked_label
@@ -122,9 +123,10 @@ class ColumnsPane(Pane):
     def _attribute(self, column: str) -> Choice:
         settings = self.settings
         typed = editing.protected_by_column(settings, self.session.columns).get(column)
-        made = [f"cut at {cuts}" for cuts in editing.after([typed or ""], column, ":")]
-        made += dict.fromkeys(join.rpartition("=")[0] for join in editing.after(settings.group, column, ":"))
-        made += [f"reference {group}" for group in editing.after(settings.reference, column, "=")]
+        made = [f"cut at {typed.listed_cuts}"] if typed and typed.cuts else []
+        made += dict.fromkeys(join.name for join in editing.joins_of(settings, column))
+        if reference := editing.reference_of(settings, column):
+            made.append(f"reference {reference}")
         name = self._listed[column]
         said = name in ("", column.casefold())
         ground = plain("" if said else f"{name}{':' if typed else '?'} ", "cyan")
@@ -136,13 +138,13 @@ class ColumnsPane(Pane):
         label, meaning = ROLES[role]
         column = getattr(self.settings, role)
         preview = self.outcomes.preview(column) if role in ("label", "prediction") else ""
-        detail = Text.assemble(plain(column), "  ", (preview, "cyan")) if column else meaning
+        detail = Text.assemble(plain(str(column)), "  ", (preview, "cyan")) if column else meaning
         return Choice(role, label, detail, help_for(role), partial(self._ask_column, role))
 
     def _ask_column(self, role: str) -> None:
         settings, columns = self.settings, self.session.columns
         current = editing.column_of(getattr(settings, role, ""), columns)
-        taken = {getattr(settings, other) for other in ROLES if other != role}
+        taken = {editing.column_of(getattr(settings, other), columns) for other in ROLES if other != role}
         protected = editing.protected_by_column(settings, columns)
         names = [each.name for each in ranked_for(role, self.session.profile)] or list(columns)
         names.sort(key=lambda name: name in protected or name in self._listed)
@@ -164,7 +166,7 @@ class ColumnsPane(Pane):
             self.menu.select("label" if role == "prediction" and not self.settings.label else "run")
             self.outcomes.ask(score_changed=role == "score")
         elif role == "period" and column:
-            units = [Choice(f"{column}:{unit}", f"By {unit}") for unit in ("month", "quarter", "year")]
+            units = [Choice(Period(column, unit), f"By {unit}") for unit in UNITS]
             self.app.ask(Choose("Over time", units), lambda period: self.app.change(period=period))
 
     def _open_attribute(self, column: str) -> None:

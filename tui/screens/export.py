@@ -1,7 +1,6 @@
 """Export: a report to hand over, or every figure as JSON or CSV."""
 
-import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -12,13 +11,16 @@ from audit_core.errors import InputError
 from audit_core.export import SMALLEST
 from audit_core.export.blocks import Document
 from audit_core.export.documents import document
-from audit_core.export.reports import REPORT_ENDINGS, TEMPLATES, check_target, write_document
+from audit_core.export.figures import of_audit
+from audit_core.export.formats import FIGURE_FORMATS, FORMATS, REPORT_FORMATS, format_of
+from audit_core.export.reports import TEMPLATES, write_document
 from audit_core.export.selection import gather
 from audit_core.export.statements import STATEMENTS, statements, with_statements
 from audit_core.files import write_private
 from audit_core.history import SavedAudit
-from audit_core.result import Audit, Measurement
-from audit_core.text import csv_text
+from audit_core.result import Audit
+from audit_core.result.measurement import FIELDS
+from audit_core.targets import check_target
 
 from ..widgets.dialogs import Ask, Choose, Confirm
 from ..widgets.menu import Choice, Menu
@@ -26,12 +28,7 @@ from ..widgets.text import plain
 from .base import SessionDialog
 from .files import confirm_replacing, typed_path, unused
 
-FIGURES: dict[str, Callable[[Audit], str]] = {
-    "json": lambda audit: json.dumps(audit.to_dict(), allow_nan=False) + "\n",
-    "csv": lambda audit: csv_text([Measurement._fields, *audit.measurements]),
-}
-CONTENTS = TEMPLATES | {"json": "every figure and finding, for scripts", "csv": "every figure, for a spreadsheet"}
-FORMATS = {".html": "HTML, for a browser or for printing to PDF", ".md": "Markdown, for a wiki or a repository"}
+CONTENTS = TEMPLATES | {name: FORMATS[name].purpose for name in FIGURE_FORMATS}
 _HELP = {
     "write": "The file is readable by you alone.",
     "what": "A report is for people; JSON and CSV hold every figure, small groups included.",
@@ -46,7 +43,7 @@ class ExportDialog(SessionDialog):
 
     def __init__(self, audit: Audit) -> None:
         super().__init__("Export")
-        self.audit, self.what, self.ending, self.withholding = audit, "audit", ".html", True
+        self.audit, self.what, self.format, self.withholding = audit, "audit", REPORT_FORMATS[0], True
         self.named: Path | None = None
         self.menu = Menu(self._rows())
 
@@ -54,8 +51,12 @@ class ExportDialog(SessionDialog):
     def path(self) -> Path:
         if self.named:
             return self.named
-        name = f"results.{self.what}" if self.what in FIGURES else f"{self.what}-report{self.ending}"
-        return Path(unused(self.session.folder / name))
+        stem = f"{self.what}-report" if self.what in TEMPLATES else "results"
+        return Path(unused(self.session.folder / (stem + self.ending)))
+
+    @property
+    def ending(self) -> str:
+        return FORMATS[self.format if self.what in TEMPLATES else self.what].endings[0]
 
     def body(self) -> ComposeResult:
         yield self.menu
@@ -68,7 +69,7 @@ class ExportDialog(SessionDialog):
         yield Choice("write", plain("Write it", "bold"), self.path.name, _HELP["write"], self._start)
         yield Choice("what", "What", plain(f"{self.what}: {CONTENTS[self.what]}"), _HELP["what"], self._ask_what)
         if self.what in TEMPLATES:
-            yield Choice("format", "Format", plain(FORMATS[self.ending]), _HELP["format"], self._turn_format)
+            yield Choice("format", "Format", plain(FORMATS[self.format].purpose), _HELP["format"], self._turn_format)
         yield Choice("file", "File", plain(str(self.path)), _HELP["file"], self._ask_file)
         if self.what in TEMPLATES:
             small = f"withhold the outcomes of groups under {SMALLEST}" if self.withholding else "show everything"
@@ -81,7 +82,7 @@ class ExportDialog(SessionDialog):
                     yield Choice(name, statement.label, text, statement.help, partial(self._ask_statement, name))
 
     def _turn_format(self) -> None:
-        self.ending = ".md" if self.ending == ".html" else ".html"
+        self.format = REPORT_FORMATS[(REPORT_FORMATS.index(self.format) + 1) % len(REPORT_FORMATS)]
         self.named = self.named and self.named.with_suffix(self.ending)
         self.draw()
 
@@ -92,21 +93,22 @@ class ExportDialog(SessionDialog):
     def _ask_what(self) -> None:
         def keep(what: str) -> None:
             self.what = what
-            self.named = self.named and self.named.with_suffix(f".{what}" if what in FIGURES else self.ending)
+            self.named = self.named and self.named.with_suffix(self.ending)
             self.draw()
 
         self.app.ask(Choose("What to export", map(Choice, CONTENTS, CONTENTS, CONTENTS.values()), self.what), keep)
 
     def _checked(self, typed: str) -> Path:
-        path, endings = typed_path(typed), (f".{self.what}",) if self.what in FIGURES else REPORT_ENDINGS
-        check_target(path, self.session.path, *self.audit.settings.data, endings=endings)
+        path = typed_path(typed)
+        name = format_of(path, REPORT_FORMATS if self.what in TEMPLATES else [self.what])
+        check_target(path, self.audit.settings, self.session.path, FIELDS if name == "csv" else ())
         return path
 
     def _ask_file(self) -> None:
         def keep(path: Path) -> None:
             self.named = path
             if self.what in TEMPLATES:
-                self.ending = ".html" if path.suffix.lower().startswith(".htm") else ".md"
+                self.format = format_of(path, REPORT_FORMATS)
             self.draw()
 
         self.app.ask(Ask("File", str(self.path), accept=self._checked), keep)
@@ -144,7 +146,9 @@ class ExportDialog(SessionDialog):
 
         def made(_: object) -> Document | str:
             self._checked(str(path))
-            return FIGURES[what](audit) if what in FIGURES else document(gather(listing, audit), what, smallest)
+            if what in TEMPLATES:
+                return document(gather(listing, audit), what, smallest)
+            return FORMATS[what].render(of_audit(audit))
 
         self.app.jobs.start("Preparing the export", made, partial(self._confirm_notices, path))
 

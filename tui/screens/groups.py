@@ -58,16 +58,15 @@ class GroupsDialog(SessionDialog):
 
     @property
     def _cuts(self) -> str:
-        typed = editing.protected_by_column(self.session.settings, self.session.columns)[self.column]
-        return "".join(editing.after([typed], self.column, ":"))
+        return editing.protected_by_column(self.session.settings, self.session.columns)[self.column].listed_cuts
 
     @property
     def _reference(self) -> str:
-        return "".join(editing.after(self.session.settings.reference, self.column, "=")[-1:])
+        return editing.reference_of(self.session.settings, self.column)
 
     def _joined(self, group: str) -> list[str]:
-        joins = editing.after(self.session.settings.group, self.column, ":")
-        return [join.removeprefix(f"{group}=") for join in joins if join.startswith(f"{group}=")]
+        joins = editing.joins_of(self.session.settings, self.column)
+        return [value for join in joins if join.name == group for value in join.values]
 
     def _rows(self) -> Iterator[Choice]:
         total = sum(rows for _, rows in self.groups)

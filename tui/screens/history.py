@@ -17,7 +17,7 @@ from audit_core.progress import Progress
 from audit_core.result import Audit
 from audit_core.views.types import Note, View
 
-from ..app.session import DRAFT
+from ..session import DRAFT
 from ..widgets.browser import PickFile
 from ..widgets.dialogs import Choose
 from ..widgets.menu import Choice, Menu

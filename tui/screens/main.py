@@ -95,9 +95,9 @@ class MainScreen(Screen[None], inherit_bindings=False):
             repeat = partial(app.repeat, session.audit)
             yield Command("New audit", "The same settings, with answers carried over", repeat)
         if session.measured:
-            from .results import filled_sections
+            from audit_core.views.sections import filled_titles
 
-            for name, title in filled_sections(session.audit).items():
+            for name, title in filled_titles(session.audit).items():
                 yield Command(f"Results: {title}", "", partial(app.go, "results", name))
         yield Command("List every key", "Key f1", partial(app.run_action, "keys"))
         yield Command("Quit", "Key ctrl+q", app.action_quit)

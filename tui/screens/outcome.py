@@ -44,9 +44,10 @@ class Outcomes:
             self.app.jobs.start(COUNTING, lambda _: column_values.find_values(columns), done)
 
     def preview(self, typed: str) -> str:
+        counted = self.session.column_values.values if self.session.column_values else {}
+        values = {column: counted[column] for column in self._columns() if column in counted}
         column = editing.column_of(typed, self.session.columns)
-        found = self.session.column_values.values.get(column) if self.session.column_values else None
-        return editing.outcome_preview(self.session.settings, column, found) if found else ""
+        return editing.outcome_preview(self.session.settings, values, column) if values.get(column) else ""
 
     def summary(self) -> Text:
         settings = self.session.settings
@@ -118,7 +119,7 @@ class OutcomeDialog(SessionDialog):
     def _rows(self) -> Iterator[Choice]:
         for column, found in self.values.items():
             yield Choice(None, column)
-            meaning = editing.meanings(self.session.settings, column, found)
+            meaning = editing.effects(self.session.settings, self.values, column)
             width = max((len(counted(rows, "row")) for _, rows in found), default=0) + 1
             for value, rows in found:
                 size = counted(rows, "row").rjust(width)
@@ -128,7 +129,7 @@ class OutcomeDialog(SessionDialog):
     def _draw(self) -> None:
         settings = self.session.settings
         self.menu.show(self._rows())
-        previews = (f"{c}: {editing.outcome_preview(settings, c, found)}" for c, found in self.values.items())
+        previews = (f"{c}: {editing.outcome_preview(settings, self.values, c)}" for c in self.values)
         self.query_one("#preview", Static).update(paragraphs(*(plain(line, "bold") for line in previews)))
 
     def action_mean(self, meaning: str) -> None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from importlib import import_module
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -25,15 +24,6 @@ EMPTY = (
     "(key 2), and press r. The checklists (key 4) need no data."
 )
 STALE = "The settings under Columns have changed since these results. Press r to run the audit again."
-
-
-def filled_sections(audit: Audit) -> dict[str, str]:
-    """The titles of the sections that are not empty. Each is built only as far as its first view."""
-    return {
-        name: title
-        for name, title in sections.TITLES.items()
-        if audit.measurements and any(import_module(f"{sections.__name__}.{name}").views(audit))
-    }
 
 
 class Sections(TabbedPane):
@@ -67,9 +57,9 @@ class Sections(TabbedPane):
             self.list.restart(self._cursors.get(tab, 0))
 
     def draw(self) -> None:
-        audit = replace(self.exported(), place="")
+        audit = replace(self.exported(), place="", draft=None)
         if audit != self._drawn:
-            self._drawn, self._titles, self._built = audit, filled_sections(audit), {}
+            self._drawn, self._titles, self._built = audit, sections.filled_titles(audit), {}
         if self._titles and self.current not in self._titles:
             self.current = next(iter(self._titles))
         self.tabs.show(self._titles, self.current)
@@ -122,8 +112,7 @@ class ResultsPane(Sections):
         from audit_core.settings.editing import with_reference
 
         figure = self.list.subject.figures[0]
-        protected = self.session.settings.protected
-        if any(spec == figure.attribute or spec.startswith(f"{figure.attribute}:") for spec in protected):
+        if any(each.column == figure.attribute for each in self.session.settings.protected):
             self.app.revise(with_reference(self.session.settings, figure.attribute, figure.group))
             self.action_run()
         else:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
+from audit_core.registry import OPTIONAL
 from audit_core.settings import Settings
 from audit_core.settings.option import Setting, declared
 
@@ -14,16 +15,7 @@ from ..widgets.text import plain
 from .base import BaseApp
 
 SETTINGS = {setting.field: setting for setting in declared(Settings)}
-CHECKS = {
-    "consistency": "do similar people have the same label?",
-    "proxies": "do other columns give a protected attribute away?",
-    "slices": "is some combination of people treated worse?",
-    "mitigation": "six ways to lower a model's bias, and what each costs",
-    "explanations": "what a model rests on, and why it refuses wrongly",
-    "robustness": "how easily small changes flip a model's decision",
-    "cost": "a model's CPU time, size, and estimated energy and CO2",
-    "all": "all of these",
-}
+CHECKS = OPTIONAL | {"all": "all of these"}
 _HELP = {
     "checks": "These read the rows, and take longer. The checks of a model train a decision tree, "
     "unless you choose another model under More."
@@ -36,7 +28,7 @@ def help_for(field: str) -> str:
 
 
 def _as_text(value: Any) -> str:
-    return ", ".join(value) if isinstance(value, tuple) else str(value)
+    return ", ".join(map(str, value)) if isinstance(value, tuple) else str(value)
 
 
 def _typed(setting: Setting, text: str) -> Any:

@@ -40,7 +40,7 @@ class StudyPane(AnalysisPane):
         return super().status()
 
     def start(self) -> None:
-        protected = self.settings.protected
+        protected = [each.column for each in self.settings.protected]
         if not self.ready:
             self.app.tell(self.status())
         elif len(protected) == 1:

@@ -19,7 +19,7 @@ from .lines import CursorList, Entry
 from .lists import matches
 
 
-class Subject(NamedTuple):
+class Selected(NamedTuple):
     """What a line is about."""
 
     figures: tuple[Measurement, ...] = ()
@@ -47,8 +47,8 @@ class ViewList(CursorList):
             self.redraw()
 
     @property
-    def subject(self) -> Subject:
-        return self.value or Subject()
+    def subject(self) -> Selected:
+        return self.value or Selected()
 
     def _filtered(self) -> Iterator[View]:
         for view in self.views:
@@ -73,7 +73,7 @@ class ViewList(CursorList):
             if isinstance(view, Topic):
                 drawn[0].text.stylize("bold")
             for line in drawn:
-                subject = Subject(line.about, line.finding)
+                subject = Selected(line.about, line.finding)
                 yield Entry(line.text, subject if any(subject) else None, line.selectable)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:

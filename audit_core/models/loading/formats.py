@@ -17,7 +17,7 @@ from sklearn.tree._tree import Tree
 
 from ...errors import InputError
 from ..deciders import Mixture, Thresholds
-from ..requested import INSTEAD, brief, format_of, require_harmless
+from .blame import INSTEAD, brief, file_kind
 from .onnx import OnnxClassifier
 
 # Plain data, beyond what skops trusts by itself. It leaves trees out because their indices go unchecked.
@@ -52,12 +52,10 @@ def parts_of(whole: Any) -> Iterator[Any]:
 
 def restore(path: Path, content: bytes, trust_model: bool) -> Any:
     """The object in a model file."""
-    if not trust_model:
-        require_harmless([path])
     with _reading(path, content):
-        if format_of(path) == "skops":
+        if file_kind(path) == "skops":
             return _read_skops(path, content, trust_model)
-        return OnnxClassifier(content) if format_of(path) == "ONNX" else joblib.load(io.BytesIO(content))
+        return OnnxClassifier(content) if file_kind(path) == "ONNX" else joblib.load(io.BytesIO(content))
 
 
 def unknown_types(path: Path, content: bytes) -> list[str]:
@@ -79,7 +77,7 @@ def _reading(path: Path, content: bytes) -> Iterator[None]:
             for version in _SAVED_VERSION.findall(content)[:1]:
                 _require_version(path, version.decode())
             raise InputError(
-                f"{path} cannot be read as {format_of(path)}: {brief(error)}",
+                f"{path} cannot be read as {file_kind(path)}: {brief(error)}",
                 remedy=f"Check the file and its extension, install what it needs, or {INSTEAD}.",
             ) from error
         finally:

@@ -19,10 +19,10 @@ from ...text import fold, listed
 from .. import requested
 from ..deciders import Mixture, Thresholds
 from ..model import Model, Split
-from ..requested import INSTEAD, blaming
 from ..space import Space
 from ..training.encoding import Encode
 from ..training.train import can_split, feature_names, split
+from .blame import INSTEAD, blaming, file_kind
 from .categories import as_categories, as_trained, branches, known_categories, unknown_values
 from .formats import restore
 from .onnx import OnnxClassifier
@@ -40,6 +40,8 @@ class ModelFile:
 
     @classmethod
     def read(cls, path: Path, trust_model: bool) -> "ModelFile":
+        if not trust_model:
+            requested.require_harmless([path])
         content = requested.read(path)
         steps, classifier = _unwrap(restore(path, content, trust_model))
         if type(classifier).__name__ == "ExponentiatedGradient":
@@ -139,7 +141,7 @@ def _adapted(
 
 def _identity(file: ModelFile) -> Iterator[Fact]:
     kind = "model" if isinstance(file.classifier, OnnxClassifier) else type(file.classifier).__name__
-    yield Fact("model", f"your {kind}, read from a {requested.format_of(file.path)} file", file.path.name)
+    yield Fact("model", f"your {kind}, read from a {file_kind(file.path)} file", file.path.name)
     yield Fact("sha256", file.digest, file.path.name)
 
 

@@ -97,6 +97,20 @@ def test_a_fresh_start_beside_a_history_adds_to_it(ready, history):
     assert (first, second.kind) == (earlier, "checklist")
 
 
+def test_a_fresh_start_carries_answers_over_as_the_command_does(ready, history):
+    async def answering(user):
+        await user.press("2", "r", "4", "y", "n")
+
+    async def auditing_again(user):
+        await user.press("2", "r")
+
+    drive(answering, history, ready)
+    drive(auditing_again, history, ready)
+    first, second = History(history).audits()
+    assert len(first.answers) == 2
+    assert [(answer.answer, answer.carried) for answer in second.answers] == [(a.answer, True) for a in first.answers]
+
+
 def test_a_new_audit_carries_answers_over_for_review(ready, history):
     async def scenario(user):
         await user.press("2", "r", "4", "y", "n")

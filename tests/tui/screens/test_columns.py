@@ -48,7 +48,7 @@ def test_typing_in_a_list_takes_the_named_column_before_one_that_holds_the_word(
         await user.type("site")
         assert "remark" in user.sees()
         await user.press("enter")
-        assert user.app.session.settings.protected == ("sex", "site")
+        assert user.app.session.settings.options()["protected"] == ["sex", "site"]
 
     drive(scenario, history)
 

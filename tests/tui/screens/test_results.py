@@ -53,7 +53,7 @@ def test_the_threshold_explorer_follows_the_keys(ready, history):
 
     options = {"prediction": "", "score": "rating", "threshold": "0.5", "label": "repaid"}
     audit, cut, ratio = drive(scenario, history, ready.updated(options))
-    assert float(audit.settings.threshold) == cut
+    assert float(audit.settings.options()["threshold"]) == cut
     assert audit.get("impact_ratio", attribute="sex", group="F").value == pytest.approx(ratio)
 
 

@@ -223,14 +223,14 @@ class Session:
         if not self.measured:
             reviews = carry_over(Audit(reviews=before.reviews), result).reviews
             self.audit = replace(keep_answers(before, result), id=before.id, reviews=reviews)
-            self.audit = self._following(self.audit)
+            self.audit = self.following(self.audit)
         elif not same_data:
-            self.audit = self._following(carry_over(before, result))
+            self.audit = self.following(carry_over(before, result))
         elif result.settings != before.settings or not set(result.measurements) <= set(before.measurements):
             self.audit = keep_answers(before, result)
         self.save()
 
-    def _following(self, audit: Audit) -> Audit:
+    def following(self, audit: Audit) -> Audit:
         with suppress(InputError):  # A history that cannot be read is reported when it is saved to.
             return following(self.history.listing(), audit)
         return audit

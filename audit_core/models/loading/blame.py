@@ -1,0 +1,31 @@
+"""What is said when a user's model cannot be read or used. Imports nothing heavy."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from ...errors import Cancelled, InputError
+
+INSTEAD = "audit its decisions: add them to the data as a column and name it with --prediction"
+
+
+def brief(error: Exception) -> str:
+    return (str(error).strip().splitlines() or [type(error).__name__])[0][:200].rstrip(".") + "."
+
+
+@contextmanager
+def blaming(name: str, doing: str) -> Iterator[None]:
+    """The user's model can raise anything, and that is not a fault of ours."""
+    try:
+        yield
+    except (InputError, Cancelled):
+        raise
+    except Exception as error:
+        raise InputError(
+            f"{name} cannot {doing}: {brief(error)}",
+            remedy=f"Check that it was made for these columns and values, or {INSTEAD}.",
+        ) from error
+
+
+def file_kind(path: Path) -> str:
+    return {".skops": "skops", ".onnx": "ONNX"}.get(path.suffix.lower(), "pickle")
