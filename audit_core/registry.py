@@ -91,7 +91,7 @@ CHECKS: tuple[Check, ...] = (
     Check("labels", "the labels", _LABELS, "", "Labels", counts.LABELS),
     Check("fairness", "fairness", _DECISIONS, "checks.fairness.check", "Fairness", counts.DECISIONS,
           findings=_harmless("skipped") | {"unknown_could_decide": Reveals.TABLE}),
-    Check("scores", "the scores", _DECISIONS, "checks.scores", "Scores", counts.SCORES, when=lambda s: s.score),
+    Check("scores", "the scores", _DECISIONS, "checks.scores.check", "Scores", counts.SCORES, when=lambda s: s.score),
     Check("strata", "like with like", _DECISIONS, "", "Like with like", counts.LIKE_WITH_LIKE),
     Check("ll144", "the Local Law 144 tables", _DECISIONS, "checks.ll144", "Local Law 144", counts.LL144,
           when=lambda s: s.ll144, after="periods", findings=_harmless("ll144_left_out")),

@@ -10,7 +10,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ..checklists import keep_answers
-from ..metrics.counts import MIN_REFERENCE, SCORING, SELECTION
+from ..metrics.counts import ADJUSTED, ADJUSTED_ADVERSE, MIN_REFERENCE, SCORING, SELECTION
 from ..metrics.metric import BANDS, Metric, Reveals, Role
 from ..registry import DIMENSIONS, FINDINGS, METRICS, Holds, describe, dimension
 from ..result import FLAGGED, MISSING, WARNING, Audit, Finding, Measurement
@@ -96,10 +96,10 @@ class _Rules:
     def __init__(self, audit: Audit, hidden: Mapping[str, Hidden], smallest: int) -> None:
         self.hidden, self.smallest = hidden, smallest
         self.people = {figure.key: figure.n or 0 for figure in audit.measurements}
-        self.references: dict[tuple[str, ...], list[str]] = defaultdict(list)
+        self.references: dict[tuple[str, ...], dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
         for figure in audit.measurements:
             if describe(figure.metric).reveals is Reveals.REFERENCE:
-                self.references[_table(figure)].append(figure.group)
+                self.references[_table(figure)][figure.item].append(figure.group)
         # For each hidden cell: its group in any level of the layer, and any group in its level.
         self.gaps = {
             pool: {each for cell in cells for each in (cell._replace(level=_ANY), cell._replace(group=_ANY))}
@@ -121,7 +121,7 @@ class _Rules:
             return _SHOWN
         pool = pool_of(figure) if pool_of(figure) in self.hidden else COUNTED
         cell, own_alone = cell_of(figure), metric.reveals in (Reveals.PEOPLE, Reveals.GROUP)
-        own = [cell, *(cell._replace(group=group) for group in self.references[_table(figure)] if not own_alone)]
+        own = [cell, *(cell._replace(group=group) for group in self._others(figure, cell) if not own_alone)]
         if not self.hidden[pool].small.isdisjoint([cell.whole, *own]) or self._outranked(figure, metric):
             return _SMALL
         if not (declared and metric.reveals):
@@ -129,6 +129,14 @@ class _Rules:
         if few and metric.reveals is Reveals.PEOPLE:
             return _SMALL
         return _PROTECTING if self._rests_on_hidden(figure, metric, own, pool) else _SHOWN
+
+    def _others(self, figure: Measurement, cell: Cell) -> list[str]:
+        """The groups that a figure may be set against."""
+        if figure.against:
+            return [figure.against]
+        references = self.references[_table(figure)]
+        adjusted = not {ADJUSTED, ADJUSTED_ADVERSE}.isdisjoint((figure.metric, figure.item))
+        return references.get(ADJUSTED if adjusted else cell.level) or references[""]
 
     def _outranked(self, figure: Measurement, metric: Metric) -> bool:
         """Local Law 144 divides by the highest rate, so even which group that is tells on a hidden one."""
@@ -164,12 +172,15 @@ class _Rules:
         if Role.TREND in metric.role:
             return figure
         cell = cell_of(figure)
-        if Role.TELLING in metric.role or (cell.layer == BANDS and cell.whole in self.hidden[COUNTED].cells):
+        verdict = self._verdict(figure, standing, figure.verdict)
+        if (Role.TELLING in metric.role and not verdict) or (
+            cell.layer == BANDS and cell.whole in self.hidden[COUNTED].cells
+        ):
             return None
         # The n of an error rate is a count of outcomes; that of a whole attribute's figure is not.
         sized = Role.SIZED in metric.role or (figure.attribute and not figure.group)
         n = figure.n if sized or dimension(figure.dimension).holds is Holds.SUBSETS else None
-        return figure.of(figure.metric, n=n, verdict=self._verdict(figure, standing, figure.verdict)).at(withheld=True)
+        return figure.of(figure.metric, n=n, verdict=verdict).at(withheld=True)
 
     def finding(self, finding: Finding) -> Finding | None:
         place, reveals = finding.place, FINDINGS.get(finding.code)
@@ -180,7 +191,7 @@ class _Rules:
         if reveals is Reveals.NOBODY or about_everyone or (standing := self.standing(place, metric)) == _SHOWN:
             return finding
         kept = finding.metric and self._verdict(place, standing, finding.verdict)
-        return finding._replace(message=_without_figures(finding)) if kept else None
+        return finding._replace(message=_without_figures(finding), against="") if kept else None
 
 
 def _table(figure: Measurement) -> tuple[str, ...]:

@@ -45,6 +45,7 @@ RECORDS = {
     "answer": ("variant", "item", "code", "text", "verdict"),
     "review": ("code", *PLACE, "verdict", "text"),
     "measurement": (*FIELDS, "code", "text"),
+    "comparator": ("code", *PLACE, "text"),
 }
 """The lists that make up an audit, and the columns that hold each record's fields."""
 UNKNOWN_SETTING = "setting"
@@ -82,7 +83,7 @@ def records_of(audit: Audit) -> Records:
         "group": [(each.name, group) for each in audit.attributes for group in each.groups],
         "part": [(each.name, part) for each in audit.attributes for part in each.parts],
         "level": [(each.kind, each.column, level) for each in audit.layers for level in each.levels],
-        "finding": list(audit.findings),
+        "finding": [(f.code, f.verdict, f.message, *f.place.key, f.weight) for f in audit.findings],
         "checklist": [(each.name, each.title, each.version, each.credit) for each in audit.checklists],
         "question": [(name, q.id, q.category, q.text, q.help) for name, q in questions],
         "evidence": [
@@ -95,6 +96,8 @@ def records_of(audit: Audit) -> Records:
         "answer": [(a.checklist, a.question, a.answer, a.note, "carried" if a.carried else "") for a in audit.answers],
         "review": [(*review.finding, review.status, review.note) for review in audit.reviews],
         "measurement": [(*figure.row(), *_rate_cells(figure)) for figure in audit.measurements],
+        "comparator": [(*finding.key, finding.against) for finding in audit.findings if finding.against]
+        + [("", *figure.key, figure.against) for figure in audit.measurements if figure.against],
     }
 
 
@@ -106,7 +109,7 @@ def _rate_cells(figure: Measurement) -> tuple[float | None, float | None]:
 def _measurement(record: tuple[Any, ...]) -> Measurement:
     *head, people, verdict, hits, effective = record
     rate = None if hits is None or people is None else Rate(hits, people if effective is None else effective, people)
-    return Measurement._make((*head, people, verdict, rate, False))
+    return Measurement._make((*head, people, verdict, rate, False, ""))
 
 
 def _setting_records(settings: Settings) -> list[tuple[Any, ...]]:
@@ -120,11 +123,14 @@ def _setting_records(settings: Settings) -> list[tuple[Any, ...]]:
 
 def audit_of(records: Records, **about: Any) -> Audit:
     settings, unknown = settings_of(records["setting"])
+    against = {tuple(key): group for *key, group in records["comparator"]}
+    groups, figures = {key[5] for key in against if not key[0]}, map(_measurement, records["measurement"])
+    findings = (Finding(*fields) for fields in records["finding"])
     return Audit(
         settings=settings,
         draft=settings_of(records["draft"])[0] if records["draft"] else None,
-        measurements=tuple(map(_measurement, records["measurement"])),
-        findings=tuple(map(Finding._make, records["finding"])),
+        measurements=tuple(m.at(against=against.get(("", *m.key), "")) if m.group in groups else m for m in figures),
+        findings=tuple(finding._replace(against=against.get(finding.key, "")) for finding in findings),
         provenance=tuple(dict.fromkeys((*map(Fact._make, records["fact"]), *unknown))),
         attributes=(
             *(Attribute(name, groups) for (name,), groups in _lists(records["group"]).items()),

@@ -5,14 +5,18 @@ from .metric import BANDS, MECATI, STRATA, TEIXEIRA, Contrast, Metric, Reveals, 
 KNOWN_ONLY, TRAINING, SELECTION, SCORING = "known only", "training", "ll144", "ll144 scoring"
 """Variants: without the people of unknown group, of a model's training rows, and the two Local Law 144 tables."""
 MIN_REFERENCE = 30
-"""People that a group needs before it is picked as the reference."""
-ADJUSTED = "adjusted_impact_ratio"
+"""People that a group needs before others are tested against it."""
+ADJUSTED, ADJUSTED_ADVERSE = "adjusted_impact_ratio", "adjusted_adverse_ratio"
+WIDEST, WIDEST_SCORE_GAP = "widest_ratio", "widest_score_gap"
+WIDEST_IN_STRATUM = {True: "widest_stratum_ratio", False: "widest_stratum_adverse_ratio"}
+"""For the favourable outcome, and for the unfavourable one."""
 QUARTILES = ("min", "q1", "median", "q3", "max")
 """The items of `score_quantile`."""
 
 _EVEN = "From 0, everyone in one group, to 1, equal groups."
 _RISK = "is a sign of risk; passing does not show that treatment is even."
 _ERROR_RATIO = "Flagged outside 0.8 to 1.25 when the gap is significant."
+_WIDEST = Role.WIDEST | Role.TELLING
 
 # fmt: off
 LEDGER = (
@@ -41,9 +45,10 @@ BALANCE = (
 )
 
 LABELS = (
-    Metric("reference", "reference group", "Marks the group that the others are compared with: the one you named, or "
-           "else the group of 30 or more whose favourable rate has the highest lower bound.", "count",
-           reveals=Reveals.REFERENCE, role=Role.UNLABELLED | Role.TELLING),
+    Metric("reference", "reference group", "Marks the group that ratios are shown against: the one you named, the "
+           "earlier audit's, or else the comparator whose favourable rate has the highest lower bound. The item "
+           "names a stratum, or the like-with-like ratio, which have their own.", "count", reveals=Reveals.REFERENCE,
+           role=Role.UNLABELLED | Role.TELLING, layer=STRATA),
     Metric("positives", "positive labels", "People whose label is the named outcome.", "count", "", TEIXEIRA,
            reveals=Reveals.GROUP, role=Role.HEADCOUNT | Role.SIZED),
     Metric("negatives", "negative labels", "People whose label is the opposite outcome.", "count", "", TEIXEIRA,
@@ -98,17 +103,27 @@ DECISIONS = (
            reveals=Reveals.CONTRAST, role=Role.UNLABELLED | Role.SIZED,
            contrast=Contrast("selection_rate", favourable=True), judged=1, layer=STRATA),
     Metric("adverse_ratio", "adverse ratio", "The same ratio for the unfavourable outcome. It shows rare harms: 10% "
-           "refused against 2% is an impact ratio of 0.92, but 5 here. A warning when surely above 1.25.", "ratio",
-           "one", reveals=Reveals.CONTRAST, role=Role.UNLABELLED, contrast=Contrast("", favourable=False)),
+           "refused against 2% is an impact ratio of 0.92, but 5 here. Flagged from 2 when the gap is "
+           "significant, and a warning when surely above 1.25.", "ratio", "one", reveals=Reveals.CONTRAST,
+           role=Role.UNLABELLED, contrast=Contrast("", favourable=False), judged=4, layer=STRATA),
     Metric("fpr_ratio", "false positive rate ratio", "The group's false positive rate over the reference's. "
-           f"{_ERROR_RATIO}", "ratio", "one", "Aequitas", reveals=Reveals.CONTRAST, contrast=Contrast("fpr"), judged=4),
+           f"{_ERROR_RATIO}", "ratio", "one", "Aequitas", reveals=Reveals.CONTRAST, contrast=Contrast("fpr"), judged=5),
     Metric("fnr_ratio", "false negative rate ratio", "The group's false negative rate over the reference's. "
-           f"{_ERROR_RATIO}", "ratio", "one", "Aequitas", reveals=Reveals.CONTRAST, contrast=Contrast("fnr"), judged=5),
+           f"{_ERROR_RATIO}", "ratio", "one", "Aequitas", reveals=Reveals.CONTRAST, contrast=Contrast("fnr"), judged=6),
     Metric("fdr_ratio", "false discovery rate ratio", "The group's false discovery rate over the reference's. "
-           f"{_ERROR_RATIO}", "ratio", "one", "Aequitas", reveals=Reveals.CONTRAST, contrast=Contrast("fdr"), judged=6),
-    Metric("below_four_fifths", "under four fifths", "1 if the impact ratio is strictly under 4/5, compared in whole "
-           "numbers, whether or not chance could explain it.", "count", reveals=Reveals.CONTRAST,
-           role=Role.RESTATES | Role.UNLABELLED),
+           f"{_ERROR_RATIO}", "ratio", "one", "Aequitas", reveals=Reveals.CONTRAST, contrast=Contrast("fdr"), judged=7),
+    Metric("tpr_ratio", "true positive rate ratio", "The group's true positive rate over the reference's: equal "
+           f"opportunity. {_ERROR_RATIO}", "ratio", "one", reveals=Reveals.CONTRAST, contrast=Contrast("tpr"),
+           judged=8),
+    Metric("tnr_ratio", "true negative rate ratio", "The group's true negative rate over the reference's. "
+           f"{_ERROR_RATIO}", "ratio", "one", reveals=Reveals.CONTRAST, contrast=Contrast("tnr"), judged=9),
+    Metric("precision_ratio", "precision ratio", f"The group's precision over the reference's. {_ERROR_RATIO}", "ratio",
+           "one", reveals=Reveals.CONTRAST, contrast=Contrast("precision"), judged=10),
+    Metric(WIDEST, "widest ratio", "The ratio that the item names, against the comparator that gives the group a worse "
+           "verdict than the reference does.", "ratio", reveals=Reveals.CONTRAST, role=_WIDEST | Role.RESTATES),
+    Metric("below_four_fifths", "under four fifths", "1 if the favourable rate is strictly under 4/5 of the highest "
+           "rate of any known group with 2% of the people, whether or not chance could explain it.", "count", "",
+           "29 CFR 1607.4(D)", reveals=Reveals.TABLE, role=Role.RESTATES | Role.UNLABELLED),
     Metric("z", "z", "The gap to the reference in standard errors, for the metric in the item.",
            reveals=Reveals.CONTRAST, role=Role.RESTATES | Role.TELLING),
     Metric("p_value", "p-value", "The chance of so wide a gap, either way, if the true rates were equal. It is not "
@@ -148,6 +163,14 @@ LIKE_WITH_LIKE = (
     Metric("adjusted_impact_ratio", "like-with-like ratio", "The impact ratio among people at the same level of the "
            "legitimate factor, combined over the levels. Judged as the impact ratio is.", "ratio", "one",
            "Mantel and Haenszel", reveals=Reveals.LEVELS, role=Role.UNLABELLED, judged=2, layer=STRATA),
+    Metric(ADJUSTED_ADVERSE, "like-with-like adverse ratio", "The same for the unfavourable outcome, judged as the "
+           "adverse ratio is.", "ratio", "one", "Mantel and Haenszel", reveals=Reveals.LEVELS, role=Role.UNLABELLED,
+           judged=11, layer=STRATA),
+    Metric(WIDEST_IN_STRATUM[True], "widest ratio", "The impact ratio in the item's stratum, against the comparator "
+           "that gives the group a worse verdict than that stratum's reference does.", "ratio",
+           reveals=Reveals.CONTRAST, role=_WIDEST, layer=STRATA),
+    Metric(WIDEST_IN_STRATUM[False], "widest adverse ratio", "The same for the adverse ratio.", "ratio",
+           reveals=Reveals.CONTRAST, role=_WIDEST, layer=STRATA),
 )
 
 LL144 = (
@@ -170,6 +193,20 @@ SCORES = (
     Metric("standardised_mean_difference", "standardised difference", "The group's mean score minus the reference's, "
            "in pooled standard deviations. A warning from 0.2 when significant.", "number", "zero", "Cohen",
            reveals=Reveals.CONTRAST, role=Role.OF_SCORES),
+    Metric("score_difference", "score difference", "The group's mean score minus the reference's, in the score's own "
+           "units.", "number", "zero", reveals=Reveals.CONTRAST, role=Role.OF_SCORES),
+    Metric("auc_difference", "difference in AUC", "The group's AUC minus the reference's. A warning from 0.05 when "
+           "significant.", "number", "zero", reveals=Reveals.CONTRAST, role=Role.OF_SCORES),
+    Metric("calibration_gap", "calibration gap", "For scores from 0 to 1: the group's observed rate less its mean "
+           "score. Above 0, the named outcome is commoner than the score says.", "number", "zero",
+           reveals=Reveals.GROUP),
+    Metric("calibration_difference", "difference in calibration", "The group's calibration gap minus the reference's. "
+           "A warning from 0.05 when significant.", "number", "zero", reveals=Reveals.CONTRAST, role=Role.OF_SCORES),
+    Metric("absolute_error_ratio", "absolute error ratio", "The group's mean absolute error over the reference's. A "
+           "warning from 1.25 when significant.", "ratio", "one", reveals=Reveals.CONTRAST, role=Role.OF_SCORES),
+    Metric(WIDEST_SCORE_GAP, "widest gap", "The gap in scores that the item names, against the comparator that earns "
+           "the group a warning where the reference does not.", reveals=Reveals.CONTRAST,
+           role=_WIDEST | Role.RESTATES | Role.OF_SCORES),
     Metric("auc", "AUC", "The chance that someone with the named label is ranked above someone without it. 0.5 is a "
            "coin toss and 1 is perfect.", "number", "higher", reveals=Reveals.GROUP, role=Role.HEADLINE),
     Metric("calibration", "observed rate", "Among people with scores in the item's range, the share whose label is "

@@ -1,5 +1,6 @@
 """Figures as people read them."""
 
+from ..metrics.metric import Role
 from ..registry import describe
 from .measurement import Measurement
 
@@ -27,19 +28,30 @@ def show(metric: str, value: float | None) -> str:
     return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3f}"
 
 
+def shown_as(figure: Measurement) -> str:
+    """The metric that gives a figure its name and unit: for a widest gap, the one in its item."""
+    return figure.item if Role.WIDEST | Role.RESTATES in describe(figure.metric).role else figure.metric
+
+
+def level_of(figure: Measurement) -> str:
+    """Its item, unless that is the metric it is shown as."""
+    return "" if shown_as(figure) == figure.item else figure.item
+
+
 def show_interval(figure: Measurement) -> str:
     """'0.66 to 0.76', or nothing where there is no interval."""
     if figure.low is None or figure.high is None:
         return ""
-    return f"{show(figure.metric, figure.low)} to {show(figure.metric, figure.high)}"
+    return f"{show(shown_as(figure), figure.low)} to {show(shown_as(figure), figure.high)}"
 
 
 def show_figure(figure: Measurement) -> str:
-    return WITHHELD if figure.withheld else show(figure.metric, figure.value)
+    return WITHHELD if figure.withheld else show(shown_as(figure), figure.value)
 
 
 def figure_name(figure: Measurement) -> str:
     """'impact ratio for age <25'."""
     who = f"{figure.attribute} {figure.group}".strip()
-    details = ", ".join(filter(None, (figure.item, figure.model, figure.variant)))
-    return describe(figure.metric).label + (f" for {who}" if who else "") + (f" ({details})" if details else "")
+    metric, against = shown_as(figure), figure.against and f"against {figure.against}"
+    details = ", ".join(filter(None, (level_of(figure), against, figure.model, figure.variant)))
+    return describe(metric).label + (f" for {who}" if who else "") + (f" ({details})" if details else "")

@@ -32,6 +32,8 @@ class Measurement(NamedTuple):
     """What it was worked out from, if it is a rate."""
     withheld: bool = False
     """A report has taken its value out. That is not the same as undefined."""
+    against: str = ""
+    """The comparator that it is set against, where that need not be the reference."""
 
     @property
     def key(self) -> tuple[str, ...]:
@@ -69,7 +71,7 @@ class Measurement(NamedTuple):
 
     def finding(self, code: str, verdict: str, message: str, weight: float = 0.0) -> "Finding":
         """A finding about this figure or place."""
-        return Finding._make((code, verdict, message, *_place(self), weight))
+        return Finding._make((code, verdict, message, *_place(self), weight, self.against))
 
 
 class Finding(NamedTuple):
@@ -87,6 +89,8 @@ class Finding(NamedTuple):
     metric: str = ""
     weight: float = 0.0
     """Orders findings of one verdict, the heaviest first: 0 is slight and 1 is as bad as it gets."""
+    against: str = ""
+    """The group that its own is compared with, if it is about two."""
 
     @property
     def key(self) -> tuple[str, ...]:
@@ -95,7 +99,7 @@ class Finding(NamedTuple):
 
     @property
     def place(self) -> Measurement:
-        return Measurement(*_place(self))
+        return Measurement(*_place(self)).at(against=self.against)
 
 
 class Fact(NamedTuple):

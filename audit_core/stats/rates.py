@@ -1,7 +1,7 @@
 """Rates, their contrasts and their intervals. Plain Python, because importing SciPy outlasts an audit."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import cache, lru_cache
 from statistics import NormalDist
@@ -79,7 +79,12 @@ def difference(group: Rate, reference: Rate, confidence: float) -> Estimate:
     """Group minus reference, with Newcombe's interval from the two Wilson intervals."""
     if not (group.effective and reference.effective):
         return Estimate()
-    (p1, l1, u1), (p2, l2, u2) = limits(group, confidence), limits(reference, confidence)
+    return subtracted(limits(group, confidence), limits(reference, confidence))
+
+
+def subtracted(first: Sequence[float], second: Sequence[float]) -> Estimate:
+    """The difference of two independent estimates, each given with the ends of its interval."""
+    (p1, l1, u1), (p2, l2, u2) = first, second
     return Estimate(p1 - p2, p1 - p2 - math.hypot(p1 - l1, u2 - p2), p1 - p2 + math.hypot(u1 - p1, p2 - l2))
 
 

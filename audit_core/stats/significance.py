@@ -57,3 +57,9 @@ def holm(p_values: list[float], tried: int = 0) -> list[float]:
     for rank, position in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
         floor = adjusted[position] = max(floor, min(1.0, p_values[position] * (remaining - rank)))
     return adjusted
+
+
+def holm_level(p_values: list[float], tried: int, allowance: float) -> float:
+    """The p-value up to which Holm's method rejects, for any of the tests that were tried."""
+    rejected = sum(adjusted <= allowance for adjusted in holm(p_values, tried))
+    return allowance / max(1, tried - rejected)

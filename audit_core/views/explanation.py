@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from ..metrics.metric import Role
 from ..registry import describe, dimension
 from ..result import CLEAR, FLAGGED, INCONCLUSIVE, UNDEFINED, WARNING, Audit, Finding, Measurement
-from ..result.formatting import show, show_figure, show_interval
+from ..result.formatting import show_figure, show_interval
 from ..text import counted
 from .types import Note, Row, Table, View
 
@@ -47,8 +47,8 @@ def behind(finding: Finding, audit: Audit) -> list[Measurement]:
     found = audit.select(finding.dimension, **narrowed)
     if finding.group:
         del narrowed["group"]
-        references = audit.select(finding.dimension, metric="reference", **narrowed)
-        for group in {figure.group for figure in references if figure.value} - {finding.group}:
+        references = audit.select(finding.dimension, metric="reference", **{"item": "", **narrowed})
+        for group in ({finding.against} if finding.against else {f.group for f in references}) - {finding.group}:
             found += audit.select(finding.dimension, group=group, **narrowed)
     return sorted(found, key=lambda figure: (figure.group != finding.group, figure.metric != finding.metric))
 
@@ -63,6 +63,7 @@ def details(figures: Sequence[Measurement], finding: Finding | None, audit: Audi
         if figure.metric != "reference":
             tested = Role.RESTATES in describe(figure.metric).role and figure.item
             label = describe(figure.metric).label + (f" ({describe(figure.item).label})" if tested else "")
+            label += f" against {figure.against}" if figure.against else ""
             size = "" if figure.n is None else f"{figure.n:,}"
             cells = (label, show_figure(figure), show_interval(figure), size)
             subject = _subject(figure._replace(item="") if tested else figure)
@@ -81,7 +82,7 @@ def _definition(name: str, figure: Measurement | None = None) -> Note:
     head = metric.label[:1].upper() + metric.label[1:]
     if figure:
         notes = filter(None, (show_interval(figure), "" if figure.n is None else counted(figure.n, *_units(figure))))
-        head = f"{head}: {show(name, figure.value)} ({'; '.join(notes)})".removesuffix(" ()")
+        head = f"{head}: {show_figure(figure)} ({'; '.join(notes)})".removesuffix(" ()")
     source = f"Source: {metric.source.rstrip('.')}." if metric.source else ""
     body = " ".join(filter(None, (metric.definition, _BETTER.get(metric.better), source)))
     return Topic(f"{head}\n{body}".strip())

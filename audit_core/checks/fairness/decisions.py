@@ -5,13 +5,17 @@ from collections.abc import Iterator
 from ...counting.tally import AttributeTallies
 from ...metrics.metric import Role
 from ...registry import describe
-from ...result import UNDEFINED, Entry, Measurement
+from ...result import UNDEFINED, WARNING, Entry, Finding, Measurement
+from ...settings import Settings
 from ...stats.confusion import Tally
 from ...stats.parity import summaries
+from ...stats.rates import Rate, ratio
 from ...text import listed
 
 CONFUSION = ("tp", "fp", "tn", "fn")
 RATES = ("tpr", "fpr", "fnr", "tnr", "precision", "npv", "fdr", "for", "accuracy")
+SELECTIVE = 0.5
+"""Labels that are surely this much rarer after one decision than after the other earn a warning."""
 _LACKING = {
     "selection_rate": "no decisions",
     "tpr": "nobody whose label is the named outcome",
@@ -50,3 +54,23 @@ def decision_figures(
                 f"so that {metric.replace('_', ' ') if '_' in metric else metric.upper()} is undefined and left out "
                 "of the summary figures.",
             )
+
+
+def selective_labels(place: Measurement, everyone: Tally, settings: Settings) -> Iterator[Finding]:
+    """Labels that depend on the decision, as repayment does on a loan."""
+    named = Rate.counted(everyone.tp + everyone.fp, everyone.tp + everyone.fp + everyone.unlabelled_selected)
+    other = Rate.counted(everyone.tn + everyone.fn, everyone.tn + everyone.fn + everyone.unlabelled_passed_over)
+    for rate, rest, helps in ((named, other, settings.helps), (other, named, not settings.helps)):
+        decision = f"the {'favourable' if helps else 'unfavourable'} decision"
+        if rate.people and rest.hits and not rate.hits:
+            message = (
+                f"Nobody who got {decision} has a label, so the rates that need their labels are undefined, and "
+                "the figures on labels describe only the others."
+            )
+            yield place.finding("selective_labels", UNDEFINED, message, 1)
+        elif (ratio(rate, rest, settings.confidence).high or 1) < SELECTIVE:
+            message = (
+                f"People who got {decision} have a label under half as often as the others, so the error rates and "
+                "the figures on labels could be far from the truth."
+            )
+            yield place.finding("selective_labels", WARNING, message, 0.6)

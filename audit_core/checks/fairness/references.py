@@ -1,7 +1,8 @@
-"""Each attribute's reference group, and the other groups set against it."""
+"""Each table's comparators, and the reference that its ratios are shown against."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 from ...counting.tally import AttributeTallies, Groups
 from ...errors import InputError, suggest
@@ -9,23 +10,23 @@ from ...metrics.outcome_kinds import OutcomeKind
 from ...result import Measurement, joined
 from ...settings import Settings
 from ...stats.confusion import Tally
-from ...stats.rates import Estimate, Rate, ratio
-from ...stats.significance import gap
+from ...stats.rates import Rate, limits
 from ...text import fold, same_names
-from .verdicts import Disparity, default_reference
+from .comparators import catch_alls, comparators
 
 
 @dataclass(frozen=True)
 class Breakdown:
-    """One attribute, seen through one kind, with its reference group."""
+    """One attribute seen through one kind: as a whole, or in the stratum that its place names."""
 
     attribute: AttributeTallies
     kind: OutcomeKind
     settings: Settings
     place: Measurement
-    reference: str = ""
-    picked: bool = False
-    """Whether the reference was picked from the data, which counts as having tried every pair."""
+    groups: Groups
+    named: str = ""
+    mixed: Collection[str] = ()
+    """Its catch-all groups."""
 
     def favourable(self, tally: Tally) -> Rate:
         return tally.favourable(self.kind.rate, self.settings.helps)
@@ -34,38 +35,57 @@ class Breakdown:
         """The favourable rate of each group that has one."""
         return {group: rate for group, tally in groups.items() if (rate := self.favourable(tally)).people}
 
-    def compare(self, place: Measurement, metric: str, group: Rate, reference: Rate, among: int) -> Disparity:
-        """A group against the reference, as one of `among` groups in the table."""
-        defined = group.people and reference.people
-        estimate = ratio(group, reference, self.settings.confidence) if defined else Estimate()
-        is_impact = metric == self.kind.ratio
-        return Disparity(
-            figure=place.of(metric, *estimate, n=group.people),
-            group=group,
-            reference=reference,
-            gap=gap(group, reference) if defined else None,
-            band=self.settings.impact_band if is_impact else self.settings.error_band,
-            two_sided=not is_impact,
-            tries=self.tries(among),
-        )
+    @cached_property
+    def sizes(self) -> Mapping[str, int]:
+        return {group: rate.people for group, rate in self.rates(self.groups).items()}
 
-    def tries(self, among: int) -> float:
-        return max(1.0, among / 2) if self.picked else 1.0
+    @cached_property
+    def _unnamed(self) -> list[str]:
+        return comparators(self.sizes, self.attribute.unknown, self.mixed)
+
+    @cached_property
+    def comparators(self) -> list[str]:
+        return list(dict.fromkeys([*self._unnamed, *([self.named] if self.named in self.sizes else [])]))
+
+    def lower_bound(self, group: str) -> float:
+        return limits(self.favourable(self.groups[group]), self.settings.confidence)[1]
+
+    @cached_property
+    def best(self) -> str:
+        """The comparator with the highest lower bound: the highest rate is often a small, lucky group's."""
+        return max(self._unnamed, key=lambda group: (self.lower_bound(group), self.sizes[group]), default="")
+
+    @cached_property
+    def reference(self) -> str:
+        if self.named and (self.named in self.sizes or not self.marker):
+            return self.named
+        return self.best
+
+    @property
+    def marker(self) -> str:
+        """The item of the figure that marks its reference."""
+        return self.place.item
+
+    def in_stratum(self, level: str) -> "Breakdown":
+        return replace(self, place=self.place.at(item=level), groups=self.attribute.strata[level])
 
 
 def breakdown(
-    attribute: AttributeTallies, kind: OutcomeKind, settings: Settings, place: Measurement, named: dict[str, str]
+    attribute: AttributeTallies,
+    kind: OutcomeKind,
+    settings: Settings,
+    place: Measurement,
+    named: dict[str, str],
+    attributes: Sequence[AttributeTallies] = (),
 ) -> Breakdown:
+    """A pair needs the `attributes` that it is made of."""
     place = place.at(dimension=kind.dimension, attribute=attribute.name)
-    rates = Breakdown(attribute, kind, settings, place).rates(attribute.groups)
-    reference = named.get(attribute.name, "")
-    if not reference and attribute.is_pair and all(part in named for part in attribute.parts):
-        reference = joined([named[part] for part in attribute.parts])
-        reference = reference if reference in rates else ""
-    if reference:
-        return Breakdown(attribute, kind, settings, place, reference)
-    picked = default_reference(rates, attribute.unknown, settings.confidence)
-    return Breakdown(attribute, kind, settings, place, picked or "", picked=True)
+    groups = {group: tally for group, tally in attribute.groups.items() if tally.people or not attribute.is_pair}
+    each = Breakdown(attribute, kind, settings, place, groups, mixed=catch_alls(attribute, attributes))
+    if attribute.is_pair and all(part in named for part in attribute.parts):
+        both = joined([named[part] for part in attribute.parts])
+        return replace(each, named=both) if both in each.sizes else each
+    return replace(each, named=named.get(attribute.name, ""))
 
 
 def named_references(attributes: Sequence[AttributeTallies], settings: Settings) -> dict[str, str]:

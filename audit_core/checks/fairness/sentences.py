@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 
 from ...metrics.outcome_kinds import LABELS
 from ...registry import describe
-from ...result import CLEAR, FLAGGED, INCONCLUSIVE, UNDEFINED, WARNING, Finding, Measurement
+from ...result import CLEAR, INCONCLUSIVE, UNDEFINED, WARNING, Finding, Measurement
 from ...result.formatting import show, show_interval
-from ...stats.rates import Rate, below, difference
+from ...stats.rates import Rate, difference
 from ...text import counted, listed, people
+from .pairs import REAL, RateTable, sure_gap
 from .references import Breakdown
-from .verdicts import Disparity
+from .verdicts import Disparity, Side
 
 MOST_UNSETTLED = 6
 """Inconclusive groups of one table that get a finding each; more share one."""
@@ -32,10 +33,13 @@ def who(each: Breakdown, group: str) -> str:
 def what(each: Breakdown, metric: str) -> str:
     """What happens to people at the rate behind a ratio."""
     named = each.settings.direction
-    verb = "have" if each.kind is LABELS else "get"
+    verb, avoid = "have" if each.kind is LABELS else "get", "miss" if each.settings.helps else "escape"
     return {
         "fpr_ratio": f"wrongly get the {named} decision",
-        "fnr_ratio": f"wrongly {'miss' if each.settings.helps else 'escape'} the {named} decision",
+        "tnr_ratio": f"rightly {avoid} the {named} decision",
+        "fnr_ratio": f"wrongly {avoid} the {named} decision",
+        "tpr_ratio": f"rightly get the {named} decision",
+        "precision_ratio": f"who get the {named} decision get it rightly",
         "fdr_ratio": f"who get the {named} decision get it wrongly",
         "adverse_ratio": f"{verb} the unfavourable {each.kind.noun}",
     }.get(metric, f"{verb} the favourable {each.kind.noun}")
@@ -49,93 +53,101 @@ def cases(rate: Rate) -> str:
     return percent(rate) + (" of cases" if rate.people >= FEW else " cases")
 
 
-def times(each: Breakdown, figure: Measurement, group: Rate, reference: Rate) -> str:
+def times(each: Breakdown, disparity: Disparity) -> str:
+    figure = disparity.figure
     opening = f"{who(each, figure.group)} {what(each, figure.metric)}"
     if figure.value is None:
-        return f"{opening} in {cases(group)}, and those with '{each.reference}' never do."
+        return f"{opening} in {cases(disparity.group)}, and those with '{figure.against}' never do."
     return (
-        f"{opening} {show(figure.metric, figure.value)} times as often as those with '{each.reference}' "
-        f"({percent(group)} against {percent(reference)}; ratio {show_interval(figure)})."
+        f"{opening} {show(figure.metric, figure.value)} times as often as those with '{figure.against}' "
+        f"({percent(disparity.group)} against {percent(disparity.other)}; ratio {show_interval(figure)})."
     )
 
 
-def shortfall(comparison: Disparity) -> float:
-    """How many more people would have had the favourable outcome at the reference's rate."""
-    group = comparison.group
-    return group.people * (comparison.reference.value or 0) - group.cases
+def shortfall(disparity: Disparity) -> float:
+    """How many more people would have had the favourable outcome at the other group's rate."""
+    return disparity.group.people * (disparity.other.value or 0) - disparity.group.cases
 
 
 def weight(each: Breakdown, figure: Measurement) -> float:
     """Single attributes before pairs, impact before errors, decisions before labels; then the surer, wider gap."""
-    sure = 1.0 if figure.low is None or figure.high is None else min(figure.high, 1 / max(figure.low, 1e-9), 1)
     rank = (
         4 * (not each.attribute.is_pair) + 2 * (not describe(figure.metric).is_error_ratio) + (each.kind is not LABELS)
     )
-    return (1 + rank + 1 - sure) / 9
+    return (1 + rank + sure_gap(figure)) / 9
 
 
-def band_of(comparison: Disparity) -> str:
-    low = f"{comparison.band:g}"
-    return f"outside {low} to {comparison.upper:.3g}" if comparison.two_sided else f"under {low}"
+def band_of(side: Side) -> str:
+    if side.is_adverse:
+        return f"{side.upper:.3g} or more"
+    return f"outside {side.band:g} to {side.upper:.3g}" if side.is_error else f"under {side.band:g}"
 
 
-def _about(each: Breakdown, comparison: Disparity, tests: int) -> Finding:
-    figure, verdict = comparison.figure, comparison.verdict
-    message = times(each, figure, comparison.group, comparison.reference)
-    if verdict == FLAGGED and not comparison.two_sided:
-        message += f" That is a shortfall of about {people(shortfall(comparison))}."
+def _about(each: Breakdown, disparity: Disparity) -> Finding:
+    figure, side, verdict = disparity.figure, disparity.side, disparity.verdict
+    message = times(each, disparity)
+    if verdict == INCONCLUSIVE:
+        state = "is {}, but chance could explain it" if disparity.outside else "is not {}, but could be"
+        message += f" The ratio {state.format(band_of(side))}; {_to_settle(disparity)}."
+    elif verdict == WARNING and disparity.outside:
+        message += " The gap is real, but under one person in a thousand."
+    elif side.is_adverse:
+        message += f" The {describe(each.kind.ratio).label} understates this."
     elif verdict == WARNING:
-        message += f" The gap is real, and the ratio may be {band_of(comparison)}."
-    elif verdict == INCONCLUSIVE:
-        state = "is {}, but chance could explain it" if comparison.outside else "is not {}, but could be"
-        message += f" The ratio {state.format(band_of(comparison))}"
-        growth = comparison.growth_to_settle(each.settings.confidence, tests)
-        if growth and growth < 1000:
-            more = counted(
-                max(1.0, float(f"{(growth - 1) * comparison.group.people:.2g}")), "more person", "more people"
-            )
-            message += f"; about {more} in this group, with the reference growing in step, would settle it"
-        else:
-            message += "; it is too near the edge for more people to settle it"
-        message += "."
-    code = "error_gap" if comparison.two_sided else "label_gap" if each.kind is LABELS else "impact_gap"
-    return figure.finding(code, verdict, message, weight(each, figure) + comparison.outside * (verdict == INCONCLUSIVE))
+        message += f" The gap is real, and the ratio may be {band_of(side)}."
+    elif side.is_impact:
+        message += f" That is a shortfall of about {people(shortfall(disparity))}."
+    code = "label_gap" if each.kind is LABELS else "impact_gap"
+    code = "error_gap" if side.is_error else "rare_harm" if side.is_adverse else code
+    return figure.finding(code, verdict, message, weight(each, figure) + disparity.outside * (verdict == INCONCLUSIVE))
 
 
-def summary(each: Breakdown, comparisons: Sequence[Disparity], tests: int) -> Iterator[Finding]:
-    """One finding per gap, and one per table for what is unsettled, undefined or clear."""
-    for metric in dict.fromkeys(comparison.figure.metric for comparison in comparisons):
-        table = [c for c in comparisons if c.figure.metric == metric and each.attribute.groups[c.figure.group].people]
-        by_verdict: dict[str, list[Disparity]] = {}
-        for comparison in table:
-            by_verdict.setdefault(comparison.verdict, []).append(comparison)
-        place = each.place.at(metric=metric)
-        for verdict, found in by_verdict.items():
-            if verdict == CLEAR:
-                continue
-            found.sort(key=lambda c: (not c.outside, -weight(each, c.figure)))
-            own = {FLAGGED: MOST_NAMED, WARNING: MOST_NAMED}.get(verdict, 0)
-            if verdict == INCONCLUSIVE and metric == each.kind.ratio and not each.attribute.is_pair:
-                own = MOST_UNSETTLED
-            yield from (_about(each, comparison, tests) for comparison in found[:own])
-            if found[own:]:
-                yield _together(each, place, verdict, found[own:])
-        beyond = [finding for comparison in table for finding in _beyond_the_ratio(each, comparison)]
-        yield from beyond[:MOST_NAMED]
-        if set(by_verdict) == {CLEAR} and not beyond and metric == each.kind.ratio and not each.attribute.is_pair:
-            message = (
-                f"{_scope(each)}, no group's {describe(metric).label} against '{each.reference}' is "
-                f"{band_of(table[0])}, even at the low end of its interval."
-            )
-            yield place.finding("within_band", CLEAR, message)
+def _to_settle(disparity: Disparity) -> str:
+    growth = disparity.growth_to_settle()
+    if not growth or growth >= 1000:
+        return "it is too near the edge for more people to settle it"
+    more = counted(max(1.0, float(f"{(growth - 1) * disparity.group.people:.2g}")), "more person", "more people")
+    return f"about {more} in this group, with the other growing in step, would settle it"
+
+
+def summary(table: RateTable) -> Iterator[Finding]:
+    """One finding for each group that is worse off, and one per table for what is unsettled or undefined."""
+    each, side = table.each, table.sides[0]
+    alike: dict[tuple[str, Side], list[Disparity]] = {}
+    for first, *_ in table.worst.values():
+        alike.setdefault((first.verdict, first.side), []).append(first)
+    others = [group for group, tally in each.groups.items() if tally.people and group != each.reference]
+    for row in (table.disparity(group, each.reference, side) for group in others):
+        if row.verdict == UNDEFINED:
+            alike.setdefault((UNDEFINED, side), []).append(row)
+    for (verdict, judged), found in alike.items():
+        found.sort(key=lambda d: (not d.outside, -sure_gap(d.figure)))
+        own = MOST_NAMED if verdict in REAL else 0
+        if verdict == INCONCLUSIVE and not (judged.is_error or each.attribute.is_pair):
+            own = min(MOST_UNSETTLED, sum(judged.is_impact or d.outside for d in found))
+        yield from (_about(each, disparity) for disparity in found[:own])
+        if found[own:]:
+            yield _together(each, verdict, found[own:])
+
+
+def all_clear(table: RateTable) -> Iterator[Finding]:
+    each, side = table.each, table.sides[0]
+    verdicts = {table.disparity(group, each.reference, side).verdict for group in each.sizes if group != each.reference}
+    if verdicts == {CLEAR} and not table.worst and not each.attribute.is_pair:
+        message = (
+            f"{_scope(each)}, no group's {describe(side.metric).label} against '{each.reference}' is "
+            f"{band_of(side)}, even at the low end of its interval."
+        )
+        yield each.place.at(metric=side.metric).finding("within_band", CLEAR, message)
 
 
 def _scope(each: Breakdown) -> str:
     return f"For {each.place.attribute}" + (f" in the {each.place.model} model" if each.place.model else "")
 
 
-def _together(each: Breakdown, place: Measurement, verdict: str, found: Sequence[Disparity]) -> Finding:
-    names = listed((f"'{comparison.figure.group}'" for comparison in found), 4)
+def _together(each: Breakdown, verdict: str, found: Sequence[Disparity]) -> Finding:
+    place = each.place.at(metric=found[0].side.metric)
+    names = listed((f"'{disparity.figure.group}'" for disparity in found), 4)
     opening = f"{_scope(each)}, the {describe(place.metric).label} of {names}"
     if verdict == UNDEFINED:
         why = (
@@ -145,55 +157,30 @@ def _together(each: Breakdown, place: Measurement, verdict: str, found: Sequence
         )
         return place.finding("undefined_ratio", verdict, f"{opening} is undefined: {why}.")
     if verdict == INCONCLUSIVE:
-        outside = sum(comparison.outside for comparison in found)
+        outside = sum(disparity.outside for disparity in found)
         which = f"{outside:,} of the {len(found):,} estimates {'is' if outside == 1 else 'are'}"
         if len(found) == 1 or not outside:
             which = "No estimate is" if len(found) > 1 else "The estimate is" if outside else "The estimate is not"
-        message = f"{opening} is unsettled: there are too few people to tell. {which} {band_of(found[0])}."
+        message = f"{opening} is unsettled: there are too few people to tell. {which} {band_of(found[0].side)}."
         return place.finding("unsettled", verdict, message, 0.05 * outside / len(found))
     return place.finding(f"more_{verdict}", verdict, f"{opening} has the same verdict; the tables list them all.")
 
 
-def _beyond_the_ratio(each: Breakdown, comparison: Disparity) -> Iterator[Finding]:
-    """Real gaps that the verdict on the ratio cannot show."""
-    figure, group, reference = comparison.figure, comparison.group, comparison.reference
-    if not comparison.two_sided:
-        yield from _uneven_gaps_in_data(each, comparison)
-    if not (comparison.significant and below(reference, group, comparison.band)):
-        return
-    message = times(each, figure, group, reference)
-    if not comparison.two_sided and figure.group not in each.attribute.unknown:
-        message += f" It is the reference that is worse off: against this group its ratio is {band_of(comparison)}."
-        yield figure.finding("reference_worse_off", FLAGGED, message, weight(each, figure))
-    elif comparison.two_sided and figure.value is None:
-        yield figure.finding("error_gap", FLAGGED, f"{message} The gap is real.", weight(each, figure))
-
-
-def _uneven_gaps_in_data(each: Breakdown, comparison: Disparity) -> Iterator[Finding]:
+def uneven_missing(each: Breakdown) -> Iterator[Finding]:
     """Outcomes that are missing more in one group can make, or hide, a gap among the rest."""
-    figure = comparison.figure
-    ours, theirs = (each.attribute.groups[name].people for name in (figure.group, each.reference))
-    lacking = (
-        Rate.counted(ours - comparison.group.people, ours),
-        Rate.counted(theirs - comparison.reference.people, theirs),
-    )
-    if each.attribute.is_pair or not (lacking[0].hits or lacking[1].hits):
+    if each.attribute.is_pair or not each.best:
         return
-    _, low, high = difference(*lacking, each.settings.confidence)
-    if low is not None and high is not None and max(low, -high) > UNEVENLY_MISSING:
-        message = (
-            f"{who(each, figure.group)} have no {each.kind.noun} in {cases(lacking[0])}, against "
-            f"{percent(lacking[1])} for '{each.reference}'. The {describe(figure.metric).label} covers only the rest, "
-            "and could be far from the truth."
-        )
-        yield figure.finding("uneven_missing", WARNING, message, weight(each, figure))
-
-
-def rare_harm(each: Breakdown, comparison: Disparity, adverse: Measurement) -> Iterator[Finding]:
-    group, reference = comparison.group.opposite, comparison.reference.opposite
-    if adverse.verdict == WARNING or (adverse.value is None and comparison.significant):
-        message = f"{times(each, adverse, group, reference)} The {describe(each.kind.ratio).label} hides this."
-        yield adverse.finding("rare_harm", WARNING, message, weight(each, adverse))
+    lacking = {g: Rate.counted(each.groups[g].people - size, each.groups[g].people) for g, size in each.sizes.items()}
+    for group, rate in lacking.items():
+        _, low, high = difference(rate, lacking[each.best], each.settings.confidence)
+        if low is not None and high is not None and max(low, -high) > UNEVENLY_MISSING:
+            place = each.place.at(group=group, metric=each.kind.ratio, against=each.best)
+            message = (
+                f"{who(each, group)} have no {each.kind.noun} in {cases(rate)}, against {percent(lacking[each.best])} "
+                f"for '{each.best}'. The {describe(place.metric).label} covers only the rest, and could be far from "
+                "the truth."
+            )
+            yield place.finding("uneven_missing", WARNING, message, weight(each, place))
 
 
 def unknown_matters(each: Breakdown, figure: Measurement, unknown: int, worst: float, best: float) -> Finding:

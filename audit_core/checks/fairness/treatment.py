@@ -1,20 +1,25 @@
-"""Whether groups are treated alike, in the labels and in the decisions, judged together as one family of tests."""
+"""Whether groups are treated alike, in the labels and in the decisions, under one allowance of false alarms."""
 
 from collections.abc import Iterator, Sequence
 
 from ...counting.tally import AttributeTallies
 from ...metrics.outcome_kinds import DECISIONS, LABELS
-from ...result import CLEAR, FLAGGED, UNDEFINED, WARNING, Entry, Fact, Measurement
+from ...result import Entry, Fact, Finding, Measurement
 from ...settings import Settings
 from ...stats.confusion import Tally
 from ...stats.rates import Rate, below, difference, ratio
-from . import sentences, strata
-from .decisions import RATES, decision_figures, rate_of
+from . import sentences
+from .decisions import RATES, decision_figures, rate_of, selective_labels
 from .labels import label_figures
+from .pairs import REAL, RateTable, share_out
 from .references import Breakdown, breakdown, named_references
-from .verdicts import Disparity, decide
+from .strata import Strata, outcome_table
+from .verdicts import Disparity, Side
 
-ERROR_RATES = ("fpr", "fnr", "fdr")
+ERROR_RATES = {"fpr": "tnr", "fnr": "tpr", "fdr": "precision"}
+"""Each with its complement."""
+FOUR_FIFTHS_SHARE = 0.02
+"""Of the people, what a group needs to set the highest rate (29 CFR 1607.15)."""
 
 
 def treatment(
@@ -31,122 +36,102 @@ def treatment(
     kinds = ([LABELS] if labels and labelled else []) + (
         [DECISIONS] if decisions and bool(everyone.rate("selection_rate").people) else []
     )
-    named = named_references(attributes, settings)
-    place = Measurement(model=model, variant=variant)
-    breakdowns = [breakdown(attribute, kind, settings, place, named) for kind in kinds for attribute in attributes]
-    pooled = [list(_comparisons(each, labelled)) for each in breakdowns]
-    layered = [list(strata.comparisons(each)) for each in breakdowns]
-    tests = decide([comparison for found in pooled + layered for comparison in found], settings.confidence)
+    named, place = named_references(attributes, settings), Measurement(model=model, variant=variant)
+    breakdowns = [breakdown(each, kind, settings, place, named, attributes) for kind in kinds for each in attributes]
+    outcomes = list(map(outcome_table, breakdowns))
+    errors = [list(_error_tables(each)) if labelled and each.kind is DECISIONS else [] for each in breakdowns]
+    strata = list(map(Strata, outcomes))
+    main = [table for table in outcomes if table.each.kind is kinds[-1] and not table.each.attribute.is_pair]
+    others = [table for table in outcomes if table not in main]
+    others += [table for tables in (*errors, *(each.tables for each in strata)) for table in tables]
+    tests = share_out(main, others, settings.confidence)
     if breakdowns and not model:
-        yield Fact("tests", str(tests))
+        yield Fact("tests", str(max(1, tests)))
         for kind in kinds:
             overall = (kind.rate, *(RATES if kind is DECISIONS and labelled else ()))
             yield from (rate_of(place.at(dimension=kind.dimension), m, everyone, settings.confidence) for m in overall)
-    for each, comparisons, within in zip(breakdowns, pooled, layered, strict=True):
+    if labelled and DECISIONS in kinds:
+        yield from selective_labels(place.at(dimension=DECISIONS.dimension), everyone, settings)
+    for each, outcome, tables, within in zip(breakdowns, outcomes, errors, strata, strict=True):
         if each.kind is LABELS:
             yield from label_figures(each.place, each.attribute, settings.confidence)
         else:
             yield from decision_figures(each.place, each.attribute, labelled, settings.confidence)
-        yield from _reference(each, labelled)
-        for comparison in comparisons:
-            yield from _judged(each, comparison, tests)
-        yield from sentences.summary(each, comparisons, tests)
-        yield from strata.entries(each, within, comparisons)
+        if each.reference:
+            yield from _against_reference(outcome, tables)
+            yield from _four_fifths(each)
+            found: list[Entry] = [finding for table in (outcome, *tables) for finding in sentences.summary(table)]
+            found += [*sentences.uneven_missing(each), *within.entries()]
+            yield from found
+            if not any(isinstance(entry, Finding) and entry.verdict in REAL for entry in found):
+                yield from sentences.all_clear(outcome)
 
 
-def _error_rates(each: Breakdown, labelled: bool) -> tuple[str, ...]:
-    return ERROR_RATES if each.kind is DECISIONS and labelled else ()
+def _error_tables(each: Breakdown) -> Iterator[RateTable]:
+    helps, band = each.settings.helps, each.settings.error_band
+    # Getting the favourable decision is good for the person even when it is an error. Being misjudged is not.
+    for error, good in (("fpr", helps), ("fnr", not helps), ("fdr", False)):
+        sides = Side(f"{error}_ratio", good, band, True), Side(f"{ERROR_RATES[error]}_ratio", not good, band, True)
+        yield RateTable(each, sides, {group: tally.favourable(error, good) for group, tally in each.groups.items()})
 
 
-def _comparisons(each: Breakdown, labelled: bool) -> Iterator[Disparity]:
-    if not each.reference:
-        return
-    groups = each.attribute.groups
-    reference, among = groups[each.reference], len(each.rates(groups))
-    for group, tally in groups.items():
-        if group != each.reference and (tally.people or not each.attribute.is_pair):
-            place = each.place.at(group=group)
-            yield each.compare(place, each.kind.ratio, each.favourable(tally), each.favourable(reference), among)
-            for rate in _error_rates(each, labelled):
-                yield each.compare(place, f"{rate}_ratio", tally.rate(rate), reference.rate(rate), among)
+def _against_reference(outcome: RateTable, errors: Sequence[RateTable]) -> Iterator[Entry]:
+    each = outcome.each
+    place, size = each.place.at(group=each.reference), outcome.rates[each.reference].people
+    yield place.of("reference", 1, n=size)
+    if each.kind is LABELS and size:
+        yield place.of("mean_difference", 0.0, n=size)
+    for group in each.groups:
+        for table in (outcome, *errors):
+            yield from table.rows(group)
+            disparity = table.disparity(group, each.reference, table.sides[0])
+            if group != each.reference and disparity.gap:
+                tested, z = disparity.figure.at(item=disparity.figure.metric), disparity.gap.z
+                size = disparity.group.people + disparity.other.people
+                yield tested.of("z", z if disparity.side.good or not z else -z, n=size)
+                yield tested.of("p_value", disparity.gap.p_value, n=size)
+                if table is outcome:
+                    yield from _beside_impact(each, disparity)
 
 
-def _reference(each: Breakdown, labelled: bool) -> Iterator[Entry]:
-    """The reference is named, and stands in every table at a ratio of 1."""
-    if not each.reference:
-        return
-    place, tally = each.place.at(group=each.reference), each.attribute.groups[each.reference]
-    favourable = each.favourable(tally)
-    yield place.of("reference", 1, n=favourable.people)
-    rates = {each.kind.ratio: favourable} | {f"{m}_ratio": tally.rate(m) for m in _error_rates(each, labelled)}
-    for metric, rate in rates.items():
-        yield place.of(metric, 1.0 if rate.hits else None, n=rate.people, verdict="" if rate.hits else UNDEFINED)
-    if each.kind is LABELS and favourable.people:
-        yield place.of("mean_difference", 0.0, n=favourable.people)
+def _four_fifths(each: Breakdown) -> Iterator[Measurement]:
+    """The rule of 29 CFR 1607.4(D), which knows neither a reference nor chance."""
+    rates, least = each.rates(each.groups), FOUR_FIFTHS_SHARE * sum(each.sizes.values())
+    large = (rate for group, rate in rates.items() if rate.people >= least and group not in each.attribute.unknown)
+    highest = max(large, key=lambda rate: rate.value or 0, default=None)
+    for group, rate in rates.items():
+        short = int(below(rate, highest, 0.8)) if highest and highest.hits else None
+        yield each.place.at(group=group).of("below_four_fifths", short, n=rate.people)
 
 
-def _judged(each: Breakdown, comparison: Disparity, tests: int) -> Iterator[Entry]:
-    figure = comparison.figure.at(verdict=comparison.verdict)
-    yield figure
-    if comparison.gap:
-        tested = figure.at(item=figure.metric)
-        size = comparison.group.people + comparison.reference.people
-        yield tested.of("z", comparison.gap.z, n=size)
-        yield tested.of("p_value", comparison.gap.p_value, n=size)
-        if figure.metric == each.kind.ratio:
-            yield from _beside_impact(each, comparison, figure)
-
-
-def _beside_impact(each: Breakdown, comparison: Disparity, figure: Measurement) -> Iterator[Entry]:
-    group, reference, confidence = comparison.group, comparison.reference, each.settings.confidence
+def _beside_impact(each: Breakdown, disparity: Disparity) -> Iterator[Entry]:
+    figure, group, reference, confidence = disparity.figure, disparity.group, disparity.other, each.settings.confidence
     if each.kind is LABELS:
         yield figure.of("mean_difference", *difference(group, reference, confidence), n=group.people)
-    short = int(below(group, reference, 0.8)) if reference.hits else None
-    yield figure.of("below_four_fifths", short, n=group.people)
-    if figure.verdict in (FLAGGED, WARNING) and (shortfall := sentences.shortfall(comparison)) > 0:
+    if disparity.verdict in REAL:
         _, most, least = (-group.people * (end or 0) for end in difference(group, reference, confidence))
-        yield figure.of("shortfall", shortfall, least, most, n=group.people)
-    adverse = figure.of("adverse_ratio", *ratio(group.opposite, reference.opposite, confidence), n=group.people)
-    limit = 1 / each.settings.impact_band
-    if adverse.low is None or adverse.high is None:
-        verdict = UNDEFINED
-    elif comparison.significant and adverse.low > limit:
-        verdict = WARNING
-    else:
-        verdict = CLEAR if adverse.high <= limit else ""
-    adverse = adverse.at(verdict=verdict)
-    yield adverse
-    if figure.verdict not in (FLAGGED, WARNING):
-        yield from sentences.rare_harm(each, comparison, adverse)
-    yield from _unknown_cases(each, comparison, figure)
+        yield figure.of("shortfall", sentences.shortfall(disparity), least, most, n=group.people)
+    yield from _unknown_cases(each, disparity)
 
 
-def _unknown_cases(each: Breakdown, comparison: Disparity, figure: Measurement) -> Iterator[Entry]:
+def _unknown_cases(each: Breakdown, disparity: Disparity) -> Iterator[Entry]:
     """The ratio if the people of unknown group were all placed so as to lower it most, or to raise it most."""
-    attribute = each.attribute
+    attribute, figure, group, reference = each.attribute, disparity.figure, disparity.group, disparity.other
     if attribute.is_pair or not attribute.unknown or {figure.group, each.reference} & attribute.unknown:
         return
     unknown = each.favourable(Tally.total(attribute.groups[group] for group in attribute.unknown))
     if not unknown.people:
         return
-    group, reference, hits, misses = (
-        comparison.group,
-        comparison.reference,
-        round(unknown.cases),
-        round(unknown.opposite.cases),
-    )
+    hits, misses = round(unknown.cases), round(unknown.opposite.cases)
 
-    def lowered(rate: Rate) -> Rate:
-        return Rate.pooled([rate, Rate.counted(0, misses)])
-
-    def raised(rate: Rate) -> Rate:
-        return Rate.pooled([rate, Rate.counted(hits, hits)])
+    def joined(rate: Rate, more_hits: int, more: int) -> Rate:
+        return Rate.counted(rate.cases + more_hits, rate.people + more)
 
     worst, best = (
-        ratio(top, bottom, each.settings.confidence).value
-        for top, bottom in ((lowered(group), raised(reference)), (raised(group), lowered(reference)))
+        ratio(joined(group, *ours), joined(reference, *theirs), each.settings.confidence).value
+        for ours, theirs in (((0, misses), (hits, hits)), ((hits, hits), (0, misses)))
     )
     yield figure.of("worst_case_ratio", worst, n=group.people + unknown.people)
     yield figure.of("best_case_ratio", best, n=group.people + unknown.people)
-    if worst is not None and best is not None and worst < comparison.band <= best:
+    if worst is not None and best is not None and worst < disparity.side.band <= best:
         yield sentences.unknown_matters(each, figure, unknown.people, worst, best)

@@ -1,85 +1,100 @@
-"""Ratios against a reference group, and the verdicts on them."""
+"""A ratio between two groups, and the verdict on it."""
 
 import math
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
-from ...metrics.counts import MIN_REFERENCE
 from ...result import CLEAR, FLAGGED, INCONCLUSIVE, UNDEFINED, WARNING, Measurement
-from ...stats.rates import Rate, below, critical, limits
-from ...stats.significance import Gap, holm
+from ...stats.rates import Rate, below, critical
+from ...stats.significance import Gap
+
+TINY = 0.001
+"""A gap in rates under this is at most a warning, except for the favourable outcome itself."""
+ADVERSE_LIMIT = 2
 
 
-def eligible(sizes: Mapping[str, int], unknown: Collection[str]) -> list[str]:
-    """The groups that may be picked as a reference: the known ones, and of those the large ones if any are."""
-    known = [group for group, size in sizes.items() if size and group not in unknown]
-    return [group for group in known if sizes[group] >= MIN_REFERENCE] or known
+class Side(NamedTuple):
+    """A rate or its complement. A ratio near 1 on one side can hide a large one on the other."""
 
-
-def default_reference(rates: Mapping[str, Rate], unknown: Collection[str], confidence: float) -> str | None:
-    """The group whose favourable rate has the highest lower bound: the highest rate is often a small, lucky group's."""
-    groups = eligible({group: rate.people for group, rate in rates.items()}, unknown)
-    return max(groups, key=lambda g: (limits(rates[g], confidence)[1], rates[g].people), default=None)
-
-
-@dataclass(slots=True)
-class Disparity:
-    """One ratio that awaits its verdict, which depends on how many others the audit tests."""
-
-    figure: Measurement
-    group: Rate
-    reference: Rate
-    gap: Gap | None
+    metric: str
+    good: bool
+    """Whether more of it is better for the person."""
     band: float
-    two_sided: bool = False
-    """Whether ratios above the inverse of the band are outside it too."""
-    tries: float = 1.0
-    """The tests that this one stands for: more than one where the reference was picked from the data."""
-    pooled: bool = True
-    """Whether the ratio is that of the two rates, and not one adjusted over strata."""
-    significant: bool = False
+    is_error: bool = False
 
     @property
-    def outside(self) -> bool:
-        if not self.pooled:
-            return self.figure.value is not None and self.figure.value < self.band - 1e-12
-        under = below(self.group, self.reference, self.band)
-        return under or (self.two_sided and below(self.reference, self.group, self.band))
+    def is_impact(self) -> bool:
+        return self.good and not self.is_error
+
+    @property
+    def is_adverse(self) -> bool:
+        return not (self.good or self.is_error)
+
+    @property
+    def lower(self) -> float:
+        return 0 if self.is_adverse else self.band
 
     @property
     def upper(self) -> float:
-        return 1 / self.band if self.two_sided else math.inf
+        return math.inf if self.is_impact else max(1 / self.band, 1 if self.is_error else ADVERSE_LIMIT)
+
+
+class Disparity(NamedTuple):
+    """A group against the one that its figure names in `against`."""
+
+    figure: Measurement
+    side: Side
+    group: Rate
+    other: Rate
+    gap: Gap | None
+    level: float
+    """The p-value up to which its gap is significant."""
+    behind: bool = False
+    """Whether the group is the one that is worse off."""
+    pooled: bool = True
+    """Whether the ratio is that of the two rates, and not one adjusted over strata."""
+
+    @property
+    def significant(self) -> bool:
+        return self.gap is not None and self.gap.p_value <= self.level
+
+    @property
+    def outside(self) -> bool:
+        side, value = self.side, self.figure.value
+        if value is None:
+            return self.behind and not side.good
+        if not self.pooled:
+            return not side.lower - 1e-12 <= value < side.upper - 1e-12
+        if side.is_adverse:
+            return not below(self.group, self.other, side.upper)
+        return below(self.group, self.other, side.band) or (side.is_error and below(self.other, self.group, side.band))
+
+    @property
+    def tiny(self) -> bool:
+        return not self.side.is_impact and abs((self.group.value or 0) - (self.other.value or 0)) < TINY - 1e-12
 
     @property
     def verdict(self) -> str:
-        _, low, high = self.figure.estimate
+        side, (_, low, high) = self.side, self.figure.estimate
+        if self.significant and self.outside:
+            return WARNING if self.tiny else FLAGGED
         if low is None or high is None:
             return UNDEFINED
-        if self.outside:
-            return FLAGGED if self.significant else INCONCLUSIVE
-        if self.band <= low and high <= self.upper:
+        if self.significant and side.is_adverse and low > 1 / side.band:
+            return WARNING
+        if side.lower <= low and high <= side.upper:
             return CLEAR
-        return WARNING if self.significant else INCONCLUSIVE
+        return WARNING if self.significant and (self.behind or side.is_error) else INCONCLUSIVE
 
-    def growth_to_settle(self, confidence: float, tests: int) -> float | None:
+    def growth_to_settle(self) -> float | None:
         """By about what factor both groups must grow, at these same rates, to get a verdict."""
         value, low, high = self.figure.estimate
         if value is None or low is None or high is None or not self.gap:
             return None
         if self.outside:
-            strict = critical(1 - (1 - confidence) / tests)
             seen = critical(1 - self.gap.p_value) if 1e-12 < self.gap.p_value < 0.9 else abs(self.gap.z or 0)
-            return (strict / seen) ** 2 if seen else None
-        sides = [(value / low, value / self.band)] + ([(high / value, self.upper / value)] if self.two_sided else [])
-        if any(room < 1.001 for _, room in sides):
+            return (critical(1 - self.level) / seen) ** 2 if seen else None
+        sides = [(value / low, value / self.side.lower)] if self.side.lower else []
+        sides += [(high / value, self.side.upper / value)] if value and not self.side.is_impact else []
+        if not sides or any(room < 1.001 for _, room in sides):
             return None
         return max((math.log(reach) / math.log(room)) ** 2 for reach, room in sides)
-
-
-def decide(comparisons: Sequence[Disparity], confidence: float) -> int:
-    """Mark the gaps that are significant after Holm's correction, and return the number of tests."""
-    tested = [(each, each.gap.p_value) for each in comparisons if each.gap]
-    tests = max(1, round(sum(each.tries for each, _ in tested)))
-    for (each, _), adjusted in zip(tested, holm([p_value for _, p_value in tested], tests), strict=True):
-        each.significant = adjusted <= 1 - confidence
-    return tests

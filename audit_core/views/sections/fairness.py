@@ -11,11 +11,13 @@ from .grid import (
     having,
     impact_table,
     interval_heading,
+    other_side,
     picked,
     ratio_row,
     ratio_scale,
     reference_of,
     whole_table,
+    with_worse,
 )
 
 _RATES = {"accuracy": "accuracy", "tpr": "TPR", "fpr": "FPR", "precision": "precision"}
@@ -50,10 +52,17 @@ def _positive(audit: Audit) -> str:
 
 def _errors(audit: Audit, title: str, attribute: str, grid: Grid, rate: str) -> Table:
     reference, ratio, band = reference_of(grid), f"{rate}_ratio", audit.settings.error_band
+    other = f"{ERROR_RATES[rate]}_ratio"
     rows = tuple(
-        ratio_row((group, cell(f.get(rate))), f[ratio], group == reference, picked(f, (rate, f"p_value:{ratio}")))
+        row
         for group, f in having(grid, ratio)
+        for row in with_worse(
+            ratio_row(
+                (group, cell(f.get(rate))), f[ratio], group == reference, picked(f, (rate, other, f"p_value:{ratio}"))
+            ),
+            other_side(f, ratio, other),
+        )
     )
-    scale = ratio_scale((row.about[0] for row in rows), band, 1, 1 / band)
+    scale = ratio_scale((row.bar for row in rows if row.bar), band, 1, 1 / band)
     columns = (attribute, rate.upper(), "ratio", interval_heading(audit))
     return Table(title, columns, rows, scale, f"Reference: {reference}.")

@@ -1,14 +1,20 @@
 """What the sections on groups share: figures laid out by group, and the table of rates and ratios."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
+from ...metrics.counts import ADJUSTED_ADVERSE, WIDEST, WIDEST_IN_STRATUM
+from ...metrics.metric import Role
 from ...registry import describe
-from ...result import Audit, Measurement, worst
-from ...result.formatting import show, show_figure, show_interval
+from ...result import CLEAR, FLAGGED, INCONCLUSIVE, WARNING, Audit, Measurement, severity
+from ...result.formatting import show, show_figure, show_interval, shown_as
 from ..types import Row, Scale, Table
 
 Grid = dict[str, dict[str, Measurement]]
 """Figures by group, then by metric. The group '' is the attribute as a whole."""
+_TELLING = (FLAGGED, WARNING, INCONCLUSIVE)
+_SIDES = {"tpr_ratio": "TPR", "tnr_ratio": "TNR", "precision_ratio": "precision"}
+_SIDES |= dict.fromkeys(("adverse_ratio", ADJUSTED_ADVERSE, WIDEST_IN_STRATUM[False]), "adverse")
 
 
 def grids(figures: Iterable[Measurement]) -> dict[str, Grid]:
@@ -52,6 +58,29 @@ def ratio_row(name: Sequence[str], ratio: Measurement, is_reference: bool, about
     return Row((*name, *shown), (ratio, *about), "" if is_reference else ratio.verdict, ratio)
 
 
+def with_worse(row: Row, figures: Iterable[Measurement]) -> Iterator[Row]:
+    """A ratio's row, then a row for each of these figures that has a worse verdict. No flag stands beside 'clear'."""
+    worse = [
+        figure
+        for figure in figures
+        if severity(figure.verdict) < severity(row.verdict if row.verdict in _TELLING else CLEAR)
+        or (figure.verdict == row.verdict and figure.against)
+        if figure.verdict in (FLAGGED, WARNING) or Role.WIDEST in describe(figure.metric).role
+    ]
+    yield replace(row, verdict="") if worse and row.verdict == CLEAR else row
+    for figure in worse:
+        metric = shown_as(figure)
+        same = not row.about or metric == row.about[0].metric or figure.metric == WIDEST_IN_STRATUM[True]
+        name = " ".join(filter(None, ("" if same else _SIDES.get(metric), figure.against and f"vs {figure.against}")))
+        cells = (f"  {name or 'widest'}", *[""] * (len(row.cells) - 3), cell(figure), show_interval(figure))
+        yield Row(cells, (figure,), figure.verdict, figure if same else None)
+
+
+def other_side(figures: dict[str, Measurement], ratio: str, complement: str) -> tuple[Measurement, ...]:
+    """What else is judged of a group's rate: the ratio of its complement, and both against other comparators."""
+    return picked(figures, (f"{WIDEST}:{ratio}", complement, f"{WIDEST}:{complement}"))
+
+
 def interval_heading(audit: Audit) -> str:
     return f"{audit.settings.confidence * 100:g}% interval"
 
@@ -67,11 +96,12 @@ def impact_table(audit: Audit, title: str, attribute: str, grid: Grid, rate: str
         "worst_case_ratio",
         "best_case_ratio",
     )
-    rows = []
+    rows: list[Row] = []
     for group, figures in having(grid, rate):
         start = (group, size(figures[rate]), cell(figures[rate]))
         if ratio in figures:
-            rows.append(ratio_row(start, figures[ratio], group == reference, picked(figures, (rate, *beside))))
+            row = ratio_row(start, figures[ratio], group == reference, picked(figures, (rate, *beside)))
+            rows += with_worse(row, other_side(figures, ratio, "adverse_ratio"))
         else:
             rows.append(Row((*start, "", ""), (figures[rate],)))
     note = f"Reference: {reference}." if reference else "There is no reference group."
@@ -86,9 +116,7 @@ def figure_table(title: str, attribute: str, grid: Grid, columns: dict[str, str]
     """One row per group, with a column for each of these metrics under its heading."""
     rows = []
     for group, figures in having(grid, next(iter(columns))):
-        about = picked(figures, columns)
-        judged = worst(figure.verdict for figure in about if figure.value is not None or figure.withheld)
-        rows.append(Row((group, *(cell(figures.get(metric)) for metric in columns)), about, judged))
+        rows.append(Row((group, *(cell(figures.get(metric)) for metric in columns)), picked(figures, columns)))
     return Table(title, (attribute, *columns.values()), tuple(rows), note=note)
 
 

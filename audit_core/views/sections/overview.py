@@ -3,9 +3,9 @@ from collections.abc import Iterator
 from pathlib import PurePath
 
 from ...metrics.counts import KNOWN_ONLY, SCORING, SELECTION, TRAINING
-from ...registry import DIMENSIONS, describe
-from ...result import FLAGGED, INCONCLUSIVE, WARNING, Audit, Finding, Measurement, worst
-from ...result.formatting import show
+from ...registry import DIMENSIONS, Dimension, describe
+from ...result import CLEAR, FLAGGED, INCONCLUSIVE, WARNING, Audit, Finding, Measurement, worst
+from ...result.formatting import level_of, show, show_figure, shown_as
 from ...secrets import is_address
 from ...text import counted, listed
 from ..types import Note, Row, Table, View
@@ -45,16 +45,10 @@ def headline(audit: Audit) -> str:
 def scorecard(audit: Audit) -> Table:
     rows, absent = [], []
     for dimension in (each for each in DIMENSIONS.values() if each.title):
-        title, end, figures = dimension.title, max if dimension.highest else min, audit.select(dimension.name)
+        title, figures = dimension.title, audit.select(dimension.name)
         findings = [finding for finding in audit.findings if finding.dimension == dimension.name]
         if figures or any(finding.code != "skipped" for finding in findings):
-            judged = [f for f in figures if f.value is not None and f.variant != KNOWN_ONLY]
-            verdict = worst([finding.verdict for finding in findings] + [f.verdict for f in judged])
-            leading = [f for f in judged if (f.metric, f.item) == (dimension.lead, "") and f.variant not in _ASIDE]
-            top = worst(f.verdict for f in leading)
-            figure = end((f for f in leading if f.verdict == top), key=lambda f: f.value or 0, default=None)
-            text = _lead(figure) if figure else counted(len(findings), "finding")
-            rows.append(Row((title, text), (figure,) if figure else (), verdict))
+            rows.append(_dimension_row(dimension, figures, findings))
         elif findings or dimension.needs:
             rows.append(Row((title, "skipped" if findings else f"needs {dimension.needs}")))
         else:
@@ -71,6 +65,23 @@ def scorecard(audit: Audit) -> Table:
     return Table("Scorecard", ("dimension", "leading figure"), tuple(rows), note=note)
 
 
+def _dimension_row(dimension: Dimension, figures: list[Measurement], findings: list[Finding]) -> Row:
+    """The dimension's worst verdict, beside a figure that has it."""
+    shown = [f for f in figures if (f.value is not None or f.withheld) and f.variant != KNOWN_ONLY]
+    verdict = worst([finding.verdict for finding in findings] + [f.verdict for f in shown])
+    found = [finding for finding in findings if finding.verdict == verdict]
+    own = [f for f in shown if f.verdict == verdict and not f.withheld]
+    leading = [f for f in own if (shown_as(f), level_of(f)) == (dimension.lead, "") and f.variant not in _ASIDE]
+    figure = (max if dimension.highest else min)(leading, key=lambda f: f.value or 0, default=None)
+    if verdict not in ("", CLEAR):
+        by_place = {f.at(metric=shown_as(f), item=level_of(f)).key: f for f in own}
+        told = (by_place[finding.place.key] for finding in found if finding.place.key in by_place)
+        figure = next(told, figure) or next(iter(own if not found else ()), None)
+    text = _lead(figure) if figure else counted(len(found or findings), "finding")
+    return Row((dimension.title, text), (figure,) if figure else (), verdict)
+
+
 def _lead(figure: Measurement) -> str:
-    where = ", ".join(filter(None, (figure.model, figure.variant, figure.group or figure.attribute)))
-    return f"{describe(figure.metric).label} {show(figure.metric, figure.value)}" + (f" ({where})" if where else "")
+    metric, who = shown_as(figure), figure.group or figure.attribute
+    where = ", ".join(filter(None, (figure.model, figure.variant, who, level_of(figure))))
+    return f"{describe(metric).label} {show_figure(figure)}" + (f" ({where})" if where else "")

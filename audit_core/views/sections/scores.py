@@ -1,13 +1,15 @@
 from collections.abc import Iterator
 
 from ...metrics.counts import QUARTILES
-from ...metrics.metric import BANDS
-from ...result import Audit, Measurement
-from ..types import Boxes, HeatMap, View
-from .grid import Grid, figure_table, grids, having, reference_of
+from ...metrics.metric import BANDS, Role
+from ...registry import describe
+from ...result import WARNING, Audit, Measurement
+from ...result.formatting import show_interval, shown_as
+from ..types import Boxes, HeatMap, Row, Table, View
+from .grid import Grid, cell, figure_table, grids, having, interval_heading, reference_of
 
 _MEANS = {"mean_score": "mean", "score_deviation": "spread", "standardised_mean_difference": "difference"}
-_WITH_LABELS = {"auc": "AUC", "calibration_error": "calibration error"}
+_WITH_LABELS = {"auc": "AUC", "calibration_gap": "observed less score", "calibration_error": "calibration error"}
 _ERRORS = {"mean_error": "mean error", "mean_absolute_error": "absolute", "root_mean_squared_error": "RMSE"}
 
 
@@ -20,6 +22,7 @@ def views(audit: Audit) -> Iterator[View]:
         note = (
             f"Reference: {reference_of(grid, 'score_reference') or 'none'}. The difference is in standard deviations."
         )
+        yield from _gaps(audit, attribute, grid)
         columns = _MEANS | {metric: name for metric, name in _WITH_LABELS.items() if any(having(grid, metric))}
         yield figure_table(f"Scores by {attribute}", attribute, grid, columns, note)
         spreads = {
@@ -37,6 +40,22 @@ def views(audit: Audit) -> Iterator[View]:
         if any(having(grid, "mean_error")):
             errors = _ERRORS | {"error_difference": "difference"}
             yield figure_table(f"Score minus {audit.settings.target} by {attribute}", attribute, grid, errors, note)
+
+
+def _gaps(audit: Audit, attribute: str, grid: Grid) -> Iterator[Table]:
+    reference = reference_of(grid, "score_reference")
+    rows = tuple(
+        Row(
+            (f"{group} vs {f.against or reference}", describe(shown_as(f)).label, cell(f), show_interval(f)),
+            (f,),
+            f.verdict,
+        )
+        for group, figures in grid.items()
+        for f in figures.values()
+        if f.verdict == WARNING and Role.OF_SCORES in describe(f.metric).role
+    )
+    if rows:
+        yield Table(f"Gaps in scores by {attribute}", (attribute, "figure", "value", interval_heading(audit)), rows)
 
 
 def _calibration(audit: Audit, attribute: str, grid: Grid) -> Iterator[HeatMap]:

@@ -1,11 +1,26 @@
 from collections.abc import Iterator
 
-from ...metrics.counts import ADJUSTED
+from ...metrics.counts import ADJUSTED, ADJUSTED_ADVERSE, WIDEST_IN_STRATUM
 from ...metrics.metric import STRATA
 from ...metrics.outcome_kinds import DECISIONS, LABELS, OutcomeKind
 from ...result import Audit
+from ...result.formatting import WITHHELD, show
+from ...stats.rates import ratio
 from ..types import Note, Row, Table, View
-from .grid import Grid, cell, grids, having, interval_heading, picked, ratio_row, ratio_scale, reference_of, size
+from .grid import (
+    Grid,
+    cell,
+    grids,
+    having,
+    interval_heading,
+    other_side,
+    picked,
+    ratio_row,
+    ratio_scale,
+    reference_of,
+    size,
+    with_worse,
+)
 
 _CODES = ("pooling_", "gap_remains", "gap_unsettled", "stratum_gap", "no_like_with_like")
 
@@ -21,30 +36,51 @@ def views(audit: Audit) -> Iterator[View]:
                 yield from _levels(audit, kind, attribute, grid)
 
 
+def _reference(grid: Grid, item: str) -> str:
+    """An audit of an earlier release has one reference for all."""
+    own = any(name.startswith("reference:") for figures in grid.values() for name in figures)
+    return reference_of(grid, f"reference:{item}" if own else "reference")
+
+
 def _adjusted(audit: Audit, kind: OutcomeKind, attribute: str, grid: Grid) -> Table:
-    rows = tuple(
-        ratio_row((group, cell(f.get(kind.ratio))), f[ADJUSTED], False, picked(f, (kind.ratio, f"p_value:{ADJUSTED}")))
-        for group, f in having(grid, ADJUSTED)
-    )
+    reference, rows = _reference(grid, ADJUSTED), list[Row]()
+    for group, f in having(grid, ADJUSTED):
+        start = (group, _pooled(audit, kind, grid, group, reference))
+        row = ratio_row(start, f[ADJUSTED], group == reference, picked(f, (kind.rate, f"p_value:{ADJUSTED}")))
+        rows += with_worse(row, other_side(f, ADJUSTED, ADJUSTED_ADVERSE))
     return Table(
         f"{kind.noun.capitalize()}s by {attribute}, allowing for {audit.settings.factor}",
         (attribute, "pooled", "like with like", interval_heading(audit)),
-        rows,
-        ratio_scale((row.about[0] for row in rows), audit.settings.impact_band, 1),
-        f"Reference: {reference_of(grid)}. This helps only if the factor is itself legitimate.",
+        tuple(rows),
+        ratio_scale((row.bar for row in rows if row.bar), audit.settings.impact_band, 1),
+        f"Reference: {reference}. This helps only if the factor is itself legitimate.",
     )
 
 
+def _pooled(audit: Audit, kind: OutcomeKind, grid: Grid, group: str, reference: str) -> str:
+    """Against this table's reference, which need not be that of the pooled table."""
+    if group == reference or not reference:
+        return ""
+    ours, theirs = (grid[name][kind.rate].rate for name in (group, reference))
+    if not (ours and theirs):
+        return WITHHELD
+    pair = (ours, theirs) if audit.settings.helps else (ours.opposite, theirs.opposite)
+    return show(kind.ratio, ratio(*pair, audit.settings.confidence).value)
+
+
 def _levels(audit: Audit, kind: OutcomeKind, attribute: str, grid: Grid) -> Iterator[Table]:
-    reference, rows = reference_of(grid), []
+    rows: list[Row] = []
     order = {level: at for at, level in enumerate(audit.levels(STRATA))}
     rates = [f for figures in grid.values() for f in figures.values() if f.metric == kind.rate and f.item]
+    references = {level: _reference(grid, level) for level in {rate.item for rate in rates}}
     for rate in sorted(rates, key=lambda figure: order.get(figure.item, 0)):
         start = (f"{rate.item}: {rate.group}", size(rate), cell(rate))
-        if ratio := grid[rate.group].get(f"{kind.ratio}:{rate.item}"):
-            rows.append(ratio_row(start, ratio, False, [rate]))
+        figures, is_reference = grid[rate.group], rate.group == references[rate.item]
+        if impact := figures.get(f"{kind.ratio}:{rate.item}"):
+            others = (f"{name}:{rate.item}" for name in ("adverse_ratio", *WIDEST_IN_STRATUM.values()))
+            rows += with_worse(ratio_row(start, impact, is_reference, [rate]), picked(figures, others))
         else:
-            rows.append(Row((*start, "reference" if rate.group == reference else "", ""), (rate,)))
+            rows.append(Row((*start, "reference" if is_reference else "", ""), (rate,)))
     if rows:
         settings = audit.settings
         yield Table(
@@ -58,5 +94,4 @@ def _levels(audit: Audit, kind: OutcomeKind, attribute: str, grid: Grid) -> Iter
             ),
             tuple(rows),
             ratio_scale((row.bar for row in rows if row.bar), settings.impact_band, 1),
-            f"Reference: {reference}.",
         )

@@ -1,0 +1,1 @@
+"""A system's numeric output by group."""
