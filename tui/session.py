@@ -19,7 +19,7 @@ from audit_core.checklists import (
 )
 from audit_core.errors import InputError
 from audit_core.history import DamagedHistory, History
-from audit_core.history.carry_over import following
+from audit_core.history.carry_over import following, same_system
 from audit_core.history.saves import DRAFT
 from audit_core.result import Answer, Audit, Review
 from audit_core.settings import Settings
@@ -228,6 +228,8 @@ class Session:
             self.audit = self.following(carry_over(before, result))
         elif result.settings != before.settings or not set(result.measurements) <= set(before.measurements):
             self.audit = keep_answers(before, result)
+            if not same_system(before.settings, result.settings):
+                self.audit = self.following(self.audit)
         self.save()
 
     def following(self, audit: Audit) -> Audit:

@@ -8,6 +8,7 @@ from driving import drive
 from audit_core.checklists import load
 from audit_core.history import History
 from audit_core.runner import run
+from audit_core.settings import Settings
 from audit_core.text import csv_text
 
 
@@ -109,6 +110,21 @@ def test_a_fresh_start_carries_answers_over_as_the_command_does(ready, history):
     first, second = History(history).audits()
     assert len(first.answers) == 2
     assert [(answer.answer, answer.carried) for answer in second.answers] == [(a.answer, True) for a in first.answers]
+
+
+def test_answers_carry_over_after_a_first_run_without_the_outcome(ready, history):
+    async def balance_first(user):
+        await user.press("2", "r")
+        user.app.change(prediction=ready.prediction, favourable=ready.favourable)
+        await user.press("2", "r")
+
+    drive(lambda user: user.press("2", "r", "4", "y", "n"), history, ready)
+    drive(balance_first, history, Settings(data=ready.data, protected=ready.protected))
+    assert [[answer.carried for answer in each.answers] for each in History(history).audits()] == [
+        [False] * 2,
+        [],
+        [True] * 2,
+    ]
 
 
 def test_a_new_audit_carries_answers_over_for_review(ready, history):
