@@ -103,8 +103,9 @@ def _judged(steps: list[Step], main: str, confidence: float) -> Iterator[Entry]:
     for step in steps:
         # The smaller side, so that a report which withholds that period's figure withholds this too.
         size = min(step.earlier[0].people, step.later[0].people)
-        yield step.place.of("change", *shifts[step.place].at(confidence), n=size)
-        if step.place in real:
+        change = shifts[step.place].at(confidence)
+        yield step.place.of("change", *change, n=size)
+        if step.place in real and abs(change.value or 0) >= change_tests.LEAST:
             before, after = (ratio(*rates, confidence) for rates in (step.earlier, step.later))
             trend = change_tests.direction(describe(step.place.variant).better, before, after)
             yield step.place.of(trend, 1, n=size)

@@ -11,6 +11,8 @@ IMPROVED, WORSENED, CHANGED, NOISE = "improved", "worsened", "changed", "within 
 SAME, INCOMPARABLE, NEW, GONE = "same", "not comparable", "new", "gone"
 REAL = (WORSENED, IMPROVED, CHANGED)
 TRENDS = (*REAL, NOISE, SAME, INCOMPARABLE, NEW, GONE)
+LEAST = 0.01 - 1e-12
+"""The smallest change in a ratio that is a trend, less what floating point can take off it."""
 
 Key = TypeVar("Key", bound=Hashable)
 
