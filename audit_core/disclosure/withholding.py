@@ -5,15 +5,16 @@ that it does not declare is always withheld.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
 from ..checklists import keep_answers
 from ..metrics.counts import MIN_REFERENCE, SCORING, SELECTION
-from ..metrics.metric import BANDS, Metric, Reveals, Role
+from ..metrics.metric import BANDS, STRATA, Metric, Reveals, Role
 from ..registry import DIMENSIONS, FINDINGS, METRICS, Holds, describe, dimension
 from ..result import FLAGGED, MISSING, WARNING, Audit, Finding, Measurement
+from ..result.widest import is_widest
 from ..text import listed
 from .cells import COUNTED, MODELS, Cell, Hidden, cell_of, hidden_cells, pool_of, sizes
 
@@ -63,15 +64,41 @@ def comparable(earlier: Audit, later: Audit, withheld: Withheld, smallest: int) 
     few = {cell for cell, more in growth.items() if nested and 0 < abs(more) < smallest}
     past = withhold(earlier, smallest, withheld.cells, few).audit
     gaps = _gaps(earlier, past) | _gaps(later, withheld.audit)
-    if gaps:
-        # Groups that only the earlier audit has could add up to a sum that is withheld now.
-        added_up = {f.key for f in past.measurements if dimension(f.dimension).holds is Holds.TABLES}
-        gaps |= added_up - {figure.key for figure in later.measurements}
-    old, new = (
-        replace(each, measurements=tuple(figure for figure in each.measurements if figure.key not in gaps))
-        for each in (past, withheld.audit)
+    old = _apart_from(past, later, gaps) if gaps else past.measurements
+    # A flag that the report shows anyway keeps its place, so that the comparison cannot pass over it.
+    new = tuple(
+        figure.of(figure.metric, verdict=FLAGGED).at(withheld=True) if figure.key in gaps else figure
+        for figure in withheld.audit.measurements
+        if figure.key not in gaps or figure.verdict == FLAGGED
     )
-    return old, new
+    return replace(past, measurements=tuple(old)), replace(withheld.audit, measurements=new)
+
+
+def _apart_from(past: Audit, later: Audit, gaps: set[tuple[str, ...]]) -> Iterator[Measurement]:
+    """Groups that only the earlier audit has could add up to a sum that is withheld now, so their figures go.
+
+    Its references stay, since without them ratios against different groups would be subtracted.
+    """
+    keys, cells = {figure.key for figure in later.measurements}, set(map(cell_of, later.measurements))
+    departed = [figure for figure in past.measurements if cell_of(figure).whole not in cells]
+    regrouped = {figure.attribute for figure in departed}
+    foreign = {_table(figure) for figure in departed if describe(figure.metric).reveals is Reveals.REFERENCE}
+    for figure in past.measurements:
+        metric = describe(figure.metric)
+        if dimension(figure.dimension).holds is not Holds.TABLES or metric.reveals is Reveals.REFERENCE:
+            shown = True
+        elif figure.key in keys:
+            against_departed = bool(metric.reference) and _table(figure) in foreign
+            shown = not (figure.attribute in regrouped if is_widest(figure) else against_departed)
+        else:
+            shown = bool(metric.judged) and figure.attribute not in regrouped and cell_of(figure) in cells
+        if (shown and figure.key not in gaps) or (
+            figure.withheld and figure.verdict == FLAGGED and cell_of(figure) in cells
+        ):
+            yield figure
+        elif metric.reveals is Reveals.PEOPLE and cell_of(figure).layer == STRATA:
+            # A like-with-like ratio must not be redone from the other strata alone.
+            yield figure.of(figure.metric).at(withheld=True)
 
 
 def _gaps(whole: Audit, shown: Audit) -> set[tuple[str, ...]]:
@@ -106,8 +133,9 @@ class _Rules:
             for pool, (cells, _) in hidden.items()
         }
         self.outranked = {
-            cell.attribute
-            for cell in hidden[COUNTED].cells
+            (pool, cell.attribute)
+            for pool, (cells, _) in hidden.items()
+            for cell in cells
             if not cell.layer and all(group != MISSING for _, group in audit.parts(cell.attribute, cell.group))
         }
 
@@ -132,7 +160,8 @@ class _Rules:
 
     def _outranked(self, figure: Measurement, metric: Metric) -> bool:
         """Local Law 144 divides by the highest rate, so even which group that is tells on a hidden one."""
-        return figure.variant in (SELECTION, SCORING) and bool(metric.reference) and figure.attribute in self.outranked
+        is_ranked = figure.variant in (SELECTION, SCORING) and bool(metric.reference)
+        return is_ranked and (pool_of(figure), figure.attribute) in self.outranked
 
     def _rests_on_hidden(self, figure: Measurement, metric: Metric, own: list[Cell], pool: str) -> bool:
         cells, gaps = self.hidden[pool].cells, self.gaps[pool]
