@@ -1,6 +1,6 @@
 """Two audits side by side: each figure's change, and whether it is more than noise."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from ..history.saves import EDITED
@@ -8,12 +8,14 @@ from ..metrics.metric import Role
 from ..registry import describe, dimension
 from ..result import Audit, Measurement
 from ..result.measurement import FIELDS
+from ..result.widest import is_widest
 from ..stats import changes as change_tests
-from ..stats.changes import CHANGED, GONE, IMPROVED, INCOMPARABLE, NEW, NOISE, SAME, WORSENED, Shift
+from ..stats.changes import CHANGED, GONE, IMPROVED, INCOMPARABLE, NEW, NOISE, REAL, SAME, WORSENED, Shift
 from ..stats.rates import Estimate
-from .matching import OTHER_REFERENCE, Matching
+from .matching import OTHER_COMPARATOR, OTHER_REFERENCE, Matching
 from .other_changes import OtherChange, other_changes
 from .recorded import Names, Recorded, combining, restated
+from .slight import slight
 from .verify import close
 
 CHANGE_FIELDS = (*FIELDS, "previous", "change", "change_low", "change_high", "trend", "reason")
@@ -70,6 +72,7 @@ class Comparison:
     same_rows: bool
     tests: int
     """How many changes were tested against noise."""
+    matching: Matching = field(compare=False, repr=False)
 
     def trends(self) -> set[str]:
         return {change.trend for change in self.changes}
@@ -80,17 +83,24 @@ def compare(earlier: Audit, later: Audit) -> Comparison:
     matching = Matching(Recorded(earlier, names), Recorded(later, names))
     judge = _Judge(matching)
     changes = judge.settle([judge.first_look(figure) for figure in later.measurements])
-    changes = _without_trade_offs(changes)
+    changes = _without_slight(_without_trade_offs(changes), names)
     for key, previous in matching.earlier.figures.items():
-        if key not in matching.later.figures:
+        if key not in matching.later.figures and not previous.withheld:
             # What the earlier audit said of today's reference group has not gone: it has no counterpart.
-            displaced = matching.other_reference(previous) and names.group(previous) in matching.later.groups(previous)
-            trend, reason = (INCOMPARABLE, OTHER_REFERENCE) if displaced else (GONE, "")
+            why = OTHER_COMPARATOR if is_widest(previous) else OTHER_REFERENCE * matching.other_reference(previous)
+            displaced = why and names.group(previous) in matching.later.groups(previous)
+            trend, reason = (INCOMPARABLE, why) if displaced else (GONE, "")
             intersection = earlier.is_pair(previous.attribute)
             changes.append(Change(previous.of(previous.metric), previous, trend, Estimate(), reason, intersection))
     return Comparison(
-        earlier, later, tuple(changes), tuple(other_changes(matching)), matching.same_rows, len(judge.shifts)
+        earlier, later, tuple(changes), tuple(other_changes(matching)), matching.same_rows, len(judge.shifts), matching
     )
+
+
+def _without_slight(changes: list[Change], names: Names) -> list[Change]:
+    real = [(c.figure, c.previous.value or 0, c.figure.value or 0) for c in changes if c.trend in REAL and c.previous]
+    found = slight([move for move in real if move[0].dimension != "checklist"], names)
+    return [change._replace(trend=SAME) if change.figure in found else change for change in changes]
 
 
 def _without_trade_offs(changes: list[Change]) -> list[Change]:

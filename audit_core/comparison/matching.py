@@ -9,6 +9,7 @@ from ..metrics.counts import ADJUSTED, TRAINING
 from ..metrics.metric import STRATA, Role
 from ..registry import describe, dimension
 from ..result import Audit, Measurement
+from ..result.widest import is_widest, underlying
 from ..settings import Settings
 from ..text import fold
 from .recorded import Recorded
@@ -17,6 +18,8 @@ from .verify import is_repeatable
 _OF_THE_DRAW = ("seed", "seeds", "permutations", "data", "workers")
 """Settings that choose the random draws, or that change no figure once the hashes agree."""
 OTHER_REFERENCE = "the reference group differs"
+WITHHELD = "it is withheld"
+OTHER_COMPARATOR = "a widest ratio may be against another group in each audit"
 
 
 class Match(NamedTuple):
@@ -63,6 +66,11 @@ class Matching:
 
     def match(self, figure: Measurement) -> Match:
         previous = self.earlier.find(figure)
+        if figure.withheld:
+            return Match(previous, WITHHELD)
+        if is_widest(figure) and self._was_there(figure):
+            plain = underlying(figure)
+            return Match(previous, self._other_meaning(plain) or self._other_groups(plain) or OTHER_COMPARATOR)
         if self.other_reference(figure):
             reference = self.later.reference(figure)
             redone = self.earlier.against(figure, reference) if reference else None
@@ -92,8 +100,8 @@ class Matching:
             return obstacle
         if not is_repeatable(figure):
             return "timings and votes vary from run to run"
-        if previous.withheld or figure.withheld:
-            return "it is withheld"
+        if previous.withheld:
+            return WITHHELD
         if (previous.value is None) != (figure.value is None):
             return "it is undefined in one of the audits"
         return ""

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ..checklists import answers_to, recorded
 from ..history.saves import EDITED, subject
+from ..metrics.counts import ADJUSTED
 from ..result import Audit
 from ..result.formatting import show
 from ..stats.significance import gap
@@ -45,9 +46,15 @@ def other_changes(matching: Matching) -> Iterator[OtherChange]:
     for reference in matching.later.references.values():
         before = matching.earlier.reference(reference, reference.metric)
         is_plain = reference.metric == "reference" and not (reference.variant or later.is_pair(reference.attribute))
-        if before and is_plain and reference.dimension in _TABLES and matching.other_reference(reference):
-            model = f", {reference.model}" if reference.model else ""
-            what = f"{reference.attribute} reference, {_TABLES[reference.dimension]}{model}"
+        if (
+            before
+            and is_plain
+            and reference.item in ("", ADJUSTED)
+            and reference.dimension in _TABLES
+            and matching.other_reference(reference)
+        ):
+            details = (_TABLES[reference.dimension], reference.model, reference.item and "like with like")
+            what = f"{reference.attribute} reference, {', '.join(filter(None, details))}"
             yield OtherChange(what, before.group, f"{reference.group}, used for both")
 
 

@@ -12,7 +12,7 @@ from ..result.groups import Parts, intersections
 from ..stats.balance import indexes
 from ..stats.confusion import Tally
 from ..stats.parity import smoothed_edf, summaries
-from ..stats.rates import Estimate, Rate, below, difference, ratio
+from ..stats.rates import Estimate, Rate, difference, ratio
 from ..stats.significance import gap
 from ..stats.stratified import mantel_haenszel
 from ..text import fold
@@ -76,13 +76,16 @@ class Recorded:
     @cached_property
     def references(self) -> dict[tuple[object, ...], Measurement]:
         return {
-            (*self.names.table(figure), figure.metric): figure
+            (*self.names.table(figure), figure.metric, figure.item): figure
             for figure in self.audit.measurements
             if describe(figure.metric).reveals is Reveals.REFERENCE
         }
 
     def reference(self, figure: Measurement, kind: str = "reference") -> Measurement | None:
-        return self.references.get((*self.names.table(figure), kind))
+        """That of its stratum or of the like-with-like table where these have their own, or else its attribute's."""
+        ratio = restated(figure) if Role.RESTATES in describe(figure.metric).role else figure
+        table, own = self.names.table(figure), ADJUSTED if ratio.metric == ADJUSTED else ratio.item
+        return self.references.get((*table, kind, own)) or self.references.get((*table, kind, ""))
 
     def rate(self, place: Measurement) -> Rate | None:
         figure = self.find(place)
@@ -106,7 +109,11 @@ class Recorded:
         confidence = self.audit.settings.confidence
         if figure.metric == ADJUSTED:
             main = restated(figure)
-            levels = {m.item: None for m in self.tables.get(self.names.table(figure), ()) if m.item}
+            layered = [m for m in self.tables.get(self.names.table(figure), ()) if m.item]
+            both = (self.names.group(figure), self.names.group(reference))
+            if any(m.withheld and self.names.group(m) in both for m in layered):
+                return None
+            levels = dict.fromkeys(m.item for m in layered)
             strata = [self.rates(main.at(item=level), reference) for level in levels]
             pairs = [pair for pair in strata if pair and pair[0].people and pair[1].people]
             return figure.of(ADJUSTED, *mantel_haenszel(pairs, confidence)) if pairs else None
@@ -118,8 +125,6 @@ class Recorded:
             return figure.of(figure.metric, *combining(contrast)(*rates, confidence), n=rates[0].people)
         if figure.metric in ("z", "p_value"):
             return figure.of(figure.metric, getattr(gap(*rates), figure.metric))
-        if figure.metric == "below_four_fifths" and rates[1].hits:
-            return figure.of(figure.metric, int(below(*rates, 0.8)))
         return None
 
     def groups(self, figure: Measurement) -> set[object]:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ..progress import checkpoint
 from ..result import Audit, Measurement
+from ..result.widest import is_reference
 from .changes import Change, compare, is_headline
 from .matching import Matching
 from .recorded import Names, Recorded
@@ -17,11 +18,6 @@ class Trend(NamedTuple):
     """In each audit, against the last one's reference groups; None where it is not comparable."""
     change: Change
     """From the first audit that has a value to the last."""
-
-
-def is_reference(figure: Measurement) -> bool:
-    """Whether it is the reference group's ratio to itself."""
-    return bool(figure.group) and figure.value == 1 and figure.low is None
 
 
 def trends(audits: Iterable[Audit]) -> list[Trend]:
