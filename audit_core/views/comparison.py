@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from ..comparison.changes import Change, Comparison, compare
 from ..comparison.other_changes import changed_answers
 from ..comparison.summary import findings, name_of, rank, weightiest_first
-from ..comparison.trends import Trend, is_reference, trends
+from ..comparison.trends import Trend, trends
 from ..history.choosing import when
 from ..history.saves import subject
 from ..registry import describe
 from ..result import FLAGGED, INCONCLUSIVE, Audit
 from ..result.formatting import show, show_figure
+from ..result.widest import is_reference
 from ..stats.changes import GONE, IMPROVED, NEW, REAL, SAME, WORSENED
 from ..stats.rates import Estimate
 from ..text import counted
@@ -58,7 +59,7 @@ def _is_telling(change: Change) -> bool:
 
 def _how_judged(comparison: Comparison) -> str:
     if comparison.same_rows and not comparison.tests:
-        return "Both audits read the very same rows, so every difference is real."
+        return "Both audits read the very same rows, so every difference is real. Under 0.01 in a ratio is no trend."
     if not comparison.tests:
         return ""
     return (
@@ -95,7 +96,7 @@ def _table(title: str, first: str, changes: Sequence[tuple[str, Change]], note: 
         figure, trend = change.figure, change.trend
         before = show_figure(change.previous) if change.previous else ""
         after = "" if trend == GONE else show_figure(figure)
-        moved = "" if trend == SAME else show_change(figure.metric, change.change)
+        moved = "" if trend == SAME and not change.change.value else show_change(figure.metric, change.change)
         rows.append(Row((name, before, after, moved, trend), (figure,), figure.verdict))
     reasons = dict.fromkeys(change.reason for _, change in changes if change.reason)
     note = " ".join([*(f"Not comparable: {reason}." for reason in reasons), note]).strip()
