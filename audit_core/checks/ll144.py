@@ -1,7 +1,9 @@
 """The tables of New York City's Local Law 144: each rate over the highest in its table, with no pass mark."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from ..counting.counts import count
 from ..counting.tally import AttributeTallies
@@ -9,26 +11,31 @@ from ..errors import Skipped
 from ..metrics.counts import SCORING, SELECTION
 from ..result import UNDEFINED, Entry, Fact, Measurement
 from ..settings import Settings
+from ..settings.models import KINDS
 from ..settings.specs import Threshold
 from ..stats.rates import Estimate, Rate, ratio
 from ..text import listed
 from .context import Context
+from .ll144_scope import NO_TOOL, SAMPLED, is_decided, lacking
+
+if TYPE_CHECKING:
+    from ..counting.sample import Sample
 
 SMALL = 0.02
 
 
 def check(context: Context) -> Iterator[Entry]:
     settings = context.settings
-    decided = settings.prediction or (settings.threshold and settings.threshold.cut is not None)
-    if not (decided or settings.score or settings.label):
-        raise Skipped("they need a decision or a score")
-    if len(settings.protected) < 2:
-        message = "Local Law 144 asks for sex, race/ethnicity and their intersection; only one attribute is named."
+    if not (is_decided(settings) or settings.score or any(_is_file(typed) for typed in settings.model)):
+        raise Skipped(NO_TOOL)
+    if absent := lacking(attribute.structure for attribute in context.counts.attributes):
+        message = (
+            f"The Local Law 144 tables are not ready: {listed(f'no {each}' for each in absent)} among the protected "
+            "attributes. If one of them holds it, rename that column."
+        )
         yield Measurement("fairness", variant=SELECTION).finding("ll144_incomplete", UNDEFINED, message)
-    if decided or not settings.score:
-        rate = "selection_rate" if decided else "base_rate"
-        for attribute in context.counts.attributes:
-            yield from _table(attribute, SELECTION, rate, settings.helps, settings)
+    if is_decided(settings):
+        yield from _tables(context.counts.attributes, SELECTION, settings.helps, settings)
     if settings.score:
         # The scoring rate is the share on the favourable side of the median, whichever outcome was named.
         lower = settings.lower_scores == settings.helps
@@ -36,15 +43,50 @@ def check(context: Context) -> Iterator[Entry]:
         plain = replace(settings, label="", prediction="", other=(), adverse=(), favourable=outcome)
         halves = count(context.table, replace(plain, threshold=Threshold(None), lower_scores=lower))
         yield Fact("ll144", halves.reading.decision.condition, "scoring")
-        for attribute in halves.attributes:
-            yield from _table(attribute, SCORING, "selection_rate", True, settings)
+        yield from _tables(halves.attributes, SCORING, True, settings)
 
 
-def _table(attribute: AttributeTallies, variant: str, metric: str, helps: bool, settings: Settings) -> Iterator[Entry]:
-    place = Measurement("fairness", variant=variant, attribute=attribute.name)
-    rates = {group: tally.favourable(metric, helps) for group, tally in attribute.groups.items()}
+def _is_file(typed: str) -> bool:
+    return Path(typed).name.strip().lower() not in KINDS
+
+
+def of_model(name: str, sample: "Sample", rows: Any, decisions: Any, settings: Settings) -> Iterator[Entry]:
+    """The tables of a loaded model's decisions on these rows. What the tool really put out comes first."""
+    if not settings.ll144 or is_decided(settings) or settings.score:
+        return
+    strata = {}
+    for level in sample.strata.categories if sample.strata is not None else ():
+        if (inside := sample.strata[rows] == level).any():
+            strata[level] = sample.attributes(rows[inside], None, decisions[inside])
+    attributes = [
+        replace(attribute, strata={level: found[at].groups for level, found in strata.items()})
+        for at, attribute in enumerate(sample.attributes(rows, None, decisions))
+    ]
+    yield from _tables(attributes, SELECTION, settings.helps, settings, name)
+    if len(sample) < sample.population:
+        message = (
+            f"The Local Law 144 tables are not ready: they count a sample of {len(sample):,} of "
+            f"{sample.population:,} people. Raise --model-rows, or give the model's decisions as --prediction."
+        )
+        yield Measurement("fairness", name, SELECTION).finding(SAMPLED, UNDEFINED, message)
+
+
+def _tables(
+    attributes: Sequence[AttributeTallies], variant: str, helps: bool, settings: Settings, model: str = ""
+) -> Iterator[Entry]:
+    """For everyone, and then for each level of the like-with-like factor."""
+    for level in ("", *attributes[0].strata):
+        for attribute in attributes:
+            groups = attribute.strata[level] if level else attribute.groups
+            rates = {group: tally.favourable("selection_rate", helps) for group, tally in groups.items()}
+            rates = {group: rate for group, rate in rates.items() if rate.people or not level}
+            place = Measurement("fairness", model, variant, attribute.name, item=level)
+            yield from _table(place, rates, attribute.unknown, settings)
+
+
+def _table(place: Measurement, rates: dict[str, Rate], unknowns: frozenset[str], settings: Settings) -> Iterator[Entry]:
     everyone = sum(rate.people for rate in rates.values())
-    unknown = sum(rates.pop(group).people for group in attribute.unknown)
+    unknown = sum(rates.pop(group).people for group in unknowns & rates.keys())
     small = [g for g, rate in rates.items() if settings.ll144_drop_small and 0 < rate.people < SMALL * everyone]
     ranked = [group for group, rate in rates.items() if rate.people and group not in small]
     highest = max(ranked, key=lambda group: (rates[group].value, rates[group].people), default=None)
@@ -62,8 +104,8 @@ def _table(attribute: AttributeTallies, variant: str, metric: str, helps: bool, 
             estimate = ratio(rate, rates[highest] if highest is not None else Rate.counted(0, 0), settings.confidence)
             estimate = Estimate(estimate.value) if group == highest else estimate
             yield here.of("impact_ratio", *estimate, n=rate.people)
-    if small:
+    if small and not place.item:
         message = (
-            f"Left out of the Local Law 144 ratios for {attribute.name}, as under 2% of the data: {listed(small, 10)}."
+            f"Left out of the Local Law 144 ratios for {place.attribute}, as under 2% of the data: {listed(small, 10)}."
         )
         yield place.finding("ll144_left_out", "", message)

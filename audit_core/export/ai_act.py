@@ -80,7 +80,7 @@ def _answers(audit: Audit, questions: list[str]) -> Iterator[tuple[Evidence, boo
             if full in contradicted:
                 remark, supports = " The measurements speak against this.", False
             elif answer.carried:
-                remark, supports = " Carried over, and not confirmed.", None if supports else supports
+                remark, supports = " Carried over, and not confirmed.", False
             yield Evidence(f"Answered {answer.answer}", question.text + remark, "checklists"), supports
 
 

@@ -16,7 +16,7 @@ from ..views.sections.overview import scorecard
 from ..views.types import Lines, Note, View
 from . import ai_act, chapters
 from .blocks import Block, Chapter, Document, Notice, Totals
-from .ll144 import public_summary
+from .ll144 import public_summary, without_levels
 from .selection import APART, Selection
 from .statements import STATEMENTS, statements
 
@@ -33,12 +33,18 @@ def document(selection: Selection, template: str, smallest: int) -> Document:
     if template == "ll144":
         return Document("Bias audit: summary of results", title, byline, *public_summary(whole, smallest))
 
+    notices, earlier = [], selection.earlier
+    if smallest:
+        earlier = earlier and without_levels(earlier)
+        if (overall := without_levels(whole)) is not whole:
+            whole = overall
+            notices.append("The Local Law 144 tables for each level are left out; the ll144 template has them.")
     withheld = withhold(whole, smallest)
     apart = [other for other in selection.others if other.kind in APART]
     everything = (finding for each in (withheld.audit, *apart) for finding in each.findings)
     reviews = tuple(review for each in (*apart, whole) for review in each.reviews)
     audit = replace(withheld.audit, findings=worst_first(everything), reviews=reviews)
-    changes = tuple(_changes(selection.earlier, whole, withheld, smallest))
+    changes = tuple(_changes(earlier, whole, withheld, smallest))
     body = [*_sections(withheld.audit, apart)]
     # The row ledger closes the results.
     at = len(body) - any(chapter.name == "ledger" for chapter in body)
@@ -52,7 +58,7 @@ def document(selection: Selection, template: str, smallest: int) -> Document:
         chapters.limits(policy),
         chapters.provenance([withheld.audit, *selection.others]),
     )
-    notices = list(_told(withheld, smallest))
+    notices += _told(withheld, smallest)
     if template == "audit":
         opening = Chapter("summary", "Summary", tuple(chapters.summary(audit, changes, policy)))
         return Document("Audit report", title, byline, (opening, *_filled(rest)), tuple(notices))
@@ -86,7 +92,7 @@ def _changes(earlier: Audit | None, later: Audit, withheld: Withheld, smallest: 
     if earlier:
         before, after = comparable(earlier, later, withheld, smallest)
         yield from comparison.views(before, after)
-        if len(after.measurements) < len(later.measurements):
+        if sum(not figure.withheld for figure in after.measurements) < len(later.measurements):
             yield Notice("Not everything is compared.", "A figure that either audit must withhold is left out.")
 
 

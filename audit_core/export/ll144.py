@@ -1,15 +1,23 @@
 """The public summary of a bias audit under New York City's Local Law 144."""
 
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from ..checks.ll144_scope import NO_TOOL, SAMPLED, category_of, lacking
 from ..errors import InputError
 from ..metrics.counts import SCORING, SELECTION
-from ..result import MISSING, Audit
+from ..result import Audit, Measurement
 from ..result.formatting import show
 from ..text import listed
-from ..views.sections import section
+from ..views.sections import ll144, section
 from .blocks import Block, Chapter, Details, Notice, Points, Signature
 from .chapters import day, stated
 from .statements import NOT_STATED, STATEMENTS, statements
 
+_REQUIRED = ("organisation", "system", "auditor", "independence", "data_source", "first_use")
+_TEST_DATA = re.compile(r"(?i)\btest[- ]?(data|set)|\b(synthetic|simulated)\b")
 _NOTES = (
     "A selection rate is the share of a category that was selected. A scoring rate is the share that scored "
     "better than the median of everyone assessed.",
@@ -22,49 +30,77 @@ _NOTES = (
 
 def public_summary(audit: Audit, smallest: int) -> tuple[tuple[Chapter, ...], tuple[str, ...]]:
     """Its chapters, and what the auditor must know before it is written. It names no file, since it is public."""
-    figures = [figure for figure in audit.select("fairness") if figure.variant in (SELECTION, SCORING)]
-    if not figures:
+    if not (figures := _published(audit)):
         raise InputError(
-            "This audit has no Local Law 144 tables.",
-            remedy="Run it again with --ll144, a decision or a score, and --protected for sex and race/ethnicity.",
+            f"This audit has no Local Law 144 tables{f': {NO_TOOL}' * audit.settings.ll144}.",
+            remedy="Run it again with --ll144, the tool's output, and --protected for sex and race/ethnicity.",
         )
-    required = ["data_source", "first_use"] + ["exclusion_reason"] * any(f.metric == "left_out" for f in figures)
-    missing = [STATEMENTS[name].label.lower() for name in required if name not in statements(audit)]
-    if any(finding.code == "ll144_incomplete" for finding in audit.findings):
-        missing.append("the tables for both sex and race/ethnicity and their intersection")
+    made, required = statements(audit), [*_REQUIRED]
+    if "test_data_reason" in made or _TEST_DATA.search(made.get("data_source", "")):
+        required.insert(-1, "test_data_reason")
+    required += ["exclusion_reason"] * any(figure.metric == "left_out" for figure in figures)
+    faults = [finding.message for finding in audit.findings if finding.code == SAMPLED]
+    if absent := lacking(audit.attributes):
+        faults.append(
+            f"The audit has {listed(f'no {each}' for each in absent)}, so the required tables are not all here."
+        )
+    if missing := [STATEMENTS[name].label.lower() for name in required if name not in made]:
+        faults.append(f"Required, and still missing: {listed(missing, len(missing))}.")
     assessed = next(figure.n for figure in figures if figure.metric == "unknown")
     facts = (
-        *stated(audit, "organisation", "purpose", "auditor"),
-        ("Date of the bias audit", day(audit)),
         *stated(audit, *required, blank=NOT_STATED),
+        *stated(audit, "purpose"),
+        ("Date of the bias audit", day(audit)),
         ("People assessed", show("count", assessed)),
         ("Record", f"{audit.id}, made by audit-tui {audit.version}"),
     )
     opening: list[Block] = [Details("Under New York City's Local Law 144 of 2021", facts)]
     notices = []
-    if missing:
-        opening.insert(0, Notice("Not ready to publish.", f"Required, and still missing: {listed(missing)}."))
-        notices.append(f"Required by Local Law 144, and still missing: {listed(missing)}.")
-    if small := _disclosed(audit, smallest):
+    if faults:
+        opening.insert(0, Notice("Not ready to publish.", " ".join(faults)))
+        notices.append(f"Not ready to publish under Local Law 144. {' '.join(faults)}")
+    if small := list(dict.fromkeys(_disclosed(audit, figures, smallest))):
         notices.append(
             f"Local Law 144 requires every category's rate, so this summary shows, or lets a reader work out, the "
             f"outcomes of fewer than {smallest} people: {listed(small, 6)}."
         )
     return (
         Chapter("summary", "Summary", tuple(opening)),
-        Chapter("results", "Results", section(audit, "ll144").views),
-        Chapter("notes", "Notes", (Points("", _NOTES), Signature(statements(audit).get("auditor", "")))),
+        Chapter("results", "Results", section(replace(audit, measurements=tuple(figures)), "ll144").views),
+        Chapter("notes", "Notes", (Points("", _NOTES), Signature(made.get("auditor", "")))),
     ), tuple(notices)
 
 
-def _disclosed(audit: Audit, smallest: int) -> list[str]:
-    """Small categories, and small intersections with an unknown part, which the other tables give away."""
-    rates = [f for f in audit.select("fairness", metric="selection_rate", item="") if f.variant in (SELECTION, SCORING)]
-    few = [f for f in rates if f.n and f.n < smallest]
-    few += [
-        figure
-        for figure in audit.select("balance", metric="count")
-        if figure.n and figure.n < smallest and audit.is_pair(figure.attribute)
-        if [group for _, group in audit.parts(figure.attribute, figure.group)].count(MISSING) == 1
-    ]
-    return list(dict.fromkeys(f"{figure.attribute} '{figure.group}'" for figure in few))
+def without_levels(audit: Audit) -> Audit:
+    """For reports that withhold: intersections inside a level would give away cells that are hidden elsewhere."""
+    kept = tuple(each for each in audit.measurements if not (each.item and each.variant in (SELECTION, SCORING)))
+    return audit if len(kept) == len(audit.measurements) else replace(audit, measurements=kept)
+
+
+def _published(audit: Audit) -> list[Measurement]:
+    """The law's three tables. Until both categories are there, all the tables, as a draft."""
+    figures = ll144.figures(audit)
+    if lacking(audit.attributes):
+        return figures
+    asked = {attribute.name for attribute in audit.attributes if not attribute.parts and category_of(attribute)}
+    return [figure for figure in figures if all(name in asked for name, _ in audit.parts(figure.attribute))]
+
+
+def _disclosed(audit: Audit, figures: Sequence[Measurement], smallest: int) -> Iterator[str]:
+    """Small categories, and the few of a category whose other one is not known, which subtraction gives away."""
+    rates = [figure for figure in figures if figure.metric == "selection_rate" and figure.n]
+    sizes = {figure.key: figure.n or 0 for figure in rates}
+    known: Counter[tuple[Measurement, str]] = Counter()
+    for figure in rates:
+        if sizes[figure.key] < smallest:
+            yield _who(figure)
+        if len(parts := audit.parts(figure.attribute, figure.group)) > 1:
+            for (name, group), (other, _) in (parts, parts[::-1]):
+                known[figure.at(attribute=name, group=group).of(figure.metric), other] += sizes[figure.key]
+    for (whole, other), people in known.items():
+        if 0 < sizes.get(whole.key, 0) - people < smallest:
+            yield f"{_who(whole)} of unknown {other}"
+
+
+def _who(figure: Measurement) -> str:
+    return f"{figure.attribute} '{figure.group}'" + f" in {figure.item}" * bool(figure.item)

@@ -24,6 +24,12 @@ STATEMENTS = {
     "system": Statement("System", "The name and version of the system, for the title."),
     "purpose": Statement("Purpose", "What the system decides, and about whom."),
     "data_source": Statement("Data source", "Where the audited data came from, and what it covers."),
+    "test_data_reason": Statement(
+        "Reason for test data", "If the data is test data: why records of real use were not enough.", ("ll144",)
+    ),
+    "independence": Statement(
+        "Statement of independence", "That the auditor has no part or financial interest in the tool.", ("ll144",)
+    ),
     "first_use": Statement("Date of first use", "When the system was first used.", ("ll144",)),
     "exclusion_reason": Statement(
         "Reason for exclusions", "Why categories under 2% are left out of the ratios.", ("ll144",)

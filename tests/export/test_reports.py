@@ -173,7 +173,10 @@ def test_the_evidence_map_names_only_what_exists():
 
 def test_the_public_summary_names_what_is_missing(tmp_path):
     history = saved(tmp_path, hiring(tmp_path, extra=[("F", "C", "no")] * 4, ll144_drop_small=True))
-    text, told = written(history, template="ll144", data_source="Applications in 2025.")
+    who = {"organisation": "Acme", "system": "Screen 2", "auditor": "Ann Lee", "independence": "No interest."}
+    everything = "organisation, system, auditor, statement of independence, data source, date of first use and reason"
+    assert f"still missing: {everything}" in written(history, template="ll144")[0]
+    text, told = written(history, template="ll144", data_source="Applications in 2025.", **who)
     for each in (text, told):
         assert "still missing: date of first use and reason for exclusions" in each
     text, _ = written(history, template="ll144", first_use="2024-05-01", exclusion_reason="Too few.")
