@@ -44,6 +44,8 @@ class Sample:
     population: int
     positions: Any
     """Each row's place among the source's rows, from 1."""
+    strata: Any = None
+    """Each row's level of the like-with-like factor, as categories; None without one."""
 
     def __len__(self) -> int:
         return len(self.groups)
@@ -113,6 +115,7 @@ def _assemble(reading: Roles, frame: pd.DataFrame, features: pd.DataFrame, popul
         outcomes=(reading.label if reading.label.rule else reading.decision).values,
         population=population,
         positions=frame["r"].to_numpy(),
+        strata=pd.Categorical.from_codes(frame["stratum"], reading.stratum.groups) if reading.stratum else None,
     )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
+from ..checks import ll144
 from ..checks.consistency import of_training
 from ..checks.fairness.treatment import treatment
 from ..metrics.counts import TRAINING
@@ -64,6 +65,8 @@ def measure(model: Model, settings: Settings) -> Iterator[Entry]:
         yield Finding("model_rows_not_held_out", "", message, "fairness", model.name)
     attributes = model.sample.attributes(rows, label if known.any() else None, decided.astype(float))
     yield from treatment(attributes, settings, model=model.name, labels=False)
+    if model.loaded:
+        yield from ll144.of_model(model.name, model.sample, rows, decided.astype(float), settings)
 
 
 def _lots(model: Model, chance: np.ndarray, confidence: float) -> Iterator[Entry]:
