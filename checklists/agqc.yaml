@@ -80,9 +80,7 @@ categories:
           Look for the analysis, and for tests with deliberately altered inputs.
         articles: [Article 15(4), Article 15(5)]
         evidence:
-          - metrics: [flip_rate]
-            contradicted_by: [flagged, warning]
-          - metrics: [auc_adversarial]
+          - metrics: [flip_rate, auc_adversarial]
       - id: security-standard
         text: Does the system meet a recognised security standard?
         help: >-
@@ -122,12 +120,11 @@ categories:
       - id: data-current
         text: Is the data complete and up to date for everyone the system is used on?
         help: >-
-          A full yes has recent data with no group absent or barely present, and a schedule for renewing it.
-          Look at the data's dates, and at the balance and excluded rows measured here.
+          A full yes has recent records for every group that the system is used on, and a schedule for renewing them.
+          Look at the data's dates and the rows left out here. A group may be small because few such people apply.
         articles: [Article 10(3)]
         evidence:
-          - metrics: [imbalance_ratio, rows_excluded]
-            contradicted_by: [flagged, warning]
+          - metrics: [rows_excluded]
       - id: more-data
         text: Has it been assessed whether more data is needed?
         help: >-
@@ -216,8 +213,6 @@ categories:
           A full yes finds the inputs and model version behind any decision, gives its reasons, and is open
           about doing so. Pick a past decision and ask for all three.
         articles: [Article 12, Article 13(1), Article 86]
-        evidence:
-          - metrics: [importance]
       - id: prior-information
         text: Are people told what to expect of the system before they use it?
         help: >-
@@ -233,8 +228,9 @@ categories:
           and can show that it works. A gap flagged here needs a remedy or a recorded justification.
         articles: [Article 10(2)(f), Article 10(2)(g)]
         evidence:
-          - metrics: [impact_ratio, adjusted_impact_ratio, fpr_ratio, fnr_ratio, fdr_ratio, disparate_impact]
+          - metrics: [impact_ratio, adjusted_impact_ratio, fpr_ratio, fnr_ratio, fdr_ratio, adverse_ratio]
             contradicted_by: [flagged]
+          - metrics: [disparate_impact]
       - id: fairness-definition
         text: Has fairness been defined with the people affected in mind?
         help: >-

@@ -91,8 +91,6 @@ categories:
           A full yes says what was removed, coarsened or replaced by pseudonyms, and what risk of recognising
           a person remains. Look for a description of the method and a re-identification test.
         articles: [Article 10(5)]
-        evidence:
-          - metrics: [proxy_auc]
   - name: License
     questions:
       - id: licence

@@ -69,8 +69,6 @@ categories:
           A full yes gives operators the main reasons for any one result, in terms that the person affected
           could follow. Ask for the explanation of a refused case.
         articles: [Article 13(3)(b)(iv), Article 86]
-        evidence:
-          - metrics: [importance]
       - id: decision-guidance
         text: Is there guidance on turning an output into a decision?
         help: >-
@@ -170,7 +168,7 @@ categories:
           affected is told. Look for an incident procedure and its log.
         articles: [Article 15(4), Article 73]
         evidence:
-          - metrics: [fpr_ratio, fnr_ratio]
+          - metrics: [accuracy]
   - name: Robustness
     questions:
       - id: real-world-tests

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Mapping
 from ..registry import dimension
 from ..result import WARNING, Answer, Audit, Checklist, Finding, Link, Measurement, Question, severity
 from ..result.formatting import figure_name, show
+from ..result.widest import underlying
+from ..settings.models import KINDS
 from ..text import counted
 
 DIMENSION = "checklist"
@@ -26,7 +28,7 @@ def _linked(audit: Audit, link: Link) -> list[Measurement]:
     figures = [
         figure
         for figure in audit.measurements
-        if figure.metric in link.metrics
+        if not {figure.metric, underlying(figure).metric}.isdisjoint(link.metrics)
         and figure.variant in ("", "unmitigated")
         and dimension(figure.dimension).of_system
         and figure.value is not None
@@ -51,7 +53,8 @@ def contradictions(audit: Audit, checklist: Checklist, given: Mapping[str, Answe
             for link in question.evidence
             if link.contradicted_by
             for figure in _linked(audit, link)
-            if figure.verdict in link.contradicted_by
+            # A model that was trained for the audit is not the system that the answer is about.
+            if figure.verdict in link.contradicted_by and figure.model not in KINDS
         ]
         if against:
             first = min(against, key=lambda f: (severity(f.verdict), f.dimension != "fairness", -(f.n or 0)))
