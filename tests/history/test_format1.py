@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from audit_core import History, assess, audit, checklists, compare, verify
-from audit_core.result import Answer, Review
+from audit_core.result import Answer, Link, Review
 from support import AWKWARD_OPTIONS, awkward_csv
 
 
@@ -38,7 +38,10 @@ def test_the_migration_finds_the_structure_that_a_new_audit_records(released):
         {"origin": "yes"},
         audit(released.with_name("awkward.csv"), **AWKWARD_OPTIONS, score="rating", period="day"),
     )
-    assert (old.attributes, set(old.layers), old.checklists) == (new.attributes, set(new.layers), new.checklists)
+    # A history keeps the checklist as it was asked, and release 0.1.0 had one more link.
+    [asked], then = new.checklists, {"anonymisation": (Link(("proxy_auc",), ()),)}
+    asked = replace(asked, questions=tuple(q._replace(evidence=then.get(q.id, q.evidence)) for q in asked.questions))
+    assert (old.attributes, set(old.layers), old.checklists) == (new.attributes, set(new.layers), (asked,))
     assert {figure.key: figure.rate for figure in old.measurements} == {f.key: f.rate for f in new.measurements}
     assert old.levels("strata") == ("<25", "25 to <45", ">=45")
     assert (old.place, old.draft.options()["reference"]) == ("results/fairness", ["Q3: gender=M"])
