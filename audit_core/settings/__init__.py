@@ -28,7 +28,11 @@ class Settings(SourceOptions, StudyOptions, ModelOptions, CheckOptions, ColumnOp
 
     def updated(self, options: Mapping[str, Any]) -> "Settings":
         """A copy in which these options, named as on the command line or in Python, win."""
-        changes = {_named(name).field: value for name, value in options.items()}
+        spellings: dict[str, str] = {}
+        for name in options:
+            if (first := spellings.setdefault(_named(name).field, name)) != name:
+                raise InputError(f"'{first}' and '{name}' are one setting, given twice.", remedy="Keep one of them.")
+        changes = {field: options[name] for field, name in spellings.items()}
         if changes.get("favourable") or changes.get("adverse"):
             changes = {"favourable": (), "adverse": ()} | changes
         return replace(self, **changes)

@@ -68,7 +68,8 @@ class ReadingDialog(SessionDialog):
 
     def _change(self, **fields: Any) -> None:
         one_source = {"table": "", "query": ""} if fields.get("table") or fields.get("query") else {}
-        self.settings = self.settings.updated(one_source | fields).anchored()
+        no_key = {"key": ""} if "join" in fields and not fields["join"] else {}
+        self.settings = self.settings.updated(one_source | no_key | fields).anchored()
         self.menu.show(self._rows(), "key" if fields.get("join") else "read")
 
     def action_back(self) -> None:
