@@ -24,6 +24,8 @@ def open_table(settings: Settings, frame: Any = None) -> "SourceTable":
     """Open the data that the settings name, or a pandas DataFrame. Use it in a `with` block, or close it."""
     if frame is None and not settings.data:
         raise InputError("No data was named.", remedy="Give a file, a --spec that names one, or --demo.")
+    if settings.key and not settings.join:
+        raise InputError("--key is given without --join.", remedy="Name the second file with --join, or leave it out.")
     # One plain file is hashed on another core while DuckDB loads.
     plain = frame is None and len(settings.data) == 1 and not settings.join and settings.data[0] != "-"
     begun = Fingerprint([Path(settings.data[0])]) if plain and os.path.isfile(settings.data[0]) else None  # noqa: PTH113

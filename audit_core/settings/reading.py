@@ -7,6 +7,9 @@ from ..text import fold, same_names
 from .option import option
 from .specs import MissingValue
 
+FILE_LAYOUT = ("columns", "delimiter", "encoding", "header_row", "sheet")
+"""Settings that only some kinds of file have a use for."""
+
 
 @dataclass(frozen=True)
 class ReadingOptions:

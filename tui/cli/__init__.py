@@ -44,6 +44,8 @@ def _root(
 
 
 def build(names: Iterable[str] = COMMANDS) -> typer.Typer:
+    from .options import Strict
+
     # Typer's own tracebacks can show local variables, and so people's records.
     cli = typer.Typer(
         pretty_exceptions_enable=False,
@@ -52,7 +54,7 @@ def build(names: Iterable[str] = COMMANDS) -> typer.Typer:
     )
     cli.callback()(_root)
     for name in names:
-        cli.command(name)(import_module(f".commands.{name}", __package__).command)
+        cli.command(name, cls=Strict)(import_module(f".commands.{name}", __package__).command)
     return cli
 
 

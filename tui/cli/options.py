@@ -2,16 +2,17 @@
 
 import functools
 import inspect
+from collections import Counter
 from collections.abc import Callable, Iterable
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand, TyperOption
 
-from audit_core.errors import InputError, suggest
+from audit_core.errors import InputError
 from audit_core.export.formats import FIGURE_FORMATS
-from audit_core.result import VERDICTS
 from audit_core.settings import GROUPS, Settings
 from audit_core.settings.option import Setting, declared
 
@@ -25,7 +26,11 @@ HistoryFile = Annotated[
 ]
 FailOn = Annotated[
     list[str] | None,
-    typer.Option("--fail-on", metavar="VERDICT[,VERDICT]", help="Exit with status 1 if one of these occurs."),
+    typer.Option(
+        "--fail-on",
+        metavar="VERDICT[:NAME]",
+        help="Exit with status 1 on this verdict, anywhere or in the dimension or metric NAME. Repeatable.",
+    ),
 ]
 TrustModel = Annotated[
     bool, typer.Option("--trust-model", help="Load a pickle or joblib model, which runs any code that is in it.")
@@ -80,9 +85,16 @@ def _annotation(title: str, setting: Setting) -> Any:
     return Annotated[kind | None, typer.Option(*names, help=text, rich_help_panel=title, show_default=False, **more)]
 
 
-def failing(fail_on: list[str] | None, known: Iterable[str] = VERDICTS) -> set[str]:
-    """The words of --fail-on. A misspelt one is refused, or the gate would never close."""
-    words = {word.strip().lower() for each in fail_on or () for word in each.split(",") if word.strip()}
-    if unknown := words - set(known):
-        raise InputError(f"--fail-on cannot be '{min(unknown)}'.", remedy=suggest(min(unknown), known))
-    return words
+class Strict(TyperCommand):
+    """Refuses a second value for an option that takes one, where Typer would keep the last in silence."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        if not ctx.resilient_parsing:
+            _, _, given = self.make_parser(ctx).parse_args(args=list(args))
+            for option, times in Counter(given).items():
+                if times > 1 and isinstance(option, TyperOption) and not (option.multiple or option.is_flag):
+                    raise InputError(
+                        f"{' or '.join(option.opts)} takes one value, and is given {times} times.",
+                        remedy="Give it once, or run the command once for each value.",
+                    )
+        return super().parse_args(ctx, args)

@@ -1,7 +1,7 @@
 """What the commands put out: progress, messages, results and the exit status."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,15 +14,17 @@ from audit_core.progress import Progress, quiet
 from audit_core.result import Audit
 from audit_core.text import printable
 
-from .options import TABLE, Output, failing
+from .gate import Gate, closes, gates, unjudged
+from .options import TABLE, Output
 
 if TYPE_CHECKING:
+    from audit_core.comparison.changes import Change
     from audit_core.views.types import View
 
 
 def prepare(history: Path | None, fail_on: list[str] | None = None) -> None:
     """Refuse before the work what `finish` would refuse after it."""
-    failing(fail_on)
+    gates(fail_on)
     if history:
         from audit_core.history import History
 
@@ -92,8 +94,14 @@ def finish(
             tell(f"Saved to {history}.")
     finally:
         emit(output, of_audit(audit), lambda: _every_section(audit), ascii)
-    if failing(fail_on) & audit.verdicts():
+    enforce(gates(fail_on), audit)
+
+
+def enforce(chosen: Sequence[Gate], audit: Audit, changes: Sequence["Change"] = ()) -> None:
+    if closes(chosen, audit, changes):
         raise typer.Exit(1)
+    for message in unjudged(chosen, audit):
+        tell(message)
 
 
 def tell(message: str) -> None:

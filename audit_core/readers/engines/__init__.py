@@ -3,10 +3,11 @@
 from ...errors import InputError, import_extra
 from ...secrets import is_spark
 from ...settings import Settings
+from ...settings.reading import FILE_LAYOUT
 from ..table import SourceTable
 from ..workspace import Workspace
 
-_FILE_OPTIONS = ("columns", "delimiter", "encoding", "header_row", "sheet", "join", "key")
+_FILE_OPTIONS = (*FILE_LAYOUT, "join", "key")
 
 
 def open_remote(workspace: Workspace, settings: Settings) -> SourceTable:

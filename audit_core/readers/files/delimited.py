@@ -34,6 +34,8 @@ _ENCODINGS = {"utf-8": "UTF-8", "utf-16": "UTF-16", "cp1252": "Windows-1252"}
 class DelimitedPart(Part):
     has_filler = True
 
+    heeds: tuple[str, ...] = ("columns", "delimiter", "encoding", "header_row")
+
     def __init__(self, workspace: Workspace, path: Path, name: str, options: ReadingOptions) -> None:
         self.workspace, self.path, self.name = workspace, path, name
         self.encoding = _named_encoding(options.encoding) or file_encoding(path, name)

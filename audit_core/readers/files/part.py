@@ -23,6 +23,8 @@ class Part:
     header: Sequence[str] = ()
     """The header row as written, where it or blank rows may turn up again among the data."""
     has_filler = False
+    heeds: tuple[str, ...] = ()
+    """The settings of FILE_LAYOUT that it reads by."""
 
     def __init__(self, name: str, columns: Sequence[Any], source: str, note: str) -> None:
         self.name = name

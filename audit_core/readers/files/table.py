@@ -10,6 +10,7 @@ from ...errors import InputError
 from ...files import file_errors
 from ...result import Fact
 from ...settings import Settings
+from ...settings.reading import FILE_LAYOUT
 from ...text import counted, fold_name, listed
 from ..fingerprint import Fingerprint
 from ..table import SourceTable, copy_as_text, distinct_names
@@ -30,6 +31,12 @@ class LocalTable(SourceTable):
         ]
         first = self._parts[0]
         self.name = first.name if len(self._parts) == 1 else listed(settings.data, 3)
+        for name in FILE_LAYOUT:
+            if getattr(settings, name) and not any(name in part.heeds for part in self._parts):
+                raise InputError(
+                    f"--{name.replace('_', '-')} does not apply to {self.name}. {first.notes[0]}",
+                    remedy="Leave it out." + " It is never used for the file of --join." * bool(second),
+                )
         self.sheets, self.sheet, self.decimal = first.sheets, first.sheet, first.decimal
         self._folders = _partitions([path for path, _ in files], first.columns)
         self._own = self.columns = distinct_names([*first.columns, *self._folders])

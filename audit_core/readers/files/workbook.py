@@ -23,6 +23,8 @@ MAX_CELLS = 100_000_000
 
 
 class WorkbookPart(DelimitedPart):
+    heeds: tuple[str, ...] = ("columns", "header_row", "sheet")
+
     def __init__(self, workspace: Workspace, path: Path, name: str, suffix: str, settings: Settings) -> None:
         _check_area(path, name)
         merges = suffix != ".ods"

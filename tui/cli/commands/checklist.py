@@ -8,8 +8,9 @@ from audit_core.errors import InputError
 from audit_core.export.figures import of_audit
 from audit_core.result import Audit
 
-from ..options import TABLE, Ascii, FailOn, Format, HistoryFile, failing
-from ..output import emit, prepare, print_text, tell
+from ..gate import gates
+from ..options import TABLE, Ascii, FailOn, Format, HistoryFile
+from ..output import emit, enforce, prepare, print_text, tell
 
 
 def command(
@@ -38,7 +39,11 @@ def command(
         raise InputError(
             "Give either --blank or --answers FILE.", "--blank prints the questions; --answers scores them."
         )
+    if new and not history:
+        raise InputError("--new starts a new audit in a history, and none is named.", "Add --history FILE.")
     if not answers:
+        if history or fail_on or output == "json":
+            raise InputError("--blank only prints a CSV.", "Keep --history, --fail-on and --format for --answers.")
         print_text(checklists.blank_checklist(name))
         return
     prepare(history, fail_on)
@@ -52,8 +57,7 @@ def command(
             tell(f"Added to the audit of {audit.day} in {history}.")
     audit = _only(audit, checklist.name)
     emit(output, of_audit(audit), lambda: checklist_views(audit, checklist.name), ascii)
-    if failing(fail_on) & audit.verdicts():
-        raise typer.Exit(1)
+    enforce(gates(fail_on), audit)
 
 
 def _only(audit: Audit, name: str) -> Audit:

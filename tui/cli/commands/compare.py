@@ -6,8 +6,9 @@ from audit_core.errors import InputError
 from audit_core.export.figures import of_comparison
 from audit_core.result import VERDICTS
 
-from ..options import TABLE, Ascii, Format, failing
-from ..output import emit, tell
+from ..gate import gates
+from ..options import TABLE, Ascii, Format
+from ..output import emit, enforce, tell
 from .history import Files, listing_of
 
 _CHOICE = "its number in `audit-tui history`, its id or its date"
@@ -29,7 +30,10 @@ def command(
     fail_on: Annotated[
         list[str] | None,
         typer.Option(
-            "--fail-on", metavar="TREND[,TREND]", help="Exit with status 1 on a trend, such as worsened, or a verdict."
+            "--fail-on",
+            metavar="TREND[:NAME]",
+            help="Exit with status 1 on a trend, such as worsened, or a verdict, anywhere or in the dimension or "
+            "metric NAME. Repeatable.",
         ),
     ] = None,
     ascii: Ascii = False,
@@ -44,7 +48,7 @@ def command(
     from audit_core.stats.changes import TRENDS
     from audit_core.views.comparison import comparison_views, trend_views
 
-    gates = failing(fail_on, (*TRENDS, *VERDICTS))
+    chosen = gates(fail_on, (*TRENDS, *VERDICTS))
     listing = listing_of(files)
     first, second = last_pair(listing, earlier, later)
     followed = []
@@ -60,10 +64,11 @@ def command(
     )
     if output == TABLE and not trends and len(listing) > 2:
         tell(f"There are {len(listing)} audits: --trends follows them all.")
-    if gates & (comparison.trends() | second.audit.verdicts()):
-        raise typer.Exit(1)
+    enforce(chosen, second.audit, comparison.changes)
     # A gate that has nothing to look at must not pass.
-    if gates and any(finding.code == NOTHING_COMPARABLE for finding in findings(comparison)):
+    if any(not gate.name for gate in chosen) and any(
+        finding.code == NOTHING_COMPARABLE for finding in findings(comparison)
+    ):
         raise InputError(
             "--fail-on cannot judge these two audits: their main figures cannot be compared.",
             remedy="Choose two audits of one system with --earlier and --later.",
