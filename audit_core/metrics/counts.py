@@ -6,7 +6,7 @@ KNOWN_ONLY, TRAINING, SELECTION, SCORING = "known only", "training", "ll144", "l
 """Variants: without the people of unknown group, of a model's training rows, and the two Local Law 144 tables."""
 MIN_REFERENCE = 30
 """People that a group needs before others are tested against it."""
-ADJUSTED, ADJUSTED_ADVERSE = "adjusted_impact_ratio", "adjusted_adverse_ratio"
+LIKE_WITH_LIKE_RATIOS = ADJUSTED, ADJUSTED_ADVERSE = "adjusted_impact_ratio", "adjusted_adverse_ratio"
 WIDEST, WIDEST_SCORE_GAP = "widest_ratio", "widest_score_gap"
 WIDEST_IN_STRATUM = {True: "widest_stratum_ratio", False: "widest_stratum_adverse_ratio"}
 """For the favourable outcome, and for the unfavourable one."""

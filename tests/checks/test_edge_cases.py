@@ -113,7 +113,8 @@ def test_scores_that_separate_the_groups_completely(saved):
 
 def test_a_large_group_refused_beside_a_small_one_is_flagged(saved):
     result = audit(saved(rates_csv(F=(0, 500), M=(25, 28))), count="n", **DECIDED)
-    assert result.findings[0][:2] == ("reference_worse_off", "flagged")
+    assert result.findings[0][:2] == ("impact_gap", "flagged")
+    assert result.findings[0].group == "F"
 
 
 def test_outcome_columns_in_different_words_are_refused(saved):
@@ -193,13 +194,13 @@ def test_one_class_is_said_plainly(saved):
 def test_an_adverse_outcome_is_judged_by_who_escapes_it_and_a_rare_harm_is_shown(saved):
     result = audit(saved(rates_csv(A=(100, 1000), B=(20, 1000))), protected="g", prediction="p", adverse=1, count="n")
     assert result.get("impact_ratio", attribute="g", group="A")[7::4] == (approx(0.9 / 0.98), "clear")
-    assert result.get("adverse_ratio", attribute="g", group="A")[7::4] == (approx(5), "warning")
+    assert result.get("adverse_ratio", attribute="g", group="A")[7::4] == (approx(5), "flagged")
     assert result.findings[0].code == "rare_harm"
 
 
 def test_a_named_reference_that_is_worse_off_gives_no_comfort(saved):
     result = audit(saved(rates_csv(A=(200, 1000), B=(600, 1000))), reference="g=A", count="n", **DECIDED)
-    assert result.findings[0].code == "reference_worse_off"
+    assert (result.findings[0].verdict, result.findings[0].group) == ("flagged", "A")
     assert "within_band" not in codes(result)
 
 

@@ -112,7 +112,8 @@ def test_scores(people, lower):
         if group != "A":
             d = stats.ttest_ind(rows.s, reference).statistic * np.sqrt(1 / len(rows) + 1 / len(reference))
             figure = result.get("standardised_mean_difference", **place)
-            assert (figure.value, figure.verdict) == (approx(d), "warning")
+            assert (figure.value, figure.verdict) == (approx(d), "" if lower else "warning")
+    assert ("A" in {finding.group for finding in result.findings if finding.metric == figure.metric}) == lower
 
 
 def test_a_numeric_target_gets_errors_per_group(people):
@@ -143,7 +144,9 @@ def test_berkeley_admissions_reverse_like_with_like():
     kinds = list(itertools.product(("Male", "Female"), ("yes", "no")))
     rows = [(dept, *kind, n) for dept, counts in BERKELEY.items() for kind, n in zip(kinds, counts, strict=True)]
     frame = pd.DataFrame(rows, columns=["dept", "sex", "admitted", "n"])
-    result = audit(frame, protected="sex", prediction="admitted", favourable="yes", count="n", within="dept")
+    result = audit(
+        frame, protected="sex", prediction="admitted", favourable="yes", count="n", within="dept", reference="sex=Male"
+    )
     place = {"attribute": "sex", "group": "Female"}
     oracle = StratifiedTable([[counts[2:], counts[:2]] for counts in BERKELEY.values()])
     assert result.get("impact_ratio", **place).value == approx((557 / 1835) / (1198 / 2691))

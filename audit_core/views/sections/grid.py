@@ -3,18 +3,18 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from ...metrics.counts import ADJUSTED_ADVERSE, WIDEST, WIDEST_IN_STRATUM
-from ...metrics.metric import Role
+from ...metrics.counts import ADJUSTED_ADVERSE, WIDEST
 from ...registry import describe
 from ...result import CLEAR, FLAGGED, INCONCLUSIVE, WARNING, Audit, Measurement, severity
-from ...result.formatting import show, show_figure, show_interval, shown_as
+from ...result.formatting import show, show_figure, show_interval
+from ...result.widest import is_widest, underlying
 from ..types import Row, Scale, Table
 
 Grid = dict[str, dict[str, Measurement]]
 """Figures by group, then by metric. The group '' is the attribute as a whole."""
 _TELLING = (FLAGGED, WARNING, INCONCLUSIVE)
 _SIDES = {"tpr_ratio": "TPR", "tnr_ratio": "TNR", "precision_ratio": "precision"}
-_SIDES |= dict.fromkeys(("adverse_ratio", ADJUSTED_ADVERSE, WIDEST_IN_STRATUM[False]), "adverse")
+_SIDES |= dict.fromkeys(("adverse_ratio", ADJUSTED_ADVERSE), "adverse")
 
 
 def grids(figures: Iterable[Measurement]) -> dict[str, Grid]:
@@ -65,12 +65,12 @@ def with_worse(row: Row, figures: Iterable[Measurement]) -> Iterator[Row]:
         for figure in figures
         if severity(figure.verdict) < severity(row.verdict if row.verdict in _TELLING else CLEAR)
         or (figure.verdict == row.verdict and figure.against)
-        if figure.verdict in (FLAGGED, WARNING) or Role.WIDEST in describe(figure.metric).role
+        if figure.verdict in (FLAGGED, WARNING) or is_widest(figure)
     ]
     yield replace(row, verdict="") if worse and row.verdict == CLEAR else row
     for figure in worse:
-        metric = shown_as(figure)
-        same = not row.about or metric == row.about[0].metric or figure.metric == WIDEST_IN_STRATUM[True]
+        metric = underlying(figure).metric
+        same = not row.about or metric == row.about[0].metric
         name = " ".join(filter(None, ("" if same else _SIDES.get(metric), figure.against and f"vs {figure.against}")))
         cells = (f"  {name or 'widest'}", *[""] * (len(row.cells) - 3), cell(figure), show_interval(figure))
         yield Row(cells, (figure,), figure.verdict, figure if same else None)

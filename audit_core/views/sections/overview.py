@@ -5,7 +5,8 @@ from pathlib import PurePath
 from ...metrics.counts import KNOWN_ONLY, SCORING, SELECTION, TRAINING
 from ...registry import DIMENSIONS, Dimension, describe
 from ...result import CLEAR, FLAGGED, INCONCLUSIVE, WARNING, Audit, Finding, Measurement, worst
-from ...result.formatting import level_of, show, show_figure, shown_as
+from ...result.formatting import show, show_figure
+from ...result.widest import underlying
 from ...secrets import is_address
 from ...text import counted, listed
 from ..types import Note, Row, Table, View
@@ -71,10 +72,12 @@ def _dimension_row(dimension: Dimension, figures: list[Measurement], findings: l
     verdict = worst([finding.verdict for finding in findings] + [f.verdict for f in shown])
     found = [finding for finding in findings if finding.verdict == verdict]
     own = [f for f in shown if f.verdict == verdict and not f.withheld]
-    leading = [f for f in own if (shown_as(f), level_of(f)) == (dimension.lead, "") and f.variant not in _ASIDE]
+    leading = [
+        f for f in own if (underlying(f).metric, underlying(f).item) == (dimension.lead, "") and f.variant not in _ASIDE
+    ]
     figure = (max if dimension.highest else min)(leading, key=lambda f: f.value or 0, default=None)
     if verdict not in ("", CLEAR):
-        by_place = {f.at(metric=shown_as(f), item=level_of(f)).key: f for f in own}
+        by_place = {underlying(f).key: f for f in own}
         told = (by_place[finding.place.key] for finding in found if finding.place.key in by_place)
         figure = next(told, figure) or next(iter(own if not found else ()), None)
     text = _lead(figure) if figure else counted(len(found or findings), "finding")
@@ -82,6 +85,6 @@ def _dimension_row(dimension: Dimension, figures: list[Measurement], findings: l
 
 
 def _lead(figure: Measurement) -> str:
-    metric, who = shown_as(figure), figure.group or figure.attribute
-    where = ", ".join(filter(None, (figure.model, figure.variant, who, level_of(figure))))
-    return f"{describe(metric).label} {show_figure(figure)}" + (f" ({where})" if where else "")
+    figure, who = underlying(figure), figure.group or figure.attribute
+    where = ", ".join(filter(None, (figure.model, figure.variant, who, figure.item)))
+    return f"{describe(figure.metric).label} {show_figure(figure)}" + (f" ({where})" if where else "")

@@ -4,7 +4,8 @@ from ...metrics.counts import QUARTILES
 from ...metrics.metric import BANDS, Role
 from ...registry import describe
 from ...result import WARNING, Audit, Measurement
-from ...result.formatting import show_interval, shown_as
+from ...result.formatting import show_interval
+from ...result.widest import underlying
 from ..types import Boxes, HeatMap, Row, Table, View
 from .grid import Grid, cell, figure_table, grids, having, interval_heading, reference_of
 
@@ -46,7 +47,7 @@ def _gaps(audit: Audit, attribute: str, grid: Grid) -> Iterator[Table]:
     reference = reference_of(grid, "score_reference")
     rows = tuple(
         Row(
-            (f"{group} vs {f.against or reference}", describe(shown_as(f)).label, cell(f), show_interval(f)),
+            (f"{group} vs {f.against or reference}", describe(underlying(f).metric).label, cell(f), show_interval(f)),
             (f,),
             f.verdict,
         )

@@ -1,0 +1,27 @@
+"""Whom a ratio is against: the reference, the group itself, or the comparator that shows the widest gap."""
+
+from ..metrics.counts import WIDEST_IN_STRATUM
+from ..metrics.metric import Role
+from ..metrics.outcome_kinds import DECISIONS, LABELS
+from ..registry import describe
+from .measurement import Measurement
+
+
+def underlying(figure: Measurement) -> Measurement:
+    """The figure that a widest gap speaks for, under its own name. Any other figure is its own."""
+    if not is_widest(figure):
+        return figure
+    if figure.metric == WIDEST_IN_STRATUM[True]:
+        return figure.at(metric=(LABELS if figure.dimension == LABELS.dimension else DECISIONS).ratio)
+    if figure.metric == WIDEST_IN_STRATUM[False]:
+        return figure.at(metric="adverse_ratio")
+    return figure.at(metric=figure.item, item="")
+
+
+def is_widest(figure: Measurement) -> bool:
+    return Role.WIDEST in describe(figure.metric).role
+
+
+def is_reference(figure: Measurement) -> bool:
+    """Whether it is the reference group's ratio to itself."""
+    return bool(figure.group) and figure.value == 1 and figure.low is None
