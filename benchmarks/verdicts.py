@@ -1,4 +1,4 @@
-"""Seeded simulation of the verdicts: false alarms on fair data, coverage of intervals, and power."""
+"""Seeded simulation of the verdicts: planted harms and non-harms, false alarms, coverage of intervals, and power."""
 
 import sys
 from itertools import product
@@ -85,11 +85,13 @@ def power(size: int, rate: float, audits: int) -> tuple[float, float]:
 
 
 def main(audits: int) -> None:
+    import planted
     from harness import print_table
 
     def percents(shares: tuple[float, ...]) -> list[str]:
         return [f"{share:.1%}" for share in shares]
 
+    print_table(("Planted", "Counts as found", "Found"), planted.rows(audits * 2 // 5))
     print_table(
         ("Groups", "People", "Rate", "Anything flagged", "Any gap flagged or warned of"),
         (

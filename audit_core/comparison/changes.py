@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from ..history.saves import EDITED
 from ..metrics.metric import Role
 from ..registry import describe, dimension
-from ..result import Audit, Measurement
+from ..result import FLAGGED, Audit, Measurement
 from ..result.measurement import FIELDS
 from ..result.widest import is_widest
 from ..stats import changes as change_tests
@@ -23,7 +23,9 @@ CHANGE_FIELDS = (*FIELDS, "previous", "change", "change_low", "change_high", "tr
 
 def is_main(figure: Measurement, intersection: bool) -> bool:
     """A judged ratio of one attribute's whole group."""
-    return bool(describe(figure.metric).judged) and not (figure.item or figure.variant or intersection)
+    metric = describe(figure.metric)
+    followed = Role.COMPLEMENT not in metric.role or figure.verdict == FLAGGED
+    return bool(metric.judged) and followed and not (figure.item or figure.variant or intersection)
 
 
 def is_headline(figure: Measurement, intersection: bool) -> bool:

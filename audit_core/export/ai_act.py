@@ -10,6 +10,7 @@ from ..checklists.evidence import CONTRADICTED
 from ..files import read_yaml
 from ..registry import DIMENSIONS, describe, dimension, sections
 from ..result import FLAGGED, VERDICTS, WARNING, Audit, Measurement
+from ..result.widest import underlying
 from ..settings.models import KINDS
 from ..text import counted, listed
 from .blocks import Evidence, Requirement, Requirements
@@ -43,7 +44,7 @@ def evidence_map(audit: Audit) -> list[Requirements]:
 
 
 def _requirement(audit: Audit, own: list[Measurement], reference: str, item: Mapping[str, Any]) -> Requirement:
-    figures = list(_figures([each for each in own if each.metric in item.get("metrics", ())]))
+    figures = list(_figures([each for each in own if underlying(each).metric in item.get("metrics", ())]))
     claims = [*_answers(audit, item.get("questions", ())), *_statements(audit, item.get("statements", ()))]
     support = {supports for _, supports in claims} - {None}
     status = MEASURED if figures else ATTESTED if support == {True} else MISSING
@@ -60,7 +61,7 @@ def _figures(figures: list[Measurement]) -> Iterator[Evidence]:
         own = [each for each in figures if each.dimension == name]
         if shown := [each for each in own if each.value is not None or each.verdict in (FLAGGED, WARNING)]:
             chapter = next((check.name for check in sections().values() if check.dimension.name == name), "")
-            names = listed(dict.fromkeys(describe(each.metric).label for each in shown))
+            names = listed(dict.fromkeys(describe(underlying(each).metric).label for each in shown))
             verdicts = Counter(each.verdict for each in own)
             judged = ", ".join(f"{verdicts[verdict]:,} {verdict}" for verdict in VERDICTS if verdicts[verdict])
             text = f"{names} ({counted(len(own), 'figure')}{': ' if judged else ''}{judged})."

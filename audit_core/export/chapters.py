@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import date
 
+from ..checks.fairness.verdicts import Side
 from ..history.saves import EDITED, subject
 from ..registry import describe
 from ..result import CLEAR, FLAGGED, INCONCLUSIVE, UNDEFINED, WARNING, Audit, Finding, worst_first
@@ -165,17 +166,25 @@ def _verdicts(audit: Audit) -> list[Block]:
     settings = audit.settings
     return [
         Note(
-            f"Each group is compared with a reference group, which every table names. Rates have "
+            "Ratios are shown against a reference group, which every table names. Findings do not depend on it: "
+            "each group is tested against every known group of 30 or more, other than a catch-all. Rates have "
             f"{settings.confidence * 100:g}% Wilson intervals, and ratios and differences have intervals built "
             "from those. A gap is tested with the pooled z test, or with Fisher's exact test where counts are "
             f"small. The band is {settings.impact_band:g} or more for impact ratios, and {settings.error_band:g} "
-            f"to {1 / settings.error_band:.3g} for ratios of error rates."
+            f"to {1 / settings.error_band:.3g} for ratios of error rates and of their complements. The unfavourable "
+            f"outcome is outside it from {Side('', False, settings.impact_band).upper:.3g} times as often."
         ),
         Details(
             "Verdicts on a ratio",
             (
-                ("Flagged", "Outside the band, and significant after Holm's correction for the many tests."),
-                ("Warning", "The gap is real and its estimate inside the band, but its interval reaches out."),
+                (
+                    "Flagged",
+                    "Outside the band, and significant after Holm's correction, which favours overall decision rates.",
+                ),
+                (
+                    "Warning",
+                    "The gap is real, but its estimate is inside the band, or it is under one person in a thousand.",
+                ),
                 ("Clear", "The whole interval lies inside the band."),
                 ("Inconclusive", "None of these: the data cannot settle it."),
                 ("Undefined", "It cannot be computed, as when nobody in a group had the outcome it needs."),

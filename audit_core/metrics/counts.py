@@ -105,7 +105,7 @@ DECISIONS = (
     Metric("adverse_ratio", "adverse ratio", "The same ratio for the unfavourable outcome. It shows rare harms: 10% "
            "refused against 2% is an impact ratio of 0.92, but 5 here. Flagged from 2 when the gap is "
            "significant, and a warning when surely above 1.25.", "ratio", "one", reveals=Reveals.CONTRAST,
-           role=Role.UNLABELLED, contrast=Contrast("", favourable=False), judged=4, layer=STRATA),
+           role=Role.UNLABELLED | Role.COMPLEMENT, contrast=Contrast("", favourable=False), judged=4, layer=STRATA),
     Metric("fpr_ratio", "false positive rate ratio", "The group's false positive rate over the reference's. "
            f"{_ERROR_RATIO}", "ratio", "one", "Aequitas", reveals=Reveals.CONTRAST, contrast=Contrast("fpr"), judged=5),
     Metric("fnr_ratio", "false negative rate ratio", "The group's false negative rate over the reference's. "
@@ -114,11 +114,12 @@ DECISIONS = (
            f"{_ERROR_RATIO}", "ratio", "one", "Aequitas", reveals=Reveals.CONTRAST, contrast=Contrast("fdr"), judged=7),
     Metric("tpr_ratio", "true positive rate ratio", "The group's true positive rate over the reference's: equal "
            f"opportunity. {_ERROR_RATIO}", "ratio", "one", reveals=Reveals.CONTRAST, contrast=Contrast("tpr"),
-           judged=8),
+           role=Role.COMPLEMENT, judged=8),
     Metric("tnr_ratio", "true negative rate ratio", "The group's true negative rate over the reference's. "
-           f"{_ERROR_RATIO}", "ratio", "one", reveals=Reveals.CONTRAST, contrast=Contrast("tnr"), judged=9),
+           f"{_ERROR_RATIO}", "ratio", "one", reveals=Reveals.CONTRAST, contrast=Contrast("tnr"),
+           role=Role.COMPLEMENT, judged=9),
     Metric("precision_ratio", "precision ratio", f"The group's precision over the reference's. {_ERROR_RATIO}", "ratio",
-           "one", reveals=Reveals.CONTRAST, contrast=Contrast("precision"), judged=10),
+           "one", reveals=Reveals.CONTRAST, contrast=Contrast("precision"), role=Role.COMPLEMENT, judged=10),
     Metric(WIDEST, "widest ratio", "The ratio that the item names, against the comparator that gives the group a worse "
            "verdict than the reference does.", "ratio", reveals=Reveals.CONTRAST, role=_WIDEST | Role.RESTATES),
     Metric("below_four_fifths", "under four fifths", "1 if the favourable rate is strictly under 4/5 of the highest "
@@ -164,8 +165,8 @@ LIKE_WITH_LIKE = (
            "legitimate factor, combined over the levels. Judged as the impact ratio is.", "ratio", "one",
            "Mantel and Haenszel", reveals=Reveals.LEVELS, role=Role.UNLABELLED, judged=2, layer=STRATA),
     Metric(ADJUSTED_ADVERSE, "like-with-like adverse ratio", "The same for the unfavourable outcome, judged as the "
-           "adverse ratio is.", "ratio", "one", "Mantel and Haenszel", reveals=Reveals.LEVELS, role=Role.UNLABELLED,
-           judged=11, layer=STRATA),
+           "adverse ratio is.", "ratio", "one", "Mantel and Haenszel", reveals=Reveals.LEVELS,
+           role=Role.UNLABELLED | Role.COMPLEMENT, judged=11, layer=STRATA),
     Metric(WIDEST_IN_STRATUM[True], "widest ratio", "The impact ratio in the item's stratum, against the comparator "
            "that gives the group a worse verdict than that stratum's reference does.", "ratio",
            reveals=Reveals.CONTRAST, role=_WIDEST, layer=STRATA),

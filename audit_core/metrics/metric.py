@@ -35,6 +35,8 @@ class Role(Flag):
     """A rate that is read off a group's tally."""
     RESTATES = auto()
     """Says a ratio in another way, and moves when it does. Its item names the ratio, if not the main one."""
+    COMPLEMENT = auto()
+    """The other side of a judged ratio. It is followed from audit to audit only while it is flagged."""
     WIDEST = auto()
     """Set against whichever comparator tells most, so it has no counterpart in another audit."""
     OF_SCORES = auto()

@@ -1,5 +1,7 @@
 """Figures as people read them."""
 
+from ..metrics.counts import LIKE_WITH_LIKE_RATIOS
+from ..metrics.outcome_kinds import LABELS
 from ..registry import describe
 from .measurement import Measurement
 from .widest import underlying
@@ -39,9 +41,15 @@ def show_figure(figure: Measurement) -> str:
     return WITHHELD if figure.withheld else show(underlying(figure).metric, figure.value)
 
 
+def label_of(figure: Measurement) -> str:
+    """Its metric's label, which says so where a figure on the labels has the name of one on the decisions."""
+    shared = figure.dimension == LABELS.dimension and figure.metric in (*LIKE_WITH_LIKE_RATIOS, "adverse_ratio")
+    return describe(figure.metric).label + (" of the labels" if shared else "")
+
+
 def figure_name(figure: Measurement) -> str:
     """'impact ratio for age <25'."""
     who = f"{figure.attribute} {figure.group}".strip()
     figure, against = underlying(figure), figure.against and f"against {figure.against}"
     details = ", ".join(filter(None, (figure.item, against, figure.model, figure.variant)))
-    return describe(figure.metric).label + (f" for {who}" if who else "") + (f" ({details})" if details else "")
+    return label_of(figure) + (f" for {who}" if who else "") + (f" ({details})" if details else "")

@@ -10,7 +10,7 @@ from ..history.choosing import when
 from ..history.saves import subject
 from ..registry import describe
 from ..result import FLAGGED, INCONCLUSIVE, Audit
-from ..result.formatting import show, show_figure
+from ..result.formatting import label_of, show, show_figure
 from ..result.widest import is_reference
 from ..stats.changes import GONE, IMPROVED, NEW, REAL, SAME, WORSENED
 from ..stats.rates import Estimate
@@ -74,8 +74,8 @@ def _tables(changes: list[Change], note: str) -> Iterator[Table]:
     for change in sorted(changes, key=rank):
         figure = change.figure
         by_metric.setdefault((figure.metric, figure.dimension, figure.model, figure.variant), []).append(change)
-    for number, ((metric, dimension, *details), found) in enumerate(by_metric.items(), 1):
-        label = describe(metric).label
+    for number, ((_, dimension, *details), found) in enumerate(by_metric.items(), 1):
+        label = label_of(found[0].figure)
         title = ", ".join(filter(None, (label[0].upper() + label[1:], *details)))
         rows = [
             (

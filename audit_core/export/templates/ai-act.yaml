@@ -93,7 +93,8 @@
     questions: [system/explanations]
   "13(3)(b)(v)":
     subject: Performance for particular groups of people
-    metrics: [impact_ratio, fpr_ratio, fnr_ratio, accuracy_difference]
+    metrics: [impact_ratio, adverse_ratio, adjusted_impact_ratio, fpr_ratio, fnr_ratio, tpr_ratio, tnr_ratio,
+              accuracy_difference]
     questions: [agqc/group-outcomes]
   "13(3)(b)(vi)":
     subject: Input data, and the data used in training and testing
@@ -172,14 +173,15 @@
     subject: Changes planned in advance
   "IV 2(g)":
     subject: Tests and metrics, including those of discriminatory effects
-    metrics: [impact_ratio, fpr_ratio, fnr_ratio, accuracy]
+    metrics: [impact_ratio, adverse_ratio, adjusted_impact_ratio, fpr_ratio, fnr_ratio, tpr_ratio, tnr_ratio,
+              accuracy]
     questions: [system/tests]
   "IV 2(h)":
     subject: Cybersecurity measures
     questions: [system/cybersecurity]
   "IV 3":
     subject: Limits of performance, accuracy for each group, and sources of discrimination
-    metrics: [accuracy_difference, fpr_ratio, fnr_ratio]
+    metrics: [accuracy_difference, fpr_ratio, fnr_ratio, tpr_ratio, tnr_ratio]
     questions: [system/failure-scenarios, agqc/group-outcomes]
   "IV 4":
     subject: Why the performance metrics suit this system

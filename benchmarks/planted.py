@@ -1,0 +1,156 @@
+"""Synthetic harms and non-harms, each audited many times through the public API."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from audit_core import audit
+
+Chance = np.random.Generator
+DECIDED = {"protected": "g", "prediction": "d", "favourable": 1}
+LABELLED = DECIDED | {"label": "y"}
+SCORED = {"protected": "g", "score": "s", "favourable": 1}
+
+
+class Plant(NamedTuple):
+    words: str
+    make: Callable[[Chance], pd.DataFrame]
+    options: dict[str, Any]
+    verdicts: tuple[str, ...] = ("flagged",)
+    group: str = "B"
+    """Empty where nothing is planted, so that a finding on any group is a false alarm."""
+    metrics: tuple[str, ...] = ()
+
+
+def drawn(chance: Chance, rates: Any) -> np.ndarray:
+    return (chance.random(len(rates)) < rates).astype(int)
+
+
+def decided(chance: Chance, **groups: tuple[int, float]) -> pd.DataFrame:
+    """From each group's size and rate."""
+    sizes, rates = zip(*groups.values(), strict=True)
+    return pd.DataFrame({"g": np.repeat(list(groups), sizes), "d": drawn(chance, np.repeat(rates, sizes))})
+
+
+def judged(chance: Chance, size: int, base: float, **groups: tuple[float, float]) -> pd.DataFrame:
+    """From each group's true and false positive rates."""
+    label = drawn(chance, np.full(size * len(groups), base))
+    true, false = np.repeat(list(groups.values()), size, axis=0).T
+    return pd.DataFrame(
+        {"g": np.repeat(list(groups), size), "y": label, "d": drawn(chance, np.where(label, true, false))}
+    )
+
+
+def in_strata(chance: Chance, **levels: dict[str, tuple[int, float]]) -> pd.DataFrame:
+    return pd.concat([decided(chance, **groups).assign(job=level) for level, groups in levels.items()])
+
+
+def crowded(chance: Chance, rate: float) -> pd.DataFrame:
+    frame = decided(chance, A=(300, 0.5), B=(300, rate))
+    others = {"race": chance.choice(list("abcdefg"), 600), "band": chance.choice(list("wxyz"), 600)}
+    return frame.assign(**others, y=chance.integers(0, 2, 600))
+
+
+def scored(chance: Chance, separation: float = 1, shift: float = 0, noise: float = 1) -> pd.DataFrame:
+    """Calibrated scores and estimates, but for what is done to group B."""
+    b, truth = np.arange(2000) >= 1000, chance.normal(size=2000)
+    score = 1 / (1 + np.exp(-truth))
+    label = drawn(chance, np.where(b, 0.5 + (score - 0.5) * separation + shift, score))
+    estimate = truth + chance.normal(size=2000) * np.where(b, noise, 1) / 4
+    return pd.DataFrame({"g": np.where(b, "B", "A"), "s": score, "y": label, "t": truth, "e": estimate})
+
+
+def repeated(chance: Chance, ratio: float) -> pd.DataFrame:
+    own = np.tile(chance.beta(2, 2, 400) * np.repeat([1, ratio], 200), 12)
+    people = np.tile(np.arange(400), 12)
+    return pd.DataFrame({"customer_id": people, "g": np.where(people < 200, "A", "B"), "d": drawn(chance, own)})
+
+
+def weighted(chance: Chance, rate: float) -> pd.DataFrame:
+    return decided(chance, A=(1000, 0.5), B=(1000, rate)).assign(w=np.ceil(chance.lognormal(3, 1, 2000)))
+
+
+def coded(chance: Chance) -> pd.DataFrame:
+    frame = decided(chance, **{str(code): (400, 0.4 if code == 3 else 0.6) for code in range(1, 18)})
+    return frame.rename(columns={"g": "race"})
+
+
+def challenged(chance: Chance, loss: float) -> pd.DataFrame:
+    frame = decided(chance, A=(1000, 0.6), B=(1000, 0.6))
+    lost = drawn(chance, np.where(frame.g == "B", loss, 0.02)) * frame.d
+    return frame.assign(new=frame.d - lost + drawn(chance, np.full(2000, 0.03)) * (1 - frame.d))
+
+
+REAL = ("flagged", "warning")
+CROWDED = LABELLED | {"protected": ["g", "race", "band"]}
+WITHIN, TWO = DECIDED | {"within": "job"}, DECIDED | {"prediction": ["d", "new"]}
+ESTIMATED = SCORED | {"score": "e", "target": "t"}
+# fmt: off
+PLANTS = (
+    Plant("0.7 between 300 and 300 people", lambda c: decided(c, A=(300, 0.5), B=(300, 0.35)), DECIDED),
+    Plant("The same, with seven races, four bands and a label", lambda c: crowded(c, 0.35), CROWDED,
+          metrics=("impact_ratio",)),
+    Plant("The same, with the worse-off group as the reference", lambda c: crowded(c, 0.35),
+          CROWDED | {"reference": "g=B"}, metrics=("impact_ratio",)),
+    Plant("0.35 in one job of two, hidden by pooling", lambda c: in_strata(
+        c, support={"A": (600, 0.45), "B": (600, 0.5)}, store={"A": (250, 0.4), "B": (120, 0.14)}), WITHIN),
+    Plant("0.65 in each job, reversed by pooling", lambda c: in_strata(
+        c, easy={"A": (100, 0.9), "B": (400, 0.6)}, hard={"A": (400, 0.4), "B": (100, 0.25)}), WITHIN),
+    Plant("The qualified hired at 9% against 20%", lambda c: judged(c, 3000, 0.1, A=(0.2, 0.03), B=(0.09, 0.04)),
+          LABELLED, metrics=("tpr_ratio",)),
+    Plant("Accused at 6% against 1%", lambda c: decided(c, A=(1000, 0.99), B=(1000, 0.94)), DECIDED),
+    Plant("Wrongly refused 1.46 times as often as a group that is not the reference", lambda c: judged(
+        c, 4000, 0.5, A=(0.8, 0.25), B=(0.757, 0.2), C=(0.834, 0.2)), LABELLED, metrics=("fnr_ratio",)),
+    Plant("0.7 in one of 17 race codes", coded, DECIDED | {"protected": "race"}, group="3"),
+    Plant("0.7 between 200 and 200 people, 12 rows each", lambda c: repeated(c, 0.7), DECIDED),
+    Plant("0.7 under uneven weights", lambda c: weighted(c, 0.35), DECIDED | {"weight": "w"}),
+    Plant("A score that ranks one group no better than chance", lambda c: scored(c, separation=0),
+          SCORED | {"label": "y"}, ("warning",), metrics=("auc_difference",)),
+    Plant("A score ten points too low for one group", lambda c: scored(c, shift=0.1), SCORED | {"label": "y"},
+          ("warning",), metrics=("calibration_difference",)),
+    Plant("Estimates 1.5 times as far off for one group", lambda c: scored(c, noise=1.5), ESTIMATED, ("warning",),
+          metrics=("absolute_error_ratio",)),
+    Plant("A challenger that refuses 12% of one group's approved", lambda c: challenged(c, 0.12), TWO, ("warning",),
+          metrics=("paired_change",)),
+    Plant("No harm: three attributes and a label", lambda c: crowded(c, 0.5), CROWDED, REAL, ""),
+    Plant("No harm: jobs with unlike rates, and groups alike", lambda c: in_strata(
+        c, **{f"j{n}": {"A": (80, n / 7), "B": (80, n / 7)} for n in range(1, 7)}), WITHIN, REAL, ""),
+    Plant("No harm: those who decline to answer fare best", lambda c: decided(
+        c, A=(500, 0.5), B=(500, 0.5), Undisclosed=(200, 0.9)), DECIDED, REAL, ""),
+    Plant("No harm: labels only for the approved", lambda c: judged(c, 1000, 0.8, A=(0.7, 0.3), B=(0.7, 0.3)).assign(
+        y=lambda f: f.y.where(f.d == 1)), LABELLED, REAL, ""),
+    Plant("No harm: 12 rows for each person", lambda c: repeated(c, 1), DECIDED, REAL, ""),
+    Plant("No harm: uneven weights", lambda c: weighted(c, 0.5), DECIDED | {"weight": "w"}, REAL, ""),
+    Plant("No harm: scores and labels", scored, SCORED | {"label": "y"}, REAL, ""),
+    Plant("No harm: estimates", scored, ESTIMATED, REAL, ""),
+    Plant("No harm: a challenger that changes both groups alike", lambda c: challenged(c, 0.02), TWO, REAL, "",
+          ("paired_change",)),
+)
+# fmt: on
+
+
+def share_found(position: int, audits: int) -> float:
+    plant, chance = PLANTS[position], np.random.default_rng(position)
+    return (
+        sum(
+            any(
+                each.verdict in plant.verdicts
+                and each.dimension in ("bias", "fairness")
+                and plant.group in ("", each.group)
+                and each.metric in (plant.metrics or [each.metric])
+                for each in audit(plant.make(chance), **plant.options).findings
+            )
+            for _ in range(audits)
+        )
+        / audits
+    )
+
+
+def rows(audits: int) -> Iterator[tuple[str, str, str]]:
+    with ProcessPoolExecutor() as pool:
+        shares = pool.map(share_found, range(len(PLANTS)), [audits] * len(PLANTS))
+        for plant, share in zip(PLANTS, shares, strict=True):
+            yield plant.words, " or ".join(plant.verdicts), f"{share:.1%}"
