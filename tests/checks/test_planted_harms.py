@@ -7,7 +7,9 @@ from pytest import approx
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
-from audit_core import History, audit, write_report
+from audit_core import History, audit
+from audit_core.disclosure.cells import Cell
+from audit_core.disclosure.withholding import withhold
 from audit_core.stats import means
 from audit_core.stats.significance import holm_level
 from audit_core.views.sections import section
@@ -87,6 +89,7 @@ def test_a_harm_in_one_stratum_is_found_whoever_is_the_reference(options):
     result = in_jobs(options, support={"F": (283, 555), "M": (252, 586)}, store={"F": (17, 123), "M": (98, 250)})
     assert flags(result) == {("F", "M", "impact_ratio", "store")}
     assert "within_band" not in codes(result)
+    assert "clear" not in {figure.verdict for figure in result.select(item="store")}
     assert ("Decisions", "impact ratio 0.35 (F, store)") in [row.cells for row in scorecard(result).rows]
 
 
@@ -125,15 +128,15 @@ def test_labels_for_one_decision_give_no_error_rates():
     assert "selective_labels" in codes(result)
 
 
-def test_a_report_withholds_a_ratio_against_a_comparator_that_it_hides(saved, tmp_path):
-    history = tmp_path / "history.csv"
-    groups = {"A": (300, 1000), "B": (613, 900), "C": (1, 2), "D": (900, 3000)}
+def test_a_ratio_against_a_hidden_comparator_is_withheld_and_its_flag_stays(saved):
+    groups = {"A": (300, 1000), "B": (613, 900), "D": (900, 3000)}
     result = audit(saved(rates_csv(**groups)), favourable=1, reference="g=D", **DECIDED)
-    History(history).save(result)
-    write_report(history, tmp_path / "report.md")
-    report = (tmp_path / "report.md").read_text(encoding="utf-8")
-    assert "68.1%" not in report and "0.44" not in report
-    assert "The impact ratio for g 'A' is flagged" in report
+    shown = withhold(result, 5, also=[Cell("g", "B")]).audit
+    widest = shown.get("widest_ratio", attribute="g", group="A", item="impact_ratio")
+    assert (widest.value, widest.against, widest.verdict) == (None, "", "flagged")
+    assert shown.get("impact_ratio", attribute="g", group="A").value == 1
+    told = [finding.message for finding in shown.findings if finding.verdict == "flagged"]
+    assert len(told) == 2 and all("figures are withheld" in message for message in told)
 
 
 def scores(seed, spoil):

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from ...metrics.counts import WIDEST, WIDEST_IN_STRATUM
-from ...result import FLAGGED, INCONCLUSIVE, UNDEFINED, WARNING, Measurement, severity
+from ...result import CLEAR, FLAGGED, INCONCLUSIVE, UNDEFINED, WARNING, Measurement, severity
 from ...stats.rates import Estimate, Rate, below, ratio
 from ...stats.significance import Gap, gap, holm_level
 from .comparators import deciding, pairs_tried
@@ -88,6 +88,10 @@ class RateTable:
         found = {group: [d for side in self.sides if (d := self._worst_on(group, side))] for group in self.rates}
         return {group: sorted(both, key=lambda d: severity(d.verdict)) for group, both in found.items() if both}
 
+    def _leads(self, group: str, side: Side) -> bool:
+        back = self.disparity(self.each.reference, group, side)
+        return back.behind and back.verdict in REAL
+
     def rows(self, group: str) -> Iterator[Measurement]:
         """Both sides against the reference, and what a comparator shows to be worse than they do."""
         reference = self.each.reference
@@ -100,6 +104,8 @@ class RateTable:
                 figure, verdict = figure.of(figure.metric, 1.0, n=figure.n), ""
             elif verdict in REAL and not disparity.behind and group not in self.comparators:
                 verdict = ""  # Nobody is tested against this group, so its lead is no finding.
+            elif verdict == CLEAR and disparity.significant and self._leads(group, side):
+                verdict = ""  # It is the reference that is worse off, as its own row shows.
             yield figure.at(verdict=verdict, against="")
         for disparity in self.worst.get(group, ()):
             figure = disparity.figure
