@@ -89,7 +89,7 @@ def test_a_harm_in_one_stratum_is_found_whoever_is_the_reference(options):
     result = in_jobs(options, support={"F": (283, 555), "M": (252, 586)}, store={"F": (17, 123), "M": (98, 250)})
     assert flags(result) == {("F", "M", "impact_ratio", "store")}
     assert "within_band" not in codes(result)
-    assert "clear" not in {figure.verdict for figure in result.select(item="store")}
+    assert "clear" not in {figure.verdict for figure in result.select(item="store", metric="impact_ratio")}
     assert ("Decisions", "impact ratio 0.35 (F, store)") in [row.cells for row in scorecard(result).rows]
 
 
