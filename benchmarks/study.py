@@ -1,4 +1,4 @@
-"""The full imbalance study on the credit default data, against a plain loop of SMOTE and scikit-learn.
+"""The full study on the credit default data, in the paper's order, against a plain loop of SMOTE and scikit-learn.
 
 By default the plain loop makes 2 of the 100 seeds of every permutation, and its time is scaled up.
 With --all it makes all 2,500 runs, which takes many minutes.
@@ -76,7 +76,9 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--all", action="store_true", help="make all 2,500 runs of the plain loop")
     seeds = SEEDS if parser.parse_args().all else 2
-    ours = process([*AUDIT_TUI, "study", DATA, *OPTIONS, "--label", LABEL, "--adverse", 1, "--format", "json"])
+    ours = process(
+        [*AUDIT_TUI, "study", DATA, *OPTIONS, "--label", LABEL, "--adverse", 1, "--resample-first", "--format", "json"]
+    )
     seconds, plain = timed(lambda: plain_loop(seeds))
     check_agreement(plain, json.loads(ours.output)["measurements"])
     whole = seconds * SEEDS / seeds

@@ -26,7 +26,7 @@ def migrated(audit: Audit) -> Audit:
     place, _, draft = audit.place.partition(" ")
     facts = [_fact(fact) for fact in audit.provenance]
     attributes = tuple(_attributes(audit))
-    settings = audit.settings.fitted([each.name for each in attributes])
+    settings = _as_run(audit).fitted([each.name for each in attributes])
     audit = replace(audit, settings=settings)
     with suppress(ValueError, AttributeError, InputError):  # Usually there is no draft.
         audit = replace(audit, draft=Settings().updated(json.loads(draft)))
@@ -41,6 +41,13 @@ def migrated(audit: Audit) -> Audit:
         layers=tuple(layer for layer in _layers(audit) if layer.levels),
         checklists=tuple(_checklist(fact, facts) for fact in facts if fact.name == "checklist"),
     )
+
+
+def _as_run(audit: Audit) -> Settings:
+    """The settings, with what was then the default spelt out."""
+    if audit.kind == "study":
+        return replace(audit.settings, split_first=audit.settings.split_first or "false").with_one_order()
+    return replace(audit.settings, keep_style=True) if audit.kind == "sources" else audit.settings
 
 
 def _fact(fact: Fact) -> Fact:

@@ -24,8 +24,11 @@ SOURCES = (
            "words, 0 for none in common. Overall, a weighted mean of the events. Few articles lower it by chance "
            "alone.", source=TEIXEIRA),
     Metric("divergence", "Divergence", "How far an outlet's coverage lies from that of the median other outlet, from "
-           "0 to 1, corrected for the number of articles. Flagged when both significant and large. It is a lead to "
-           "follow, and does not say who is right.", better="lower"),
+           "0 to 1, corrected for the number of articles and, unless --keep-style is given, for its constant style. "
+           "Flagged when both significant and large. It is a lead to follow, and does not say who is right.",
+           better="lower"),
+    Metric("divergence_with_style", "Divergence with style", "The overall divergence with an outlet's constant style "
+           "left in. Where only this is high, the outlet differs alike on every event: a house style, or a slant."),
     Metric("divergence_by_chance", "Divergence by chance", "What 95 in 100 random draws of as many articles, from "
            "the same events, stay under."),
     Metric("divergence_large", "Large divergence", "Where a divergence starts to count as large: 1.5 times as far, "

@@ -1,9 +1,11 @@
 """Settings of the imbalance study and the news-source audit."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
+from typing import Self
 
+from ..errors import InputError
 from .auditing import ColumnOptions
-from .option import option
+from .option import _TRUTHS, option
 from .reading import ReadingOptions
 from .specs import Permutations
 
@@ -15,10 +17,22 @@ class StudyOptions:
     permutations: Permutations = option(
         Permutations(6), "Ways to deal each uneven shape to the groups, or 'all'.", "N|all", spec=Permutations
     )
-    split_first: bool = option(False, "Split before resampling, so that only real people are tested.")
+    resample_first: bool = option(
+        False, "Resample before splitting, as the paper does. Synthetic people are then tested, and can mislead."
+    )
+    # Text, so that "false", which asks for the paper's order, differs from saying nothing.
+    split_first: str = option("", "Split before resampling, which is the default.", choices=tuple(_TRUTHS))
     workers: int = option(
         0, "Models fitted at once; 0 is one per core, up to 4. Results are the same.", "N", between=(0, 256)
     )
+
+    def with_one_order(self) -> Self:
+        """A copy in which `resample_first` alone says which comes first."""
+        if not self.split_first:
+            return self
+        if self.resample_first and _TRUTHS[self.split_first]:
+            raise InputError("--split-first and --resample-first contradict each other.", "Give only one of them.")
+        return replace(self, resample_first=not _TRUTHS[self.split_first], split_first="")
 
 
 @dataclass(frozen=True)
@@ -33,6 +47,7 @@ class SourceOptions:
         "NAME|PATH",
         path=True,
     )
+    keep_style: bool = option(False, "Count an outlet's constant style or slant as divergence too.")
 
 
 def _names(*groups: type) -> tuple[str, ...]:

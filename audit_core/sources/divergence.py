@@ -27,6 +27,8 @@ class Distances(NamedTuple):
     """0 where the pair cannot be compared."""
     spread: float
     """The distance between two articles on one event, which sets the encoder's scale."""
+    likeness: Any = None
+    """In one event, the mean cosine of two different articles."""
 
 
 def pooled(vectors: Any, permutations: Any, outlets: int) -> Any:
@@ -69,7 +71,8 @@ def compare(vectors: Any, outlets: Any, random: np.random.Generator) -> Distance
     lengths = sizes * np.sqrt(within.clip(usual / 100))
     distance = 1 - products / (lengths[:, :, None] * lengths[:, None, :])
     weight = np.minimum.outer(sizes, sizes).clip(max=ENOUGH) * (1 - np.eye(count))
-    return Distances(similarity, distance, weight, max(0.0, 1 - usual))
+    likeness = products[0] / (np.outer(sizes, sizes) - np.diag(sizes)).clip(1)
+    return Distances(similarity, distance, weight, max(0.0, 1 - usual), likeness)
 
 
 class Overall:

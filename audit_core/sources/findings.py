@@ -76,6 +76,30 @@ def others(overall: list[Standing], outlets: list[str]) -> Iterator[Finding]:
             yield finding(code, verdict, message.format(listed(names, 8)), metric="divergence", weight=0.5)
 
 
+def own_style(standing: Standing, terms: list[str]) -> Finding:
+    return finding(
+        "outlet_style",
+        "",
+        f"{standing.outlet} stands apart once its constant style is counted ({standing.divergence:.2f}, where the "
+        f"others have {standing.usual:.2f}). The figures cannot tell a house style from a constant "
+        "slant." + (f" Read its terms: {', '.join(terms[:5])}." if terms else ""),
+        group=standing.outlet,
+        metric="divergence_with_style",
+        weight=standing.divergence,
+    )
+
+
+def style_unknown(outlets: list[str]) -> Iterator[Finding]:
+    if outlets:
+        yield finding(
+            "style_not_separated",
+            "",
+            f"Style cannot be told from account for {listed(outlets, 8)}: that takes two events shared with another "
+            "outlet. Their divergence includes style, and is flagged only with --keep-style.",
+            metric="divergence",
+        )
+
+
 def fields_differ(filled: list[Measurement]) -> Iterator[Finding]:
     for field, shares in _by_field(filled).items():
         fullest = max(shares.values())

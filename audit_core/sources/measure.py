@@ -19,6 +19,7 @@ from .articles import MOST_ARTICLES, Corpus, check_comparable
 from .boilerplate import Article, clean
 from .divergence import Distances, Overall, compare
 from .standing import Standing, standings, tested
+from .style import Styles
 from .terms import Usage, Words, count_words, distinctive, story_overlap
 
 figure = partial(Measurement, "sources")
@@ -49,7 +50,7 @@ def measure(corpus: Corpus, settings: Settings, progress: Progress) -> Iterator[
     yield from filled
     yield from findings.fields_differ(filled)
     words = Words(words.counts[known], words.terms)
-    yield from _compare(articles, vectors[known], words, filled, settings.seed, progress)
+    yield from _compare(articles, vectors[known], words, filled, settings, progress)
 
 
 def _rows(used: int, left_out: Counter[str]) -> Iterator[Entry]:
@@ -82,32 +83,42 @@ def _filled(articles: list[Article], fields: tuple[str, ...]) -> list[Measuremen
 
 
 def _compare(
-    articles: list[Article], vectors: Any, words: Words, filled: list[Measurement], seed: int, progress: Progress
+    articles: list[Article],
+    vectors: Any,
+    words: Words,
+    filled: list[Measurement],
+    settings: Settings,
+    progress: Progress,
 ) -> Iterator[Entry]:
     outlets = sorted({article.outlet for article in articles})
     codes = np.searchsorted(np.array(outlets, dtype=object), [article.outlet for article in articles])
-    by_event = defaultdict(list)
-    for row, article in enumerate(articles):
-        by_event[article.event].append(row)
+    events, numbers = np.unique(np.array([article.event for article in articles], dtype=object), return_inverse=True)
+    step = partial(progress, "Measuring styles", None)
+    styles = None if settings.keep_style else Styles(vectors, codes, numbers, step)
+    usable = styles.known if styles else np.ones((len(outlets), len(outlets)), dtype=bool)
     used = words.counts.sign()
     everywhere = np.asarray(used.sum(axis=0)).ravel()
 
-    overall, compared = Overall(len(outlets)), np.zeros(len(outlets), dtype=int)
+    overall, with_style, compared = Overall(len(outlets)), Overall(len(outlets)), np.zeros(len(outlets), dtype=int)
     in_events: list[Standing] = []
     places: Places = defaultdict(list)
     done = 0
-    for number, (event, rows) in enumerate(sorted(by_event.items())):
+    for number, event in enumerate(events):
+        rows = np.flatnonzero(numbers == number)
         progress("Comparing outlets", done / len(articles))
         done += len(rows)
         present, local, sizes = np.unique(codes[rows], return_inverse=True, return_counts=True)
         if len(present) < 2:
             continue
         names = [outlets[code] for code in present]
-        found = compare(vectors[rows], local, np.random.default_rng([seed, number]))
+        found = compare(vectors[rows], local, np.random.default_rng([settings.seed, number]))
+        if styles:
+            with_style.add(found, present)
+            found = styles.removed(found, number, present)
         overall.add(found, present)
         compared[present] += sizes
         yield from _similarities(found, names, sizes, event)
-        in_events += standings(found, names, sizes, event)
+        in_events += standings(found, names, sizes, event, usable[np.ix_(present, present)])
         usage = Usage(used[rows], local, everywhere)
         for position, name in enumerate(names):
             places[name, event].append((usage, position))
@@ -115,7 +126,7 @@ def _compare(
 
     found = overall.comparison()
     yield from _similarities(found, outlets, compared, "")
-    in_all = tested(list(standings(found, outlets, compared, "")))
+    in_all = tested(list(standings(found, outlets, compared, "", usable)))
     leads = []
     for standing in in_all + tested(in_events):
         where = places[standing.outlet, standing.event]
@@ -127,8 +138,21 @@ def _compare(
             leads.append(findings.FlaggedOutlet(standing, overlap, [term for term, _ in terms]))
     yield from findings.leads(leads, filled)
     yield from findings.others(in_all, outlets)
+    if styles:
+        whole = tested(list(standings(with_style.comparison(), outlets, compared, "")))
+        yield from _styles(whole, in_all, places, words)
     for outlet in compress(outlets, compared == 0):
         yield figure(group=outlet, metric="divergence", n=0, verdict=UNDEFINED)
+
+
+def _styles(whole: list[Standing], accounts: list[Standing], places: Places, words: Words) -> Iterator[Entry]:
+    """What was left out as style is still shown, since a constant slant goes with it."""
+    for each, account in zip(whole, accounts, strict=True):
+        yield figure(group=each.outlet, metric="divergence_with_style", value=each.divergence, n=each.articles)
+        if each.verdict == FLAGGED and account.verdict != FLAGGED:
+            terms = distinctive(places[each.outlet, ""], words.terms)
+            yield findings.own_style(each, [term for term, _ in terms])
+    yield from findings.style_unknown([each.outlet for each in accounts if each.may_be_style])
 
 
 def _similarities(found: Distances, outlets: list[str], articles: Any, event: str) -> Iterator[Measurement]:

@@ -25,6 +25,7 @@ class Standing(NamedTuple):
     usual: float
     """The median divergence among the other outlets."""
     spread: float
+    may_be_style: bool
     p_value: float | None = None
 
     @property
@@ -48,13 +49,20 @@ class Standing(NamedTuple):
             return INCONCLUSIVE
         far = max(FAR * self.spread, 0.001)
         if self.p_value <= LEVEL and self.divergence >= min(self.large, far):
-            return FLAGGED if self.divergence - self.chance > self.large else WARNING
+            return FLAGGED if self.divergence - self.chance > self.large and not self.may_be_style else WARNING
         return CLEAR if self.divergence + self.chance < min(self.large, far) else INCONCLUSIVE
 
 
-def standings(found: Distances, outlets: Sequence[str], articles: Any, event: str) -> Iterator[Standing]:
-    """The standing of each outlet that can be compared with another, not yet tested."""
-    comparable = found.weight > 0
+def standings(
+    found: Distances, outlets: Sequence[str], articles: Any, event: str, usable: Any = True
+) -> Iterator[Standing]:
+    """The standing of each outlet that can be compared with another, not yet tested.
+
+    `usable` leaves out the pairs whose distance holds a style that should not count, unless an outlet has no others.
+    """
+    comparable = (found.weight > 0) & usable
+    may_be_style = ~comparable.any(axis=1)
+    comparable[may_be_style] = found.weight[may_be_style] > 0
     # A handful of articles is too unsteady to be anyone's reference, where there are better ones.
     steady = articles >= LEAST_ARTICLES
     references = comparable & steady if steady.sum() >= 3 else comparable
@@ -62,7 +70,15 @@ def standings(found: Distances, outlets: Sequence[str], articles: Any, event: st
     draws = divergences(found.distance, references)
     for position in np.flatnonzero(comparable.any(axis=1)).tolist():
         usual = median(draws[0, references[position]].clip(0, 1).tolist())
-        yield Standing(outlets[position], event, int(articles[position]), draws[:, position], usual, found.spread)
+        yield Standing(
+            outlets[position],
+            event,
+            int(articles[position]),
+            draws[:, position],
+            usual,
+            found.spread,
+            bool(may_be_style[position]),
+        )
 
 
 def tested(family: list[Standing]) -> list[Standing]:

@@ -31,7 +31,7 @@ def conduct(settings: Settings, rows: Any = None, progress: Progress = quiet) ->
     """The audit with its individual runs. If it is stopped, it holds those that were finished."""
     if settings.target:  # It is no feature, though the study has no use for it either.
         settings = replace(settings, exclude=(*settings.exclude, settings.target))
-    settings = settings.only(STUDY_SETTINGS)
+    settings = settings.only(STUDY_SETTINGS).with_one_order()
     if not settings.label:
         raise InputError("The study trains models, so it needs a label.", "Name its column with --label.")
     if unknown := [name for name in settings.model if name.casefold() not in KINDS]:

@@ -113,9 +113,9 @@ def _method(rows: Sample, known: Any, settings: Settings) -> Iterator[Entry]:
     yield Finding(
         "study_split",
         "",
-        "Only the training part was resampled; every model was tested on real people."
-        if settings.split_first
-        else "As in the paper, resampling came before the split, so the test part holds synthetic relatives of "
-        "people in the training part. --split-first tests on real people only.",
+        "As in the paper, resampling came before the split, so the test part holds synthetic relatives of people in "
+        "the training part, which can give false warnings. Without --resample-first, only real people are tested."
+        if settings.resample_first
+        else "Only the training part was resampled; every model was tested on real people.",
         "study",
     )

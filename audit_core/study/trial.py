@@ -1,4 +1,4 @@
-"""One run: resample, split, fit, and measure."""
+"""One run: split, resample, fit, and measure."""
 
 from collections.abc import Callable
 from copy import deepcopy
@@ -42,7 +42,7 @@ def trial(population: Population, make: Maker, settings: Settings, arrangement: 
     # Each run has its own stream, so it is the same whenever and wherever it is made.
     shape = (*SHAPES, OBSERVED).index(arrangement.shape)
     random = np.random.default_rng([settings.seed, shape, arrangement.number, repeat])
-    training, test = parts(population, arrangement, settings.split_first, random)
+    training, test = parts(population, arrangement, not settings.resample_first, random)
     if training.label.min() == training.label.max():
         decision = np.full_like(test.label, training.label[0])
     else:

@@ -2,10 +2,11 @@
 
 import json
 import shlex
+from pathlib import Path
 
 from driving import drive
 
-from audit_core import History, Settings, write_report
+from audit_core import History, Settings, verify, write_report
 from support import command
 
 STUDY = ("--protected", "group", "--label", "repaid", "--favourable", "yes", "--seeds", 2)
@@ -34,3 +35,11 @@ def test_sources_in_the_app_match_the_command_and_reach_the_report(news, tmp_pat
     page = (tmp_path / "news.html").read_text(encoding="utf-8")
     assert "Similarity on event 2" in page
     assert "[/b]<i>" not in page
+
+
+def test_an_audit_that_release_0_1_0_saved_counted_style_and_is_verified(news, tmp_path):
+    frame = news({"North": "plain", "South": "plain", "Stray": "spin"}, events=2)
+    frame.to_csv(tmp_path / "news.csv", index=False, lineterminator="\n")
+    [audit] = History(Path(__file__).with_name("format-1-sources.csv")).audits()
+    assert audit.settings.keep_style
+    assert verify(audit, tmp_path).agrees

@@ -29,7 +29,7 @@ def said(found, code):
 @pytest.mark.parametrize(("style", "told"), [("spin", "same story"), ("other", "another story")])
 def test_a_planted_outlet_is_flagged_and_wording_is_told_from_another_story(news, style, told):
     frame = news(PLAIN | {"Stray": style})
-    found = audit(frame)
+    found = audit(frame, keep_style=style == "spin")
     assert flagged(found) == {"Stray"}
     assert found.get("divergence", group="Stray").verdict == "flagged"
     assert found.get("divergence", group="North").verdict == "clear"

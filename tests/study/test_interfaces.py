@@ -2,6 +2,9 @@
 
 import csv
 import shlex
+import shutil
+from dataclasses import replace
+from pathlib import Path
 
 from driving import drive
 
@@ -28,6 +31,28 @@ def test_the_study_command_exports_its_runs_and_can_be_verified(applicants, tmp_
     assert not verify(audit).differences
     write_report(history, tmp_path / "study.html")
     assert "Unfairness against balance" in (tmp_path / "study.html").read_text(encoding="utf-8")
+
+
+def test_split_first_is_still_an_option_and_is_never_ignored(applicants, tmp_path):
+    data = saved(applicants([150, 50]), tmp_path / "loans.csv")
+    assert (
+        printed("study", data, *STUDY, "--split-first")["measurements"]
+        == printed("study", data, *STUDY)["measurements"]
+    )
+    done = command("study", data, *STUDY, "--split-first", "--resample-first")
+    assert (done.returncode, "contradict" in done.stderr) == (2, True)
+
+
+def test_studies_that_release_0_1_0_saved_keep_their_order(applicants, tmp_path):
+    """The fixture holds one with that release's default and one with --split-first. Never write it again."""
+    applicants([150, 50]).to_csv(tmp_path / "loans.csv", index=False, lineterminator="\n")
+    path = shutil.copy(Path(__file__).with_name("format-1-studies.csv"), tmp_path)
+    history = History(path)
+    for audit in history.audits():
+        history.save(replace(audit, place="history"))
+    for audits in (History(Path(__file__).with_name("format-1-studies.csv")).audits(), History(path).audits()):
+        assert ["--resample-first" in each.settings.command("study") for each in audits] == [True, False]
+        assert all(verify(each, tmp_path).agrees for each in audits)
 
 
 def test_the_runs_never_replace_the_data(applicants, tmp_path):

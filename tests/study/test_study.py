@@ -75,13 +75,38 @@ def test_imbalance_is_blamed_where_a_model_learns_only_the_majoritys_rule(applic
 
 
 def test_imbalance_is_not_blamed_for_a_random_attribute_whose_gaps_grow_by_noise(applicants):
-    found = conduct(applicants([1000, 1000]), seeds=20)
+    found = conduct(applicants([1000, 1000]), seeds=20, resample_first=True)
     skewed, even = (
         found.audit.select(variant=shape, metric="independence", item="mean")[0].value
         for shape in ("HalfHigh", "Balance")
     )
     assert skewed > even
     assert verdict(found, "imbalance_effect") in ("clear", "inconclusive")
+
+
+def test_random_groups_are_seldom_blamed(applicants):
+    studies = (conduct(applicants([450, 45, 10], seed=seed), model="tree", seed=seed) for seed in range(20))
+    assert sum(verdict(found, "imbalance_effect") == "warning" for found in studies) <= 1
+
+
+def test_by_default_every_shape_is_tested_on_the_same_real_mix(applicants):
+    # A shuffled gap is sampling noise, so it follows the smaller group's size in the test part: 30 people, or 300.
+    frame = applicants([1900, 100])
+    for resample_first, people in ((False, (570, 30)), (True, (300, 300))):
+        found = conduct(frame, seeds=30, permutations=1, resample_first=resample_first).audit
+        [noise] = found.select(variant="Balance shuffled", metric="independence", item="mean")
+        assert noise.value == pytest.approx(np.sqrt(2 / np.pi * 0.25 * sum(1 / n for n in people)), rel=0.3)
+
+
+@pytest.mark.parametrize(
+    ("options", "recorded"),
+    [({}, False), ({"split_first": True}, False), ({"split_first": False}, True), ({"resample_first": True}, True)],
+)
+def test_the_order_is_recorded_under_one_name(applicants, options, recorded):
+    found = conduct(applicants([60, 60]), seeds=1, **options).audit
+    assert found.settings.command("study").endswith("--resample-first" if recorded else "--seeds 1")
+    [said] = [each.message for each in found.findings if each.code == "study_split"]
+    assert ("synthetic relatives" in said) == recorded
 
 
 def test_a_model_that_decides_nothing_gives_no_comfort(applicants):
@@ -93,7 +118,7 @@ def test_a_model_that_decides_nothing_gives_no_comfort(applicants):
 def test_every_kind_of_model_takes_blanks_and_tiny_groups(applicants, kind):
     frame = applicants([50, 20, 1])
     frame.loc[::7, ["income", "housing"]] = None
-    found = conduct(frame, model=kind, seeds=1, permutations=1, split_first=kind == "tree")
+    found = conduct(frame, model=kind, seeds=1, permutations=1, resample_first=kind != "tree")
     assert found.audit.get("runs", model=kind, attribute="group").value == 5
     assert section(found.audit, "study").views
 
@@ -141,6 +166,7 @@ def test_a_declared_group_with_nobody_in_it_is_reported(applicants):
         (lambda f: f, {"label": ""}, "needs a label"),
         (lambda f: f, {"model": "mine.skops"}, "no kind of model"),
         (lambda f: f, {"attribute": "housing"}, "not a protected attribute"),
+        (lambda f: f, {"split_first": True, "resample_first": True}, "contradict"),
     ],
 )
 def test_bad_input_is_refused(applicants, change, options, message):
@@ -156,7 +182,7 @@ def test_credit_default_stays_near_the_papers_ranges():
         label="default.payment.next.month",
         adverse=("1",),
     )
-    audit = study.run(replace(settings, seeds=1))
+    audit = study.run(replace(settings, seeds=1, resample_first=True))
     assert audit.select(metric="runs", variant="")[0].value == 25
     for metric, published in (("independence", 0.07), ("separation_tpr", 0.23), ("separation_fpr", 0.04)):
         for shape in ("Power2", "Balance"):

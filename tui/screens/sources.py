@@ -11,7 +11,7 @@ class SourcesPane(AnalysisPane):
         "Which outlets cover the same events differently from the rest? "
         "Takes one article per row, with its outlet, its event and its text."
     )
-    FIELDS = ("outlet", "event", "text", "encoder")
+    FIELDS = ("outlet", "event", "text", "encoder", "keep_style")
     RUN = "Compare outlets"
 
     def start(self) -> None:

@@ -1,10 +1,13 @@
 """The imbalance study in the app."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import ClassVar
 
 from textual.binding import Binding, BindingType
 
+from audit_core.errors import InputError
+from audit_core.settings import Settings
 from audit_core.settings.models import KINDS
 from audit_core.study import Study, conduct
 
@@ -23,11 +26,17 @@ class StudyPane(AnalysisPane):
         "How much unfairness does imbalance in an attribute risk? Resamples its groups to five shapes, trains "
         "a model on each many times, and measures the gaps. Stopping early keeps the finished runs."
     )
-    FIELDS = ("seeds", "permutations", "split_first")
+    FIELDS = ("seeds", "permutations", "resample_first")
     RUN = "Run the study"
     BINDINGS: ClassVar[list[BindingType]] = [Binding("w", "write_runs", "write runs")]
 
     study: Study | None = None
+
+    @property
+    def settings(self) -> Settings:
+        with suppress(InputError):  # A spec that names both orders is refused when the study starts.
+            return self.session.settings.with_one_order().updated(self.chosen)
+        return super().settings
 
     @property
     def ready(self) -> bool:

@@ -31,11 +31,16 @@ def views(audit: Audit) -> Iterator[View]:
         [each for each in divergences if not each.item],
         figures,
         "Flagged when significant, and large even with chance taken off. "
+        f"Constant style or slant is {'counted' if audit.settings.keep_style else 'left out'}. "
         "Divergence is a lead to follow: it does not say who is right.",
     )
     yield from (Note(each.message, each) for each in audit.findings if each.dimension == "sources")
     if leads := [each for each in divergences if each.item and each.verdict == FLAGGED]:
         yield _divergences("Leads in single events", leads, figures, "")
+    if whole := sorted(audit.select("sources", metric="divergence_with_style"), key=lambda m: -(m.value or 0)):
+        rows = tuple(Row((each.group, show(each.metric, each.value)), (each,)) for each in whole)
+        note = "High here alone means a house style or a constant slant. --keep-style gives these verdicts."
+        yield Table("Divergence with constant style left in", ("outlet", "with style"), rows, note=note)
     yield from _terms(audit, figures)
     yield _similarities("", outlets, figures)
     yield from _coverage(audit, outlets, events, figures)

@@ -15,11 +15,13 @@ from ..output import finish, prepare, showing_progress, tell
 RunsFile = Annotated[
     Path | None, typer.Option("--runs", metavar="FILE", help="Also write the individual runs to this CSV file.")
 ]
+SplitFirst = Annotated[bool, typer.Option("--split-first", help="Split before resampling, which is the default.")]
 
 
-@takes(*STUDY_SETTINGS)
+@takes(*STUDY_SETTINGS, leaving=("split_first",))
 def command(
     settings: Settings,
+    split_first: SplitFirst = False,
     runs: RunsFile = None,
     output: Format = TABLE,
     history: HistoryFile = None,
@@ -34,6 +36,8 @@ def command(
     from audit_core.study.runs import HEADER
 
     prepare(history, fail_on)
+    if split_first:
+        settings = settings.updated({"split_first": True})
     if runs:
         check_target(runs, settings, history, HEADER)
     with showing_progress() as progress:
