@@ -84,21 +84,28 @@ def _unrelated(products: Any, weights: Any) -> Any:
     which any constant cancels.
     """
     crossed = products * (1 - np.eye(len(weights)))
-    with_others, rest = (crossed + crossed.T) @ weights, weights.sum() - weights
+    both_ways = crossed + crossed.T
+    with_others = (both_ways * _shares(weights)).sum(axis=1)
     if len(weights) == 2:
-        return with_others / rest / 2
-    among_others = weights @ crossed @ weights - weights * with_others
-    return with_others / rest - among_others / _other_pairs(weights)
+        return with_others / 2
+    return with_others - (weights @ crossed @ weights - weights * (both_ways @ weights)) / _other_pairs(weights)
 
 
 def _added_noise(variances: Any, weights: Any) -> Any:
     """For each event, how many times noisier a distance is with `_unrelated` taken off, given the means' variances."""
-    parts = weights**2 * variances
-    with_others = (parts.sum() - parts) / (weights.sum() - weights) ** 2
+    with_others = _shares(weights) ** 2 @ variances / variances
     if len(weights) == 2:
-        return TWO_EVENTS * (1 + with_others / variances)
-    among_others = _other_pairs(parts) / _other_pairs(weights) ** 2
-    return np.sqrt(1 + 2 * with_others / variances + among_others / variances**2)
+        return TWO_EVENTS * (1 + with_others)
+    among_others = _other_pairs(weights**2 * variances) / (_other_pairs(weights) * variances) ** 2
+    return np.sqrt(1 + 2 * with_others + among_others)
+
+
+def _shares(weights: Any) -> Any:
+    """For each event, every other event's share in the pairs of others. Two events have only each other."""
+    others = 1 - np.eye(len(weights))
+    if len(weights) == 2:
+        return others
+    return others * weights * ((weights.sum() - weights)[:, None] - weights) / _other_pairs(weights)[:, None]
 
 
 def _other_pairs(values: Any) -> Any:

@@ -39,7 +39,8 @@ def test_strong_styles_with_honest_accounts_raise_nothing(shape):
     for seed in range(4):
         found = audit(styled(seed, **shape))
         assert not verdicts(found, "flagged") | verdicts(found, "warning")
-        assert np.mean([each.value for each in found.select(metric="divergence_with_style")]) > 0.2
+        whole, account = (found.select(metric=name, item="") for name in ("divergence_with_style", "divergence"))
+        assert np.mean([one.value - other.value for one, other in zip(whole, account, strict=True)]) > 0.1
 
 
 def test_the_choice_of_events_and_uneven_numbers_are_no_divergence():
@@ -85,16 +86,12 @@ def test_with_one_event_what_may_be_style_is_a_warning(news):
 
 def test_what_is_left_is_the_mean_product_of_contrasts_whatever_the_styles():
     dice = np.random.default_rng(0)
-    one, other = dice.normal(size=(2, 5, 7))
+    (one, other), weights = dice.normal(size=(2, 5, 7)), np.array([1, 30, 4, 4, 9])
     products = (one + 5 * dice.normal(size=7)) @ (other + 5 * dice.normal(size=7)).T
-
-    def left(products, weights):
-        return products.diagonal() - _unrelated(products, np.array(weights))
-
-    for event, found in enumerate(left(products, [1] * 5)):
-        pairs = permutations(set(range(5)) - {event}, 2)
-        assert found == pytest.approx(np.mean([(one[event] - one[f]) @ (other[event] - other[g]) for f, g in pairs]))
-    assert left(products, [1, 30, 4, 4, 9]) == pytest.approx(left(one @ other.T, [1, 30, 4, 4, 9]))
+    for event, left in enumerate(products.diagonal() - _unrelated(products, weights)):
+        pairs = list(permutations(set(range(5)) - {event}, 2))
+        contrasts = [(one[event] - one[f]) @ (other[event] - other[g]) for f, g in pairs]
+        assert left == pytest.approx(np.average(contrasts, weights=[weights[f] * weights[g] for f, g in pairs]))
 
 
 def test_an_outlet_planted_in_ruwa_alone_is_flagged_overall():
