@@ -68,12 +68,13 @@ def _story(overlap: float | None) -> str:
     return f"It seems to tell {told}, using {overlap:.0%} of their key terms."
 
 
-def others(overall: list[Standing], outlets: list[str]) -> Iterator[Finding]:
+def others(overall: list[Standing], outlets: list[str], with_style: bool) -> Iterator[Finding]:
     """What is left to say of the outlets that are not flagged overall."""
     verdicts = dict.fromkeys(outlets, UNDEFINED) | {each.outlet: each.verdict for each in overall}
     for verdict, (code, message) in _OTHERS.items():
         if names := [outlet for outlet in outlets if verdicts[outlet] == verdict]:
-            yield finding(code, verdict, message.format(listed(names, 8)), metric="divergence", weight=0.5)
+            unseen = " A constant slant is not counted." if verdict == CLEAR and not with_style else ""
+            yield finding(code, verdict, message.format(listed(names, 8)) + unseen, metric="divergence", weight=0.5)
 
 
 def own_style(standing: Standing, terms: list[str]) -> Finding:

@@ -137,7 +137,7 @@ def _compare(
         if is_lead:
             leads.append(findings.FlaggedOutlet(standing, overlap, [term for term, _ in terms]))
     yield from findings.leads(leads, filled)
-    yield from findings.others(in_all, outlets)
+    yield from findings.others(in_all, outlets, settings.keep_style)
     if styles:
         whole = tested(list(standings(with_style.comparison(), outlets, compared, "")))
         yield from _styles(whole, in_all, places, words)
