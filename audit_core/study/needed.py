@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping
 
-from ..result import MISSING, WARNING, Entry, Finding, Measurement
+from ..result import MISSING, Entry, Finding, Measurement
 from ..stats.balance import LEVELS, indexes
 from ..text import listed
 
@@ -35,7 +35,7 @@ def needed(attribute: str, counts: Mapping[str, int]) -> Iterator[Entry]:
     short = listed(f"'{group}'" for group, people in more.items() if people)
     yield Finding(
         "people_needed",
-        WARNING if short else "",
+        "",
         f"To clear the balance warning levels, {among} would need more of {short}: {floor:,} each."
         if short
         else f"{among} already clears the balance warning levels, which says nothing of how groups are treated.",

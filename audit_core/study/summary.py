@@ -78,7 +78,7 @@ def summarise(experiment: Experiment, settings: Settings) -> Iterator[Entry]:
     if tiny := _overgrown(experiment):
         yield finding(
             "tiny_groups",
-            WARNING,
+            INCONCLUSIVE,
             f"Some runs grow {listed(tiny)} from under {TINY_GROUP} people to over {GROWTH} times as many, so a "
             "few people's peculiarities pass for a group's. Consider joining small groups with --group.",
         )

@@ -41,7 +41,7 @@ def test_balance_per_shape_is_that_of_the_published_shapes(six):
     assert six.audit.get("runs", model="logistic", attribute="group").value == 50
     assert len(six.audit.select(metric="spearman")) == 12
     assert len({each.key for each in six.audit.measurements}) == len(six.audit.measurements)
-    assert verdict(six, "tiny_groups") == "warning"
+    assert verdict(six, "tiny_groups") == "inconclusive"
 
 
 def test_results_depend_on_the_seed_and_not_on_the_workers(six, applicants):
