@@ -72,6 +72,14 @@ def listed(names: Iterable[str], most: int = 5) -> str:
     return " and ".join(filter(None, (", ".join(shown[:-1]), *shown[-1:])))
 
 
+def joined(parts: Sequence[str]) -> str:
+    """The name of an intersection. A part is quoted where it could blur into the other."""
+    if len(parts) == 1:
+        return parts[0]
+    blurs = (" & " in f" {part} " or part.startswith('"') for part in parts)
+    return " & ".join('"' + p.replace('"', '""') + '"' if b else p for p, b in zip(parts, blurs, strict=True))
+
+
 def counted(number: float, one: str, many: str = "") -> str:
     """'1 row', '1,200 rows'."""
     return f"{number:,.0f} {one if round(number) == 1 else many or one + 's'}"

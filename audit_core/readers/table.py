@@ -114,6 +114,19 @@ class SourceTable(ABC):
         sql = f"SELECT {keys}, COUNT(*) AS n FROM {relation} GROUP BY {keys} {limit}"
         return self.store(sql, [*map(self.local, columns), "n"])
 
+    def repeated(self, column: str, limit: int) -> list[str]:
+        """Up to `limit` of a column's values that are in more than one row."""
+        return self._repeated(column, self.relation(), limit)
+
+    def _repeated(self, column: str, relation: str, limit: int) -> list[str]:
+        key = self.quoted(column)
+        sql = f"SELECT {key} FROM {relation} GROUP BY {key} HAVING COUNT(*) > 1 LIMIT {int(limit)}"
+        with self.workspace.lock:
+            found = self.store(sql, ["c0"])
+            values = [text or "" for (text,) in self.workspace.rows(f"FROM {found}")]
+            self.workspace.rows(f"DROP TABLE {found}")
+        return values
+
     def pick(self, columns: Sequence[str], limit: int, seed: int) -> str:
         """A workspace table of up to `limit` rows drawn at random, each with its position in `r`."""
         wanted = ", ".join(f"{self.quoted(column)} AS {self.local(column)}" for column in columns)

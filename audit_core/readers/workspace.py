@@ -74,6 +74,10 @@ class Workspace:
     def frame(self, sql: str) -> Any:
         return self._run(lambda: self.db.execute(sql).df())
 
+    def arrays(self, sql: str) -> dict[str, Any]:
+        """Columns as NumPy arrays, which spares loading pandas."""
+        return dict(self._run(lambda: self.db.execute(sql).fetchnumpy()))
+
     def _run(self, query: Callable[[], Any]) -> Any:
         try:
             with self.lock:

@@ -1,5 +1,6 @@
 """Everything that is known about one audit."""
 
+import json
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -10,6 +11,7 @@ from typing import Any
 from ..errors import InputError
 from ..settings import Settings
 from ..settings.models import KINDS
+from ..text import MISSING
 from ..version import VERSION
 from .checklist import Answer, Checklist, Review
 from .groups import Attribute, Layer, Parts, intersections
@@ -81,6 +83,11 @@ class Audit:
     def parts(self, attribute: str, group: str = "") -> Parts:
         """The single attributes and groups that an intersection is made of. Anything else is its own one part."""
         return self._intersections.get((attribute, group), ((attribute, group),))
+
+    def unknown_parts(self, attribute: str, group: str) -> int:
+        """How many of a group's one or two parts are not known: blank, or a value that says so."""
+        parts = self.parts(attribute, group)
+        return sum(value in (MISSING, *json.loads(self.fact("unknown", name) or "[]")) for name, value in parts)
 
     def is_pair(self, attribute: str) -> bool:
         return any(each.parts and each.name == attribute for each in self.attributes)

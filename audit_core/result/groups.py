@@ -1,8 +1,10 @@
-"""How an audit divides people. Names such as `sex & race` are made here for display, and are never taken apart."""
+"""How an audit divides people. Names such as `sex & race` are made for display, and are never taken apart."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from itertools import product
 from typing import NamedTuple
+
+from ..text import joined
 
 Parts = tuple[tuple[str, str], ...]
 """One or two single attributes, each with a group of it, or with '' for the attribute as a whole."""
@@ -22,14 +24,6 @@ class Layer(NamedTuple):
     kind: str
     column: str
     levels: tuple[str, ...]
-
-
-def joined(parts: Sequence[str]) -> str:
-    """The name of an intersection. A part is quoted where it could blur into the other."""
-    if len(parts) == 1:
-        return parts[0]
-    blurs = (" & " in f" {part} " or part.startswith('"') for part in parts)
-    return " & ".join('"' + p.replace('"', '""') + '"' if b else p for p, b in zip(parts, blurs, strict=True))
 
 
 def intersections(attributes: Iterable[Attribute]) -> dict[tuple[str, str], Parts]:

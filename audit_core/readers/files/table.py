@@ -109,6 +109,9 @@ class LocalTable(SourceTable):
             return self._count(columns, self.relation())
         return cells
 
+    def repeated(self, column: str, limit: int) -> list[str]:
+        return self._repeated(column, self.relation(clean=False), limit)
+
     def store(self, sql: str, names: Sequence[str]) -> str:
         table = self.workspace.name()
         self._rows(copy_as_text(table, names, f"({sql}) stored({', '.join(names)})"))
