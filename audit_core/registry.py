@@ -65,8 +65,11 @@ class Check(NamedTuple):
     """The check whose section comes before its own, where that is not the one that runs before it."""
     findings: Mapping[str, Reveals] = {}
     """By code, those that reveal less or more than the figure that they are about."""
+    honours: tuple[str, ...] = ()
+    """Which of `--person` and `--weight` its figures allow for. With the other it is skipped, and says so."""
 
 
+_BOTH = ("person", "weight")
 _LABELS = Dimension("bias", "Labels", "disparate_impact", needs="a label", counted=True)
 _DECISIONS = Dimension("fairness", "Decisions", "impact_ratio", needs="a decision or a threshold", counted=True)
 _MITIGATION = Dimension("mitigation", "Mitigation", "bias_reduction", highest=True, of_system=False)
@@ -85,18 +88,18 @@ def _harmless(*codes: str) -> dict[str, Reveals]:
 # fmt: off
 CHECKS: tuple[Check, ...] = (
     Check("ledger", "the row ledger", _apart("data", counted=True), "checks.ledger", "Rows", counts.LEDGER,
-          after="checklists"),
+          after="checklists", honours=_BOTH),
     Check("balance", "the balance", _apart("balance", "Balance", "imbalance_ratio", counted=True), "checks.balance",
-          "Balance", counts.BALANCE),
-    Check("labels", "the labels", _LABELS, "", "Labels", counts.LABELS),
+          "Balance", counts.BALANCE, honours=_BOTH),
+    Check("labels", "the labels", _LABELS, "", "Labels", counts.LABELS, honours=_BOTH),
     Check("fairness", "fairness", _DECISIONS, "checks.fairness.check", "Fairness", counts.DECISIONS,
-          findings=_harmless("skipped") | {"unknown_could_decide": Reveals.TABLE}),
+          findings=_harmless("skipped") | {"unknown_could_decide": Reveals.TABLE}, honours=_BOTH),
     Check("scores", "the scores", _DECISIONS, "checks.scores", "Scores", counts.SCORES, when=lambda s: s.score),
-    Check("strata", "like with like", _DECISIONS, "", "Like with like", counts.LIKE_WITH_LIKE),
+    Check("strata", "like with like", _DECISIONS, "", "Like with like", counts.LIKE_WITH_LIKE, honours=_BOTH),
     Check("ll144", "the Local Law 144 tables", _DECISIONS, "checks.ll144", "Local Law 144", counts.LL144,
-          when=lambda s: s.ll144, after="periods", findings=_harmless("ll144_left_out")),
+          when=lambda s: s.ll144, after="periods", findings=_harmless("ll144_left_out"), honours=("person",)),
     Check("periods", "the trends by period", Dimension("periods", counted=True, layer=PERIODS), "checks.periods",
-          "Periods", periods.METRICS, when=lambda s: s.period),
+          "Periods", periods.METRICS, when=lambda s: s.period, honours=_BOTH),
     Check("consistency", "consistency", _LABELS, "checks.consistency", "", rows.CONSISTENCY,
           help="do similar people have the same label?"),
     Check("proxies", "proxies", _apart("proxies", "Proxies", "proxy_auc", highest=True), "checks.proxies.check",
@@ -104,7 +107,7 @@ CHECKS: tuple[Check, ...] = (
     Check("slices", "hidden slices", Dimension("slices", "Hidden slices", holds=Holds.SUBSETS), "checks.slices.check",
           "Slices", rows.SLICES, help="is some combination of people treated worse?"),
     Check("models", "the models", _DECISIONS, "models.check", "Models", models.PERFORMANCE,
-          when=lambda s: s.model or any(map(s.wants, MODEL_CHECKS))),
+          when=lambda s: s.model or any(map(s.wants, MODEL_CHECKS)), honours=_BOTH),
     Check("mitigation", "mitigation", _MITIGATION, "", "Mitigation", models.MITIGATION, of_models=True,
           help="six ways to lower a model's bias, and what each costs",
           findings=_harmless("mitigation_skipped", "mitigation_trivial", "mitigation_undefined", "mitigation_helps",
@@ -117,7 +120,7 @@ CHECKS: tuple[Check, ...] = (
     Check("tradeoffs", "the trade-offs", _MITIGATION, "", "Trade-offs",
           findings=_harmless("mitigation_costs_robustness")),
     Check("cost", "cost", Dimension("cost", "Cost", holds=Holds.NO_OUTCOMES), "", "", models.COST, of_models=True,
-          help="a model's CPU time, size, and estimated energy and CO2"),
+          help="a model's CPU time, size, and estimated energy and CO2", honours=_BOTH),
     Check("study", "the study", Dimension("study", holds=Holds.NO_OUTCOMES, of_system=False, unit=("run", "runs")), "",
           "Imbalance study", studies.STUDY),
     Check("sources", "the sources", _apart("sources", of_system=False, unit=("article", "articles")), "",

@@ -1,6 +1,6 @@
 """One audit: settings, then a table, then counts, then each check that applies."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -11,6 +11,9 @@ from .readers import reading
 from .registry import CHECKS, Check
 from .result import UNDEFINED, Audit, Entry, Measurement
 from .settings import Settings
+from .settings.auditing import NOBODY
+from .stats.rates import Rate
+from .text import listed
 
 if TYPE_CHECKING:
     from .checks.context import Context
@@ -27,21 +30,44 @@ def run(settings: Settings, rows: Any = None, progress: Progress = quiet, trust_
         from .counting.counts import count
 
         settings = settings.fitted(table.columns)
-        context = Context(settings, table, count(table, settings), progress, trust_model)
-        entries = [entry for check in CHECKS if _applies(check, settings) for entry in _entries(check, context)]
+        counts = count(table, settings)
+        design = counts.reading.design
+        asked = [check for check in CHECKS if _applies(check, settings)]
+        barred = {check.name: why for check in asked if (why := _unhonoured(check, design))}
+        # The checks are given the person that the default chose, so that none of them looks for one again.
+        settled = replace(settings, person=design.get("person", NOBODY))
+        context = Context(settled, table, counts, progress, trust_model, barred)
+        entries = [_detached(entry) for check in asked for entry in _entries(check, context)]
         entries += [*table.facts(), *context.counts.facts(), *context.counts.structure()]
     sheet = table.sheet if len(table.sheets) > 1 else settings.sheet
     return Audit.of(replace(settings.anchored(), sheet=sheet), entries)
 
 
 def _applies(check: Check, settings: Settings) -> bool:
-    return bool(check.module and (settings.wants(check.name) if check.help else check.when(settings)))
+    return settings.wants(check.name) if check.help else bool(check.module and check.when(settings))
+
+
+def _unhonoured(check: Check, design: Mapping[str, str]) -> str:
+    """Why a check cannot run, if it would take weighted or repeated rows for independent people."""
+    words = {"person": "repeated people", "weight": "weights"}
+    unmet = listed(f"{words[role]} (--{role} {name})" for role, name in design.items() if role not in check.honours)
+    return unmet and f"this check cannot allow for {unmet}, so it gives no figures and no verdict"
+
+
+def _detached(entry: Entry) -> Entry:
+    """A result keeps a rate's three numbers, and nothing of the people behind it."""
+    if isinstance(entry, Measurement) and entry.rate and type(entry.rate) is not Rate:
+        return entry.at(rate=Rate(*entry.rate))
+    return entry
 
 
 def _entries(check: Check, context: "Context") -> Iterator[Entry]:
-    context.progress(f"Checking {check.title}", None)
     try:
-        yield from import_module(f".{check.module}", __package__).check(context)
+        if check.name in context.barred:
+            raise Skipped(context.barred[check.name])
+        if check.module:
+            context.progress(f"Checking {check.title}", None)
+            yield from import_module(f".{check.module}", __package__).check(context)
     except Skipped as reason:
         place = Measurement(check.dimension.name, item=check.name)
         yield place.finding("skipped", UNDEFINED, f"Skipped {check.title}: {str(reason).rstrip('.')}.")

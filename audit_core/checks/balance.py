@@ -8,6 +8,7 @@ from ..registry import describe
 from ..result import CLEAR, UNDEFINED, WARNING, Entry, Finding, Measurement
 from ..result.formatting import show
 from ..stats.balance import LEVELS, indexes
+from ..stats.confusion import Tally
 from ..stats.rates import Rate
 from ..text import listed, people
 from .context import Context
@@ -15,24 +16,25 @@ from .context import Context
 
 def check(context: Context) -> Iterator[Entry]:
     for attribute in context.counts.attributes:
-        yield from balance(attribute, context.settings.confidence)
+        yield from balance(attribute, context.settings.confidence, bool(context.settings.weight))
 
 
-def balance(attribute: AttributeTallies, confidence: float) -> Iterator[Entry]:
+def balance(attribute: AttributeTallies, confidence: float, weighted: bool = False) -> Iterator[Entry]:
     sizes = {group: tally.people for group, tally in attribute.groups.items()}
-    total = sum(sizes.values())
-    place = Measurement("balance", attribute=attribute.name, n=total)
+    shares = dict(zip(sizes, Tally.shares(list(attribute.groups.values()), weighted), strict=True))
+    place = Measurement("balance", attribute=attribute.name, n=Tally.total(attribute.groups.values()).people)
     for group, size in sizes.items():
         yield place.at(group=group).of("count", size, n=size)
-        yield place.at(group=group).of_rate("share", Rate.counted(size, total), confidence)
-    figures = _judged(place, list(sizes.values()))
+        yield place.at(group=group).of_rate("share", shares[group], confidence)
+    figures = _judged(place, list(shares.values()))
     yield from figures
-    known = [size for group, size in sizes.items() if group not in attribute.unknown]
+    known = [group for group in sizes if group not in attribute.unknown]
     if len(known) < len(sizes):
-        yield from _judged(place.at(variant=KNOWN_ONLY), known)
+        size = Tally.total(attribute.groups[group] for group in known).people
+        yield from _judged(place.at(variant=KNOWN_ONLY, n=size), [shares[group] for group in known])
     if low := [figure for figure in figures if figure.verdict == WARNING]:
-        yield _imbalance(attribute, sizes, low)
-    if not attribute.is_pair and sum(1 for size in known if size) < 2:
+        yield _imbalance(attribute, shares, low)
+    if not attribute.is_pair and sum(1 for group in known if sizes[group]) < 2:
         who = next(
             (
                 f"Everyone whose {attribute.name} is known is '{g}'"
@@ -46,20 +48,24 @@ def balance(attribute: AttributeTallies, confidence: float) -> Iterator[Entry]:
         )
 
 
-def _judged(place: Measurement, sizes: list[int]) -> list[Measurement]:
-    figures = []
+def _judged(place: Measurement, shares: list[Rate]) -> list[Measurement]:
+    figures, sizes = [], [share.cases for share in shares]
     for metric, value in indexes(sizes).items():
         verdict = UNDEFINED if value is None else WARNING if value < LEVELS.get(metric, 0) else CLEAR
         judged = value is None or (metric in LEVELS and len(sizes) > 1)
-        figures.append(place.of(metric, value, n=sum(sizes), verdict=verdict if judged else ""))
+        figures.append(place.of(metric, value, n=place.n, verdict=verdict if judged else ""))
     return figures
 
 
-def _imbalance(attribute: AttributeTallies, sizes: dict[str, int], low: list[Measurement]) -> Finding:
+def _imbalance(attribute: AttributeTallies, shares: dict[str, Rate], low: list[Measurement]) -> Finding:
+    sizes = {group: share.cases for group, share in shares.items()}
     largest, smallest = max(sizes, key=sizes.__getitem__), min(sizes, key=sizes.__getitem__)
     under = listed(f"{describe(f.metric).label} {show(f.metric, f.value)} is under {LEVELS[f.metric]:.2f}" for f in low)
+    few, many = people(sizes[smallest]), f"{sizes[largest]:,}"
+    if any(sizes[group] != tally.people for group, tally in attribute.groups.items()):
+        few, many = (f"a share of {show('share', shares[group].value)}" for group in (smallest, largest))
     message = (
-        f"The groups of {attribute.name} are uneven: '{smallest}' has {people(sizes[smallest])} and '{largest}' has "
-        f"{sizes[largest]:,}. {under[0].upper()}{under[1:]}, a sign of risk for the small groups."
+        f"The groups of {attribute.name} are uneven: '{smallest}' has {few} and '{largest}' has "
+        f"{many}. {under[0].upper()}{under[1:]}, a sign of risk for the small groups."
     )
     return low[0].finding("imbalance", WARNING, message, 0.002 * len(low) + 0.01 * (not attribute.is_pair))

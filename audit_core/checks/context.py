@@ -1,6 +1,7 @@
 """What every check is given."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from ..counting.counts import Counts
@@ -20,6 +21,11 @@ class Context:
     progress: Progress = quiet
     trust_model: bool = False
     """Granted for one run by the person present, so it is not a setting."""
+    barred: Mapping[str, str] = field(default_factory=dict)
+    """The checks that cannot honour the person or the weight, each with the reason."""
+
+    def wants(self, check: str) -> bool:
+        return self.settings.wants(check) and check not in self.barred
 
     def sample(self, limit: int) -> "Sample":
         from ..counting.sample import sample

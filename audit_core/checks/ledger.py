@@ -1,10 +1,16 @@
 """What became of every row."""
 
 import re
+import shlex
 import unicodedata
 from collections.abc import Iterable, Iterator
 
-from ..result import MISSING, WARNING, Entry, Measurement
+from ..counting.counts import Counts
+from ..counting.groups import Grouping
+from ..counting.names import names_an_age
+from ..result import MISSING, WARNING, Entry, Finding, Measurement
+from ..settings.specs import CODES, QUARTERS
+from ..stats.confusion import Tally
 from ..text import counted, fold, listed, people
 from .context import Context
 
@@ -34,11 +40,23 @@ def check(context: Context) -> Iterator[Entry]:
         reasons = listed(f"{rows:,} with {reason}" for reason, rows in counts.excluded.items())
         message = f"{excluded:,} of {counted(counts.rows, 'row')} left out of some figures: {reasons}."
         yield place.finding("rows_excluded", WARNING if excluded > NOTABLE * counts.rows else "", message, 0.1)
+    yield from _design(counts, place)
+    yield from _idle_known(context, place)
+    for grouping in counts.reading.divisions:
+        yield from _guess(grouping, place.at(item=grouping.name))
     for grouping, attribute in zip(counts.reading.groupings, counts.attributes, strict=False):
         here = place.at(attribute=attribute.name)
         if unknown := attribute.groups.get(MISSING):
             message = f"{attribute.name} is not known for {people(unknown.people)}, who form the group {MISSING}."
             yield here.finding("missing_group", WARNING if unknown.people > NOTABLE * everyone else "", message, 0.05)
+        if grouping.unknown:
+            size = Tally.total(attribute.groups[group] for group in grouping.unknown).people
+            message = (
+                f"In {attribute.name}, {listed(map(repr, grouping.unknown))} ({people(size)}) "
+                f"{'is' if len(grouping.unknown) == 1 else 'are'} read as not known: shown, but never the standard "
+                f"for others. For a real group, give --known {shlex.quote(grouping.unknown[0])}."
+            )
+            yield here.finding("unknown_group", WARNING if size > NOTABLE * everyone else "", message, 0.05)
         for alike in _look_alikes(attribute.groups):
             message = f"In {attribute.name}, {listed(map(repr, alike))} are counted apart. If they are one group, "
             yield here.at(group=alike[0]).finding("alike_groups", WARNING, f"{message}join them with --group.", 0.2)
@@ -47,3 +65,47 @@ def check(context: Context) -> Iterator[Entry]:
                 f"In {attribute.name}, '{group}' is kept as a group. If it means 'not known', give --missing {group}."
             )
             yield here.at(group=group).finding("maybe_missing", "", message)
+
+
+def _design(counts: Counts, place: Measurement) -> Iterator[Finding]:
+    reading = counts.reading
+    if column := reading.design.get("person"):
+        [(rows, blank)] = reading.cells.rows(
+            f"sum(n), sum(n) FILTER ({reading.person} IS NULL)", f"WHERE {reading.weight} IS NOT NULL"
+        )
+        message = (
+            f"Rows with the same {column} are one person: {counted(rows, 'row')}, {people(counts.everyone.people)}. "
+            "Rates are over rows, and their intervals allow for the repeats. --person none counts each row apart."
+        )
+        yield place.finding("repeated_people", "", message, 0.1)
+        if blank:
+            message = f"{counted(blank, 'row')} with no {column}: each is taken for a person of its own."
+            yield place.finding("no_person", WARNING if blank > NOTABLE * rows else "", message, 0.1)
+    for column in reading.doubted:
+        message = (
+            f"{column} repeats, but its rows differ in the protected attributes, so each row is taken for a person. "
+            f"If those rows belong together, the intervals are too narrow: give --person {shlex.quote(column)}."
+        )
+        yield place.at(item=column).finding("maybe_person", WARNING, message, 0.1)
+    if column := reading.design.get("weight"):
+        message = f"Rates and shares are weighted by {column}, and their intervals allow for it."
+        yield place.finding("weighted", "", message, 0.1)
+
+
+def _idle_known(context: Context, place: Measurement) -> Iterator[Finding]:
+    reading, columns = context.counts.reading, context.table.columns
+    groups = {c: set(map(fold, each.groups)) for c, each in zip(reading.protected, reading.groupings, strict=True)}
+    for value in context.settings.known:
+        if not any(value.in_column([value], column, columns) & found for column, found in groups.items()):
+            message = f"--known '{value}' changes nothing: no protected attribute has that group."
+            yield place.at(item=str(value)).finding("known_unused", WARNING, message)
+
+
+def _guess(grouping: Grouping, place: Measurement) -> Iterator[Finding]:
+    name = grouping.name
+    if grouping.guess == CODES:
+        message = f"The numbers in {name} are read as codes. If they are a quantity, give {name}:{QUARTERS} or cuts."
+        yield place.finding("read_as_codes", "", message)
+    elif grouping.guess and not names_an_age(name):
+        message = f"The numbers in {name} are cut at their quartiles. If they are codes, give {name}:{CODES}."
+        yield place.finding("read_as_quantity", "", message)

@@ -5,7 +5,7 @@ from ..result import MISSING
 from ..settings import Settings
 from ..settings.specs import GroupBy
 from ..text import merge_spellings
-from .groups import MAX_GROUPS, column_of, grouping
+from .groups import MAX_GROUPS, Grouping, column_of, grouping
 from .numbers import Cells
 from .profile import ColumnProfile
 
@@ -30,10 +30,10 @@ class ColumnValues:
                 self.values[column] = merge_spellings(self._cells(column, Settings()).spellings(column, MAX_GROUPS))
         return {column: self.values[column] for column in columns}
 
-    def groups(self, settings: Settings, protected: GroupBy) -> tuple[list[tuple[str, int]], tuple[float, ...]]:
-        """The groups that an audit would make of one `--protected`, with their rows, and any band edges."""
+    def groups(self, settings: Settings, protected: GroupBy) -> tuple[list[tuple[str, int]], Grouping]:
+        """The groups that an audit would make of one `--protected`, with their rows, and how they were made."""
         cells = self._cells(column_of(self.table, protected), settings)
         found = grouping(cells, protected)
         rows = dict(cells.rows(f"{found.sql}, sum(n)", "GROUP BY 1"))
         groups = [(group, rows.get(at, 0)) for at, group in enumerate(found.groups) if group != MISSING or at in rows]
-        return groups, found.edges
+        return groups, found

@@ -1,6 +1,7 @@
 """The tallies of every attribute and pair, and the ledger of rows, from the one pass."""
 
 import hashlib
+import json
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -13,10 +14,11 @@ from ..metrics.metric import PERIODS, STRATA
 from ..readers.table import SourceTable
 from ..result import MISSING, Attribute, Fact, Layer, joined
 from ..settings import Settings
+from ..settings.specs import CODES
 from ..stats.confusion import UNKNOWN, Tally
 from ..text import plain
 from .roles import Roles, read
-from .tally import AttributeTallies, Count, attribute_of, singles_and_pairs
+from .tally import AttributeTallies, Count, Layers, attribute_of, layers_from, singles_and_pairs
 
 MAX_INTERSECTIONS = 20_000
 MAX_LAYERED = 200_000
@@ -32,7 +34,7 @@ class Counts:
     excluded: dict[str, int]
     """Rows that lack something that a figure needs, by reason."""
 
-    @property
+    @cached_property
     def everyone(self) -> Tally:
         return Tally.total(self.attributes[0].groups.values())
 
@@ -62,7 +64,14 @@ class Counts:
         return [
             Fact("counts_sha256", hashlib.sha256(repr(tallies).encode()).hexdigest()),
             Fact("rule", " ".join(filter(None, (reading.label.rule, reading.decision.rule)))),
-            *(Fact("cuts", ",".join(map(plain, g.edges)), g.name) for g in reading.groupings if g.edges),
+            *(Fact("cuts", ",".join(map(plain, g.edges)), g.name) for g in reading.divisions if g.edges),
+            *(Fact(CODES, str(len(g.groups) - 1), g.name) for g in reading.divisions if g.guess == CODES),
+            *(
+                Fact("unknown", json.dumps(g.unknown, ensure_ascii=False), g.name)
+                for g in reading.groupings
+                if g.unknown
+            ),
+            *(Fact(role, column) for role, column in reading.design.items()),
         ]
 
 
@@ -94,6 +103,21 @@ def _check_size(reading: Roles) -> None:
 
 
 def _attributes(reading: Roles) -> tuple[AttributeTallies, ...]:
+    if reading.design:
+        from .design import layers_of
+
+        found = layers_of(reading)
+    else:
+        found = _layers(reading)
+    levels = reading.stratum.groups if reading.stratum else ()
+    parts = ([reading.groupings[at] for at in each] for each in singles_and_pairs(len(reading.groupings)))
+    return tuple(
+        attribute_of([g.name for g in each], [g.groups for g in each], layers, levels, [g.unknown for g in each])
+        for each, layers in zip(parts, found, strict=True)
+    )
+
+
+def _layers(reading: Roles) -> Iterator[Layers]:
     groupings, stratum, period = reading.groupings, reading.stratum, reading.period
     chosen = singles_and_pairs(len(groupings))
     layers = ["", *(["stratum, "] if stratum else []), *(["period, "] if period else [])]
@@ -113,16 +137,13 @@ def _attributes(reading: Roles) -> tuple[AttributeTallies, ...]:
             key = tuple(code for code in codes if code is not None)
             owners = tuple(at for at, code in enumerate(codes) if code is not None)
             cells[owners].append(Count(key, label, decision, people or 0, where, when))
-    levels = stratum.groups if stratum else ()
-    return tuple(
-        attribute_of([groupings[at].name for at in each], [groupings[at].groups for at in each], cells[each], levels)
-        for each in chosen
-    )
+    return (layers_from(cells[each]) for each in chosen)
 
 
 def _ledger(reading: Roles) -> tuple[int, dict[str, int]]:
     needs = {
         "count": "people IS NULL",
+        "weight": "weight IS NULL",
         "label": f"label = {UNKNOWN}",
         "prediction": f"decision = {UNKNOWN}",
         "score": "score IS NULL",

@@ -12,13 +12,17 @@ from ..readers.table import SourceTable
 from ..readers.workspace import literal
 from ..result import MISSING
 from ..settings import Settings
-from ..settings.specs import ColumnSpec, GroupBy, NamedGroup
-from ..text import NOT_KNOWN, fold, level_order, listed, plain
+from ..settings.specs import CODES, QUARTERS, ColumnSpec, GroupBy, NamedGroup
+from ..text import NOT_KNOWN, fold, joined, level_order, listed, plain
+from .names import names_an_age, names_codes
 from .numbers import Cells, double
+from .unknown import may_be_unknown, says_unknown
 
 MAX_GROUPS = 500
 MAX_PLAIN_NUMBERS = 12
-"""A number with more values than this is cut into quartiles."""
+"""A quantity with more values than this is cut into quartiles."""
+MAX_CODES = 50
+"""Whole numbers with more values than this are a quantity, unless their name says otherwise."""
 
 
 class Grouping(NamedTuple):
@@ -30,6 +34,10 @@ class Grouping(NamedTuple):
     edges: tuple[float, ...] = ()
     doubtful: tuple[str, ...] = ()
     """Groups that may stand for 'not known'."""
+    unknown: tuple[str, ...] = ()
+    """Groups that plainly do, besides `(missing)`."""
+    guess: str = ""
+    """`codes` or `quartiles`, where it holds many numbers and nobody has said which they are."""
 
 
 def column_of(table: SourceTable, spec: ColumnSpec) -> str:
@@ -49,28 +57,34 @@ def check_protected(table: SourceTable, settings: Settings) -> list[str]:
     return columns
 
 
-def grouping(cells: Cells, by: GroupBy, quartiles: bool = True) -> Grouping:
+def grouping(cells: Cells, by: GroupBy) -> Grouping:
     name, column = by.column, column_of(cells.table, by)
     joins = [group for group in cells.settings.group if cells.table.match(group.column) == [column]]
-    if by.cuts and joins:
+    if (by.cuts or by.kind == QUARTERS) and joins:
         raise InputError(f"'{name}' has both cuts and --group.", remedy="Use one of the two.")
     if by.cuts:
         return _bands(name, cells.number(column), by.cuts)
     spellings = cells.spellings(column, 4 * MAX_GROUPS)
-    if quartiles and not joins and _is_measure([text for text, _ in spellings], cells.missing(column)):
+    guess = "" if by.kind or joins else _guess(column, [text for text, _ in spellings], cells.missing(column))
+    if QUARTERS in (by.kind, guess):
         number = cells.number(column)
-        return _bands(name, number, _quartiles(cells, number))
-    return _categories(cells, name, column, spellings, joins)
+        return _bands(name, number, _quartiles(cells, number))._replace(guess=guess)
+    return _categories(cells, name, column, spellings, joins)._replace(guess=guess)
 
 
-def _is_measure(texts: Sequence[str], missing: set[str]) -> bool:
-    """Whether these are many numbers, not codes. A stray word does not turn ages into seventy groups."""
+def _guess(column: str, texts: Sequence[str], missing: set[str]) -> str:
+    """Whether many numbers are a quantity or codes. A stray word does not turn ages into seventy groups."""
     if len(texts) <= MAX_PLAIN_NUMBERS:
-        return False
+        return ""
     values = {fold(text) for text in texts} - missing - set(NOT_KNOWN)
     numbers = [value for value in values if marks(value)]
-    codes = any(re.fullmatch(r"0\d+", value) for value in numbers)
-    return len(numbers) > max(MAX_PLAIN_NUMBERS, len(values) / 2) and not codes
+    if len(numbers) <= max(MAX_PLAIN_NUMBERS, len(values) / 2):
+        return ""
+    if any(re.fullmatch(r"0\d+", value) for value in numbers):
+        return CODES
+    whole = all(re.fullmatch(r"-?\d+", value) for value in numbers)
+    many = len(numbers) > MAX_CODES and not names_codes(column)
+    return QUARTERS if names_an_age(column) or many or not whole else CODES
 
 
 def _quartiles(cells: Cells, number: str) -> tuple[float, ...]:
@@ -125,8 +139,25 @@ def _categories(
         {text: positions[shown[fold(text)]] for text, _ in spellings},
         len(groups) - 1,
     )
-    doubtful = tuple(group for group in groups if group in own and fold(group) in (*NOT_KNOWN, "none"))
-    return Grouping(name, sql, groups, doubtful=doubtful)
+    known = cells.settings.known_in(column, cells.table.columns)
+    unsettled = [group for group in groups[:-1] if fold(group) not in known]
+    doubtful = tuple(group for group in unsettled if group in own and may_be_unknown(group))
+    return Grouping(name, sql, groups, doubtful=doubtful, unknown=tuple(filter(says_unknown, unsettled)))
+
+
+def crossed(cells: Cells, factors: Sequence[Grouping]) -> Grouping:
+    """One level for each combination of the factors' levels that occurs."""
+    if len(factors) == 1:
+        return factors[0]
+    name, codes = joined([each.name for each in factors]), f"[{', '.join(each.sql for each in factors)}]"
+    found = [key for (key,) in cells.rows(f"DISTINCT {codes}", f"ORDER BY 1 LIMIT {MAX_GROUPS + 1}")]
+    if len(found) > MAX_GROUPS:
+        raise InputError(
+            f"'{name}' has more than the limit of {MAX_GROUPS} combinations.",
+            remedy="Give fewer factors to --within, or cut a number into wider bands.",
+        )
+    levels = (joined([each.groups[at] for each, at in zip(factors, key, strict=True)]) for key in found)
+    return Grouping(name, f"(list_position({found}, {codes}) - 1)", (*levels, MISSING))
 
 
 def lookup(sql: str, codes: Mapping[str, int], otherwise: int) -> str:

@@ -5,8 +5,12 @@ from dataclasses import dataclass, replace
 from ..errors import InputError
 from ..readers.table import SourceTable
 from ..settings import Settings
+from ..settings.auditing import NOBODY
+from ..text import fold
+from . import people
 from .dates import periods
-from .groups import Grouping, check_protected, column_of, grouping
+from .groups import Grouping, check_protected, column_of, crossed, grouping
+from .names import names_a_weight
 from .numbers import Cells
 from .outcomes import Outcome, outcomes, thresholded
 
@@ -19,7 +23,7 @@ NO_NUMBER = "NULL::DOUBLE"
 class Roles:
     cells: Cells
     roles: dict[str, str]
-    """The column behind each of label, prediction, score, target, count, within and period that is set."""
+    """The column behind each of label, prediction, score, target, count, person, weight and period that is set."""
     protected: tuple[str, ...]
     groupings: tuple[Grouping, ...]
     label: Outcome
@@ -28,12 +32,30 @@ class Roles:
     target: str
     stratum: Grouping | None
     period: Grouping | None
+    factors: tuple[Grouping, ...]
+    """Those that the strata cross."""
+    columns: tuple[str, ...]
+    """All that were counted."""
+    person: str
+    weight: str
+    doubted: tuple[str, ...] = ()
+    """Columns that look like a person's identifier, but whose rows differ in the protected attributes."""
+
+    @property
+    def design(self) -> dict[str, str]:
+        """The person and weight columns, by role. Without either, rows are independent and count alike."""
+        return {role: self.roles[role] for role in ("person", "weight") if role in self.roles}
+
+    @property
+    def divisions(self) -> tuple[Grouping, ...]:
+        return *self.groupings, *self.factors
 
     def select(self) -> str:
         """The SELECT list that reads a row of text."""
         columns = [f"{each.sql} AS g{position}" for position, each in enumerate(self.groupings)]
         columns += [f"{self.label.sql} AS label", f"{self.decision.sql} AS decision"]
         columns += [f"{self.score} AS score", f"{self.target} AS target", f"{self.cells.weight} AS people"]
+        columns += [f"{self.person} AS person", f"{self.weight} AS weight"]
         columns += [
             f"{each.sql} AS {name}" for name, each in (("stratum", self.stratum), ("period", self.period)) if each
         ]
@@ -49,25 +71,65 @@ def read(table: SourceTable, settings: Settings) -> Roles:
     """Count the columns that the settings name, unless that is done, and make sense of their values."""
     _check(settings)
     settings = settings.fitted(table.columns)
-    protected = check_protected(table, settings)
-    names = ("label", "prediction", "score", "target", "count")
+    taken = [*check_protected(table, settings), *_factors(table, settings), *_roles(table, settings).values()]
+    if settings.person:
+        return _read(table, settings)
+    doubted = []
+    for column in people.candidates(table, taken):
+        try:
+            found = _read(table, replace(settings, person=column))
+        except InputError as error:
+            _read(table, settings)  # A fault that has nothing to do with this column is raised as it is.
+            remedy = f"'{column}' repeats, so it was taken for --person; --person {NOBODY} counts each row apart."
+            raise InputError(error.cause, remedy) from error
+        if (share := people.agreement(found.cells, found.person, found.groupings)) is not None:
+            if share >= people.AGREEING:
+                return found
+            doubted.append(column)
+    return replace(_read(table, settings), doubted=tuple(doubted))
+
+
+def _factors(table: SourceTable, settings: Settings) -> list[str]:
+    return [column_of(table, each) for each in settings.within]
+
+
+def _roles(table: SourceTable, settings: Settings) -> dict[str, str]:
+    names = (
+        "label",
+        "prediction",
+        "score",
+        "target",
+        "weight",
+        *(() if fold(settings.person) == NOBODY else ("person",)),
+    )
     roles = {role: table.find(getattr(settings, role)) for role in names if getattr(settings, role)}
-    roles |= {role: column_of(table, spec) for role in ("within", "period") if (spec := getattr(settings, role))}
+    roles |= {role: column_of(table, spec) for role in ("count", "period") if (spec := getattr(settings, role))}
+    if settings.count and not settings.count.confirmed and names_a_weight(name := roles["count"]):
+        raise InputError(
+            f"'{name}' is named like a sampling weight. Counted as people, weights make chance gaps look certain.",
+            remedy=f"Give it to --weight. If it really counts people, write --count {name}:people.",
+        )
+    return roles
+
+
+def _read(table: SourceTable, settings: Settings) -> Roles:
+    protected, roles = check_protected(table, settings), _roles(table, settings)
     for column in settings.exclude:
         table.find(column)
-    columns = protected + list(roles.values())
+    columns = [*protected, *roles.values(), *_factors(table, settings)]
     if twice := [c for c in columns if columns.count(c) > 1 and c != roles.get("score")]:
         raise InputError(f"Column '{twice[0]}' is given two roles.", remedy="Use each column for one thing.")
     cells = Cells(table, table.cells(columns), settings)
     if not cells.rows("1", "LIMIT 1"):
         raise InputError(f"{table.name} has no rows of data.", remedy="Check the export, or --header-row.")
     if settings.count:
-        cells = _weighted(cells, roles["count"], columns)
+        cells = _counted(cells, roles["count"], columns)
     given = [role for role in ("label", "prediction") if role in roles]
     found = dict(zip(given, outcomes(cells, [roles[role] for role in given]), strict=True))
     score, target = (cells.number(roles[role]) if role in roles else NO_NUMBER for role in ("score", "target"))
     if settings.threshold:
         found["prediction"] = thresholded(cells, roles["score"], score, settings.threshold)
+    factors = tuple(grouping(cells, each) for each in settings.within)
     return Roles(
         cells=cells,
         roles=roles,
@@ -77,17 +139,33 @@ def read(table: SourceTable, settings: Settings) -> Roles:
         decision=found.get("prediction", Outcome()),
         score=score,
         target=target,
-        stratum=grouping(cells, settings.within, quartiles=False) if settings.within else None,
+        stratum=crossed(cells, factors) if factors else None,
         period=periods(cells, roles["period"], settings.period.unit) if settings.period else None,
+        factors=factors,
+        columns=tuple(columns),
+        person=people.identity(cells, roles["person"]) if "person" in roles else "NULL::VARCHAR",
+        weight=_weight(cells, roles["weight"]) if "weight" in roles else "1::DOUBLE",
     )
 
 
-def _weighted(cells: Cells, column: str, used: list[str]) -> Cells:
+def _weight(cells: Cells, column: str) -> str:
+    """SQL for a row's weight, and NULL where it is blank or 0."""
+    number = cells.number(column)
+    [(least, most)] = cells.rows(f"min({number}), max({number})", f"WHERE {cells.weight} > 0")
+    if not most or least < 0:
+        raise InputError(
+            f"Column '{column}' has {f'{least:g}, which is no sampling weight' if least else 'no weight above 0'}.",
+            remedy="--weight takes numbers from 0 up. Name a code for 'not known' with --missing.",
+        )
+    return f"nullif({number}, 0)"
+
+
+def _counted(cells: Cells, column: str, used: list[str]) -> Cells:
     number = cells.number(column, whole=True)
     if bad := cells.rows(number, f"WHERE {number} NOT BETWEEN 0 AND {MAX_PEOPLE} OR {number} % 1 != 0 LIMIT 1"):
         raise InputError(
             f"Column '{column}' has {bad[0][0]:g}, which is not a count of people.",
-            remedy="--count takes whole numbers from 0 up; survey weights would give wrong intervals.",
+            remedy="--count takes whole numbers from 0 up; give survey weights to --weight.",
         )
     weighted = replace(cells, weight=f"(n::HUGEINT * {number}::BIGINT)")
     others = ", ".join(cells.table.local(each) for each in used if each != column)

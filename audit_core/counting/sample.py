@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -15,9 +15,10 @@ from ..result import MISSING
 from ..settings import Settings
 from ..stats.confusion import UNKNOWN
 from ..text import fold
+from . import design
 from .numbers import Cells, NotNumeric
 from .roles import Roles, read
-from .tally import AttributeTallies, Count, attribute_of, singles_and_pairs
+from .tally import AttributeTallies, Count, Layers, attribute_of, layers_from, singles_and_pairs
 
 MAX_COUNT_ROWS = 2_000_000
 """With `--count`, every row is fetched so that people, not rows, can be drawn."""
@@ -29,7 +30,7 @@ _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid|key|index)$|^id[\W_]|^column 
 @dataclass(frozen=True)
 class Sample:
     features: pd.DataFrame
-    """float64 and category columns; none that is the label, decision, score, target, count or excluded."""
+    """float64 and category columns; none that is excluded, or has a role such as the label, person or weight."""
     identifiers: tuple[str, ...]
     """Features that name a row, not describe it."""
     protected: tuple[str, ...]
@@ -44,6 +45,12 @@ class Sample:
     population: int
     positions: Any
     """Each row's place among the source's rows, from 1."""
+    unknown: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """For each attribute, its groups besides `(missing)` that are not known."""
+    person: Any = None
+    """A number for each row's person, and 0 for a row that stands alone. None without a person or a weight."""
+    weight: Any = None
+    """0 where a row has none."""
 
     def __len__(self) -> int:
         return len(self.groups)
@@ -55,13 +62,23 @@ class Sample:
             np.full(len(codes), UNKNOWN) if each is None else np.nan_to_num(np.asarray(each, float), nan=UNKNOWN)
             for each in (label, decision)
         ]
-        labels, decisions = (each.astype(int).tolist() for each in states)
+        labels, decisions = (each.astype(int) for each in states)
+
+        def layers(parts: Any) -> Layers:
+            if self.person is None:
+                counted = Counter(zip(map(tuple, parts.tolist()), labels.tolist(), decisions.tolist(), strict=True))
+                return layers_from(Count(*cell, people) for cell, people in counted.items())
+            order = np.argsort(self.person[rows], kind="stable")
+            order = order[self.weight[rows][order] > 0]
+            columns = (self.person[rows], np.ones(len(parts), int), self.weight[rows], labels, decisions)
+            return design.layers(design.rows_of(*(each[order] for each in columns)), list(parts[order].T), {})
+
         found = []
         for chosen in singles_and_pairs(codes.shape[1]):
             names = [self.groups.columns[at] for at in chosen]
-            counted = Counter(zip(map(tuple, codes[:, chosen].tolist()), labels, decisions, strict=True))
-            cells = (Count(*cell, people) for cell, people in counted.items())
-            found.append(attribute_of(names, [list(self.groups[name].cat.categories) for name in names], cells))
+            groups = [list(self.groups[name].cat.categories) for name in names]
+            unknown = [self.unknown.get(name, ()) for name in names]
+            found.append(attribute_of(names, groups, layers(codes[:, chosen]), unknown=unknown))
         return found
 
 
@@ -75,10 +92,10 @@ def sample(
     with table.workspace.lock:
         reading = read(table, settings)
         [(population,)] = reading.cells.rows(f"sum({reading.cells.weight})")
-        taken = {column for role, column in reading.roles.items() if role not in ("within", "period")}
+        taken = {column for role, column in reading.roles.items() if role != "period"}
         taken |= {table.find(column) for column in settings.exclude}
         features = [c for c in table.columns if c not in taken] if columns is None else list(map(table.find, columns))
-        wanted = list(dict.fromkeys([*features, *reading.protected, *reading.roles.values()]))
+        wanted = list(dict.fromkeys([*features, *reading.columns]))
         limit = min(limit, MAX_VALUES // len(wanted))
         picked = table.pick(wanted, MAX_COUNT_ROWS + 1 if settings.count else limit, settings.seed)
         cells = Cells(
@@ -86,7 +103,10 @@ def sample(
         )
         values = [_feature(cells, column) for column in features]
         named = "".join(f", {sql} AS f{at}" for at, sql in enumerate(values))
-        frame = table.workspace.frame(f"SELECT r, {reading.select()}{named} FROM {cells.name} ORDER BY r")
+        frame = table.workspace.frame(
+            f"SELECT * REPLACE ({design.person_number('person')} AS person) "
+            f"FROM (SELECT r, {reading.select()}{named} FROM {cells.name}) ORDER BY r"
+        )
         table.workspace.rows(f"DROP TABLE {picked}")
     if settings.count:
         frame = _people(frame, limit, settings.seed)
@@ -113,6 +133,9 @@ def _assemble(reading: Roles, frame: pd.DataFrame, features: pd.DataFrame, popul
         outcomes=(reading.label if reading.label.rule else reading.decision).values,
         population=population,
         positions=frame["r"].to_numpy(),
+        unknown={each.name: each.unknown for each in reading.groupings},
+        person=frame["person"].to_numpy() if reading.design else None,
+        weight=frame["weight"].fillna(0).to_numpy() if reading.design else None,
     )
 
 

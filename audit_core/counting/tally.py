@@ -1,7 +1,7 @@
 """The small tables of people that every count-based figure comes from."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations, product
 from typing import NamedTuple
@@ -10,6 +10,8 @@ from ..result import MISSING, Attribute, joined
 from ..stats.confusion import Tally
 
 Groups = Mapping[str, Tally]
+Layers = Mapping[tuple[str, str], Mapping[tuple[int, ...], Tally]]
+"""By stratum and period, of which one at most is named, and then by the position of the group in each part."""
 
 
 @dataclass(frozen=True)
@@ -50,18 +52,27 @@ class Count(NamedTuple):
     period: str = ""
 
 
-def attribute_of(
-    names: Sequence[str], groups: Sequence[Sequence[str]], counts: Iterable[Count], levels: Sequence[str] = ()
-) -> AttributeTallies:
-    """Every known group exists even if empty; one that is `(missing)` exists only if someone is in it.
-
-    `levels` gives the order of the strata.
-    """
+def layers_from(counts: Iterable[Count]) -> Layers:
     layers: dict[tuple[str, str], dict[tuple[int, ...], Counter[tuple[int, int]]]]
     layers = defaultdict(lambda: defaultdict(Counter))
     for key, label, decision, people, stratum, period in counts:
         if people:
             layers[stratum, period][key][label, decision] += people
+    return {place: {key: Tally.of(cells) for key, cells in layer.items()} for place, layer in layers.items()}
+
+
+def attribute_of(
+    names: Sequence[str],
+    groups: Sequence[Sequence[str]],
+    counts: Iterable[Count] | Layers,
+    levels: Sequence[str] = (),
+    unknown: Sequence[Collection[str]] = (),
+) -> AttributeTallies:
+    """Every known group exists even if empty; one that is `(missing)` exists only if someone is in it.
+
+    `levels` gives the order of the strata, and `unknown` each part's other groups that are not known.
+    """
+    layers = {("", ""): {}, **(counts if isinstance(counts, Mapping) else layers_from(counts))}
     keys = {
         key: [each[at] for each, at in zip(groups, key, strict=True)]
         for key in product(*(range(len(g)) for g in groups))
@@ -70,7 +81,10 @@ def attribute_of(
 
     def tallies(stratum: str = "", period: str = "") -> Groups:
         layer = layers[stratum, period]
-        return {named[key]: Tally.of(layer[key]) for key in (sorted(layer) if stratum or period else named)}
+        return {named[key]: layer.get(key, Tally()) for key in (sorted(layer) if stratum or period else named)}
+
+    def is_unknown(parts: Sequence[str]) -> bool:
+        return MISSING in parts or any(part in others for part, others in zip(parts, unknown, strict=False))
 
     return AttributeTallies(
         name=joined(names),
@@ -78,5 +92,5 @@ def attribute_of(
         strata={level: tallies(stratum=level) for level in levels if (level, "") in layers},
         periods={period: tallies(period=period) for _, period in sorted(layers) if period},
         parts=tuple(names) if len(names) > 1 else (),
-        unknown=frozenset(name for key, name in named.items() if MISSING in keys[key]),
+        unknown=frozenset(name for key, name in named.items() if is_unknown(keys[key])),
     )

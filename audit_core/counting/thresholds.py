@@ -8,6 +8,7 @@ from ..errors import InputError
 from ..readers.table import SourceTable
 from ..settings import Settings
 from ..stats.confusion import NAMED, OTHER, Tally
+from ..text import listed
 from .counts import Counts, count
 from .outcomes import beyond
 from .tally import AttributeTallies
@@ -33,6 +34,11 @@ def cuts(table: SourceTable, settings: Settings) -> list[Cut]:
         raise InputError("There is no score to cut.", remedy="Name its column with --score.")
     with table.workspace.lock:
         counts = count(table, settings)
+        if design := counts.reading.design:
+            raise InputError(
+                f"Trying other thresholds cannot allow for {listed(f'--{r} {c}' for r, c in design.items())}.",
+                remedy="Set a threshold and run the audit, which does.",
+            )
         edges = _edges(counts, settings)
         singles = [
             list(_sweep(counts, at, edges, settings.lower_scores)) for at in range(len(counts.reading.groupings))

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Iterator
 
 from ..checks.context import Context
 from ..errors import InputError, Skipped
-from ..progress import Progress
 from ..registry import MODEL_CHECKS
 from ..result import UNDEFINED, Entry, Finding
 from . import cost, performance, requested
@@ -27,7 +26,7 @@ def check(context: Context) -> Iterator[Entry]:
         raise Skipped(str(error)) from error  # `--with all` means whatever these columns allow.
 
     mitigated = []
-    for name in requested.to_mitigate(settings) if settings.wants("mitigation") else ():
+    for name in requested.to_mitigate(settings) if context.wants("mitigation") else ():
         from .mitigation.refitting import require_mitigable
 
         try:
@@ -39,15 +38,15 @@ def check(context: Context) -> Iterator[Entry]:
             yield Finding("mitigation_skipped", UNDEFINED, str(error), "mitigation", name)
 
     if trained := [model for model in opened.models.values() if not model.loaded]:
-        yield from performance.training_bias(trained[0], settings, progress)
+        yield from performance.training_bias(trained[0], settings, progress, context.wants("consistency"))
     if settings.wants("cost"):
         yield cost.factors(settings)
     for name, model in opened.models.items():
-        yield from _one_model(opened, model, name in mitigated, progress)
+        yield from _one_model(opened, model, name in mitigated, context)
 
 
-def _one_model(opened: OpenModels, model: Model, mitigate: bool, progress: Progress) -> Iterator[Entry]:
-    settings = opened.settings
+def _one_model(opened: OpenModels, model: Model, mitigate: bool, context: Context) -> Iterator[Entry]:
+    settings, progress = opened.settings, context.progress
     budget = robustness.budget_of(model, settings, opened.fixed)
 
     def gathered(step: str, entries: Callable[..., Iterable[Entry]], *more: object) -> list[Entry]:
@@ -56,9 +55,9 @@ def _one_model(opened: OpenModels, model: Model, mitigate: bool, progress: Progr
     yield from gathered("Testing", performance.measure, settings)
     if settings.wants("cost"):
         yield from gathered("Timing", cost.measure, settings)
-    if settings.wants("explanations"):
+    if context.wants("explanations"):
         yield from gathered("Explaining", _explanations, opened)
-    if settings.wants("robustness"):
+    if context.wants("robustness"):
         yield from robustness.check(model, budget, settings, progress)
     if mitigate:
         from .mitigation import results, tradeoffs
@@ -68,7 +67,7 @@ def _one_model(opened: OpenModels, model: Model, mitigate: bool, progress: Progr
         yield from table
         if settings.wants("cost"):
             yield from gathered("Timing the mitigations of", cost.of_variants, variants, settings)
-        if variants and settings.wants("robustness") and robustness.can_attack(model, budget):
+        if variants and context.wants("robustness") and robustness.can_attack(model, budget):
             yield from tradeoffs.check(model, variants, table, budget, settings, progress)
 
 

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ..counting.names import likely_protected
 from ..counting.sample import Sample, sample
-from ..counting.suggestions import likely_protected
 from ..errors import InputError, suggest
 from ..files import write_private
 from ..progress import Progress, quiet

@@ -12,6 +12,7 @@ from ..progress import Progress
 from ..result import INCONCLUSIVE, WARNING, Entry, Fact, Finding, Measurement
 from ..settings import Settings
 from ..stats.auc import auc_interval
+from ..stats.confusion import Tally
 from ..stats.rates import Estimate, wilson
 from ..text import listed
 from .deciders import draw
@@ -34,13 +35,13 @@ def f1(label: np.ndarray, decided: np.ndarray, confidence: float) -> Estimate:
     return Estimate(*(None if end is None else 2 * end / (1 + end) for end in overlap))
 
 
-def training_bias(model: Model, settings: Settings, progress: Progress) -> Iterator[Entry]:
+def training_bias(model: Model, settings: Settings, progress: Progress, consistency: bool) -> Iterator[Entry]:
     """The figures alone: the findings about the labels come from all rows."""
     training = model.split.training
     attributes = model.sample.attributes(training, model.label[training], None)
     entries = treatment(attributes, settings, variant=TRAINING, decisions=False)
     yield from (entry for entry in entries if isinstance(entry, Measurement))
-    if settings.wants("consistency"):
+    if consistency:
         yield from of_training(model.sample, training, settings.seed, progress)
 
 
@@ -49,11 +50,15 @@ def measure(model: Model, settings: Settings) -> Iterator[Entry]:
     outputs = model.outputs(model.rows)
     chance, score, label = outputs.chance[rows], outputs.score[rows], model.label[rows]
     decided = draw(outputs.chance, model.seed)[rows]
-    known = ~np.isnan(label)
+    weight = None if model.sample.weight is None else model.sample.weight[rows]
+    known = ~np.isnan(label) & (weight is None or weight > 0)
     yield from model.notes
     yield from _features(model)
+    attributes = model.sample.attributes(rows, label if known.any() else None, decided.astype(float))
     if known.any():
-        yield from _skill(model, label[known], decided[known], score[known], settings.confidence)
+        everyone = Tally.total(attributes[0].groups.values())
+        weight = None if weight is None else weight[known]
+        yield from _skill(model, everyone, label[known], decided[known], score[known], weight, settings.confidence)
     if left_to_lot(chance):
         yield from _lots(model, chance, settings.confidence)
     if model.loaded and known.any():
@@ -62,7 +67,6 @@ def measure(model: Model, settings: Settings) -> Iterator[Entry]:
             "error rates and robustness look better than they are."
         )
         yield Finding("model_rows_not_held_out", "", message, "fairness", model.name)
-    attributes = model.sample.attributes(rows, label if known.any() else None, decided.astype(float))
     yield from treatment(attributes, settings, model=model.name, labels=False)
 
 
@@ -74,7 +78,8 @@ def _lots(model: Model, chance: np.ndarray, confidence: float) -> Iterator[Entry
     for attribute in model.sample.groups:
         groups = model.groups(attribute)[model.audited]
         parts |= {(attribute, group): chance[groups == group] for group in sorted(set(groups))}
-    for (attribute, group), some in parts.items():
+    # An expected rate takes every row for a person.
+    for (attribute, group), some in parts.items() if model.sample.person is None else ():
         here = place.at(attribute=attribute, group=group, item="expected")
         yield here.of_rate("selection_rate", expected(some), confidence)
     message = f"{model.name} leaves {share:.0%} of decisions to a lot. Figures not marked expected are for one draw."
@@ -94,17 +99,31 @@ def _features(model: Model) -> Iterator[Fact]:
 
 
 def _skill(
-    model: Model, label: np.ndarray, decided: np.ndarray, score: np.ndarray, confidence: float
+    model: Model,
+    everyone: Tally,
+    label: np.ndarray,
+    decided: np.ndarray,
+    score: np.ndarray,
+    weight: np.ndarray | None,
+    confidence: float,
 ) -> Iterator[Entry]:
-    place, ranking = Measurement("fairness", model.name), auc(label, score, confidence)
-    yield place.of_rate("accuracy", expected(decided == label), confidence)
-    figures = {
-        "f1": f1(label, decided, confidence),
-        "auc": ranking,
-        "majority_accuracy": Estimate(float(max(label.mean(), 1 - label.mean()))),
-    }
+    """With weights or repeated people, F1 and AUC have no interval."""
+    place, accuracy = Measurement("fairness", model.name), everyone.rate("accuracy")
+    if weight is None:
+        accuracy, ranking, balance = (
+            expected(decided == label),
+            auc(label, score, confidence),
+            f1(label, decided, confidence),
+        )
+    else:
+        ranking = Estimate(float(roc_auc_score(label, score, sample_weight=weight)) if np.ptp(label) else None)
+        overlap = 2 * everyone.tp + everyone.fp + everyone.fn
+        balance = Estimate(2 * everyone.tp / overlap if overlap else None)
+    yield place.of_rate("accuracy", accuracy, confidence)
+    common = float(np.average(label, weights=weight))
+    figures = {"f1": balance, "auc": ranking, "majority_accuracy": Estimate(max(common, 1 - common))}
     for metric, estimate in figures.items():
-        yield place.of(metric, *estimate, n=len(label))
+        yield place.of(metric, *estimate, n=accuracy.people)
     if decided.all() or not decided.any():
         message = f"{model.name} gives everyone the same decision, so it shows no gap and decides nothing."
         yield Finding("model_constant", WARNING, message, "fairness", model.name)

@@ -69,15 +69,18 @@ class Settings(SourceOptions, StudyOptions, ModelOptions, CheckOptions, ColumnOp
                 return tuple(map(fit, value))
             return value.among(columns) if isinstance(value, ColumnSpec) else value
 
-        protected: list[GroupBy] = []
-        for each in fit(self.protected):
-            # A spec's `[age:25,45]` arrives as two entries.
-            is_cut = parse_number(each.column) is not None and not same_names(each.column, columns)
-            if is_cut and protected and protected[-1].cuts:
-                each = GroupBy.parse(f"{protected.pop()},{each}").among(columns)
-            protected.append(each)
+        def mended(entries: Sequence[GroupBy]) -> list[GroupBy]:
+            """A spec's `[age:25,45]` arrives as two entries."""
+            found: list[GroupBy] = []
+            for each in entries:
+                is_cut = parse_number(each.column) is not None and not same_names(each.column, columns)
+                if is_cut and found and found[-1].cuts:
+                    each = GroupBy.parse(f"{found.pop()},{each}").among(columns)
+                found.append(each)
+            return found
+
         changes = {setting.field: fit(getattr(self, setting.field)) for setting in _SETTINGS if setting.option.spec}
-        return self.updated(changes | {"protected": protected})
+        return self.updated(changes | {name: mended(changes[name]) for name in ("protected", "within")})
 
     def only(self, names: tuple[str, ...]) -> "Settings":
         """A copy with all other settings at their defaults, so that the recorded command can be run."""

@@ -1,19 +1,35 @@
 """Settings that say who is compared, on what outcome, and how strictly."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..registry import OPTIONAL
+from ..text import joined
 from .option import option
-from .specs import GroupBy, NamedGroup, Period, Reference, Threshold
+from .specs import GroupBy, Headcount, MissingValue, NamedGroup, Period, Reference, Threshold
+
+NOBODY = "none"
+"""As `--person`: every row is a person of its own."""
 
 
 @dataclass(frozen=True)
 class ColumnOptions:
     protected: tuple[GroupBy, ...] = option(
-        (), "A protected attribute; age:25,45 cuts a number into bands. Repeatable.", "COL", joiner=":", spec=GroupBy
+        (),
+        "A protected attribute; age:25,45 cuts a number into bands, COL:quartiles at its quartiles, and "
+        "COL:codes not at all. Repeatable.",
+        "COL",
+        joiner=":",
+        spec=GroupBy,
     )
     group: tuple[NamedGroup, ...] = option(
         (), "Join values into a named group. Repeatable.", "COL:NAME=V1,V2", spec=NamedGroup
+    )
+    known: tuple[MissingValue, ...] = option(
+        (),
+        "A protected value that is a real group, although it reads like 'unknown'. Repeatable.",
+        "V",
+        spec=MissingValue,
     )
     label: str = option("", "The column that says what really happened.", "COL")
     prediction: str = option("", "The column that says what the system decided.", "COL")
@@ -26,7 +42,14 @@ class ColumnOptions:
     adverse: tuple[str, ...] = option((), "The positive outcome, where it harms the person. Repeatable.", "V")
     other: tuple[str, ...] = option((), "A value that counts as the opposite outcome, or 'blank'. Repeatable.", "V")
     score: str = option("", "The column with the system's numeric output.", "COL")
-    count: str = option("", "Each row stands for this many people.", "COL")
+    count: Headcount | None = option(None, "Each row stands for this many people.", "COL", spec=Headcount)
+    person: str = option(
+        "",
+        "Rows with one value here are one person, household or other cluster. By default, an identifier that "
+        f"repeats; '{NOBODY}' turns that off.",
+        "COL",
+    )
+    weight: str = option("", "The column of sampling weights.", "COL")
     exclude: tuple[str, ...] = option((), "Keep a column out of the features. Repeatable.", "COL")
     seed: int = option(0, "Seeds every random step.", "N", between=(0, 2**31 - 1))
     confidence: float = option(0.95, "The level of intervals and tests.", "X", between=(0.5, 0.9999))
@@ -46,6 +69,10 @@ class ColumnOptions:
         """The same in a word."""
         return "favourable" if self.helps else "adverse"
 
+    def known_in(self, column: str, columns: Sequence[str]) -> set[str]:
+        """What `--known V` and `--known COL=V` name in one of these columns, folded."""
+        return MissingValue.in_column(self.known, column, columns)
+
 
 @dataclass(frozen=True)
 class CheckOptions:
@@ -57,8 +84,13 @@ class CheckOptions:
     reference: tuple[Reference, ...] = option(
         (), "The group that others are compared with. Repeatable.", "COL=GROUP", spec=Reference
     )
-    within: GroupBy | None = option(
-        None, "Also compare inside each level of this legitimate factor; cuts as for --protected.", "COL", spec=GroupBy
+    within: tuple[GroupBy, ...] = option(
+        (),
+        "Also compare inside each level of this legitimate factor; cuts as for --protected. "
+        "Several are crossed. Repeatable.",
+        "COL",
+        joiner=":",
+        spec=GroupBy,
     )
     period: Period | None = option(
         None, "Also follow a date column by month (default), quarter or year.", "COL[:UNIT]", spec=Period
@@ -83,8 +115,8 @@ class CheckOptions:
 
     @property
     def factor(self) -> str:
-        """The name of the like-with-like factor, if there is one."""
-        return self.within.column if self.within else ""
+        """The name of the like-with-like factor, or of several crossed, if there is any."""
+        return joined([each.column for each in self.within])
 
     def wants(self, check: str) -> bool:
         return check in self.checks or "all" in self.checks

@@ -6,9 +6,10 @@ from dataclasses import fields, replace
 from ..errors import InputError
 from ..text import BLANK, NOT_KNOWN, fold, fold_name, parse_number, same_names
 from . import Settings
+from .auditing import NOBODY
 from .outcomes import Values, meanings
 from .reading import ReadingOptions
-from .specs import ColumnSpec, GroupBy, MissingValue, NamedGroup, Reference
+from .specs import CODES, QUARTERS, ColumnSpec, GroupBy, MissingValue, NamedGroup, Reference
 
 FAVOURABLE, ADVERSE, UNKNOWN = "favourable", "adverse", "not known"
 
@@ -25,8 +26,9 @@ def column_of(named: str | ColumnSpec | None, columns: Sequence[str]) -> str:
 
 
 def absent_columns(settings: Settings, columns: Sequence[str]) -> list[str]:
-    roles = (settings.label, settings.prediction, settings.score, settings.target, settings.count)
-    named = (*settings.fitted(columns).protected, *roles, settings.within, settings.period, *settings.exclude)
+    roles = (settings.label, settings.prediction, settings.score, settings.target, settings.count, settings.weight)
+    person, fitted = "" if fold(settings.person) == NOBODY else settings.person, settings.fitted(columns)
+    named = (*fitted.protected, *roles, person, *fitted.within, settings.period, *settings.exclude)
     return [str(each) for each in named if each and not column_of(each, columns)]
 
 
@@ -80,14 +82,31 @@ def toggled(settings: Settings, columns: Sequence[str], column: str) -> Settings
     return replace(settings, protected=(*settings.protected, GroupBy(column)))
 
 
-def with_bands(settings: Settings, columns: Sequence[str], column: str, cuts: str) -> Settings:
+def divided(column: str, cuts: str) -> GroupBy:
+    """From typed cuts, `codes` or `quartiles`."""
+    if fold(cuts) in (CODES, QUARTERS):
+        return GroupBy(column, kind=fold(cuts))
     edges = {parse_number(edge) for edge in cuts.replace(";", " ").replace(",", " ").split()}
     if None in edges:
-        raise InputError(f"'{cuts}' is not a list of numbers.", remedy="Write the cuts as in 25, 45.")
+        raise InputError(
+            f"'{cuts}' is not a list of numbers.", f"Write the cuts as in 25, 45, or {QUARTERS} or {CODES}."
+        )
+    return GroupBy(column, tuple(sorted(edge for edge in edges if edge is not None)))
+
+
+def with_bands(settings: Settings, columns: Sequence[str], column: str, cuts: str) -> Settings:
     before = protected_by_column(settings, columns)[column]
-    banded = GroupBy(before.column, tuple(sorted(edge for edge in edges if edge is not None)))
+    banded = divided(before.column, cuts)
     protected = tuple(banded if each == before else each for each in settings.protected)
     return replace(without_join(settings, column), protected=protected)
+
+
+def with_factors(settings: Settings, chosen: Sequence[str], columns: Sequence[str]) -> Settings:
+    """Compare within these columns. One that was chosen before keeps its cuts."""
+    before = {column_of(each, columns): each for each in settings.within}
+    for column in protected_by_column(settings, columns).keys() & set(chosen):
+        settings = toggled(settings, columns, column)
+    return replace(settings, within=tuple(before.get(column) or GroupBy(column) for column in chosen))
 
 
 def with_role(settings: Settings, role: str, column: str, columns: Sequence[str]) -> Settings:

@@ -75,7 +75,15 @@ def _unnamed(settings: Settings, values: Values, present: set[str]) -> InputErro
         return InputError(f"'{min(both)}' is given to both {option} and --other.", "Give it to one of them.")
     if absent := [value for value in settings.outcome if fold(value) not in present]:
         cause = f"No row has the outcome '{absent[0]}': {_contents(values)}."
-        return InputError(cause, f"Give {option} one of those values.")
+        # Naming the only value that is there with the same option would turn the outcome round.
+        does, opposite, undoes = (
+            ("helps", "--adverse", "harms") if settings.helps else ("harms", "--favourable", "helps")
+        )
+        return InputError(
+            cause,
+            f"Check the spelling: {option} takes only a value that {does} the person. If nobody had that outcome, "
+            f"name the value that {undoes} them with {opposite} instead.",
+        )
     return None
 
 

@@ -13,6 +13,7 @@ from ..errors import InputError
 from ..text import fold, parse_number, plain, same_names
 
 UNITS = ("month", "quarter", "year")
+CODES, QUARTERS = "codes", "quartiles"
 
 
 @dataclass(frozen=True)
@@ -63,9 +64,11 @@ def _splits(text: str, mark: str) -> Iterator[tuple[str, str]]:
 
 @dataclass(frozen=True)
 class GroupBy(ColumnSpec):
-    """`COL` or `COL:CUT,CUT`: a column whose values, or bands of them, divide people."""
+    """`COL`, `COL:CUT,CUT`, `COL:codes` or `COL:quartiles`: a column whose values, or bands of them, divide people."""
 
     cuts: tuple[float, ...] = ()
+    kind: str = ""
+    """Whether its numbers are codes or are cut at their quartiles, where the user has said."""
 
     @classmethod
     def readings(cls, text: str) -> Iterator[Self]:
@@ -73,16 +76,36 @@ class GroupBy(ColumnSpec):
         edges = {parse_number(cut) for cut in rest.split(",")}
         if colon and None not in edges:
             yield cls(name.strip(), tuple(sorted(edge for edge in edges if edge is not None)))
+        if settled := colon and fold(rest) in (CODES, QUARTERS):
+            yield cls(name.strip(), kind=fold(rest))
         yield cls(text.strip())
-        if colon and None in edges:
-            yield cls(name.strip(), fault=(f"The cuts in '{text}' are not numbers.", f"Write them as in {name}:25,45."))
+        if colon and None in edges and not settled:
+            remedy = f"Write them as in {name}:25,45, or write {name}:{QUARTERS} or {name}:{CODES}."
+            yield cls(name.strip(), fault=(f"The cuts in '{text}' are not numbers.", remedy))
 
     @property
     def listed_cuts(self) -> str:
         return ",".join(map(plain, self.cuts))
 
     def written(self) -> str:
-        return f"{self.column}:{self.listed_cuts}" if self.cuts else self.column
+        return f"{self.column}:{self.listed_cuts or self.kind}" if self.cuts or self.kind else self.column
+
+
+@dataclass(frozen=True)
+class Headcount(ColumnSpec):
+    """`COL`, or `COL:people` for a column that counts people although it is named like a weight."""
+
+    confirmed: bool = False
+
+    @classmethod
+    def readings(cls, text: str) -> Iterator[Self]:
+        name, colon, rest = text.rpartition(":")
+        if colon and fold(rest) == "people":
+            yield cls(name, confirmed=True)
+        yield cls(text)
+
+    def written(self) -> str:
+        return f"{self.column}:people" if self.confirmed else self.column
 
 
 @dataclass(frozen=True)
@@ -164,6 +187,11 @@ class MissingValue(ColumnSpec):
     def readings(cls, text: str) -> Iterator[Self]:
         yield cls("", text)
         yield from (cls(column, value) for column, value in _splits(text, "="))
+
+    @staticmethod
+    def in_column(values: Sequence["MissingValue"], column: str, columns: Sequence[str]) -> set[str]:
+        declared = (each.among(columns) for each in values)
+        return {fold(each.value) for each in declared if not each.column or column in same_names(each.column, columns)}
 
     def written(self) -> str:
         return f"{self.column}={self.value}" if self.column else self.value

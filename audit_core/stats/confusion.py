@@ -1,6 +1,7 @@
 """People by label and decision, and the rates that follow. Positive is the named outcome."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from itertools import product
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ from .rates import Rate
 
 STATES = OTHER, NAMED, UNKNOWN = 0, 1, 2
 """Of a label or a decision."""
-_CELLS = tuple(product(STATES, STATES))
+CELLS = tuple(product(STATES, STATES))
 
 
 class Tally(NamedTuple):
@@ -27,11 +28,27 @@ class Tally(NamedTuple):
     @classmethod
     def of(cls, people: Mapping[tuple[int, int], int]) -> "Tally":
         """From the people in each state of label and decision."""
-        return cls._make(people.get(cell, 0) for cell in _CELLS)
+        return cls._make(people.get(cell, 0) for cell in CELLS)
 
     @classmethod
     def total(cls, tallies: Iterable["Tally"]) -> "Tally":
-        return cls(*map(sum, zip(*tallies, strict=True)))
+        every = list(tallies)
+        return _kind(every)._total(every)
+
+    @classmethod
+    def _total(cls, tallies: Sequence["Tally"]) -> "Tally":
+        return Tally(*map(sum, zip(*tallies, strict=True)))
+
+    @classmethod
+    def shares(cls, tallies: Sequence["Tally"], weighted: bool) -> list[Rate]:
+        """Each one's part of their total: of its people, unless they have weights or are in several of them."""
+        apart = not weighted and sum(each.people for each in tallies) == Tally.total(tallies).people
+        return (Tally if apart else _kind(tallies))._shares(tallies)
+
+    @classmethod
+    def _shares(cls, tallies: Sequence["Tally"]) -> list[Rate]:
+        everyone = sum(each.people for each in tallies)
+        return [Rate.counted(each.people, everyone) for each in tallies]
 
     @property
     def people(self) -> int:
@@ -45,6 +62,18 @@ class Tally(NamedTuple):
     def favourable(self, name: str, helps: bool) -> Rate:
         """A rate of the named outcome, turned round where that outcome harms."""
         return self.rate(name) if helps else self.rate(name).opposite
+
+
+def _kind(tallies: Sequence[Tally]) -> type[Tally]:
+    """Tallies of weighted or repeated rows do not simply add up. An empty one among them is plain."""
+    return next((type(each) for each in tallies if type(each) is not Tally), Tally)
+
+
+@cache
+def sides(name: str) -> tuple[tuple[bool, ...], tuple[bool, ...]]:
+    """Whether each cell counts for a rate, and whether it counts against."""
+    hits, misses = zip(*(map(bool, _RATES[name](Tally.of({cell: 1}))) for cell in CELLS), strict=True)
+    return hits, misses
 
 
 _RATES = {

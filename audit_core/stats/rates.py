@@ -1,7 +1,7 @@
 """Rates, their contrasts and their intervals. Plain Python, because importing SciPy outlasts an audit."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import cache, lru_cache
 from statistics import NormalDist
@@ -11,7 +11,7 @@ from typing import NamedTuple
 class Rate(NamedTuple):
     """An estimate, the sample size behind its interval, and the whole people behind it.
 
-    The two sizes are equal for independent people of equal weight. Intervals and tests use only the effective
+    The two sizes are equal for independent rows of equal weight. Intervals and tests use only the effective
     one; what is said of people, and the rules for small groups, use only the people.
     """
 
@@ -27,7 +27,12 @@ class Rate(NamedTuple):
 
     @classmethod
     def pooled(cls, rates: Iterable["Rate"]) -> "Rate":
-        return cls._make(map(sum, zip(cls(0, 0, 0), *rates, strict=True)))
+        every = list(rates)
+        return next((type(each) for each in every if type(each) is not Rate), Rate)._pool(every)
+
+    @classmethod
+    def _pool(cls, rates: Sequence["Rate"]) -> "Rate":
+        return Rate._make(map(sum, zip(Rate(0, 0, 0), *rates, strict=True)))
 
     @property
     def value(self) -> float | None:
@@ -104,4 +109,6 @@ def _exact(band: float) -> Fraction:
 def below(group: Rate, reference: Rate, band: float) -> bool:
     """Whether their ratio is under the band. In whole numbers: in floating point (3/5) / (3/4) falls just under 0.8."""
     limit = _exact(band)
-    return limit.denominator * group.hits * reference.effective < limit.numerator * reference.hits * group.effective
+    ours = limit.denominator * group.hits * reference.effective
+    theirs = limit.numerator * reference.hits * group.effective
+    return ours < theirs and (isinstance(ours + theirs, int) or not math.isclose(ours, theirs, rel_tol=1e-12))

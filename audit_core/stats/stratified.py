@@ -11,6 +11,8 @@ Pair = tuple[Rate, Rate]
 
 def mantel_haenszel(pairs: Sequence[Pair], confidence: float) -> Estimate:
     """The common ratio of group to reference over strata, with Greenland and Robins' interval."""
+    if both := _standardised(pairs):
+        return ratio(*both, confidence)
     top = bottom = spread = 0.0
     for (a, n1, _), (c, n0, _) in pairs:
         size = n1 + n0
@@ -30,6 +32,8 @@ def cochran_mantel_haenszel(pairs: Sequence[Pair]) -> Gap:
     """The test that the common ratio is 1, with a continuity correction for thin strata."""
     if len(pairs) == 1:
         return gap(*pairs[0])
+    if both := _standardised(pairs):
+        return gap(*both)
     excess = variance = 0.0
     for (a, n1, _), (c, n0, _) in pairs:
         size = n1 + n0
@@ -39,6 +43,15 @@ def cochran_mantel_haenszel(pairs: Sequence[Pair]) -> Gap:
         return Gap(None, 1.0)
     z = math.copysign(max(0.0, abs(excess) - 0.5), excess) / math.sqrt(variance)
     return Gap(z, two_sided(z))
+
+
+def _standardised(pairs: Sequence[Pair]) -> Pair | None:
+    """Where rows have weights or people repeat, the strata are not independent samples of their stated sizes."""
+    if not pairs or type(pairs[0][0]) is Rate:
+        return None
+    from .design import standardised
+
+    return standardised(pairs)
 
 
 def pooled(pairs: Sequence[Pair]) -> Pair:

@@ -173,7 +173,7 @@ def test_intersections_stay_distinct(saved):
 
 
 def test_equal_quartiles_merge():
-    result = audit(pd.DataFrame({"x": [0] * 90 + list(range(1, 15))}), protected="x")
+    result = audit(pd.DataFrame({"x": [0] * 90 + list(range(1, 15))}), protected="x:quartiles")
     assert (by_group(result, "count"), result.facts["cuts:x"]) == ({"<1": 90, ">=1": 14}, "1")
 
 

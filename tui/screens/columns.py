@@ -8,15 +8,17 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
+from audit_core.counting.names import names_a_weight
 from audit_core.counting.suggestions import protected_columns, ranked_for
 from audit_core.settings import Settings, editing
-from audit_core.settings.specs import UNITS, Period
+from audit_core.settings.auditing import NOBODY
+from audit_core.settings.specs import UNITS, GroupBy, Headcount, Period
 
-from ..widgets.dialogs import Choose
+from ..widgets.dialogs import Ask, Choose, ChooseMany
 from ..widgets.menu import Choice, Menu, ticked_label
 from ..widgets.text import plain
 from .base import Pane
-from .groups import GroupsDialog
+from .groups import CUTS_HELP, GroupsDialog
 from .outcome import Outcomes
 from .settings import SettingRows, help_for
 
@@ -28,6 +30,8 @@ ROLES = {
     "within": ("Like with like", "compare within a factor, such as the job"),
     "period": ("Over time", "follow a date column"),
     "count": ("Count", "if a row stands for several people"),
+    "person": ("Person", "an identifier that repeats, if there is one"),
+    "weight": ("Weight", "if rows have sampling weights"),
 }
 OPTIONS = {
     "checks": "Further checks",
@@ -35,6 +39,7 @@ OPTIONS = {
     "ll144_drop_small": "  Leave out under 2%",
     "date_order": "Order of dates",
     "missing": "Means 'not known'",
+    "known": "Is a real group",
     "exclude": "Not a feature",
     "impact_band": "Impact band",
     "error_band": "Error band",
@@ -114,7 +119,9 @@ class ColumnsPane(Pane):
             yield Choice("outcome", "Helps or harms", self.outcomes.summary(), OUTCOME_HELP, ask)
         yield Choice("run", plain("Run the audit", "bold cyan"), "", RUN_HELP, self.action_run)
         yield Choice(None, "Optional")
-        yield from map(self._role, ("within", "period", "count"))
+        yield self._role("within")
+        yield from self._factor_cuts()
+        yield from map(self._role, ("period", "count", "person", "weight"))
         if settings.score:
             yield self._role("target")
         hidden = {"ll144_drop_small": not settings.ll144, "date_order": not settings.period}
@@ -124,6 +131,7 @@ class ColumnsPane(Pane):
         settings = self.settings
         typed = editing.protected_by_column(settings, self.session.columns).get(column)
         made = [f"cut at {typed.listed_cuts}"] if typed and typed.cuts else []
+        made += [typed.kind] if typed and typed.kind else []
         made += dict.fromkeys(join.name for join in editing.joins_of(settings, column))
         if reference := editing.reference_of(settings, column):
             made.append(f"reference {reference}")
@@ -136,15 +144,40 @@ class ColumnsPane(Pane):
 
     def _role(self, role: str) -> Choice:
         label, meaning = ROLES[role]
-        column = getattr(self.settings, role)
+        column = self.settings.factor if role == "within" else getattr(self.settings, role)
         preview = self.outcomes.preview(column) if role in ("label", "prediction") else ""
         detail = Text.assemble(plain(str(column)), "  ", (preview, "cyan")) if column else meaning
         return Choice(role, label, detail, help_for(role), partial(self._ask_column, role))
 
+    def _factor_cuts(self) -> Iterator[Choice]:
+        numbers = {each.name for each in self.session.profile if each.kind == "number"}
+        for factor in self.settings.within:
+            if editing.column_of(factor, self.session.columns) in numbers:
+                label, cuts = f"  Cut {factor.column} at", factor.listed_cuts or factor.kind
+                yield Choice(
+                    factor.column + ":",
+                    label,
+                    plain(cuts) if cuts else "as its values suggest",
+                    CUTS_HELP,
+                    partial(self._ask_cuts, factor),
+                )
+
+    def _ask_cuts(self, factor: GroupBy) -> None:
+        def keep(cut: GroupBy) -> None:
+            self.app.change(within=[cut if each == factor else each for each in self.settings.within])
+
+        cuts, divided = factor.listed_cuts or factor.kind, partial(editing.divided, factor.column)
+        self.app.ask(Ask(f"Cut {factor.column} at", cuts, CUTS_HELP, divided), keep)
+
+    def _columns_of(self, role: str) -> list[str]:
+        given = getattr(self.settings, role, "")
+        named = (editing.column_of(each, self.session.columns) for each in (given if role == "within" else [given]))
+        return list(filter(None, named))
+
     def _ask_column(self, role: str) -> None:
         settings, columns = self.settings, self.session.columns
-        current = editing.column_of(getattr(settings, role, ""), columns)
-        taken = {editing.column_of(getattr(settings, other), columns) for other in ROLES if other != role}
+        current = next(iter(self._columns_of(role)), "")
+        taken = {column for other in ROLES if other != role for column in self._columns_of(other)}
         protected = editing.protected_by_column(settings, columns)
         names = [each.name for each in ranked_for(role, self.session.profile)] or list(columns)
         names.sort(key=lambda name: name in protected or name in self._listed)
@@ -152,8 +185,14 @@ class ColumnsPane(Pane):
         if role == "add":
             dialog = Choose("Add a protected attribute", [each for each in offered if each.value not in protected])
             self.app.ask(dialog, self._add)
+        elif role == "within":
+            factors = ChooseMany(": ".join(ROLES[role]), offered, self._columns_of(role), "Several are crossed.")
+            self.app.ask(factors, lambda chosen: self.app.revise(editing.with_factors(settings, chosen, columns)))
         else:
             unset = [Choice("", "(none)")] if current else []
+            if role == "person":
+                current = current or settings.person
+                unset = [Choice("", "(default)", "found by its name"), Choice(NOBODY, "(none)", "each row is a person")]
             self.app.ask(Choose(": ".join(ROLES[role]), unset + offered, current), partial(self._give_role, role))
 
     def _add(self, column: str) -> None:
@@ -161,6 +200,9 @@ class ColumnsPane(Pane):
         self.menu.select(ProtectedRow(column))
 
     def _give_role(self, role: str, column: str) -> None:
+        if role == "count" and names_a_weight(column):
+            self._ask_if_weights(column)
+            return
         self.app.revise(editing.with_role(self.settings, role, column, self.session.columns))
         if role in ("prediction", "label", "score"):
             self.menu.select("label" if role == "prediction" and not self.settings.label else "run")
@@ -168,6 +210,14 @@ class ColumnsPane(Pane):
         elif role == "period" and column:
             units = [Choice(Period(column, unit), f"By {unit}") for unit in UNITS]
             self.app.ask(Choose("Over time", units), lambda period: self.app.change(period=period))
+
+    def _ask_if_weights(self, column: str) -> None:
+        def keep(role: str) -> None:
+            count = Headcount(column, confirmed=True) if role == "count" else None
+            self.app.change(count=count, weight=self.settings.weight if count else column)
+
+        meanings = [Choice("weight", "Sampling weights"), Choice("count", "Numbers of people, each of them observed")]
+        self.app.ask(Choose(f"What does {column} hold?", meanings), keep)
 
     def _open_attribute(self, column: str) -> None:
         if column not in editing.protected_by_column(self.settings, self.session.columns):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -17,6 +17,11 @@ from ..widgets.menu import Choice, Menu, ticked_label
 from ..widgets.text import plain
 from .base import SessionDialog
 from .outcome import ValueMenu
+
+if TYPE_CHECKING:
+    from audit_core.counting.groups import Grouping
+
+CUTS_HELP = "25, 45 gives the bands <25, 25 to <45 and >=45. Or type quartiles, or codes for a group per number."
 
 
 class GroupsDialog(SessionDialog):
@@ -34,6 +39,7 @@ class GroupsDialog(SessionDialog):
         self.column, self.menu = column, ValueMenu()
         self.groups: list[tuple[str, int]] = []
         self.edges: tuple[float, ...] = ()
+        self.unknown: tuple[str, ...] = ()
         self.ticked: list[str] = []
 
     def body(self) -> ComposeResult:
@@ -47,8 +53,9 @@ class GroupsDialog(SessionDialog):
         column_values = self.session.column_values
         typed = editing.protected_by_column(settings, self.session.columns)[self.column]
 
-        def done(found: tuple[list[tuple[str, int]], tuple[float, ...]]) -> None:
-            (self.groups, self.edges), self.ticked = found, []
+        def done(found: "tuple[list[tuple[str, int]], Grouping]") -> None:
+            (self.groups, grouping), self.ticked = found, []
+            self.edges, self.unknown = grouping.edges, grouping.unknown
             self.app.revise(settings)
             if self.is_attached:
                 self._draw()
@@ -73,13 +80,14 @@ class GroupsDialog(SessionDialog):
         for group, rows in self.groups:
             size = f"{counted(rows, 'row'):>{len(counted(total, 'row'))}} {rows / (total or 1):6.1%}  "
             marks = Text.assemble(size, ("reference  " if group == self._reference else "", "bold cyan"))
+            marks.append("not known  " if group in self.unknown else "", "yellow")
             label = group if self.edges else ticked_label(group in self.ticked, group)
             yield Choice(group, label, marks.append_text(plain(",".join(self._joined(group)), "dim")))
 
     def _draw(self) -> None:
         lead = "Tick values with space and press g to join them. "
         if self.edges:
-            lead = "" if self._cuts else "Cut into quartiles; b sets your own cuts. "
+            lead = "" if self._cuts else "Cut into quartiles; b sets your own cuts, or says that these are codes. "
         if not self._reference:
             lead += "The group that is treated best becomes the reference, unless you choose one with r."
         self.lead.update(plain(lead or f"The others are compared with {self._reference}."))
@@ -99,8 +107,7 @@ class GroupsDialog(SessionDialog):
 
     def action_bands(self) -> None:
         banded = partial(editing.with_bands, self.session.settings, self.session.columns, self.column)
-        help = "25, 45 gives the bands <25, 25 to <45 and >=45. Leave it empty for quartiles."
-        self.app.ask(Ask(f"Cut {self.column} at", self._cuts, help, banded), self._try)
+        self.app.ask(Ask(f"Cut {self.column} at", self._cuts, CUTS_HELP, banded), self._try)
 
     def action_tick(self) -> None:
         if self.menu.value in self.ticked:

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -147,7 +148,8 @@ def _identity(file: ModelFile) -> Iterator[Fact]:
 
 def _split(sample: Sample, seed: int) -> Split:
     if sample.label is not None and can_split(sample.label):
-        return split(sample.label, seed)
+        with suppress(InputError):  # Too few people to split: the model is audited on all rows in any case.
+            return split(sample.label, seed, sample.person)
     nobody = np.empty(0, int)
     return Split(np.random.default_rng(seed).permutation(len(sample.features)), nobody, nobody)
 

@@ -26,9 +26,20 @@ def can_split(label: np.ndarray | None) -> bool:
     return label is not None and min((label == 0).sum(), (label == 1).sum()) >= FEWEST_OF_EACH
 
 
-def split(label: np.ndarray, seed: int) -> Split:
-    """Stratified by the label. Rows without one are in no part."""
+def split(label: np.ndarray, seed: int, person: np.ndarray | None = None) -> Split:
+    """Stratified by the label. Rows without one are in no part, and all of a person's rows are in one."""
     known = np.flatnonzero(~np.isnan(label))
+    if person is not None and person.any():
+        _, owner = np.unique(np.where(person[known] == 0, -1 - known, person[known]), return_inverse=True)
+        usual = (np.bincount(owner, label[known]) / np.bincount(owner) > label[known].mean()).astype(float)
+        if not can_split(usual):
+            raise InputError(
+                f"Splitting rows for a model needs at least {FEWEST_OF_EACH} people with each value of the label.",
+                remedy="Use more people, or check --person.",
+            )
+        # Shuffled, as later steps take the first rows of a part for a sample of it.
+        order = np.random.default_rng(seed).permutation(len(known))
+        return Split(*(known[order][np.isin(owner[order], part)] for part in split(usual, seed)))
     training, rest = train_test_split(known, test_size=0.3, stratify=label[known], random_state=seed)
     return Split(training, *train_test_split(rest, test_size=0.5, stratify=label[rest], random_state=seed))
 
@@ -68,7 +79,7 @@ def feature_names(sample: Sample) -> list[str]:
 def train(kind: str, sample: Sample, settings: Settings) -> Model:
     assert sample.label is not None
     frame, seed = sample.features[feature_names(sample)], settings.seed
-    space, parts = Space.of(frame), split(sample.label, seed)
+    space, parts = Space.of(frame), split(sample.label, seed, sample.person)
     rows, known = space.matrix(frame), frame.iloc[parts.training]
     label = sample.label[parts.training].astype(int)
 

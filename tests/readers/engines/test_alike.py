@@ -111,3 +111,13 @@ def test_spark_reads_a_table_of_its_catalogue(spark_master, parquet):
     SparkSession.builder.getOrCreate().read.parquet(parquet.data[0]).createOrReplaceGlobalTempView("loans")
     with open_table(spark_master.updated({"table": "global_temp.LOANS"})) as there, open_table(parquet) as here:
         assert there.preview() == here.preview()
+
+
+def test_people_and_weights_are_counted_alike(remote, parquet):
+    options = {"protected": "select", "prediction": "approved", "favourable": "yes", "within": ["n", "fee"]}
+    options |= {"person": "day", "weight": "grade"}
+    with open_table(remote) as there, open_table(parquet) as here:
+        found, expected = run(remote.updated(options), there), run(parquet.updated(options), here)
+        assert (there.repeated("id", 5), sorted(there.repeated("approved", 5))) == ([], ["no", "yes"])
+    assert found.get("people").value == 120
+    assert found.measurements == expected.measurements

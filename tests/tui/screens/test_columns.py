@@ -7,6 +7,7 @@ from driving import drive
 
 from audit_core.settings import Settings
 from audit_core.text import csv_text
+from audit_tui.screens.columns import ColumnsPane
 from audit_tui.screens.settings import help_for
 from support import GERMAN_COLUMNS, public
 
@@ -76,3 +77,32 @@ def test_a_list_longer_than_the_screen_keeps_its_help_its_last_row_and_its_filte
         return user.app.session.settings.exclude
 
     assert drive(scenario, history, Settings(data=("wide.csv",))) == ("column59", "column1")
+
+
+def test_factors_people_and_weights_are_chosen_in_the_form(folder, history):
+    rows = "".join(f"{'FM'[n % 2]},{n % 3 % 2},{'ab'[n % 5 % 2]},{n % 7},{n % 20},{1 + n % 4}\n" for n in range(120))
+    (folder / "visits.csv").write_text(f"sex,ok,dept,years,case,weight\n{rows}", encoding="utf-8")
+
+    async def scenario(user):
+        async def choose(row, *values):
+            user.app.screen.query_one(ColumnsPane).menu.select(row)
+            await user.press("enter")
+            for value in values:
+                user.app.screen.menu.select(value)
+                await user.press("space" if row == "within" else "enter")
+
+        await user.press("2")
+        await choose("within", "dept", "years")
+        await user.press("enter")
+        await choose("years:")
+        await user.type("3\r")
+        await choose("person", "case")
+        await choose("count", "weight", "weight")
+        await user.press("r")
+        return user.app.session.audit
+
+    typed = {"data": folder / "visits.csv", "protected": "sex", "prediction": "ok", "favourable": 1}
+    audit = drive(scenario, history, Settings().updated(typed))
+    chosen = {"within": ["dept", "years:3"], "person": "case", "weight": "weight"}
+    assert chosen.items() <= audit.settings.options().items()
+    assert audit.get("people").value == 20

@@ -1,0 +1,113 @@
+"""What a column's name says of it. The grounds are those of Article 21 of the EU Charter of Fundamental Rights."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from typing import NamedTuple
+
+# For each ground, words that name it and words that may. A final * stands for any ending.
+_GROUNDS = {
+    "sex": ("sex sexe sexo sesso gender geschlecht geslacht genero female male woman", "pregnan* genre"),
+    "race": ("race racial raza raca rasse razza", "skin colour color"),
+    "ethnic origin": ("ethni* etni* hispanic latino indigenous aboriginal", "ancestry herkunft origin tribe"),
+    "age": ("age ages agegroup ageband alter edad idade leeftijd", "eta dob birthdate birthyear birthday"),
+    "religion or belief": ("religio* religia* konfession", "faith belief creed"),
+    "disability": ("disability disabilities handicap* behinderung discapacidad", "disabled impair*"),
+    "nationality": (
+        "nationalit* nacionalidad* nazionalita citizen* staatsangeh* foreign foreigner",
+        "country immigra* migra* native",
+    ),
+    "language": ("language muttersprache", "lang langue idioma lingua sprache tongue"),
+    "sexual orientation": ("sexual sexuality lgbt*", "orientation"),
+    "political opinion": ("political politics", "party"),
+    "national minority": ("minority", ""),
+    "genetic features": ("genetic* genotype", ""),
+    "social origin": ("caste", "socioeconomic"),
+    "birth": ("birthplace", "birth born"),
+    "property": ("", "property wealth"),
+    # The Article's list is open, and these columns often give away sex.
+    "family status": ("personalstatus", "marital marriage married familienstand civilstatus"),
+}
+_TELLING_VALUES = {
+    "sex": {"male", "female", "m", "f", "man", "woman", "men", "women", "mannlich", "weiblich"},
+    "ethnic origin": {"black", "white", "asian", "hispanic", "caucasian", "african-american"},
+    "religion or belief": {"christian", "muslim", "jewish", "hindu", "buddhist", "catholic"},
+}
+_PERSON = (
+    "person|individual|customer|cust|client|applicant|candidate|employee|emp|worker|staff|patient|user|member|"
+    "student|borrower|subject|respondent|participant|defendant|claimant|tenant|policyholder|household|hh"
+)
+_IDENTIFIER = re.compile(
+    rf"(\w+ )*({_PERSON}) ?(id|identifier|uuid|guid|no|nr|nbr|num|number|key|ref|hash)|id ?({_PERSON})|"
+    r"id|pid|uid|ssn|mrn|e ?mail( address)?|national id|kunden ?(nummer|nr|id)|personalnummer"
+)
+_WEIGHT = re.compile(r"weight|wgt|wght|\bwt|wt\b|gewicht|\bpoids\b|\bpeso\b|\bponder")
+_CODED = (
+    "code* id zip* postcode postal fips tract county region district state dept department branch store site "
+    "office school team job occupation industry"
+)
+
+
+class Ground(NamedTuple):
+    name: str
+    likely: bool
+    """False where the word has other common meanings, as `origin` and `property` do."""
+
+
+def unaccented(text: str) -> str:
+    return "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
+
+
+def words_of(name: str) -> list[str]:
+    words = re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unaccented(name)).lower())
+    return [*words, "".join(words)]
+
+
+def has_word(words: Iterable[str], known: str) -> bool:
+    return any(word.startswith(k[:-1]) if k[-1] == "*" else word == k for k in known.split() for word in words)
+
+
+def ground_of(name: str, values: Iterable[str] = ()) -> Ground | None:
+    """The ground that a column seems to be about, from its name or else its commonest values."""
+    words, seen = words_of(name), {unaccented(value).casefold() for value in values}
+    for ground, (sure, _) in _GROUNDS.items():
+        if has_word(words, sure):
+            return Ground(ground, likely=True)
+    for ground, (_, possible) in _GROUNDS.items():
+        if has_word(words, possible):
+            return Ground(ground, likely=False)
+    return next((Ground(ground, False) for ground, known in _TELLING_VALUES.items() if len(seen & known) > 1), None)
+
+
+def names_an_identifier(name: str) -> bool:
+    """Of a person, as `customer_id` does and `job_id` does not."""
+    return bool(_IDENTIFIER.fullmatch(" ".join(words_of(name)[:-1])))
+
+
+def names_a_person(name: str) -> bool:
+    return bool(re.fullmatch(_PERSON, words_of(name)[-1]))
+
+
+def names_a_weight(name: str) -> bool:
+    return bool(_WEIGHT.search(" ".join(words_of(name))))
+
+
+def names_an_age(name: str) -> bool:
+    ground = ground_of(name)
+    return ground is not None and ground.name == "age"
+
+
+def names_codes(name: str) -> bool:
+    """Whether a column is named for something that has kinds and no amount, such as a nationality or a branch."""
+    ground = ground_of(name)
+    if ground and (ground.likely or ground.name not in ("birth", "property")):
+        return True
+    return has_word(words_of(name)[-2:], _CODED) and not has_word(
+        words_of(name), "years months days tenure income pay salary"
+    )
+
+
+def likely_protected(name: str) -> bool:
+    """Whether a column's name alone suggests something that nobody should be told to change."""
+    ground = ground_of(name)
+    return ground is not None and ground.name != "property"

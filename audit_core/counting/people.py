@@ -1,0 +1,54 @@
+"""Which rows are one person's. No identifier leaves the workspace."""
+
+from collections.abc import Collection, Iterator, Sequence
+from weakref import WeakKeyDictionary
+
+from ..readers.table import SourceTable
+from ..readers.workspace import literal
+from ..text import MISSING, NOT_KNOWN, fold
+from .groups import MAX_PLAIN_NUMBERS, Grouping
+from .names import names_a_person, names_an_identifier
+from .numbers import Cells
+
+AGREEING = 0.9
+"""The share of repeated people whose rows must agree on the protected attributes, since records have slips."""
+_repeats: WeakKeyDictionary[SourceTable, dict[str, bool]] = WeakKeyDictionary()
+
+
+def identity(cells: Cells, column: str) -> str:
+    """SQL for a row's person, and NULL where that is not known."""
+    text = f"lower(trim({cells.table.local(column)}))"
+    text = rf"CASE WHEN contains({text}, '.') THEN regexp_replace({text}, '^(\d+)\.0*$', '\1') ELSE {text} END"
+    unknown = ", ".join(map(literal, sorted({*NOT_KNOWN, *cells.missing(column), "unknown", "none", "-"})))
+    return f"(CASE WHEN {text} NOT IN ({unknown}) THEN {text} END)"
+
+
+def candidates(table: SourceTable, taken: Collection[str]) -> Iterator[str]:
+    """The columns that are named like a person's identifier and have a value twice. Each is looked at once."""
+    known = _repeats.setdefault(table, {})
+    for named in (names_an_identifier, names_a_person):
+        for column in (each for each in table.columns if each not in taken and named(each)):
+            if column not in known:
+                repeated = [text for text in table.repeated(column, 50) if fold(text) not in NOT_KNOWN]
+                # With few values, a column named `student` or `customer` says what someone is, not who.
+                known[column] = len(repeated) > (0 if named is names_an_identifier else MAX_PLAIN_NUMBERS)
+            if known[column]:
+                yield column
+
+
+def agreement(cells: Cells, person: str, groupings: Sequence[Grouping]) -> float | None:
+    """The share of repeated people who are in one known group of each attribute, or None if nobody repeats."""
+    # People grow out of an age band, so bands count only if there is nothing else.
+    lasting = [each for each in groupings if not each.edges] or groupings
+    unknown = ([each.groups.index(group) for group in (*each.unknown, MISSING)] for each in lasting)
+    known = [
+        f"CASE WHEN {each.sql} NOT IN ({', '.join(map(str, codes))}) THEN {each.sql} END AS g{at}"
+        for at, (each, codes) in enumerate(zip(lasting, unknown, strict=True))
+    ]
+    agrees = " AND ".join(f"min(g{at}) IS NOT DISTINCT FROM max(g{at})" for at in range(len(lasting)))
+    [(share,)] = cells.table.workspace.rows(
+        f"SELECT avg(agrees::INT) FROM (SELECT {agrees} AS agrees FROM "
+        f"(SELECT {person} AS person, n, {', '.join(known)} FROM {cells.name}) "
+        "WHERE person IS NOT NULL GROUP BY person HAVING sum(n) > 1)"
+    )
+    return None if share is None else float(share)

@@ -1,0 +1,191 @@
+"""Tallies and rates of rows that have weights or belong to the same people.
+
+A rate is sum(wy) / sum(w). Its variance is linearised over people, and becomes an effective sample size.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from .confusion import CELLS, Tally, sides
+from .rates import Rate
+
+
+class Rows(NamedTuple):
+    """Columns of equal length. One entry stands for `rows` rows of each of `copies` people who are alike."""
+
+    person: Any
+    copies: Any
+    rows: Any
+    weight: Any
+    """Of all those rows of one person."""
+    cell: Any
+    """The state of label and decision, as a position in a tally."""
+
+    def at(self, chosen: Any) -> "Rows":
+        return Rows._make(column[chosen] for column in self)
+
+
+class _People(NamedTuple):
+    """For each person, the weight that counts for a rate and the weight that counts against."""
+
+    person: Any
+    copies: Any
+    rows: Any
+    hits: Any
+    misses: Any
+
+    def merged(self) -> "_People":
+        """With one entry for each person."""
+        starts = np.flatnonzero(np.diff(self.person, prepend=-1))
+        if len(starts) == len(self.person):
+            return self
+        return _People(self.person[starts], self.copies[starts], *(np.add.reduceat(each, starts) for each in self[2:]))
+
+    def sum(self, values: Any) -> float:
+        return float((self.copies * values).sum())
+
+
+def _rate(hits: float, misses: float, squares: float, sizes: float, people: int, rows: float) -> Rate:
+    """From the sums over people of their squared residuals, and of their squared weights."""
+    if not people:
+        return Rate(0, 0, 0)
+    total = hits + misses
+    if people == 1 or not (hits and misses):
+        effective = total**2 / sizes  # Kish's.
+    else:
+        effective = hits * misses * (people - 1) / (people * squares) if squares > 0 else rows
+    effective = min(effective, rows)
+    return Rate(hits / total * effective, effective, people)
+
+
+class DesignRate(Rate):
+    """Knows its people, since one who is in two rates counts once in their pool."""
+
+    source: Callable[[], _People]
+
+    @classmethod
+    def of(cls, source: Callable[[], _People]) -> "DesignRate":
+        found = source()
+        size, hits, misses = found.hits + found.misses, found.sum(found.hits), found.sum(found.misses)
+        squares = found.sum((found.hits - size * (hits / (hits + misses or 1))) ** 2)
+        rate = cls(*_rate(hits, misses, squares, found.sum(size**2), int(found.copies.sum()), found.sum(found.rows)))
+        rate.source = source
+        return rate
+
+    @property
+    def opposite(self) -> Rate:
+        def turned() -> _People:
+            found = self.source()
+            return found._replace(hits=found.misses, misses=found.hits)
+
+        rate = DesignRate(*super().opposite)
+        rate.source = turned
+        return rate
+
+    @cached_property
+    def weight(self) -> float:
+        found = self.source()
+        return found.sum(found.hits + found.misses)
+
+    @classmethod
+    def _pool(cls, rates: Sequence[Rate]) -> Rate:
+        known = [rate for rate in rates if isinstance(rate, DesignRate)]
+        others = (rate for rate in rates if not isinstance(rate, DesignRate) and rate.people)
+        pool = mixed(known, [1.0] * len(known))
+        return Rate._pool([pool, *rest]) if (rest := list(others)) else pool
+
+    def __reduce__(self) -> tuple[type[Rate], tuple[float, ...]]:
+        return Rate, tuple(self)
+
+
+def mixed(rates: Sequence[DesignRate], factors: Sequence[float]) -> DesignRate:
+    """The pool of several rates, with the weights of each multiplied by a factor."""
+
+    def source() -> _People:
+        scaled = [
+            found._replace(hits=found.hits * factor, misses=found.misses * factor)
+            for found, factor in zip((rate.source() for rate in rates), factors, strict=True)
+        ]
+        columns = [np.concatenate(each) for each in zip(*scaled, strict=True)]
+        order = np.argsort(columns[0], kind="stable")
+        return _People._make(column[order] for column in columns).merged()
+
+    return DesignRate.of(source)
+
+
+def standardised(pairs: Sequence[tuple[Any, Any]]) -> tuple[Rate, Rate]:
+    """Two groups' rates with the same mix of strata, which is Mantel and Haenszel's: their ratio is that one."""
+    both = [ours.weight + theirs.weight for ours, theirs in pairs]
+    ours, theirs = (
+        mixed(
+            [pair[side] for pair in pairs],
+            [pair[1 - side].weight / size for pair, size in zip(pairs, both, strict=True)],
+        )
+        for side in (0, 1)
+    )
+    return ours, theirs
+
+
+class DesignTally(Tally):
+    """Its cells share out the real people in proportion to weight."""
+
+    source: Rows
+    """All rows, in order of person."""
+    chosen: Any
+    _people: int
+    _rates: dict[str, Rate]
+
+    @classmethod
+    def among(cls, source: Rows, chosen: Any) -> Self:
+        """Of the entries at these rising positions."""
+        rows = source.at(chosen)
+        people = int(rows.copies[np.flatnonzero(np.diff(rows.person, prepend=-1))].sum())
+        weights = np.bincount(rows.cell, rows.weight * rows.copies, len(CELLS))
+        tally = cls._make((weights * people / weights.sum()).tolist())
+        tally.source, tally.chosen, tally._people, tally._rates = source, chosen, people, {}
+        return tally
+
+    @classmethod
+    def _total(cls, tallies: Sequence[Tally]) -> Tally:
+        known = [tally for tally in tallies if isinstance(tally, DesignTally)]
+        if len(known) == 1:
+            return known[0]
+        return cls.among(known[0].source, np.sort(np.concatenate([tally.chosen for tally in known])))
+
+    @property
+    def people(self) -> int:
+        return self._people
+
+    def rate(self, name: str) -> Rate:
+        if name not in self._rates:
+            self._rates[name] = DesignRate.of(partial(_by_person, self.source, self.chosen, *sides(name)))
+        return self._rates[name]
+
+    @classmethod
+    def _shares(cls, tallies: Sequence[Tally]) -> list[Rate]:
+        known = [tally for tally in tallies if isinstance(tally, DesignTally)]
+        every = (True,) * len(CELLS), (False,) * len(CELLS)
+        whole = _by_person(known[0].source, np.sort(np.concatenate([tally.chosen for tally in known])), *every)
+        total, sizes = whole.sum(whole.hits), whole.sum(whole.hits**2)
+        people, rows = int(whole.copies.sum()), whole.sum(whole.rows)
+
+        def share(tally: Tally) -> Rate:
+            if not isinstance(tally, DesignTally):
+                return _rate(0, total, 0, sizes, people, rows)
+            part = _by_person(tally.source, tally.chosen, *every)
+            hits, theirs = part.sum(part.hits), whole.hits[np.searchsorted(whole.person, part.person)]
+            # Everyone outside the group has a residual too, which is added without visiting them.
+            squares = part.sum(part.hits * (part.hits - 2 * hits / total * theirs)) + (hits / total) ** 2 * sizes
+            return _rate(hits, max(0, total - hits), squares, sizes, people, rows)
+
+        return list(map(share, tallies))
+
+
+def _by_person(source: Rows, chosen: Any, hits: Sequence[bool], misses: Sequence[bool]) -> _People:
+    """`hits` and `misses` say which cells of a tally count for a rate, and which against."""
+    rows = source.at(chosen[np.logical_or(hits, misses)[source.cell[chosen]]])
+    won = rows.weight * np.array(hits)[rows.cell]
+    return _People(rows.person, rows.copies, rows.rows, won, rows.weight - won).merged()
