@@ -109,6 +109,8 @@ class Matching:
 
     def _other_meaning(self, figure: Measurement) -> str:
         metric, declared = describe(figure.metric), dimension(figure.dimension)
+        if declared.name != "data" and declared.of_system and fold(self.old.weight) != fold(self.new.weight):
+            return "the weights differ"
         if not declared.uses_outcome:
             return ""
         if self._other_outcome:
@@ -141,7 +143,7 @@ class Matching:
 
 
 def _factor(settings: Settings) -> object:
-    return settings.within and (fold(settings.within.column), settings.within.cuts)
+    return [(fold(each.column), each.cuts) for each in settings.within]
 
 
 def _joins(settings: Settings) -> dict[tuple[str, str], set[str]]:

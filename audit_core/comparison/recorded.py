@@ -7,7 +7,7 @@ from ..metrics.counts import ADJUSTED, KNOWN_ONLY, SCORING, SELECTION
 from ..metrics.metric import Contrast, Reveals, Role
 from ..metrics.outcome_kinds import DECISIONS, LABELS, OutcomeKind
 from ..registry import describe
-from ..result import MISSING, Audit, Measurement
+from ..result import Audit, Measurement
 from ..result.groups import Parts, intersections
 from ..stats.balance import indexes
 from ..stats.confusion import Tally
@@ -105,6 +105,8 @@ class Recorded:
         """A figure as this audit would have had it with another reference, if the counts allow."""
         confidence = self.audit.settings.confidence
         if figure.metric == ADJUSTED:
+            if self.audit.fact("person") or self.audit.fact("weight"):
+                return None  # The recorded strata say nothing of their weights, or of who is in several.
             main = restated(figure)
             levels = {m.item: None for m in self.tables.get(self.names.table(figure), ()) if m.item}
             strata = [self.rates(main.at(item=level), reference) for level in levels]
@@ -142,7 +144,7 @@ class Recorded:
         return variances
 
     def _is_unknown(self, figure: Measurement) -> bool:
-        return any(group == MISSING for _, group in self.names.group(figure))
+        return bool(self.audit.unknown_parts(figure.attribute, figure.group))
 
     def _cells(self, figure: Measurement) -> tuple[list[int], Callable[[list[int]], dict[str, float | None]]]:
         by_group: dict[str, dict[str, Measurement]] = {}

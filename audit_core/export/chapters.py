@@ -76,6 +76,8 @@ def scope(audit: Audit) -> Details:
         *stated(audit, "data_source"),
         ("Compared by", ", ".join(each.column for each in settings.protected)),
         ("Outcome", audit.facts.get("rule", "")),
+        ("People told apart by", audit.fact("person")),
+        ("Weighted by", audit.fact("weight")),
     ]
     return Details("What was audited", tuple(pair for pair in pairs if pair[1]))
 

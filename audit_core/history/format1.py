@@ -78,7 +78,7 @@ def _layers(audit: Audit) -> Iterator[Layer]:
     settings = audit.settings
     bands = levels("fairness", metrics=("calibration",))
     yield Layer(BANDS, settings.score, tuple(sorted(bands, key=lower_edge)))
-    if within := settings.within:
+    for within in settings.within[:1]:
         strata = levels("bias", "fairness")
         banded = within.cuts and all(map(_BAND.fullmatch, strata))
         yield Layer(STRATA, within.column, tuple(sorted(strata, key=lower_edge if banded else level_order)))

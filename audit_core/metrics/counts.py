@@ -19,9 +19,10 @@ LEDGER = (
     Metric("rows_read", "rows read", "Rows of data in the source, without titles, header or blank rows.", "count",
            role=Role.HEADCOUNT),
     Metric("rows_used", "rows used", "Rows that count in every figure.", "count", role=Role.HEADCOUNT),
-    Metric("rows_excluded", "rows left out", "Rows that lack an outcome, score, date or count. They leave only the "
-           "figures that need what they lack. The item gives the reason.", "count", role=Role.HEADCOUNT),
-    Metric("people", "people", "People in the data: one per row, or the sum of the count column.", "count",
+    Metric("rows_excluded", "rows left out", "Rows that lack an outcome, score, date, count or weight. They leave "
+           "only the figures that need what they lack. The item gives the reason.", "count", role=Role.HEADCOUNT),
+    Metric("people", "people", "People in the data: one per row, the sum of the count column, or one per value of "
+           "the person column.", "count",
            role=Role.HEADCOUNT),
 )
 

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..text import fold, same_names
 from .option import option
 from .specs import MissingValue
 
@@ -32,5 +31,4 @@ class ReadingOptions:
 
     def missing_in(self, column: str, columns: Sequence[str]) -> set[str]:
         """What `--missing V` and `--missing COL=V` add for one of these columns, folded."""
-        declared = (each.among(columns) for each in self.missing)
-        return {fold(each.value) for each in declared if not each.column or column in same_names(each.column, columns)}
+        return MissingValue.in_column(self.missing, column, columns)

@@ -33,6 +33,12 @@ class Subject(NamedTuple):
 def subjects(table: SourceTable, settings: Settings, progress: Progress) -> tuple[list[Subject], list[Entry]]:
     """The attributes to study, and what can be said before any run."""
     counts = count(table, settings)
+    if design := counts.reading.design:
+        unmet = " or ".join(f"--{role} {column}" for role, column in design.items())
+        raise InputError(
+            f"The study resamples single rows, and cannot allow for {unmet}.",
+            "Study one row for each person, without weights. --person none takes the rows as they are.",
+        )
     rows = sample(table, settings, settings.model_rows)
     known = ~np.isnan(rows.label)
     if known.sum() < LEAST_PEOPLE or np.ptp(rows.label[known]) == 0:

@@ -74,7 +74,8 @@ def _attribute(
 ) -> Iterator[Entry]:
     settings, groups = context.settings, sample.groups.iloc[:, position]
     place = Measurement("proxies", attribute=groups.name)
-    sizes = groups.value_counts(sort=False).drop(MISSING, errors="ignore").sort_values(ascending=False, kind="stable")
+    unknown = [MISSING, *sample.unknown.get(place.attribute, ())]
+    sizes = groups.value_counts(sort=False).drop(unknown, errors="ignore").sort_values(ascending=False, kind="stable")
     large = list(sizes.index[sizes >= SMALLEST_GROUP])
     if len(large) < 2:
         yield _skipped(place, "proxies", f"fewer than two of its groups have {SMALLEST_GROUP} people")

@@ -7,7 +7,7 @@ from .grid import cell
 
 
 def views(audit: Audit) -> Iterator[View]:
-    figures = [f for f in audit.select("data") if f.metric != "people" or audit.settings.count]
+    figures = [f for f in audit.select("data") if f.metric != "people" or audit.settings.count or audit.fact("person")]
     if not figures:
         return
     rows = tuple(Row((f"  with {f.item}" if f.item else describe(f.metric).label, cell(f)), (f,)) for f in figures)
