@@ -3,6 +3,7 @@
 A rate is sum(wy) / sum(w). Its variance is linearised over people, and becomes an effective sample size.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from typing import Any, NamedTuple, Self
@@ -11,6 +12,7 @@ import numpy as np
 
 from .confusion import CELLS, Tally, sides
 from .rates import Rate
+from .significance import gap, two_sided
 
 
 class Rows(NamedTuple):
@@ -85,20 +87,61 @@ class DesignRate(Rate):
         rate.source = turned
         return rate
 
+    def only(self, hits: bool) -> Rate:
+        def part() -> _People:
+            found = self.source()
+            found = found._replace(hits=found.hits * hits, misses=found.misses * (not hits))
+            return _People._make(column[found.hits + found.misses > 0] for column in found)
+
+        return DesignRate.of(part)
+
     @cached_property
     def weight(self) -> float:
         found = self.source()
         return found.sum(found.hits + found.misses)
 
+    @cached_property
+    def _moments(self) -> tuple[float, ...]:
+        """Sums of hits squared, hits times weight, and weight squared by person and by row. All weight is 1."""
+        found = self.source()
+        hits, size = found.hits / self.weight, (found.hits + found.misses) / self.weight
+        return tuple(map(found.sum, (hits**2, hits * size, size**2, size**2 / found.rows)))
+
+    def least_p_value(self, other: Rate) -> float:
+        """A few people who happen to agree look like a large sample, so a gap must pass further tests.
+
+        One is at Kish's size of the rows. The other is a score test, with the variance about the common rate,
+        or else at Kish's size of the people, which holds however alike a person's rows are.
+        """
+        if not isinstance(other, DesignRate):
+            return 0.0
+        common, variance = (self.hits + other.hits) / (self.effective + other.effective), 0.0
+        by_people, by_rows = [], []
+        for rate in (self, other):
+            squares, products, people, rows = rate._moments
+            # Three fewer people, not one, stand in for the longer tails of t.
+            variance += (squares - 2 * common * products + common**2 * people) * rate.people / max(1, rate.people - 3)
+            by_people.append(_resized(rate, 1 / people))
+            by_rows.append(_resized(rate, 1 / rows))
+        apart = self.hits / self.effective - other.hits / other.effective
+        score = two_sided(apart / math.sqrt(variance)) if variance > 0 else 1.0
+        return max(gap(*by_rows).p_value, min(score, gap(*by_people).p_value))
+
     @classmethod
     def _pool(cls, rates: Sequence[Rate]) -> Rate:
         known = [rate for rate in rates if isinstance(rate, DesignRate)]
-        others = (rate for rate in rates if not isinstance(rate, DesignRate) and rate.people)
-        pool = mixed(known, [1.0] * len(known))
-        return Rate._pool([pool, *rest]) if (rest := list(others)) else pool
+        if any(rate.people for rate in rates if not isinstance(rate, DesignRate)):
+            raise TypeError("A rate of weighted or repeated rows cannot be pooled with plain counts.")
+        return mixed(known, [1.0] * len(known))
 
     def __reduce__(self) -> tuple[type[Rate], tuple[float, ...]]:
         return Rate, tuple(self)
+
+
+def _resized(rate: Rate, size: float) -> Rate:
+    """At two fewer than this size, since the z test is a little too ready where sizes are a few dozen."""
+    size = max(size - 2, size / 2)
+    return Rate(rate.hits / rate.effective * size, size, rate.people)
 
 
 def mixed(rates: Sequence[DesignRate], factors: Sequence[float]) -> DesignRate:

@@ -23,7 +23,7 @@ class Rate(NamedTuple):
     @classmethod
     def counted(cls, hits: float, people: int) -> "Rate":
         """Of independent people who count alike."""
-        return cls(hits, people, people)
+        return Rate(hits, people, people)
 
     @classmethod
     def pooled(cls, rates: Iterable["Rate"]) -> "Rate":
@@ -50,6 +50,15 @@ class Rate(NamedTuple):
     @property
     def opposite(self) -> "Rate":
         return Rate(self.misses, self.effective, self.people)
+
+    def only(self, hits: bool) -> "Rate":
+        """Its hits alone, or its misses alone, to be pooled with another rate."""
+        size = round(self.cases if hits else self.opposite.cases)
+        return Rate.counted(size * hits, size)
+
+    def least_p_value(self, other: "Rate") -> float:
+        """The lowest p-value that a gap between the two may be given, where effective sizes are only estimates."""
+        return 0.0
 
 
 class Estimate(NamedTuple):

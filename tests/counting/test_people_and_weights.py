@@ -8,9 +8,14 @@ from pytest import approx
 
 import audit_core
 from audit_core import audit
+from audit_core.counting.design import layers, rows_of
+from audit_core.disclosure.withholding import withhold
 from audit_core.errors import InputError
 from audit_core.history import History
 from audit_core.registry import CHECKS
+from audit_core.stats.confusion import UNKNOWN
+from audit_core.stats.rates import Rate
+from audit_core.stats.significance import gap
 from support import codes, command, public
 
 DECIDED = {"protected": "sex", "prediction": "ok", "favourable": 1}
@@ -98,10 +103,6 @@ def test_nhanes_gives_the_weighted_prevalence():
 
 @pytest.mark.parametrize("design", ["person", "weight"])
 def test_fair_data_is_rarely_flagged(design):
-    from audit_core.counting.design import layers, rows_of
-    from audit_core.stats.confusion import UNKNOWN
-    from audit_core.stats.significance import gap
-
     def alarm(seed, honest):
         dice = np.random.default_rng(seed)
         who = np.repeat(np.arange(1, 201), 24 if design == "person" else 1)
@@ -109,11 +110,11 @@ def test_fair_data_is_rarely_flagged(design):
         weight = dice.lognormal(0, 0.8 * (design == "weight"), len(who))
         rows = rows_of(who, np.ones_like(who), weight, np.full_like(who, UNKNOWN), decided)
         rates = [tally.rate("selection_rate") for tally in layers(rows, [who % 2], {})["", ""].values()]
-        naive = [each.counted(each.value * len(who) / 2, len(who) // 2) for each in rates]
+        naive = [Rate.counted(each.value * len(who) / 2, len(who) // 2) for each in rates]
         return gap(*(rates if honest else naive)).p_value < 0.05
 
     honest, naive = (np.mean([alarm(seed, way) for seed in range(1000)]) for way in (True, False))
-    assert honest < 0.07 < 0.12 < naive
+    assert honest < 0.05 + 2 * (0.05 * 0.95 / 1000) ** 0.5 < 0.12 < naive
 
 
 def test_an_identifier_is_found_and_never_recorded(tmp_path):
@@ -167,8 +168,6 @@ def test_a_count_named_like_a_weight_is_refused_until_confirmed(saved, name):
 
 
 def test_small_groups_are_withheld_by_their_people():
-    from audit_core.disclosure.withholding import withhold
-
     rows = visits()
     few = pd.DataFrame({"customer_id": ["a", "b"] * 40, "sex": "X", "ok": [1, 0, 0, 0] * 20})
     result = withhold(audit(pd.concat([rows, few]), **DECIDED), 5).audit
@@ -206,3 +205,21 @@ def test_a_model_keeps_a_person_on_one_side_and_never_sees_who_it_is():
     figure = audit(rows, **options).get("accuracy", model="tree")
     assert (figure.value, figure.rate.effective) == approx(robust(test, decided == test.y, True, True))
     assert figure.n == len(sides[2])
+
+
+def test_a_few_people_who_happen_to_agree_are_not_a_large_sample():
+    """Two people with 3 and 4 approvals in 40 vary little, but many of the others fare just as badly."""
+    others = visits(most=40).assign(sex="M")
+    two = pd.DataFrame({"customer_id": ["a"] * 40 + ["b"] * 40, "sex": "F", "ok": [1] * 3 + [0] * 73 + [1] * 4})
+    few, many = (
+        audit(pd.concat([others, *(two.assign(customer_id=two.customer_id + str(n)) for n in range(times))]), **DECIDED)
+        for times in (1, 20)
+    )
+    verdicts = [each.get("impact_ratio", attribute="sex", group="F").verdict for each in (few, many)]
+    assert verdicts == ["inconclusive", "flagged"]
+
+
+def test_the_worst_case_places_unknown_people_with_their_weights(saved):
+    path = saved("sex,ok,w\nF,1,2\nF,0,2\nM,1,3\nM,0,1\nUnknown,1,4\nUnknown,0,6\n")
+    result = audit(path, weight="w", reference="sex=M", **DECIDED)
+    assert result.get("worst_case_ratio", attribute="sex", group="F").value == approx((2 / 10) / (7 / 8))

@@ -2,8 +2,8 @@
 
 import pytest
 
-from audit_core.counting.profile import ColumnProfile
 from audit_core.counting.names import ground_of
+from audit_core.counting.profile import ColumnProfile
 from audit_core.counting.suggestions import protected_columns
 
 
