@@ -23,9 +23,8 @@ def gap(group: Rate, reference: Rate) -> Gap:
         return Gap(None, 1.0)
     variance = hits * (total - hits) / (total * group.effective * reference.effective)
     z = (group.hits / group.effective - reference.hits / reference.effective) / math.sqrt(variance)
-    if min(group.effective, reference.effective) * min(hits, total - hits) < 5 * total:
-        return Gap(z, fisher(group, reference))
-    return Gap(z, two_sided(z))
+    few = min(group.effective, reference.effective) * min(hits, total - hits) < 5 * total
+    return Gap(z, max(fisher(group, reference) if few else two_sided(z), group.least_p_value(reference)))
 
 
 @lru_cache(maxsize=4096)

@@ -129,18 +129,13 @@ def _unknown_cases(each: Breakdown, comparison: Disparity, figure: Measurement) 
     unknown = each.favourable(Tally.total(attribute.groups[group] for group in attribute.unknown))
     if not unknown.people:
         return
-    group, reference, hits, misses = (
-        comparison.group,
-        comparison.reference,
-        round(unknown.cases),
-        round(unknown.opposite.cases),
-    )
+    group, reference = comparison.group, comparison.reference
 
     def lowered(rate: Rate) -> Rate:
-        return Rate.pooled([rate, Rate.counted(0, misses)])
+        return Rate.pooled([rate, unknown.only(hits=False)])
 
     def raised(rate: Rate) -> Rate:
-        return Rate.pooled([rate, Rate.counted(hits, hits)])
+        return Rate.pooled([rate, unknown.only(hits=True)])
 
     worst, best = (
         ratio(top, bottom, each.settings.confidence).value
