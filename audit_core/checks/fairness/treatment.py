@@ -122,14 +122,16 @@ def _unknown_cases(each: Breakdown, disparity: Disparity) -> Iterator[Entry]:
     unknown = each.favourable(Tally.total(attribute.groups[group] for group in attribute.unknown))
     if not unknown.people:
         return
-    hits, misses = round(unknown.cases), round(unknown.opposite.cases)
 
-    def joined(rate: Rate, more_hits: int, more: int) -> Rate:
-        return Rate.counted(rate.cases + more_hits, rate.people + more)
+    def lowered(rate: Rate) -> Rate:
+        return Rate.pooled([rate, unknown.only(hits=False)])
+
+    def raised(rate: Rate) -> Rate:
+        return Rate.pooled([rate, unknown.only(hits=True)])
 
     worst, best = (
-        ratio(joined(group, *ours), joined(reference, *theirs), each.settings.confidence).value
-        for ours, theirs in (((0, misses), (hits, hits)), ((hits, hits), (0, misses)))
+        ratio(top, bottom, each.settings.confidence).value
+        for top, bottom in ((lowered(group), raised(reference)), (raised(group), lowered(reference)))
     )
     yield figure.of("worst_case_ratio", worst, n=group.people + unknown.people)
     yield figure.of("best_case_ratio", best, n=group.people + unknown.people)
