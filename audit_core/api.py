@@ -28,11 +28,26 @@ def configured(data: Any, options: dict[str, Any]) -> tuple[Settings, Any]:
     return settings.updated({"data": ()}), data
 
 
-def audit(data: Any = None, *, progress: Progress = quiet, trust_model: bool = False, **options: Any) -> Audit:
-    """Audit a file, a folder, a list of files, a database address or a pandas DataFrame."""
+def audit(
+    data: Any = None,
+    *,
+    progress: Progress = quiet,
+    trust_model: bool = False,
+    earlier: Audit | None = None,
+    **options: Any,
+) -> Audit:
+    """Audit a file, a folder, a list of files, a database address or a pandas DataFrame.
+
+    A re-audit keeps the references of the `earlier` one.
+    """
     from .runner import run
 
-    return run(*configured(data, options), progress, trust_model)
+    settings, frame = configured(data, options)
+    if earlier:
+        from .history.carry_over import keeping_references
+
+        settings = keeping_references(settings, earlier)
+    return run(settings, frame, progress, trust_model)
 
 
 def audit_study(data: Any = None, *, progress: Progress = quiet, runs: str | Path = "", **options: Any) -> Audit:

@@ -65,6 +65,8 @@ class Check(NamedTuple):
     """The check whose section comes before its own, where that is not the one that runs before it."""
     findings: Mapping[str, Reveals] = {}
     """By code, those that reveal less or more than the figure that they are about."""
+    per_decision: bool = False
+    """Where several decisions are audited, it runs once for each, and its section is drawn for each."""
     honours: tuple[str, ...] = ()
     """Which of `--person` and `--weight` its figures allow for. With the other it is skipped, and says so."""
 
@@ -94,18 +96,22 @@ CHECKS: tuple[Check, ...] = (
     Check("labels", "the labels", _LABELS, "", "Labels", counts.LABELS, honours=_BOTH),
     Check("fairness", "fairness", _DECISIONS, "checks.fairness.check", "Fairness", counts.DECISIONS,
           findings=_harmless("skipped") | {"unknown_could_decide": Reveals.TABLE}, honours=_BOTH),
+    Check("paired", "the decisions against each other", _DECISIONS, "checks.paired", "Challengers", counts.PAIRED,
+          when=lambda s: len(s.prediction) > 1, honours=_BOTH),
     Check("scores", "the scores", _DECISIONS, "checks.scores.check", "Scores", counts.SCORES, when=lambda s: s.score),
-    Check("strata", "like with like", _DECISIONS, "", "Like with like", counts.LIKE_WITH_LIKE, honours=_BOTH),
+    Check("strata", "like with like", _DECISIONS, "", "Like with like", counts.LIKE_WITH_LIKE, honours=_BOTH,
+          per_decision=True),
     Check("ll144", "the Local Law 144 tables", _DECISIONS, "checks.ll144", "Local Law 144", counts.LL144,
-          when=lambda s: s.ll144, after="periods", findings=_harmless("ll144_left_out"), honours=("person",)),
+          when=lambda s: s.ll144, after="periods", findings=_harmless("ll144_left_out", "ll144_assessments"),
+          honours=("person",), per_decision=True),
     Check("periods", "the trends by period", Dimension("periods", counted=True, layer=PERIODS), "checks.periods",
-          "Periods", periods.METRICS, when=lambda s: s.period, honours=_BOTH),
+          "Periods", periods.METRICS, when=lambda s: s.period, honours=_BOTH, per_decision=True),
     Check("consistency", "consistency", _LABELS, "checks.consistency", "", rows.CONSISTENCY,
           help="do similar people have the same label?"),
     Check("proxies", "proxies", _apart("proxies", "Proxies", "proxy_auc", highest=True), "checks.proxies.check",
           "Proxies", rows.PROXIES, help="do other columns give a protected attribute away?"),
     Check("slices", "hidden slices", Dimension("slices", "Hidden slices", holds=Holds.SUBSETS), "checks.slices.check",
-          "Slices", rows.SLICES, help="is some combination of people treated worse?"),
+          "Slices", rows.SLICES, help="is some combination of people treated worse?", per_decision=True),
     Check("models", "the models", _DECISIONS, "models.check", "Models", models.PERFORMANCE,
           when=lambda s: s.model or any(map(s.wants, MODEL_CHECKS)), honours=_BOTH),
     Check("mitigation", "mitigation", _MITIGATION, "", "Mitigation", models.MITIGATION, of_models=True,

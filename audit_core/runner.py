@@ -1,6 +1,6 @@
 """One audit: settings, then a table, then counts, then each check that applies."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -9,7 +9,7 @@ from .errors import Skipped
 from .progress import Progress, quiet
 from .readers import reading
 from .registry import CHECKS, Check
-from .result import UNDEFINED, Audit, Entry, Measurement
+from .result import UNDEFINED, Audit, Entry, Finding, Measurement
 from .settings import Settings
 from .settings.auditing import NOBODY
 from .stats.rates import Rate
@@ -36,6 +36,7 @@ def run(settings: Settings, rows: Any = None, progress: Progress = quiet, trust_
         barred = {check.name: why for check in asked if (why := _unhonoured(check, design))}
         # The checks are given the person that the default chose, so that none of them looks for one again.
         settled = replace(settings, person=design.get("person", NOBODY))
+        settled = replace(settled, prediction=tuple(counts.reading.decisions) or settled.prediction)
         context = Context(settled, table, counts, progress, trust_model, barred)
         entries = [_detached(entry) for check in asked for entry in _entries(check, context)]
         entries += [*table.facts(), *context.counts.facts(), *context.counts.structure()]
@@ -61,13 +62,27 @@ def _detached(entry: Entry) -> Entry:
     return entry
 
 
+def _of_each_decision(measure: Callable[["Context"], Iterator[Entry]], context: "Context") -> Iterator[Entry]:
+    settings = context.settings
+    for name, counts in context.counts.by_decision.items():
+        others = (column for column in settings.prediction if column != name)
+        alone = replace(settings, prediction=(name,), exclude=(*settings.exclude, *others))
+        for entry in measure(replace(context, settings=alone, counts=counts)):
+            if isinstance(entry, Finding):
+                yield entry._replace(model=name, message=f"Under '{name}': {entry.message}")
+            else:
+                yield entry.at(model=name) if isinstance(entry, Measurement) else entry
+
+
 def _entries(check: Check, context: "Context") -> Iterator[Entry]:
     try:
         if check.name in context.barred:
             raise Skipped(context.barred[check.name])
         if check.module:
             context.progress(f"Checking {check.title}", None)
-            yield from import_module(f".{check.module}", __package__).check(context)
+            measure = import_module(f".{check.module}", __package__).check
+            several = check.per_decision and context.counts.reading.decisions
+            yield from _of_each_decision(measure, context) if several else measure(context)
     except Skipped as reason:
         place = Measurement(check.dimension.name, item=check.name)
         yield place.finding("skipped", UNDEFINED, f"Skipped {check.title}: {str(reason).rstrip('.')}.")

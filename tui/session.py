@@ -232,6 +232,11 @@ class Session:
                 self.audit = self.following(self.audit)
         self.save()
 
+    def continuing(self, settings: Settings) -> Settings:
+        with suppress(InputError):
+            return self.history.continuing(settings)
+        return settings
+
     def following(self, audit: Audit) -> Audit:
         with suppress(InputError):  # A history that cannot be read is reported when it is saved to.
             return following(self.history.listing(), audit)

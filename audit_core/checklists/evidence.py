@@ -6,7 +6,6 @@ from ..registry import dimension
 from ..result import WARNING, Answer, Audit, Checklist, Finding, Link, Measurement, Question, severity
 from ..result.formatting import figure_name, show
 from ..result.widest import underlying
-from ..settings.models import KINDS
 from ..text import counted
 
 DIMENSION = "checklist"
@@ -54,7 +53,7 @@ def contradictions(audit: Audit, checklist: Checklist, given: Mapping[str, Answe
             if link.contradicted_by
             for figure in _linked(audit, link)
             # A model that was trained for the audit is not the system that the answer is about.
-            if figure.verdict in link.contradicted_by and figure.model not in KINDS
+            if figure.verdict in link.contradicted_by and not audit.is_stand_in(figure.model)
         ]
         if against:
             first = min(against, key=lambda f: (severity(f.verdict), f.dimension != "fairness", -(f.n or 0)))

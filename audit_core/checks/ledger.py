@@ -87,6 +87,11 @@ def _design(counts: Counts, place: Measurement) -> Iterator[Finding]:
             f"If those rows belong together, the intervals are too narrow: give --person {shlex.quote(column)}."
         )
         yield place.at(item=column).finding("maybe_person", WARNING, message, 0.1)
+    for column in reading.stray:
+        message = (
+            f"A few values of {column} occur twice, too few to move an interval, so each row is taken for a person."
+        )
+        yield place.at(item=column).finding("stray_repeats", "", message)
     if column := reading.design.get("weight"):
         message = f"Rates and shares are weighted by {column}, and their intervals allow for it."
         yield place.finding("weighted", "", message, 0.1)

@@ -11,6 +11,7 @@ from ..errors import Skipped
 from ..metrics.counts import SCORING, SELECTION
 from ..result import UNDEFINED, Entry, Fact, Measurement
 from ..settings import Settings
+from ..settings.auditing import NOBODY
 from ..settings.models import KINDS
 from ..settings.specs import Threshold
 from ..stats.rates import Estimate, Rate, ratio
@@ -34,13 +35,19 @@ def check(context: Context) -> Iterator[Entry]:
             "attributes. If one of them holds it, rename that column."
         )
         yield Measurement("fairness", variant=SELECTION).finding("ll144_incomplete", UNDEFINED, message)
+    attributes = context.counts.attributes
+    if context.counts.reading.design:
+        message = "The Local Law 144 tables count assessments: someone who was assessed twice is in them twice."
+        yield Measurement("fairness", variant=SELECTION).finding("ll144_assessments", "", message)
+        settings = replace(settings, person=NOBODY)
+        attributes = count(context.table, settings).attributes
     if is_decided(settings):
-        yield from _tables(context.counts.attributes, SELECTION, settings.helps, settings)
+        yield from _tables(attributes, SELECTION, settings.helps, settings)
     if settings.score:
         # The scoring rate is the share on the favourable side of the median, whichever outcome was named.
         lower = settings.lower_scores == settings.helps
         outcome = settings.outcome or ("a high score",)
-        plain = replace(settings, label="", prediction="", other=(), adverse=(), favourable=outcome)
+        plain = replace(settings, label="", prediction=(), other=(), adverse=(), favourable=outcome)
         halves = count(context.table, replace(plain, threshold=Threshold(None), lower_scores=lower))
         yield Fact("ll144", halves.reading.decision.condition, "scoring")
         yield from _tables(halves.attributes, SCORING, True, settings)

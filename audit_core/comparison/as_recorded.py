@@ -2,17 +2,46 @@
 
 from dataclasses import replace
 
+from ..checks.ll144_scope import is_decided
 from ..counting.unknown import says_unknown
-from ..result import MISSING, Audit
+from ..history.carry_over import keeping_references
+from ..metrics.counts import SELECTION
+from ..metrics.metric import Role
+from ..metrics.outcome_kinds import DECISIONS
+from ..registry import describe
+from ..result import MISSING, Audit, Measurement
 from ..settings import Settings
 from ..settings.auditing import NOBODY
 from ..settings.specs import CODES, GroupBy, Headcount, MissingValue
 
 
+def has_earlier_rules(audit: Audit) -> bool:
+    return audit.version.startswith("0.1.")
+
+
+def selective_tables(audit: Audit) -> set[tuple[str, str]]:
+    """By model and attribute, where some error rates are undefined because one decision has no labels."""
+    places = {(f.model, f.attribute, f.group) for f in audit.measurements if f.metric in ("precision", "npv") and f.n}
+    undefined = (f for f in audit.measurements if f.metric == "accuracy" and f.value is None)
+    return {(f.model, f.attribute) for f in undefined if (f.model, f.attribute, f.group) in places}
+
+
+def rule_changed(old: Measurement, new: Measurement | None, again: Audit, selective: set[tuple[str, str]]) -> bool:
+    """Whether a figure of release 0.1 is defined otherwise now."""
+    if old.metric == "below_four_fifths":
+        return True
+    if old.variant == SELECTION:
+        return new is None and not is_decided(again.settings)  # They were the labels' rates.
+    if (old.model, old.attribute) in selective and Role.UNLABELLED not in describe(old.metric).role:
+        return old.dimension in (DECISIONS.dimension, "periods")
+    # A shortfall goes with a verdict, and a stratum without the reference has one of its own.
+    return (old.metric == "shortfall" and new is None) or (old.value is None and bool(old.item))
+
+
 def settings_as_recorded(audit: Audit) -> Settings:
-    """Release 0.1 took every row for a person, every value for a group and any count for people."""
-    settings = audit.settings
-    if not audit.version.startswith("0.1.") or audit.kind not in ("audit", "study"):
+    """With its references. Release 0.1 took each row for a person, each value for a group and any count for people."""
+    settings = keeping_references(audit.settings, audit, binding=has_earlier_rules(audit))
+    if not has_earlier_rules(audit) or audit.kind not in ("audit", "study"):
         return settings
     cuts = audit.facts_named("cuts")
     columns = [*cuts, *(each.name for each in audit.attributes), *(layer.column for layer in audit.layers)]
@@ -31,5 +60,6 @@ def settings_as_recorded(audit: Audit) -> Settings:
         within=tuple(map(pinned, settings.within)),
         known=tuple(MissingValue("", group) for group in groups if says_unknown(group)),
         person=NOBODY,
+        key=settings.key if settings.join else "",
         count=settings.count and Headcount(str(settings.count), confirmed=True),
     )

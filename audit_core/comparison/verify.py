@@ -21,6 +21,7 @@ from ..result import FLAGGED, Audit, Finding, Measurement
 from ..result.measurement import READING
 from ..secrets import is_address
 from ..settings import Settings
+from .as_recorded import has_earlier_rules, rule_changed, selective_tables, settings_as_recorded
 
 
 class Difference(NamedTuple):
@@ -74,12 +75,21 @@ def verify(
             moved["data"] = write_demo(temporary, quarter_of(audit.settings)).data
         again = keep_answers(audit, _repeated(audit, folder, trust_model, progress, moved))
     old, new = ({m.key: m for m in each.measurements if is_repeatable(m)} for each in (audit, again))
+    problems = tuple(_changed_hashes(audit, again))
+    if has_earlier_rules(audit):
+        selective = selective_tables(again)
+        keys = [key for key in old if not rule_changed(old[key], new.get(key), again, selective)]
+        old, new = (
+            {key: old[key] for key in keys},
+            {key: new[key].at(verdict=old[key].verdict) for key in keys if key in new},
+        )
+    else:
+        problems += tuple(_changed_findings(audit, again))
     differences = [
         Difference(old.get(key), new.get(key))
         for key in old | new
         if key not in old or key not in new or differing(old[key], new[key], EDITED in audit.facts)
     ]
-    problems = (*_changed_hashes(audit, again), *_changed_findings(audit, again))
     return Verification(audit, again, len(old), tuple(differences), problems)
 
 
@@ -114,7 +124,7 @@ def _repeated(audit: Audit, folder: Path, trust: bool, progress: Progress, moved
         raise InputError(
             "This study was stopped early, so the same runs cannot be repeated.", "Run it to its end, and verify that."
         )
-    settings = _located(audit.settings, folder, {name: value for name, value in moved.items() if value})
+    settings = _located(settings_as_recorded(audit), folder, {name: value for name, value in moved.items() if value})
     if audit.kind == "audit":
         from ..runner import run
 

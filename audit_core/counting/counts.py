@@ -1,11 +1,10 @@
 """The tallies of every attribute and pair, and the ledger of rows, from the one pass."""
 
 import hashlib
-import json
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
 
@@ -48,6 +47,21 @@ class Counts:
         )
         return "scored"
 
+    @cached_property
+    def by_decision(self) -> dict[str, "Counts"]:
+        """By column, the counts of each decision alone."""
+        reading = self.reading
+        later = {column: replace(reading, decision=each) for column, each in list(reading.decisions.items())[1:]}
+        counted = {column: replace(self, reading=each, attributes=_attributes(each)) for column, each in later.items()}
+        return {reading.roles.get("prediction", ""): self} | counted
+
+    def paired(self, first: str, later: str) -> tuple[AttributeTallies, ...]:
+        """Tallies with one decision in the place of the label, and the other in that of the decision."""
+        decisions = self.reading.decisions
+        return _attributes(
+            replace(self.reading, label=decisions[first], decision=decisions[later], stratum=None, period=None)
+        )
+
     def structure(self) -> Iterator[Attribute | Layer]:
         yield from (each.structure for each in self.attributes)
         first = self.attributes[0]
@@ -61,16 +75,13 @@ class Counts:
     def facts(self) -> list[Fact]:
         reading = self.reading
         tallies = sorted((a.name.casefold(), sorted(a.groups.values())) for a in self.attributes)
+        decisions = reading.decisions.values() or [reading.decision]
         return [
             Fact("counts_sha256", hashlib.sha256(repr(tallies).encode()).hexdigest()),
-            Fact("rule", " ".join(filter(None, (reading.label.rule, reading.decision.rule)))),
+            Fact("rule", " ".join(filter(None, (each.rule for each in (reading.label, *decisions))))),
+            *(Fact("decision", each.rule, column) for column, each in reading.decisions.items()),
             *(Fact("cuts", ",".join(map(plain, g.edges)), g.name) for g in reading.divisions if g.edges),
             *(Fact(CODES, str(len(g.groups) - 1), g.name) for g in reading.divisions if g.guess == CODES),
-            *(
-                Fact("unknown", json.dumps(g.unknown, ensure_ascii=False), g.name)
-                for g in reading.groupings
-                if g.unknown
-            ),
             *(Fact(role, column) for role, column in reading.design.items()),
         ]
 
@@ -145,7 +156,7 @@ def _ledger(reading: Roles) -> tuple[int, dict[str, int]]:
         "count": "people IS NULL",
         "weight": "weight IS NULL",
         "label": f"label = {UNKNOWN}",
-        "prediction": f"decision = {UNKNOWN}",
+        "prediction": "undecided",
         "score": "score IS NULL",
         "target": "target IS NULL",
         "period": f"period = {len(reading.period.groups) - 1}" if reading.period else "",

@@ -52,3 +52,12 @@ def agreement(cells: Cells, person: str, groupings: Sequence[Grouping]) -> float
         "WHERE person IS NOT NULL GROUP BY person HAVING sum(n) > 1)"
     )
     return None if share is None else float(share)
+
+
+def is_negligible(cells: Cells, person: str) -> bool:
+    """Whether so few people repeat, and only once, that no variance can be out by more than two in a hundred."""
+    [(most, squares, rows)] = cells.table.workspace.rows(
+        f"SELECT max(m), sum(m * m), sum(m) FROM (SELECT sum(n) AS m FROM (SELECT {person} AS person, n "
+        f"FROM {cells.name}) WHERE person IS NOT NULL GROUP BY person)"
+    )
+    return bool(most <= 2 and 100 * squares <= 102 * rows)

@@ -6,6 +6,7 @@ from ..errors import InputError
 from ..readers.table import SourceTable
 from ..settings import Settings
 from ..settings.auditing import NOBODY
+from ..stats.confusion import UNKNOWN
 from ..text import fold
 from . import people
 from .dates import periods
@@ -34,12 +35,16 @@ class Roles:
     period: Grouping | None
     factors: tuple[Grouping, ...]
     """Those that the strata cross."""
+    decisions: dict[str, Outcome]
+    """By column, where there are several. `decision` is the first."""
     columns: tuple[str, ...]
     """All that were counted."""
     person: str
     weight: str
     doubted: tuple[str, ...] = ()
     """Columns that look like a person's identifier, but whose rows differ in the protected attributes."""
+    stray: tuple[str, ...] = ()
+    """Those in which too few values repeat to matter."""
 
     @property
     def design(self) -> dict[str, str]:
@@ -55,7 +60,8 @@ class Roles:
         columns = [f"{each.sql} AS g{position}" for position, each in enumerate(self.groupings)]
         columns += [f"{self.label.sql} AS label", f"{self.decision.sql} AS decision"]
         columns += [f"{self.score} AS score", f"{self.target} AS target", f"{self.cells.weight} AS people"]
-        columns += [f"{self.person} AS person", f"{self.weight} AS weight"]
+        undecided = " OR ".join(f"{each.sql} = {UNKNOWN}" for each in self.decisions.values() or [self.decision])
+        columns += [f"({undecided}) AS undecided", f"{self.person} AS person", f"{self.weight} AS weight"]
         columns += [
             f"{each.sql} AS {name}" for name, each in (("stratum", self.stratum), ("period", self.period)) if each
         ]
@@ -71,10 +77,15 @@ def read(table: SourceTable, settings: Settings) -> Roles:
     """Count the columns that the settings name, unless that is done, and make sense of their values."""
     _check(settings)
     settings = settings.fitted(table.columns)
-    taken = [*check_protected(table, settings), *_factors(table, settings), *_roles(table, settings).values()]
+    taken = [
+        *check_protected(table, settings),
+        *_factors(table, settings),
+        *_roles(table, settings).values(),
+        *_challengers(table, settings),
+    ]
     if settings.person:
         return _read(table, settings)
-    doubted = []
+    doubted, stray = [], []
     for column in people.candidates(table, taken):
         try:
             found = _read(table, replace(settings, person=column))
@@ -83,10 +94,17 @@ def read(table: SourceTable, settings: Settings) -> Roles:
             remedy = f"'{column}' repeats, so it was taken for --person; --person {NOBODY} counts each row apart."
             raise InputError(error.cause, remedy) from error
         if (share := people.agreement(found.cells, found.person, found.groupings)) is not None:
+            if people.is_negligible(found.cells, found.person):
+                stray.append(column)
+                continue
             if share >= people.AGREEING:
                 return found
             doubted.append(column)
-    return replace(_read(table, settings), doubted=tuple(doubted))
+    return replace(_read(table, settings), doubted=tuple(doubted), stray=tuple(stray))
+
+
+def _challengers(table: SourceTable, settings: Settings) -> list[str]:
+    return [table.find(column) for column in settings.prediction[1:]]
 
 
 def _factors(table: SourceTable, settings: Settings) -> list[str]:
@@ -96,13 +114,13 @@ def _factors(table: SourceTable, settings: Settings) -> list[str]:
 def _roles(table: SourceTable, settings: Settings) -> dict[str, str]:
     names = (
         "label",
-        "prediction",
         "score",
         "target",
         "weight",
         *(() if fold(settings.person) == NOBODY else ("person",)),
     )
     roles = {role: table.find(getattr(settings, role)) for role in names if getattr(settings, role)}
+    roles |= {"prediction": table.find(settings.prediction[0])} if settings.prediction else {}
     roles |= {role: column_of(table, spec) for role in ("count", "period") if (spec := getattr(settings, role))}
     if settings.count and not settings.count.confirmed and names_a_weight(name := roles["count"]):
         raise InputError(
@@ -116,7 +134,7 @@ def _read(table: SourceTable, settings: Settings) -> Roles:
     protected, roles = check_protected(table, settings), _roles(table, settings)
     for column in settings.exclude:
         table.find(column)
-    columns = [*protected, *roles.values(), *_factors(table, settings)]
+    columns = [*protected, *roles.values(), *_factors(table, settings), *(later := _challengers(table, settings))]
     if twice := [c for c in columns if columns.count(c) > 1 and c != roles.get("score")]:
         raise InputError(f"Column '{twice[0]}' is given two roles.", remedy="Use each column for one thing.")
     cells = Cells(table, table.cells(columns), settings)
@@ -124,8 +142,9 @@ def _read(table: SourceTable, settings: Settings) -> Roles:
         raise InputError(f"{table.name} has no rows of data.", remedy="Check the export, or --header-row.")
     if settings.count:
         cells = _counted(cells, roles["count"], columns)
-    given = [role for role in ("label", "prediction") if role in roles]
-    found = dict(zip(given, outcomes(cells, [roles[role] for role in given]), strict=True))
+    given = {role: roles[role] for role in ("label", "prediction") if role in roles}
+    by_column = dict(zip([*given.values(), *later], outcomes(cells, [*given.values(), *later]), strict=True))
+    found = {role: by_column[column] for role, column in given.items()}
     score, target = (cells.number(roles[role]) if role in roles else NO_NUMBER for role in ("score", "target"))
     if settings.threshold:
         found["prediction"] = thresholded(cells, roles["score"], score, settings.threshold)
@@ -142,6 +161,7 @@ def _read(table: SourceTable, settings: Settings) -> Roles:
         stratum=crossed(cells, factors) if factors else None,
         period=periods(cells, roles["period"], settings.period.unit) if settings.period else None,
         factors=factors,
+        decisions={column: by_column[column] for column in (roles["prediction"], *later)} if later else {},
         columns=tuple(columns),
         person=people.identity(cells, roles["person"]) if "person" in roles else "NULL::VARCHAR",
         weight=_weight(cells, roles["weight"]) if "weight" in roles else "1::DOUBLE",

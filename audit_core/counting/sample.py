@@ -95,7 +95,7 @@ def sample(
         reading = read(table, settings)
         [(population,)] = reading.cells.rows(f"sum({reading.cells.weight})")
         taken = {column for role, column in reading.roles.items() if role != "period"}
-        taken |= {table.find(column) for column in settings.exclude}
+        taken |= {*reading.decisions, *map(table.find, settings.exclude)}
         features = [c for c in table.columns if c not in taken] if columns is None else list(map(table.find, columns))
         wanted = list(dict.fromkeys([*features, *reading.columns]))
         limit = min(limit, MAX_VALUES // len(wanted))

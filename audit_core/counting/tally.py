@@ -33,7 +33,10 @@ class AttributeTallies:
 
     @property
     def structure(self) -> Attribute:
-        return Attribute(self.name, parts=self.parts) if self.parts else Attribute(self.name, tuple(self.groups))
+        if self.parts:
+            return Attribute(self.name, parts=self.parts)
+        unknown = tuple(group for group in self.groups if group in self.unknown and group != MISSING)
+        return Attribute(self.name, tuple(self.groups), unknown=unknown)
 
 
 def singles_and_pairs(attributes: int) -> list[tuple[int, ...]]:

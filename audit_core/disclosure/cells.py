@@ -10,7 +10,6 @@ from ..metrics.counts import TRAINING
 from ..metrics.metric import BANDS, PERIODS, STRATA, Reveals
 from ..registry import Holds, describe, dimension
 from ..result import FLAGGED, WARNING, Audit, Measurement
-from ..settings.models import KINDS
 from .suppression import CellCount, cover
 
 COUNTED, MODELS = "", "models"
@@ -92,7 +91,7 @@ def hidden_cells(
 
 def _shows_total(audit: Audit) -> bool:
     """A user's own model is audited on all rows, so its figures give everyone's labels in ways of their own."""
-    return any(figure.model not in ("", *KINDS) for figure in audit.measurements)
+    return any(model and not audit.is_stand_in(model) for model in {figure.model for figure in audit.measurements})
 
 
 def _tables(figures: list[Measurement]) -> list[dict[Cell, CellCount]]:

@@ -176,6 +176,8 @@ class _Rules:
         if metric.reveals is Reveals.REFERENCE:
             return False
         restated = describe(figure.item) if Role.RESTATES in metric.role else metric
+        if restated is not metric and restated.reveals is Reveals.TABLE:
+            return own[0]._replace(group=_ANY) in gaps
         if restated.reveals is Reveals.LEVELS:
             layer = dimension(figure.dimension).layer or restated.layer
             return any(cell.whole in cells or cell._replace(layer=layer, level=_ANY) in gaps for cell in own)

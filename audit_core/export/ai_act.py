@@ -11,7 +11,6 @@ from ..files import read_yaml
 from ..registry import DIMENSIONS, describe, dimension, sections
 from ..result import FLAGGED, VERDICTS, WARNING, Audit, Measurement
 from ..result.widest import underlying
-from ..settings.models import KINDS
 from ..text import counted, listed
 from .blocks import Evidence, Requirement, Requirements
 from .statements import STATEMENTS, statements
@@ -35,7 +34,8 @@ def evidence_map(audit: Audit) -> list[Requirements]:
         figure
         for figure in audit.measurements
         if dimension(figure.dimension).of_system and not dimension(figure.dimension).layer
-        if figure.model not in KINDS and (figure.variant in ("", "unmitigated") or figure.dimension == "robustness")
+        if not audit.is_stand_in(figure.model)
+        and (figure.variant in ("", "unmitigated") or figure.dimension == "robustness")
     ]
     return [
         Requirements(title, tuple(_requirement(audit, own, *item) for item in items.items()))

@@ -1,11 +1,15 @@
 """How a new result joins the audits that a history already holds."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 from ..checklists import carry_over
+from ..metrics.metric import Reveals
+from ..registry import describe
 from ..result import Audit
 from ..settings import Settings
+from ..settings.kept import KeptReferences
 from ..text import fold
 from .saves import SavedAudit, with_results
 
@@ -28,11 +32,34 @@ def following(listing: Sequence[SavedAudit], audit: Audit) -> Audit:
     return audit
 
 
+def keeping_references(settings: Settings, earlier: Audit | None, binding: bool = False) -> Settings:
+    """Settings that show ratios against the groups that the earlier audit picked, for the same outcome."""
+    if earlier is None or earlier.settings.helps != settings.helps:
+        return settings
+    columns = [each.name for each in earlier.attributes]
+    named = {fold(each.among(columns).column) for each in earlier.settings.reference}
+    groups = {
+        tuple(map(fold, figure.at(group="").key)): fold(figure.group)
+        for figure in earlier.measurements
+        if describe(figure.metric).reveals is Reveals.REFERENCE
+        # A reference that was named lasts as long as it is named.
+        if settings.reference == earlier.settings.reference
+        or not all(fold(part) in named for part, _ in earlier.parts(figure.attribute))
+    }
+    return replace(settings, kept=KeptReferences(groups, binding))
+
+
+def last_like(listing: Sequence[SavedAudit], settings: Settings) -> Audit | None:
+    """The last audit of the same system."""
+    found = (saved for saved in reversed(listing) if saved.kind == "audit" and same_system(saved.settings, settings))
+    return next((saved.audit for saved in found), None)
+
+
 def same_system(earlier: Settings, later: Settings) -> bool:
     """Judged by the columns, since each quarter's file has another name. One history may hold several."""
 
     def outcomes(settings: Settings) -> set[str]:
-        return {fold(name) for name in (settings.label, settings.prediction, settings.score, settings.outlet)} - {""}
+        return {fold(name) for name in (settings.label, *settings.prediction, settings.score, settings.outlet)} - {""}
 
     def attributes(settings: Settings) -> set[str]:
         return {fold(each.column) for each in settings.protected}

@@ -34,7 +34,7 @@ RECORDS = {
     "setting": ("item", "text", "attribute"),
     "draft": ("item", "text", "attribute"),
     "fact": ("item", "text", "variant", "attribute"),
-    "group": ("attribute", "group"),
+    "group": ("attribute", "group", "code"),
     "part": ("attribute", "item"),
     "level": ("code", "attribute", "item"),
     "finding": ("code", "verdict", "text", *PLACE, "value"),
@@ -52,6 +52,7 @@ UNKNOWN_SETTING = "setting"
 """The name of a fact that holds a setting which this release cannot use."""
 # Recorded even at their defaults, which a later release may change.
 _ALWAYS = ("confidence", "impact_band", "error_band", "seed")
+_UNKNOWN = "unknown"
 _NUMBERS = ("value", "low", "high", "n", "replaces")
 
 Records = dict[str, list[tuple[Any, ...]]]
@@ -80,7 +81,11 @@ def records_of(audit: Audit) -> Records:
         "setting": _setting_records(audit.settings),
         "draft": _setting_records(audit.draft) if audit.draft else [],
         "fact": list(audit.provenance),
-        "group": [(each.name, group) for each in audit.attributes for group in each.groups],
+        "group": [
+            (each.name, group, _UNKNOWN if group in each.unknown else "")
+            for each in audit.attributes
+            for group in each.groups
+        ],
         "part": [(each.name, part) for each in audit.attributes for part in each.parts],
         "level": [(each.kind, each.column, level) for each in audit.layers for level in each.levels],
         "finding": [(f.code, f.verdict, f.message, *f.place.key, f.weight) for f in audit.findings],
@@ -125,6 +130,7 @@ def audit_of(records: Records, **about: Any) -> Audit:
     settings, unknown = settings_of(records["setting"])
     against = {tuple(key): group for *key, group in records["comparator"]}
     groups, figures = {key[5] for key in against if not key[0]}, map(_measurement, records["measurement"])
+    unknown_groups = _lists(each[:2] for each in records["group"] if each[2] == _UNKNOWN)
     findings = (Finding(*fields) for fields in records["finding"])
     return Audit(
         settings=settings,
@@ -133,7 +139,10 @@ def audit_of(records: Records, **about: Any) -> Audit:
         findings=tuple(finding._replace(against=against.get(finding.key, "")) for finding in findings),
         provenance=tuple(dict.fromkeys((*map(Fact._make, records["fact"]), *unknown))),
         attributes=(
-            *(Attribute(name, groups) for (name,), groups in _lists(records["group"]).items()),
+            *(
+                Attribute(name, groups, unknown=unknown_groups.get((name,), ()))
+                for (name,), groups in _lists(each[:2] for each in records["group"]).items()
+            ),
             *(Attribute(name, parts=parts) for (name,), parts in _lists(records["part"]).items()),
         ),
         layers=tuple(Layer(kind, column, levels) for (kind, column), levels in _lists(records["level"]).items()),

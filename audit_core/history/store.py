@@ -14,8 +14,9 @@ from ..checklists import keep_answers
 from ..errors import InputError
 from ..files import file_errors, write_private
 from ..result import Audit
+from ..settings import Settings
 from ..text import counted
-from .carry_over import awaiting, following
+from .carry_over import awaiting, following, keeping_references, last_like
 from .merge import merged
 from .saves import HEADER, Save, SavedAudit, is_unfinished, oldest_first, scan, with_results, with_save
 
@@ -100,6 +101,10 @@ class History:
             place.stat()
             if not os.access(place, os.W_OK):
                 raise PermissionError("it is read-only")
+
+    def continuing(self, settings: Settings) -> Settings:
+        """Settings that keep the references of the last audit of the same system."""
+        return keeping_references(settings, last_like(self.listing(), settings))
 
     def add(self, audit: Audit, new: bool = False) -> Audit:
         """Save a fresh result as the next audit, and give it as saved, with what it takes over from the last one.

@@ -161,6 +161,16 @@ DECISIONS = (
            "does not give the paper's own table, so do not rank by it.", "number", "", TEIXEIRA, reveals=Reveals.TABLE),
 )
 
+PAIRED = (
+    Metric("gained", "gained", "People who get the favourable decision here, and did not under the first decision.",
+           "count", reveals=Reveals.TABLE, role=Role.HEADCOUNT | Role.UNLABELLED | Role.SIZED),
+    Metric("lost", "lost", "People who got the favourable decision under the first decision, and do not here.", "count",
+           reveals=Reveals.TABLE, role=Role.HEADCOUNT | Role.UNLABELLED | Role.SIZED),
+    Metric("paired_change", "paired change", "The group's favourable rate here minus that under the first decision, "
+           "among the same people. A warning where it falls by 0.01 or more, significantly, and further than for "
+           "everyone else.", "number", "", "McNemar", reveals=Reveals.TABLE, role=Role.UNLABELLED | Role.SIZED),
+)
+
 LIKE_WITH_LIKE = (
     Metric("adjusted_impact_ratio", "like-with-like ratio", "The impact ratio among people at the same level of the "
            "legitimate factor, combined over the levels. Judged as the impact ratio is.", "ratio", "one",

@@ -14,6 +14,8 @@ from .threads import alone
 
 
 def check(context: Context) -> Iterator[Entry]:
+    if both := set(context.counts.reading.decisions) & set(requested.chosen(context.settings)):
+        raise InputError(f"'{min(both)}' is the name of a decision and of a model.", "Rename that column.")
     settings, progress = context.settings, context.progress
     asked = settings.model or any(name in settings.checks for name in MODEL_CHECKS)
     if not (asked or settings.label):

@@ -1,15 +1,15 @@
 """Everything that is known about one audit."""
 
-import json
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any
 
 from ..errors import InputError
 from ..settings import Settings
+from ..settings.kept import KeptReferences
 from ..settings.models import KINDS
 from ..text import MISSING
 from ..version import VERSION
@@ -51,7 +51,7 @@ class Audit:
         gathered = list(entries)
         findings = (entry for entry in gathered if isinstance(entry, Finding))
         return cls(
-            settings=settings.without_secrets(),
+            settings=replace(settings.without_secrets(), kept=KeptReferences()),
             measurements=tuple(entry for entry in gathered if isinstance(entry, Measurement)),
             findings=worst_first(findings),
             provenance=tuple({entry.key: entry for entry in gathered if isinstance(entry, Fact)}.values()),
@@ -86,8 +86,17 @@ class Audit:
 
     def unknown_parts(self, attribute: str, group: str) -> int:
         """How many of a group's one or two parts are not known: blank, or a value that says so."""
-        parts = self.parts(attribute, group)
-        return sum(value in (MISSING, *json.loads(self.fact("unknown", name) or "[]")) for name, value in parts)
+        unknown = {(each.name, value) for each in self.attributes for value in (MISSING, *each.unknown)}
+        return sum(part in unknown for part in self.parts(attribute, group))
+
+    @property
+    def decisions(self) -> tuple[str, ...]:
+        """Where several were audited, their columns, each of which is the `model` of its figures."""
+        return tuple(self.facts_named("decision"))
+
+    def is_stand_in(self, model: str) -> bool:
+        """Whether it was trained for the audit, and so says nothing of the system itself."""
+        return model in KINDS and model not in self.decisions
 
     def is_pair(self, attribute: str) -> bool:
         return any(each.parts and each.name == attribute for each in self.attributes)

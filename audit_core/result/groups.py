@@ -16,6 +16,8 @@ class Attribute(NamedTuple):
     name: str
     groups: tuple[str, ...] = ()
     parts: tuple[str, ...] = ()
+    unknown: tuple[str, ...] = ()
+    """Its groups, besides `(missing)`, that say that they are not known."""
 
 
 class Layer(NamedTuple):

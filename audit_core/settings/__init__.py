@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ from ..files import read_yaml
 from ..secrets import hide_passwords, is_address
 from ..text import parse_number, same_names
 from .auditing import CheckOptions, ColumnOptions
+from .kept import KeptReferences
 from .models import ModelOptions
 from .option import Setting, declared
 from .reading import ReadingOptions
@@ -22,6 +23,9 @@ from .studies import SourceOptions, StudyOptions
 class Settings(SourceOptions, StudyOptions, ModelOptions, CheckOptions, ColumnOptions, ReadingOptions):
     """Each value is checked when it is set; whether they make a whole audit is checked when one runs."""
 
+    kept: KeptReferences = field(default=KeptReferences(), compare=False, repr=False)
+    """No option: it comes from the earlier audit, and a result records its references as figures."""
+
     def __post_init__(self) -> None:
         for setting in _SETTINGS:
             object.__setattr__(self, setting.field, setting.convert(getattr(self, setting.field)))
@@ -32,7 +36,7 @@ class Settings(SourceOptions, StudyOptions, ModelOptions, CheckOptions, ColumnOp
         for name in options:
             if (first := spellings.setdefault(_named(name).field, name)) != name:
                 raise InputError(f"'{first}' and '{name}' are one setting, given twice.", remedy="Keep one of them.")
-        changes = {field: options[name] for field, name in spellings.items()}
+        changes = {own: options[name] for own, name in spellings.items()}
         if changes.get("favourable") or changes.get("adverse"):
             changes = {"favourable": (), "adverse": ()} | changes
         return replace(self, **changes)
@@ -98,7 +102,7 @@ class Settings(SourceOptions, StudyOptions, ModelOptions, CheckOptions, ColumnOp
     def options(self) -> dict[str, Any]:
         """The same as a spec would hold them."""
         return {
-            name: list(map(str, value))
+            name: (str(value[0]) if len(value) == 1 and name in _USUALLY_ONE else list(map(str, value)))
             if isinstance(value, tuple)
             else str(value)
             if isinstance(value, Spec)
@@ -129,6 +133,7 @@ GROUPS = {
     "Models": ModelOptions,
     "Reading the data": ReadingOptions,
 }
+_USUALLY_ONE = ("prediction", "within")
 _SETTINGS = declared(Settings)
 _BY_NAME = {name: s for s in _SETTINGS for name in (*s.names, s.field.replace("_", "-"))}
 

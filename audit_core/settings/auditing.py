@@ -32,7 +32,11 @@ class ColumnOptions:
         spec=MissingValue,
     )
     label: str = option("", "The column that says what really happened.", "COL")
-    prediction: str = option("", "The column that says what the system decided.", "COL")
+    prediction: tuple[str, ...] = option(
+        (),
+        "The column that says what the system decided. Later ones are also compared with the first. Repeatable.",
+        "COL",
+    )
     favourable: tuple[str, ...] = option(
         (),
         "The positive outcome, where it helps the person. Repeatable.",

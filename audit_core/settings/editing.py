@@ -26,7 +26,7 @@ def column_of(named: str | ColumnSpec | None, columns: Sequence[str]) -> str:
 
 
 def absent_columns(settings: Settings, columns: Sequence[str]) -> list[str]:
-    roles = (settings.label, settings.prediction, settings.score, settings.target, settings.count, settings.weight)
+    roles = (settings.label, *settings.prediction, settings.score, settings.target, settings.count, settings.weight)
     person, fitted = "" if fold(settings.person) == NOBODY else settings.person, settings.fitted(columns)
     named = (*fitted.protected, *roles, person, *fitted.within, settings.period, *settings.exclude)
     return [str(each) for each in named if each and not column_of(each, columns)]
@@ -111,7 +111,7 @@ def with_factors(settings: Settings, chosen: Sequence[str], columns: Sequence[st
 
 def with_role(settings: Settings, role: str, column: str, columns: Sequence[str]) -> Settings:
     """Give a column a role, or with "" take it away. What only made sense with the old column goes too."""
-    if column == str(getattr(settings, role) or ""):
+    if column == (next(iter(settings.prediction), "") if role == "prediction" else str(getattr(settings, role) or "")):
         return settings
     if column in protected_by_column(settings, columns):
         settings = toggled(settings, columns, column)

@@ -121,4 +121,4 @@ class Setting:
 def declared(group: Any) -> list[Setting]:
     """The settings of one group of options, or of `Settings` as a whole."""
     found: tuple[Field[Any], ...] = fields(group)
-    return [Setting(each.name, each.default, each.metadata["option"]) for each in found]
+    return [Setting(each.name, each.default, each.metadata["option"]) for each in found if each.metadata]

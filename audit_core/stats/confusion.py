@@ -56,6 +56,17 @@ class Tally(NamedTuple):
 
     def rate(self, name: str) -> Rate:
         """Every rate is made here, from its metric's name."""
+        return Rate.counted(0, 0) if name in _NEED_BOTH and self.is_selective else self._rate(name)
+
+    @property
+    def is_selective(self) -> bool:
+        """Whether one decision has labels and the other never does, as with refused loans."""
+        named, other = self.tp + self.fp, self.tn + self.fn
+        return bool(self.unlabelled_passed_over and named and not other) or bool(
+            self.unlabelled_selected and other and not named
+        )
+
+    def _rate(self, name: str) -> Rate:
         hits, misses = _RATES[name](self)
         return Rate.counted(hits, hits + misses)
 
@@ -76,6 +87,8 @@ def sides(name: str) -> tuple[tuple[bool, ...], tuple[bool, ...]]:
     return hits, misses
 
 
+_NEED_BOTH = ("tpr", "fpr", "fnr", "tnr", "accuracy")
+"""Rates that need the labels of both decisions."""
 _RATES = {
     "base_rate": lambda t: (t.fn + t.tp + t.undecided_positive, t.tn + t.fp + t.undecided_negative),
     "selection_rate": lambda t: (t.fp + t.tp + t.unlabelled_selected, t.tn + t.fn + t.unlabelled_passed_over),
@@ -88,5 +101,9 @@ _RATES = {
     "fdr": lambda t: (t.fp, t.tp),
     "for": lambda t: (t.fn, t.tn),
     "accuracy": lambda t: (t.tp + t.tn, t.fp + t.fn),
+    "labelled_if_named": lambda t: (t.tp + t.fp, t.unlabelled_selected),
+    "labelled_if_other": lambda t: (t.tn + t.fn, t.unlabelled_passed_over),
+    "disagreement": lambda t: (t.fp + t.fn, t.tp + t.tn),
+    "turned_named": lambda t: (t.fp, t.fn),
 }
 """Who counts for each rate, and who against."""

@@ -202,7 +202,7 @@ class DesignTally(Tally):
     def people(self) -> int:
         return self._people
 
-    def rate(self, name: str) -> Rate:
+    def _rate(self, name: str) -> Rate:
         if name not in self._rates:
             self._rates[name] = DesignRate.of(partial(_by_person, self.source, self.chosen, *sides(name)))
         return self._rates[name]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ..comparison.as_recorded import has_earlier_rules
 from ..comparison.summary import name_of
 from ..comparison.verify import Difference, Verification, differing, readings
 from ..history.choosing import when
@@ -13,6 +14,7 @@ from .types import Note, Row, Table, View
 
 def views(result: Verification) -> Iterator[View]:
     audit, again = result.audit, result.recomputed
+    earlier_rules = has_earlier_rules(audit)
     which = f"The audit of {when(audit.created)} ({subject(audit)})"
     if result.agrees:
         yield Note(f"{which} is verified: all {result.checked:,} figures were recomputed and agree.")
@@ -26,7 +28,13 @@ def views(result: Verification) -> Iterator[View]:
     elif (digest := audit.facts.get("sha256")) and digest == again.facts.get("sha256"):
         yield Note(f"The data is the file that was audited, with SHA-256 {digest}.")
     if left := len(audit.measurements) - result.checked:
-        yield Note(f"{counted(left, 'figure')} cannot be repeated (timings, estimates from them, and votes).")
+        kinds = "timings, estimates from them, votes" + (" or changed definitions" if earlier_rules else "")
+        yield Note(f"{counted(left, 'figure')} cannot be repeated ({kinds}).")
+    if earlier_rules:
+        yield Note(
+            "The rules for verdicts have changed since, so only its figures were checked, with its own references "
+            "and bands. Run the audit again for today's verdicts, which can find more."
+        )
     if audit.answers:
         yield Note("Checklist scores were recomputed from the recorded answers, which are self-declared.")
     if EDITED in audit.facts:

@@ -223,3 +223,17 @@ def test_the_worst_case_places_unknown_people_with_their_weights(saved):
     path = saved("sex,ok,w\nF,1,2\nF,0,2\nM,1,3\nM,0,1\nUnknown,1,4\nUnknown,0,6\n")
     result = audit(path, weight="w", reference="sex=M", **DECIDED)
     assert result.get("worst_case_ratio", attribute="sex", group="F").value == approx((2 / 10) / (7 / 8))
+
+
+def test_a_stray_repeat_keeps_every_check():
+    frame = pd.DataFrame({"applicant_id": [0, *range(999)], "g": ["F", *"FM" * 499, "F"], "s": np.arange(1000) % 7})
+    result = audit(frame, protected="g", score="s", favourable="hired")
+    assert "stray_repeats" in codes(result) and result.get("mean_score", attribute="g", group="F").n == 501
+
+
+def test_the_law_counts_assessments():
+    people = pd.DataFrame({"applicant_id": range(200), "sex": ["F", "M"] * 100, "race": [*"aabb"] * 50})
+    frame = pd.concat([people.assign(d=1), people.iloc[:50].assign(d=0)])
+    result = audit(frame, protected=["sex", "race"], prediction="d", favourable=1, ll144=True)
+    selected = result.get("selected", variant="ll144", attribute="sex", group="F")
+    assert (selected.value, selected.n, result.get("people").value) == (100, 125, 200)

@@ -142,11 +142,11 @@ class AuditApp(BaseApp, NoTracebackApp):
         self.opener.put_away()
 
     def run_audit(self, tab: str = "overview", trust_model: bool = False) -> None:
-        settings, table = self.session.settings, self.session.table
+        table = self.session.table
         if table is None:
             self.opener.need(partial(self.run_audit, tab, trust_model))
             return
-        origin = self.main.steps.current
+        origin, settings = self.main.steps.current, self.session.continuing(self.session.settings)
 
         def run_here(progress: Progress) -> Audit:
             from audit_core.runner import run

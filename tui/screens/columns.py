@@ -1,6 +1,6 @@
 """Columns: who is compared, on what outcome, and what else to look at."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import ClassVar, NamedTuple
 
@@ -47,6 +47,7 @@ OPTIONS = {
     "seed": "Seed",
 }
 ADD_HELP = "Suggestions go by names and values, and can miss a column. Add any other that matters."
+CHALLENGERS_HELP = "Each is audited too, and set against the first decision person by person."
 OUTCOME_HELP = "Whether a value helps or harms the person is never guessed. Enter lets you say."
 RUN_HELP = "Every row is counted. With no decision, label or score, only the balance of the groups is measured."
 ATTRIBUTE_HELP = (
@@ -119,6 +120,9 @@ class ColumnsPane(Pane):
             yield Choice("outcome", "Helps or harms", self.outcomes.summary(), OUTCOME_HELP, ask)
         yield Choice("run", plain("Run the audit", "bold cyan"), "", RUN_HELP, self.action_run)
         yield Choice(None, "Optional")
+        if settings.prediction:
+            later = plain(", ".join(settings.prediction[1:])) or "other decisions about the same people"
+            yield Choice("challengers", "Challengers", later, CHALLENGERS_HELP, self._ask_challengers)
         yield self._role("within")
         yield from self._factor_cuts()
         yield from map(self._role, ("period", "count", "person", "weight"))
@@ -144,7 +148,8 @@ class ColumnsPane(Pane):
 
     def _role(self, role: str) -> Choice:
         label, meaning = ROLES[role]
-        column = self.settings.factor if role == "within" else getattr(self.settings, role)
+        given = {"within": self.settings.factor, "prediction": next(iter(self.settings.prediction), "")}
+        column = given.get(role, getattr(self.settings, role))
         preview = self.outcomes.preview(column) if role in ("label", "prediction") else ""
         detail = Text.assemble(plain(str(column)), "  ", (preview, "cyan")) if column else meaning
         return Choice(role, label, detail, help_for(role), partial(self._ask_column, role))
@@ -171,7 +176,9 @@ class ColumnsPane(Pane):
 
     def _columns_of(self, role: str) -> list[str]:
         given = getattr(self.settings, role, "")
-        named = (editing.column_of(each, self.session.columns) for each in (given if role == "within" else [given]))
+        named = (
+            editing.column_of(each, self.session.columns) for each in (given if isinstance(given, tuple) else [given])
+        )
         return list(filter(None, named))
 
     def _ask_column(self, role: str) -> None:
@@ -194,6 +201,18 @@ class ColumnsPane(Pane):
                 current = current or settings.person
                 unset = [Choice("", "(default)", "found by its name"), Choice(NOBODY, "(none)", "each row is a person")]
             self.app.ask(Choose(": ".join(ROLES[role]), unset + offered, current), partial(self._give_role, role))
+
+    def _ask_challengers(self) -> None:
+        def keep(chosen: Sequence[str]) -> None:
+            self.app.change(prediction=(first, *chosen))
+            self.outcomes.ask()
+
+        first, *later = self._columns_of("prediction") or self.settings.prediction
+        taken = {column for role in ROLES for column in self._columns_of(role) if column not in later}
+        taken |= set(editing.protected_by_column(self.settings, self.session.columns))
+        names = [each.name for each in ranked_for("prediction", self.session.profile)] or self.session.columns
+        offered = [Choice(name, name, self.session.described(name)) for name in names if name not in taken]
+        self.app.ask(ChooseMany(f"Compare with {first}", offered, later, CHALLENGERS_HELP), keep)
 
     def _add(self, column: str) -> None:
         self.app.revise(editing.toggled(self.settings, self.session.columns, column))

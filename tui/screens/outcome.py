@@ -29,7 +29,7 @@ class Outcomes:
         self.app, self.session = app, app.session
 
     def _columns(self) -> list[str]:
-        typed = (self.session.settings.prediction, self.session.settings.label)
+        typed = (*self.session.settings.prediction, self.session.settings.label)
         return [editing.column_of(name, self.session.columns) for name in typed if name]
 
     def count(self, then: Callable[[Values], object] = lambda values: None) -> None:

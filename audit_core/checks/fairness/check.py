@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from ...errors import InputError
+from ...metrics.outcome_kinds import DECISIONS, LABELS
 from ...result import UNDEFINED, Entry, Measurement
 from ..context import Context
 from .references import named_references
-from .treatment import treatment
+from .treatment import Tallied, judged
 
 
 def check(context: Context) -> Iterator[Entry]:
@@ -15,14 +16,16 @@ def check(context: Context) -> Iterator[Entry]:
     for attribute in counts.attributes:
         if attribute.name in named and not attribute.groups[named[attribute.name]].people:
             raise InputError(f"Nobody is in the reference group '{named[attribute.name]}'.", "Choose another group.")
-    yield from treatment(counts.attributes, settings)
+    asked = [(settings.label, Tallied(LABELS, Measurement(), counts.attributes))]
+    for column, each in counts.by_decision.items():
+        place = Measurement(model=column if counts.reading.decisions else "")
+        asked.append((column, Tallied(DECISIONS, place, each.attributes)))
+    yield from judged([each for _, each in asked], settings)
     everyone = counts.everyone
-    for dimension, column, rate in (
-        ("bias", settings.label, everyone.rate("base_rate")),
-        ("fairness", settings.prediction, everyone.rate("selection_rate")),
-    ):
-        if column and not rate.people:
-            yield Measurement(dimension).finding("skipped", UNDEFINED, f"Skipped: no row has a value in '{column}'.")
+    for column, of in asked:
+        if column and not of.everyone.rate(of.kind.rate).people:
+            place = of.place.at(dimension=of.kind.dimension)
+            yield place.finding("skipped", UNDEFINED, f"Skipped: no row has a value in '{column}'.")
     if settings.within and not (everyone.rate("base_rate").people or everyone.rate("selection_rate").people):
         message = "Skipped the like-with-like comparison: it needs a label, a decision or a threshold."
         yield Measurement("fairness", item="strata").finding("skipped", UNDEFINED, message)

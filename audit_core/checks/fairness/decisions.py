@@ -9,7 +9,7 @@ from ...result import UNDEFINED, WARNING, Entry, Finding, Measurement
 from ...settings import Settings
 from ...stats.confusion import Tally
 from ...stats.parity import summaries
-from ...stats.rates import Rate, ratio
+from ...stats.rates import ratio
 from ...text import listed
 
 CONFUSION = ("tp", "fp", "tn", "fn")
@@ -21,6 +21,10 @@ _LACKING = {
     "tpr": "nobody whose label is the named outcome",
     "fpr": "nobody whose label is the opposite outcome",
 }
+
+
+def _quoted(group: str) -> str:
+    return f"'{group}'"
 
 
 def rate_of(place: Measurement, metric: str, tally: Tally, confidence: float) -> Measurement:
@@ -37,29 +41,37 @@ def decision_figures(
         yield here.of("selected", tally.rate("selection_rate").cases, n=tally.rate("selection_rate").people)
         yield rate_of(here, "selection_rate", tally, confidence)
         if labelled:
-            yield from (here.of(cell, getattr(tally, cell), n=tally.rate("accuracy").people) for cell in CONFUSION)
+            yield from (here.of(cell, getattr(tally, cell), n=tally.rate("disagreement").people) for cell in CONFUSION)
             yield from (rate_of(here, metric, tally, confidence) for metric in RATES)
     everyone = Tally.total(groups.values())
     for metric, value in summaries(groups.values()).items():
         unlabelled = Role.UNLABELLED in describe(metric).role
         if labelled or unlabelled:
-            size = everyone.rate("selection_rate").people if unlabelled else everyone.rate("accuracy").people
+            size = everyone.rate("selection_rate").people if unlabelled else everyone.rate("disagreement").people
             yield place.of(metric, value, n=size, verdict=UNDEFINED if value is None else "")
+    lacks = {
+        ("accuracy", "labels for one decision only", "accuracy, like each error rate,"): [
+            g for g, t in groups.items() if t.is_selective
+        ]
+    }
     for metric in _LACKING if labelled else ("selection_rate",):
-        if lacking := [f"'{g}'" for g, tally in groups.items() if tally.people and not tally.rate(metric).people]:
+        name = metric.replace("_", " ") if "_" in metric else metric.upper()
+        lacks[metric, _LACKING[metric], name] = [
+            g for g, tally in groups.items() if tally.people and not (tally.rate(metric).people or tally.is_selective)
+        ]
+    for (metric, what, name), lacking in lacks.items():
+        if lacking and not everyone.is_selective:
             yield place.at(metric=metric).finding(
                 "undefined_rate",
                 UNDEFINED,
-                f"In {attribute.name}, {listed(lacking)} {'has' if len(lacking) == 1 else 'have'} {_LACKING[metric]}, "
-                f"so that {metric.replace('_', ' ') if '_' in metric else metric.upper()} is undefined and left out "
-                "of the summary figures.",
+                f"In {attribute.name}, {listed(map(_quoted, lacking))} {'has' if len(lacking) == 1 else 'have'} "
+                f"{what}, so that {name} is undefined and left out of the summary figures.",
             )
 
 
 def selective_labels(place: Measurement, everyone: Tally, settings: Settings) -> Iterator[Finding]:
     """Labels that depend on the decision, as repayment does on a loan."""
-    named = Rate.counted(everyone.tp + everyone.fp, everyone.tp + everyone.fp + everyone.unlabelled_selected)
-    other = Rate.counted(everyone.tn + everyone.fn, everyone.tn + everyone.fn + everyone.unlabelled_passed_over)
+    named, other = everyone.rate("labelled_if_named"), everyone.rate("labelled_if_other")
     for rate, rest, helps in ((named, other, settings.helps), (other, named, not settings.helps)):
         decision = f"the {'favourable' if helps else 'unfavourable'} decision"
         if rate.people and rest.hits and not rate.hits:

@@ -59,7 +59,9 @@ class Breakdown:
     def reference(self) -> str:
         if self.named and (self.named in self.sizes or not self.marker):
             return self.named
-        return self.best
+        kept = self.settings.kept
+        marker = self.place.at(item="" if kept.binding else self.marker, metric="reference")
+        return kept.among(marker.key, self.comparators, self.sizes) or self.best
 
     @property
     def marker(self) -> str:

@@ -22,10 +22,15 @@ MOST_NAMED = 40
 """Flagged or warned groups of one table that get a finding each."""
 
 
+def _decider(each: Breakdown) -> str:
+    name = each.place.model
+    return f"'{name}'" if name in each.settings.prediction else f"the {name} model"
+
+
 def who(each: Breakdown, group: str) -> str:
     """The opening of a sentence about a group."""
     place = each.place
-    opening = f"Under the {place.model} model, people" if place.model else "People"
+    opening = f"Under {_decider(each)}, people" if place.model else "People"
     opening = f"In the {place.variant} rows, people" if place.variant else opening
     return f"{opening} with {place.attribute} '{group}'"
 
@@ -142,7 +147,7 @@ def all_clear(table: RateTable) -> Iterator[Finding]:
 
 
 def _scope(each: Breakdown) -> str:
-    return f"For {each.place.attribute}" + (f" in the {each.place.model} model" if each.place.model else "")
+    return f"For {each.place.attribute}" + (f" in {_decider(each)}" if each.place.model else "")
 
 
 def _together(each: Breakdown, verdict: str, found: Sequence[Disparity]) -> Finding:
@@ -164,6 +169,14 @@ def _together(each: Breakdown, verdict: str, found: Sequence[Disparity]) -> Find
         message = f"{opening} is unsettled: there are too few people to tell. {which} {band_of(found[0].side)}."
         return place.finding("unsettled", verdict, message, 0.05 * outside / len(found))
     return place.finding(f"more_{verdict}", verdict, f"{opening} has the same verdict; the tables list them all.")
+
+
+def kept_reference(each: Breakdown) -> Iterator[Finding]:
+    if not (each.named or each.attribute.is_pair) and each.reference != each.best:
+        message = (
+            f"{_scope(each)}, the reference of the {each.kind.noun}s stays '{each.reference}', as in the earlier audit."
+        )
+        yield each.place.finding("reference_kept", "", message)
 
 
 def uneven_missing(each: Breakdown) -> Iterator[Finding]:

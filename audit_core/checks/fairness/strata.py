@@ -57,6 +57,7 @@ class _Adjusted(RateTable):
 
     def __init__(self, whole: RateTable) -> None:
         self.like = _LikeWithLike(*(getattr(whole.each, each.name) for each in fields(Breakdown)))
+        self._contrasts: dict[tuple[str, str, bool], tuple[Rate, Rate, Estimate]] = {}
         band = whole.each.settings.impact_band
         sides = Side(ADJUSTED, True, band), Side(ADJUSTED_ADVERSE, False, band)
         super().__init__(self.like, sides, {group: whole.rates[group] for group in whole.each.sizes})
@@ -68,18 +69,18 @@ class _Adjusted(RateTable):
         return self.like.against_all(group).value or 0, self.rates[group].effective
 
     def behind(self, group: str, other: str) -> bool:
-        excess = sum(
-            (a.hits * b.effective - b.hits * a.effective) / (a.effective + b.effective)
-            for a, b in self._pairs(group, other)
-        )
-        return excess < -1e-9
+        value = self.contrast(group, other, True)[2].value
+        return value is not None and value < 1 - 1e-12
 
     def test(self, group: str, other: str) -> Gap | None:
         return stratified.cochran_mantel_haenszel(pairs) if (pairs := self._pairs(group, other)) else None
 
     def contrast(self, group: str, other: str, good: bool) -> tuple[Rate, Rate, Estimate]:
-        pairs = [pair if good else (pair[0].opposite, pair[1].opposite) for pair in self._pairs(group, other)]
-        return *stratified.pooled(pairs), stratified.mantel_haenszel(pairs, self.each.settings.confidence)
+        if (key := (group, other, good)) not in self._contrasts:
+            pairs = [pair if good else (pair[0].opposite, pair[1].opposite) for pair in self._pairs(group, other)]
+            estimate = stratified.mantel_haenszel(pairs, self.each.settings.confidence)
+            self._contrasts[key] = (*stratified.pooled(pairs), estimate)
+        return self._contrasts[key]
 
 
 class Strata:

@@ -1,9 +1,11 @@
 """Whether groups are treated alike, in the labels and in the decisions, under one allowance of false alarms."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 from ...counting.tally import AttributeTallies
-from ...metrics.outcome_kinds import DECISIONS, LABELS
+from ...metrics.outcome_kinds import DECISIONS, LABELS, OutcomeKind
 from ...result import Entry, Fact, Finding, Measurement
 from ...settings import Settings
 from ...stats.confusion import Tally
@@ -22,6 +24,23 @@ FOUR_FIFTHS_SHARE = 0.02
 """Of the people, what a group needs to set the highest rate (29 CFR 1607.15)."""
 
 
+@dataclass
+class Tallied:
+    """The labels or one decision, by every attribute."""
+
+    kind: OutcomeKind
+    place: Measurement
+    attributes: Sequence[AttributeTallies]
+
+    @cached_property
+    def everyone(self) -> Tally:
+        return Tally.total(self.attributes[0].groups.values())
+
+    @property
+    def has_errors(self) -> bool:
+        return self.kind is DECISIONS and bool(self.everyone.rate("base_rate").people)
+
+
 def treatment(
     attributes: Sequence[AttributeTallies],
     settings: Settings,
@@ -31,40 +50,58 @@ def treatment(
     decisions: bool = True,
 ) -> Iterator[Entry]:
     """Label bias and group fairness, with intervals, tests, verdicts and findings."""
-    everyone = Tally.total(attributes[0].groups.values())
-    labelled = bool(everyone.rate("base_rate").people)
-    kinds = ([LABELS] if labels and labelled else []) + (
-        [DECISIONS] if decisions and bool(everyone.rate("selection_rate").people) else []
-    )
-    named, place = named_references(attributes, settings), Measurement(model=model, variant=variant)
-    breakdowns = [breakdown(each, kind, settings, place, named, attributes) for kind in kinds for each in attributes]
-    outcomes = list(map(outcome_table, breakdowns))
-    errors = [list(_error_tables(each)) if labelled and each.kind is DECISIONS else [] for each in breakdowns]
-    strata = list(map(Strata, outcomes))
-    main = [table for table in outcomes if table.each.kind is kinds[-1] and not table.each.attribute.is_pair]
-    others = [table for table in outcomes if table not in main]
-    others += [table for tables in (*errors, *(each.tables for each in strata)) for table in tables]
+    place = Measurement(model=model, variant=variant)
+    kinds = (kind for kind, wanted in ((LABELS, labels), (DECISIONS, decisions)) if wanted)
+    return judged([Tallied(kind, place, attributes) for kind in kinds], settings, overall=not model)
+
+
+def judged(asked: Sequence[Tallied], settings: Settings, overall: bool = True) -> Iterator[Entry]:
+    """All of them under one allowance. With `overall`, the figures for everyone too."""
+    present = [each for each in asked if each.everyone.rate(each.kind.rate).people]
+    named = named_references(asked[0].attributes, settings)
+    tables = [[_Tables(of, attribute, settings, named) for attribute in of.attributes] for of in present]
+    every = [each for found in tables for each in found]
+    main = [t.outcome for t in every if t.each.kind is present[-1].kind and not t.each.attribute.is_pair]
+    others = [table for t in every for table in (t.outcome, *t.errors, *t.strata.tables) if table not in main]
     tests = share_out(main, others, settings.confidence)
-    if breakdowns and not model:
+    if present and overall:
         yield Fact("tests", str(max(1, tests)))
-        for kind in kinds:
-            overall = (kind.rate, *(RATES if kind is DECISIONS and labelled else ()))
-            yield from (rate_of(place.at(dimension=kind.dimension), m, everyone, settings.confidence) for m in overall)
-    if labelled and DECISIONS in kinds:
-        yield from selective_labels(place.at(dimension=DECISIONS.dimension), everyone, settings)
-    for each, outcome, tables, within in zip(breakdowns, outcomes, errors, strata, strict=True):
+    for of in present:
+        place = of.place.at(dimension=of.kind.dimension)
+        for metric in (of.kind.rate, *(RATES if of.has_errors else ())) if overall else ():
+            yield rate_of(place, metric, of.everyone, settings.confidence)
+        if of.has_errors:
+            yield from selective_labels(place, of.everyone, settings)
+    for each in every:
+        yield from each.entries()
+
+
+class _Tables:
+    """All that is tested of one attribute, for the labels or for one decision."""
+
+    def __init__(self, of: Tallied, attribute: AttributeTallies, settings: Settings, named: dict[str, str]) -> None:
+        self.of, self.each = of, breakdown(attribute, of.kind, settings, of.place, named, of.attributes)
+        self.outcome = outcome_table(self.each)
+        self.errors = list(_error_tables(self.each)) if of.has_errors else []
+        self.strata = Strata(self.outcome)
+
+    def entries(self) -> Iterator[Entry]:
+        each, confidence = self.each, self.each.settings.confidence
         if each.kind is LABELS:
-            yield from label_figures(each.place, each.attribute, settings.confidence)
+            yield from label_figures(each.place, each.attribute, confidence)
         else:
-            yield from decision_figures(each.place, each.attribute, labelled, settings.confidence)
-        if each.reference:
-            yield from _against_reference(outcome, tables)
-            yield from _four_fifths(each)
-            found: list[Entry] = [finding for table in (outcome, *tables) for finding in sentences.summary(table)]
-            found += [*sentences.uneven_missing(each), *within.entries()]
-            yield from found
-            if not any(isinstance(entry, Finding) and entry.verdict in REAL for entry in found):
-                yield from sentences.all_clear(outcome)
+            yield from decision_figures(each.place, each.attribute, self.of.has_errors, confidence)
+        if not each.reference:
+            return
+        yield from _against_reference(self.outcome, self.errors)
+        yield from _four_fifths(each)
+        # Where labels are selective, one finding has said why the error rates are undefined.
+        told = [table for table in self.errors if table.tried or not self.of.everyone.is_selective]
+        found: list[Entry] = [finding for table in (self.outcome, *told) for finding in sentences.summary(table)]
+        found += [*sentences.uneven_missing(each), *sentences.kept_reference(each), *self.strata.entries()]
+        yield from found
+        if not any(isinstance(entry, Finding) and entry.verdict in REAL for entry in found):
+            yield from sentences.all_clear(self.outcome)
 
 
 def _error_tables(each: Breakdown) -> Iterator[RateTable]:

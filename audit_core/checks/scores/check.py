@@ -123,7 +123,10 @@ def _comparators(
         return list(dict.fromkeys([*groups, named])), named
     z = critical(context.settings.confidence)
     sure = {g: kinder * moments[g].mean - z * math.sqrt(moments[g].variance / moments[g].n) for g in groups}
-    return groups, max(sure, key=sure.__getitem__, default="")
+    marker = Measurement("fairness", attribute=attribute.name, metric="score_reference")
+    return groups, context.settings.kept.among(marker.key, groups, moments) or max(
+        sure, key=sure.__getitem__, default=""
+    )
 
 
 def _aucs(ranks: list[tuple], lower_scores: bool) -> dict[str, Auc]:

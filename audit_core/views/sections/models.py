@@ -14,9 +14,9 @@ COST = ("train_seconds", "decision_seconds", "model_bytes")
 
 
 def views(audit: Audit) -> Iterator[View]:
-    names = models_in(audit, "fairness")
+    names = [name for name in models_in(audit, "fairness") if name not in audit.decisions]
     for finding in audit.findings:
-        about_decisions = finding.model and finding.dimension == "fairness"
+        about_decisions = finding.model not in ("", *audit.decisions) and finding.dimension == "fairness"
         if about_decisions and (finding.code.startswith("model_") or finding.verdict in (FLAGGED, WARNING)):
             yield Note(finding.message, finding)
     yield from _skill(audit, names)

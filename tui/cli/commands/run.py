@@ -31,6 +31,10 @@ def command(
     with ExitStack() as stack:
         if demo:
             settings = _demo(settings, stack, history)
+        if history:
+            from audit_core.history import History
+
+            settings = History(history).continuing(settings)
         with showing_progress() as progress:
             audit = run(settings, progress=progress, trust_model=trust_model)
     finish(audit, output, history, fail_on, ascii)

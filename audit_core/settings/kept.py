@@ -1,0 +1,18 @@
+"""The references of an earlier audit, which a re-audit keeps so that its tables read alike."""
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from ..text import fold
+
+
+class KeptReferences(NamedTuple):
+    groups: Mapping[tuple[str, ...], str] = {}
+    """By the key of the figure that marks each, with an empty group."""
+    binding: bool = False
+    """Whether they hold in every stratum, and for a group that is no comparator, as in release 0.1."""
+
+    def among(self, key: tuple[str, ...], comparators: Iterable[str], groups: Iterable[str]) -> str:
+        """The kept reference of a table, if it can still be one."""
+        wanted = self.groups.get(tuple(map(fold, key)))
+        return next((group for group in (groups if self.binding else comparators) if fold(group) == wanted), "")
