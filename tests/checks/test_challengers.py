@@ -40,7 +40,8 @@ def test_mcnemars_test(lost, gained):
     place = {"model": "new", "attribute": "g", "group": "F"}
     assert (result.get("lost", **place).value, result.get("gained", **place).value) == (lost, gained)
     change = result.get("paired_change", **place)
-    assert change.low < change.value == approx((gained - lost) / (4000 + lost + gained)) < change.high < 0
+    assert change.value == approx((gained - lost) / (4000 + lost + gained))
+    assert change.low < change.value < change.high < 0
     expected = mcnemar([[0, lost], [gained, 0]], exact=lost + gained <= 1000).pvalue
     assert result.get("p_value", item="paired_change", **place).value == approx(expected)
 

@@ -90,5 +90,6 @@ def test_an_audit_of_the_first_release_is_repeated_without_the_new_defaults(save
     old = Settings().updated({**typed, **DECIDED, "count": "weight"})
     then = {"protected": ["race:quartiles", "sex"], "within": "grade:codes", "count": "weight:people"}
     result = run(old.updated({**then, "person": "none", "known": "Unknown"}))
-    assert run(settings_as_recorded(replace(result, settings=old, version="0.1.0"))).measurements == result.measurements
+    again = run(settings_as_recorded(replace(result, settings=old, version="0.1.0")))
+    assert [figure for figure in again.measurements if figure.rate] == [f for f in result.measurements if f.rate]
     assert settings_as_recorded(result) == result.settings

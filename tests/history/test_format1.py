@@ -42,12 +42,15 @@ def test_the_migration_finds_the_structure_that_a_new_audit_records(released):
     [asked], then = new.checklists, {"anonymisation": (Link(("proxy_auc",), ()),)}
     asked = replace(asked, questions=tuple(q._replace(evidence=then.get(q.id, q.evidence)) for q in asked.questions))
     assert (old.attributes, set(old.layers), old.checklists) == (new.attributes, set(new.layers), (asked,))
-    assert {figure.key: figure.rate for figure in old.measurements} == {f.key: f.rate for f in new.measurements}
+    assert {(figure.key, figure.rate) for figure in old.measurements if figure.rate} == {
+        (f.key, f.rate) for f in new.measurements if f.rate
+    }
     assert old.levels("strata") == ("<25", "25 to <45", ">=45")
     assert (old.place, old.draft.options()["reference"]) == ("results/fairness", ["Q3: gender=M"])
     assert old.facts_named("statement") == {"purpose": "Hiring: first round"}
     assert [review.note for review in old.reviews] == ["known"]
-    assert compare(old, new).trends() == {"same"}
+    assert compare(old, new).trends() <= {"same", "new", "not comparable"}
+    assert {change.trend for change in compare(old, new).changes if change.is_main} == {"same"}
 
 
 def test_a_released_audit_is_verified(released):

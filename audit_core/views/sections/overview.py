@@ -6,7 +6,7 @@ from ...metrics.counts import KNOWN_ONLY, SCORING, SELECTION, TRAINING
 from ...registry import DIMENSIONS, Dimension, describe
 from ...result import CLEAR, FLAGGED, INCONCLUSIVE, WARNING, Audit, Finding, Measurement, worst
 from ...result.formatting import show, show_figure
-from ...result.widest import underlying
+from ...result.widest import is_reference, underlying
 from ...secrets import is_address
 from ...text import counted, listed
 from ..types import Note, Row, Table, View
@@ -77,7 +77,10 @@ def _dimension_row(dimension: Dimension, figures: list[Measurement], findings: l
     ]
     figure = (max if dimension.highest else min)(leading, key=lambda f: f.value or 0, default=None)
     if verdict not in ("", CLEAR):
-        by_place = {underlying(f).key: f for f in own}
+        by_place = {
+            underlying(f).key: f
+            for f in (*(f for f in shown if not (f.verdict or f.withheld or is_reference(f))), *own)
+        }
         told = (by_place[finding.place.key] for finding in found if finding.place.key in by_place)
         figure = next(told, figure) or next(iter(own if not found else ()), None)
     text = _lead(figure) if figure else counted(len(found or findings), "finding")

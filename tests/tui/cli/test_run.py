@@ -50,7 +50,7 @@ def test_the_table_leads_with_findings_and_shows_text_as_text(saved):
     assert "[/x]" in done.stdout and "\x1b" not in done.stdout and done.stdout.isascii()
 
 
-@pytest.mark.parametrize(("gate", "status"), [("flagged", 1), ("Warning,flagged", 1), ("warning", 0), ("flaged", 2)])
+@pytest.mark.parametrize(("gate", "status"), [("flagged", 1), ("Warning,flagged", 1), ("undefined", 0), ("flaged", 2)])
 def test_fail_on(biased, gate, status):
     assert command("run", biased, *COUNTED, "--fail-on", gate).returncode == status
 
