@@ -38,6 +38,13 @@ def rule_changed(old: Measurement, new: Measurement | None, again: Audit, select
     return (old.metric == "shortfall" and new is None) or (old.value is None and bool(old.item))
 
 
+def as_then(old: Measurement, new: Measurement) -> Measurement:
+    """A recomputed figure with what release 0.1 worked out by other rules: its verdict, and one bootstrap's interval."""
+    if old.metric == "bias_reduction":
+        new = new.at(low=old.low, high=old.high)
+    return new.at(verdict=old.verdict)
+
+
 def settings_as_recorded(audit: Audit) -> Settings:
     """With its references. Release 0.1 took each row for a person, each value for a group and any count for people."""
     settings = keeping_references(audit.settings, audit, binding=has_earlier_rules(audit))

@@ -21,7 +21,7 @@ from ..result import FLAGGED, Audit, Finding, Measurement
 from ..result.measurement import READING
 from ..secrets import is_address
 from ..settings import Settings
-from .as_recorded import has_earlier_rules, rule_changed, selective_tables, settings_as_recorded
+from .as_recorded import as_then, has_earlier_rules, rule_changed, selective_tables, settings_as_recorded
 
 
 class Difference(NamedTuple):
@@ -81,7 +81,7 @@ def verify(
         keys = [key for key in old if not rule_changed(old[key], new.get(key), again, selective)]
         old, new = (
             {key: old[key] for key in keys},
-            {key: new[key].at(verdict=old[key].verdict) for key in keys if key in new},
+            {key: as_then(old[key], new[key]) for key in keys if key in new},
         )
     else:
         problems += tuple(_changed_findings(audit, again))

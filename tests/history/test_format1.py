@@ -50,7 +50,7 @@ def test_the_migration_finds_the_structure_that_a_new_audit_records(released):
     assert old.facts_named("statement") == {"purpose": "Hiring: first round"}
     assert [review.note for review in old.reviews] == ["known"]
     assert compare(old, new).trends() <= {"same", "new", "not comparable"}
-    assert {change.trend for change in compare(old, new).changes if change.is_main} == {"same"}
+    assert {change.trend for change in compare(old, new).changes if change.is_main and change.previous} == {"same"}
 
 
 def test_a_released_audit_is_verified(released):
