@@ -39,7 +39,7 @@ def rule_changed(old: Measurement, new: Measurement | None, again: Audit, select
 
 
 def as_then(old: Measurement, new: Measurement) -> Measurement:
-    """A recomputed figure with what release 0.1 worked out by other rules: its verdict, and one bootstrap's interval."""
+    """A recomputed figure with what release 0.1 worked out otherwise: its verdict, and one interval."""
     if old.metric == "bias_reduction":
         new = new.at(low=old.low, high=old.high)
     return new.at(verdict=old.verdict)

@@ -1,6 +1,6 @@
 """Which rows are one person's. No identifier leaves the workspace."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from weakref import WeakKeyDictionary
 
 from ..readers.table import SourceTable
@@ -23,17 +23,19 @@ def identity(cells: Cells, column: str) -> str:
     return f"(CASE WHEN {text} NOT IN ({unknown}) THEN {text} END)"
 
 
-def candidates(table: SourceTable, taken: Collection[str]) -> Iterator[str]:
+def candidates(table: SourceTable, taken: Sequence[str]) -> Iterator[str]:
     """The columns that are named like a person's identifier and have a value twice. Each is looked at once."""
-    known = _repeats.setdefault(table, {})
-    for named in (names_an_identifier, names_a_person):
-        for column in (each for each in table.columns if each not in taken and named(each)):
-            if column not in known:
-                repeated = [text for text in table.repeated(column, 50) if fold(text) not in NOT_KNOWN]
-                # With few values, a column named `student` or `customer` says what someone is, not who.
-                known[column] = len(repeated) > (0 if named is names_an_identifier else MAX_PLAIN_NUMBERS)
-            if known[column]:
-                yield column
+    known, free = _repeats.setdefault(table, {}), [column for column in table.columns if column not in taken]
+    # With few values, a column named `student` or `customer` says what someone is, not who.
+    least = dict.fromkeys(filter(names_an_identifier, free), 0)
+    least |= {column: MAX_PLAIN_NUMBERS for column in free if names_a_person(column)}
+    doubtful = table.may_repeat([column for column in least if column not in known], taken)
+    for column in least:
+        if column not in known:
+            repeated = table.repeated(column, 50) if column in doubtful else ()
+            known[column] = sum(fold(text) not in NOT_KNOWN for text in repeated) > least[column]
+        if known[column]:
+            yield column
 
 
 def agreement(cells: Cells, person: str, groupings: Sequence[Grouping]) -> float | None:

@@ -100,10 +100,13 @@ class SourceTable(ABC):
         with self.workspace.lock:
             if kept := self.counted(wanted):
                 return kept
-            stale, self._counted = self._counted, (frozenset(wanted), self.count(wanted))
-            if stale:
-                self.workspace.rows(f"DROP TABLE {stale[1]}")
-            return self._counted[1]
+            return self._keep(wanted, self.count(wanted))
+
+    def _keep(self, columns: Iterable[str], cells: str) -> str:
+        stale, self._counted = self._counted, (frozenset(columns), cells)
+        if stale:
+            self.workspace.rows(f"DROP TABLE {stale[1]}")
+        return cells
 
     def counted(self, columns: Iterable[str]) -> str:
         """The last pass's table, if it has these columns."""
@@ -113,6 +116,10 @@ class SourceTable(ABC):
         keys = ", ".join(map(self.quoted, columns))
         sql = f"SELECT {keys}, COUNT(*) AS n FROM {relation} GROUP BY {keys} {limit}"
         return self.store(sql, [*map(self.local, columns), "n"])
+
+    def may_repeat(self, columns: Sequence[str], beside: Sequence[str]) -> list[str]:
+        """Those of the columns that are worth asking `repeated` about. The columns `beside` are counted next."""
+        return list(columns)
 
     def repeated(self, column: str, limit: int) -> list[str]:
         """Up to `limit` of a column's values that are in more than one row."""

@@ -237,3 +237,12 @@ def test_the_law_counts_assessments():
     result = audit(frame, protected=["sex", "race"], prediction="d", favourable=1, ll144=True)
     selected = result.get("selected", variant="ll144", attribute="sex", group="F")
     assert (selected.value, selected.n, result.get("people").value) == (100, 125, 200)
+
+
+@pytest.mark.parametrize(
+    ("ids", "people"), [([*range(60_000)] * 2, 60_000), (range(120_000), 120_000), ([*range(40)] * 3000, 40)]
+)
+def test_repeats_are_found_in_a_large_file_however_far_apart(saved, ids, people):
+    data = saved("id,g,p\n" + "".join(f"{each},{'FM'[each % 2]},{at % 3 % 2}\n" for at, each in enumerate(ids)))
+    result = audit(data, protected="g", prediction="p", favourable=1)
+    assert (result.get("people").value, result.get("rows_read").value) == (people, 120_000)

@@ -19,6 +19,9 @@ from .delimited import DelimitedPart
 from .part import STATISTICS, Part, frame_part, json_part, parquet_part, statistics_part, unreadable
 from .unpack import JSON, WORKBOOKS, gather, unpack
 
+HEAD_ROWS, THINNING = 50_000, 64
+"""A repeated identifier is looked for in a file's first rows, and among one in so many of all its values."""
+
 
 class LocalTable(SourceTable):
     def __init__(self, workspace: Workspace, settings: Settings, frame: Any, begun: Fingerprint | None) -> None:
@@ -100,9 +103,20 @@ class LocalTable(SourceTable):
         added = [column for at, column in enumerate(second.columns) if at != self._right_key]
         self.columns = distinct_names([*self._own, *added])
 
-    def count(self, columns: Sequence[str]) -> str:
-        """Filler rows are looked for only if the count shows one that could be, as few files have any."""
-        cells = self._count(columns, self.relation(clean=False))
+    def count(self, columns: Sequence[str], thinned: Sequence[str] = ()) -> str:
+        """Filler rows are looked for only if the count shows one that could be, as few files have any.
+
+        The `thinned` columns are counted too, but keep only one in THINNING of their distinct values.
+        """
+
+        def counting(clean: bool) -> str:
+            kept = [f"CASE WHEN hash({c}) % {THINNING} = 0 THEN {c} END AS {c}" for c in map(self.local, thinned)]
+            rows = self.relation(clean)
+            return self._count(
+                [*columns, *thinned], f"(SELECT * REPLACE ({', '.join(kept)}) FROM {rows})" if kept else rows
+            )
+
+        cells = counting(clean=False)
         if not any(part.has_filler for part in self._parts):
             return cells
         position, header = self.columns.index(columns[0]), self._parts[0].header
@@ -113,8 +127,31 @@ class LocalTable(SourceTable):
         repeated += f"lower(trim(c{position}, ' \ufeff')) = lower({literal(name)})"
         if self.workspace.rows(f"FROM {cells} WHERE ({blank}) OR ({repeated}) LIMIT 1"):
             self.workspace.rows(f"DROP TABLE {cells}")
-            return self._count(columns, self.relation())
+            return counting(clean=True)
         return cells
+
+    def may_repeat(self, columns: Sequence[str], beside: Sequence[str]) -> list[str]:
+        """To spare a large file a second reading, the count watches a share of the values in all rows."""
+        wanted = list(dict.fromkeys(beside))
+        with self.workspace.lock:
+            if not columns or self.counted(wanted):
+                return list(columns)
+            cells, keys = self.count(wanted, columns), ", ".join(map(self.local, wanted))
+            [(rows,)] = self.workspace.rows(f"SELECT coalesce(sum(n), 0) FROM {cells}")
+            head = f"(FROM {self.relation(clean=False)} LIMIT {HEAD_ROWS})"
+
+            def shows(column: str) -> bool:
+                key = self.local(column)
+                twice = f"SELECT 1 FROM {cells} WHERE {key} != '' GROUP BY {key} HAVING sum(n) > 1 LIMIT 1"
+                return rows <= HEAD_ROWS or bool(self.workspace.rows(twice) or any(self._repeated(column, head, 2)))
+
+            found, merged = list(filter(shows, columns)), self.workspace.name()
+            self.workspace.rows(
+                f"CREATE TABLE {merged} AS SELECT {keys}, sum(n)::BIGINT AS n FROM {cells} GROUP BY ALL"
+            )
+            self.workspace.rows(f"DROP TABLE {cells}")
+            self._keep(wanted, merged)
+            return found
 
     def repeated(self, column: str, limit: int) -> list[str]:
         return self._repeated(column, self.relation(clean=False), limit)
