@@ -71,7 +71,7 @@ class Check(NamedTuple):
     """Which of `--person` and `--weight` its figures allow for. With the other it is skipped, and says so."""
 
 
-_BOTH = ("person", "weight")
+_PERSON, _BOTH = ("person",), ("person", "weight")
 _LABELS = Dimension("bias", "Labels", "disparate_impact", needs="a label", counted=True)
 _DECISIONS = Dimension("fairness", "Decisions", "impact_ratio", needs="a decision or a threshold", counted=True)
 _MITIGATION = Dimension("mitigation", "Mitigation", "bias_reduction", highest=True, of_system=False)
@@ -98,20 +98,22 @@ CHECKS: tuple[Check, ...] = (
           findings=_harmless("skipped") | {"unknown_could_decide": Reveals.TABLE}, honours=_BOTH),
     Check("paired", "the decisions against each other", _DECISIONS, "checks.paired", "Challengers", counts.PAIRED,
           when=lambda s: len(s.prediction) > 1, honours=_BOTH),
-    Check("scores", "the scores", _DECISIONS, "checks.scores.check", "Scores", counts.SCORES, when=lambda s: s.score),
+    Check("scores", "the scores", _DECISIONS, "checks.scores.check", "Scores", counts.SCORES, when=lambda s: s.score,
+          honours=_PERSON),
     Check("strata", "like with like", _DECISIONS, "", "Like with like", counts.LIKE_WITH_LIKE, honours=_BOTH,
           per_decision=True),
     Check("ll144", "the Local Law 144 tables", _DECISIONS, "checks.ll144", "Local Law 144", counts.LL144,
           when=lambda s: s.ll144, after="periods", findings=_harmless("ll144_left_out", "ll144_assessments"),
-          honours=("person",), per_decision=True),
+          honours=_PERSON, per_decision=True),
     Check("periods", "the trends by period", Dimension("periods", counted=True, layer=PERIODS), "checks.periods",
           "Periods", periods.METRICS, when=lambda s: s.period, honours=_BOTH, per_decision=True),
     Check("consistency", "consistency", _LABELS, "checks.consistency", "", rows.CONSISTENCY,
-          help="do similar people have the same label?"),
+          help="do similar people have the same label?", honours=_PERSON),
     Check("proxies", "proxies", _apart("proxies", "Proxies", "proxy_auc", highest=True), "checks.proxies.check",
-          "Proxies", rows.PROXIES, help="do other columns give a protected attribute away?"),
+          "Proxies", rows.PROXIES, help="do other columns give a protected attribute away?", honours=_PERSON),
     Check("slices", "hidden slices", Dimension("slices", "Hidden slices", holds=Holds.SUBSETS), "checks.slices.check",
-          "Slices", rows.SLICES, help="is some combination of people treated worse?", per_decision=True),
+          "Slices", rows.SLICES, help="is some combination of people treated worse?", honours=_PERSON,
+          per_decision=True),
     Check("models", "the models", _DECISIONS, "models.check", "Models", models.PERFORMANCE,
           when=lambda s: s.model or any(map(s.wants, MODEL_CHECKS)), honours=_BOTH),
     Check("mitigation", "mitigation", _MITIGATION, "", "Mitigation", models.MITIGATION, of_models=True,

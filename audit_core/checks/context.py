@@ -28,6 +28,8 @@ class Context:
         return self.settings.wants(check) and check not in self.barred
 
     def sample(self, limit: int) -> "Sample":
+        """Of independent people: someone with several rows is in it once."""
         from ..counting.sample import sample
 
-        return sample(self.table, self.settings, limit)
+        found, repeated = sample(self.table, self.settings, limit), "person" in self.counts.reading.design
+        return found.one_row_each(self.settings.seed, self.counts.everyone.people) if repeated else found

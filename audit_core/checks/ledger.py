@@ -75,7 +75,8 @@ def _design(counts: Counts, place: Measurement) -> Iterator[Finding]:
         )
         message = (
             f"Rows with the same {column} are one person: {counted(rows, 'row')}, {people(counts.everyone.people)}. "
-            "Rates are over rows, and their intervals allow for the repeats. --person none counts each row apart."
+            "Rates are over rows, and their intervals allow for the repeats. Scores and further checks take one row of "
+            "each person at random. --person none counts each row apart."
         )
         yield place.finding("repeated_people", "", message, 0.1)
         if blank:

@@ -119,6 +119,14 @@ class Matching:
         metric, declared = describe(figure.metric), dimension(figure.dimension)
         if declared.name != "data" and declared.of_system and fold(self.old.weight) != fold(self.new.weight):
             return "the weights differ"
+        # A rate is over rows either way, but counts, shares and summaries are of people.
+        is_rate = figure.dimension != "balance" and (metric.judged or metric.contrast or Role.TALLIED in metric.role)
+        if (
+            declared.of_system
+            and not is_rate
+            and len({fold(a.audit.fact("person")) for a in (self.earlier, self.later)}) > 1
+        ):
+            return "only one audit allows for repeated people"
         if not declared.uses_outcome:
             return ""
         if self._other_outcome:

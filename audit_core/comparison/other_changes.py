@@ -37,6 +37,8 @@ def other_changes(matching: Matching) -> Iterator[OtherChange]:
         described = zip(("data", "rows", "SHA-256"), _data(earlier), _data(later), strict=True)
         yield from (OtherChange(what, old, new) for what, old, new in described if old != new)
         yield from _group_mix(matching)
+    if len(set(persons := [audit.fact("person") or "a row" for audit in (earlier, later)])) > 1:
+        yield OtherChange("a person is", *persons)
     old, new = _described(earlier), _described(later)
     measured = all(audit.kind not in ("checklist", "imported") for audit in (earlier, later))
     for what in old | new:

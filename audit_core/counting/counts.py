@@ -41,10 +41,15 @@ class Counts:
     def scored(self) -> str:
         """A workspace table of the cells that have a score, read once for the queries that follow."""
         workspace = self.reading.cells.table.workspace
-        workspace.rows(
-            "CREATE OR REPLACE TABLE scored AS SELECT * REPLACE (people::BIGINT AS people) "
-            f"FROM {self.reading.relation} WHERE score IS NOT NULL AND people > 0"
-        )
+        rows, people = f"FROM {self.reading.relation} WHERE score IS NOT NULL AND people > 0", "people"
+        if "person" in self.reading.design:
+            # One row of each person: the least of exponential draws picks a cell in proportion to its rows.
+            key = f"concat_ws('|', {self.reading.cells.settings.seed}, person, score, label, target)"
+            draw = f"-ln((md5_number_lower({key}) % 1000000007 + 0.5) / 1000000007) / people"
+            groups = ", ".join(f"g{at}" for at in range(len(self.reading.groupings)))
+            rows += f" QUALIFY person IS NULL OR row_number() OVER (PARTITION BY person ORDER BY {draw}, {groups}) = 1"
+            people = "CASE WHEN person IS NULL THEN people ELSE 1 END"
+        workspace.rows(f"CREATE OR REPLACE TABLE scored AS SELECT * REPLACE (({people})::BIGINT AS people) {rows}")
         return "scored"
 
     @cached_property

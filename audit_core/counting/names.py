@@ -38,7 +38,8 @@ _PERSON = (
     "student|borrower|subject|respondent|participant|defendant|claimant|tenant|policyholder|household|hh"
 )
 _IDENTIFIER = re.compile(
-    rf"(\w+ )*({_PERSON}) ?(id|identifier|uuid|guid|no|nr|nbr|num|number|key|ref|hash)|id ?({_PERSON})|"
+    rf"(\w+ )*({_PERSON}|account|acct|loan|application|contract) ?"
+    rf"(id|identifier|uuid|guid|no|nr|nbr|num|number|key|ref|hash)|id ?({_PERSON})|"
     r"id|pid|uid|ssn|mrn|e ?mail( address)?|national id|kunden ?(nummer|nr|id)|personalnummer"
 )
 _WEIGHT = re.compile(r"weight|wgt|wght|\bwt|wt\b|gewicht|\bpoids\b|\bpeso\b|\bponder")

@@ -57,6 +57,18 @@ class Sample:
     def __len__(self) -> int:
         return len(self.groups)
 
+    def one_row_each(self, seed: int, people: int) -> "Sample":
+        """With one row of each person, drawn at random, as a sample of so many people."""
+        order = np.random.default_rng(seed).permutation(len(self))
+        _, first = np.unique(
+            np.where(self.person == 0, -1 - np.arange(len(self)), self.person)[order], return_index=True
+        )
+        kept = np.sort(order[first])
+        columns = {name: getattr(self, name) for name in ("label", "decision", "positions", "strata")}
+        frames = {name: getattr(self, name).iloc[kept].reset_index(drop=True) for name in ("features", "groups")}
+        cut: dict[str, Any] = {name: None if each is None else each[kept] for name, each in columns.items()}
+        return replace(self, **frames, **cut, population=people, person=None, weight=None)
+
     def attributes(self, rows: Any = slice(None), label: Any = None, decision: Any = None) -> list[AttributeTallies]:
         """Tallies of the chosen rows, from their labels and decisions, for each attribute and pair."""
         codes = np.column_stack([self.groups[name].cat.codes for name in self.groups])[rows]

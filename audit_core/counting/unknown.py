@@ -20,7 +20,7 @@ _PHRASE = re.compile(
 )
 # Any other word names a real group, as in 'Asian, not specified'.
 _FILLER = re.compile(
-    r"i|id|would|do|did|does|prefer\w*|rather|cho+ses?|or|and|is|was|by|to|my|the|this|in|of|self|identification|"
+    r"others?|i|id|would|do|did|does|prefer\w*|rather|cho+ses?|or|and|is|was|by|to|my|the|this|in|of|self|identification|"
     r"information|info|data|value|question|answer|applicant|patient|client|candidate|respondent|"
     r"race|ethnic\w*|origin|group|sex|gender|identity|age|religion|disability|nationality|orientation|status|"
     r"mail|internet|telephone|application|\d+"

@@ -47,11 +47,13 @@ def public_summary(audit: Audit, smallest: int) -> tuple[tuple[Chapter, ...], tu
     if missing := [STATEMENTS[name].label.lower() for name in required if name not in made]:
         faults.append(f"Required, and still missing: {listed(missing, len(missing))}.")
     assessed = next(figure.n for figure in figures if figure.metric == "unknown")
+    repeated = audit.select("data", metric="people") if audit.fact("person") else []
     facts = (
         *stated(audit, *required, blank=NOT_STATED),
         *stated(audit, "purpose"),
         ("Date of the bias audit", day(audit)),
-        ("People assessed", show("count", assessed)),
+        *([("People assessed", show("count", people.value)) for people in repeated]),
+        ("Assessments, which the tables count" if repeated else "People assessed", show("count", assessed)),
         ("Record", f"{audit.id}, made by audit-tui {audit.version}"),
     )
     opening: list[Block] = [Details("Under New York City's Local Law 144 of 2021", facts)]
@@ -89,16 +91,22 @@ def _published(audit: Audit) -> list[Measurement]:
 def _disclosed(audit: Audit, figures: Sequence[Measurement], smallest: int) -> Iterator[str]:
     """Small categories, and the few of a category whose other one is not known, which subtraction gives away."""
     rates = [figure for figure in figures if figure.metric == "selection_rate" and figure.n]
+    # The tables count assessments, of which a few people can have many.
+    real = {
+        (f.attribute, f.group, f.item): f.n or 0 for f in audit.select("fairness", variant="", metric="selection_rate")
+    }
+    real |= {(f.attribute, f.group, ""): f.n or 0 for f in audit.select("balance", metric="count")}
     sizes = {figure.key: figure.n or 0 for figure in rates}
     known: Counter[tuple[Measurement, str]] = Counter()
     for figure in rates:
-        if sizes[figure.key] < smallest:
+        people = (real.get((figure.attribute, figure.group, level), smallest) for level in ("", figure.item))
+        if min(sizes[figure.key], *people) < smallest:
             yield _who(figure)
         if len(parts := audit.parts(figure.attribute, figure.group)) > 1:
             for (name, group), (other, _) in (parts, parts[::-1]):
                 known[figure.at(attribute=name, group=group).of(figure.metric), other] += sizes[figure.key]
-    for (whole, other), people in known.items():
-        if 0 < sizes.get(whole.key, 0) - people < smallest:
+    for (whole, other), size in known.items():
+        if 0 < sizes.get(whole.key, 0) - size < smallest:
             yield f"{_who(whole)} of unknown {other}"
 
 

@@ -40,7 +40,9 @@ def check(context: Context) -> Iterator[Entry]:
             yield Finding("mitigation_skipped", UNDEFINED, str(error), "mitigation", name)
 
     if trained := [model for model in opened.models.values() if not model.loaded]:
-        yield from performance.training_bias(trained[0], settings, progress, context.wants("consistency"))
+        yield from performance.training_bias(
+            trained[0], settings, progress, context.wants("consistency") and trained[0].sample.person is None
+        )
     if settings.wants("cost"):
         yield cost.factors(settings)
     for name, model in opened.models.items():

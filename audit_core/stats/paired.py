@@ -24,12 +24,13 @@ class PairedChange(NamedTuple):
         return self.changed.people
 
     @property
-    def gained(self) -> float:
-        return self.gains.cases
+    def gained(self) -> int:
+        """Whole people, whatever their weight or number of rows."""
+        return self.gains.only(hits=True).people
 
     @property
-    def lost(self) -> float:
-        return self.gains.opposite.cases
+    def lost(self) -> int:
+        return self.gains.only(hits=False).people
 
     @property
     def value(self) -> float:

@@ -78,7 +78,9 @@ class Exploration:
     def _lowest_ratio(self, cut: Cut) -> float | None:
         ratios = (
             ratio(
-                min(rates.values(), key=lambda rate: rate.value or 0), rates[each.reference], self.settings.confidence
+                min(rates.values(), key=lambda rate: rate.value or 0),
+                rates[each.best or each.reference],
+                self.settings.confidence,
             )
             for each, rates in self._compared(cut)
         )

@@ -88,3 +88,12 @@ def test_it_goes_through_every_view_history_and_the_report(tmp_path):
     write_report(history, tmp_path / "report.md")
     assert "140 people with g 'F' would lose" in (tmp_path / "report.md").read_text(encoding="utf-8")
     assert command(*result.settings.command().split()[1:], "--fail-on", "warning:paired_change").returncode == 1
+
+
+@pytest.mark.parametrize("options", [{"person": "who"}, {"weight": "w"}])
+def test_who_gains_and_loses_is_a_count_of_whole_people(options):
+    rows = [(at, "F", 0, 1, 1) for at in range(40)] + [(40 + at % 5, "F", 1, 0, 9) for at in range(100)]
+    frame = pd.DataFrame([*rows, (99, "M", 1, 1, 1)], columns=["who", "g", "old", "new", "w"])
+    result = audit(frame, protected="g", prediction=["old", "new"], favourable=1, **options)
+    found = [result.get(metric, model="new", attribute="g", group="F").value for metric in ("gained", "lost")]
+    assert found == [40, 5 if "person" in options else 100]

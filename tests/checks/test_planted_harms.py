@@ -195,3 +195,26 @@ def test_holms_level_rejects_what_statsmodels_does(seed):
     p_values = np.random.default_rng(seed).random(12) ** 6
     rejected = multipletests([*p_values, *[1] * 8], 0.03, "holm")[0][:12]
     assert ((p_values <= holm_level(list(p_values), 20, 0.03)) == rejected).all()
+
+
+@pytest.mark.parametrize("name", ["Other/Unknown", "Unknown or other", "Other / Not specified"])
+def test_a_group_that_is_partly_unknown_is_no_standard(saved, name):
+    result = audit(saved(rates_csv(A=(400, 1000), B=(400, 1000), **{name: (800, 1000)})), favourable=1, **DECIDED)
+    assert "unknown_group" in codes(result) and not flags(result)
+
+
+def test_a_lead_that_nobody_is_tested_against_is_told(saved):
+    result = audit(saved(rates_csv(A=(300, 1000), B=(300, 1000), Other=(600, 1000))), favourable=1, **DECIDED)
+    assert "four_fifths" in codes(result) and "within_band" not in codes(result)
+
+
+@pytest.mark.parametrize("column", ["applicant_id", "account_id"])
+def test_repeated_people_keep_the_checks_of_scores_and_rows(column):
+    people = scores(0, unranked).assign(**{column: range(4500)}, x=np.arange(4500) % 7)
+    options = {"protected": "g", "score": "s", "label": "y", "favourable": 1, "checks": "proxies,slices,consistency"}
+    once, often = (audit(frame, **options) for frame in (people, pd.concat([people, *[people.iloc[::2]] * 5])))
+    assert often.fact("person") == column and "skipped" not in codes(often)
+    assert ("B", "auc_difference") in {(f.group, f.metric) for f in often.findings if f.verdict == "warning"}
+    for metric in ("auc", "mean_score"):
+        assert often.select(metric=metric) == once.select(metric=metric)
+    assert {figure.n for figure in often.select(metric="consistency")} == {4500}

@@ -246,3 +246,21 @@ def test_repeats_are_found_in_a_large_file_however_far_apart(saved, ids, people)
     data = saved("id,g,p\n" + "".join(f"{each},{'FM'[each % 2]},{at % 3 % 2}\n" for at, each in enumerate(ids)))
     result = audit(data, protected="g", prediction="p", favourable=1)
     assert (result.get("people").value, result.get("rows_read").value) == (people, 120_000)
+
+
+def test_allowing_for_repeats_is_no_trend():
+    frame = pd.DataFrame({"id": [*range(200), *[*range(0, 200, 2)] * 4]})
+    frame = frame.assign(sex=np.where(frame.id % 2, "F", "M"), d=(frame.id % 3 > 0).astype(int))
+    rows, people = (audit(frame, protected="sex", prediction="d", favourable=1, person=each) for each in ("none", ""))
+    for comparison in (audit_core.compare(rows, people), audit_core.compare(people, rows)):
+        assert comparison.trends().isdisjoint({"worsened", "improved"})
+        assert "a person is" in [change.what for change in comparison.other_changes]
+
+
+def test_the_public_summary_knows_its_people(tmp_path):
+    people = pd.DataFrame({"id": range(203), "sex": ["F", "M"] * 101 + ["F"], "race": [*"aabb"] * 50 + ["few"] * 3})
+    frame = pd.concat([people.assign(d=at % 2) for at in range(8)])
+    History(tmp_path / "h.csv").save(audit(frame, protected=["sex", "race"], prediction="d", favourable=1, ll144=True))
+    done = command("report", tmp_path / "h.csv", "--template", "ll144", "--output", tmp_path / "s.md")
+    assert "race 'few'" in " ".join(done.stderr.split())
+    assert "People assessed:** 203" in (tmp_path / "s.md").read_text(encoding="utf-8")

@@ -171,6 +171,15 @@ def _together(each: Breakdown, verdict: str, found: Sequence[Disparity]) -> Find
     return place.finding(f"more_{verdict}", verdict, f"{opening} has the same verdict; the tables list them all.")
 
 
+def untested_lead(each: Breakdown, groups: Sequence[str], highest: str) -> Finding:
+    names = listed((f"'{group}'" for group in groups), 4)
+    message = (
+        f"{_scope(each)}, the favourable {each.kind.noun} goes to {names} under four fifths as often as to "
+        f"'{highest}', which is small or a catch-all. Name it as the reference to test that gap."
+    )
+    return each.place.at(metric="below_four_fifths").finding("four_fifths", INCONCLUSIVE, message, 1)
+
+
 def kept_reference(each: Breakdown) -> Iterator[Finding]:
     if not (each.named or each.attribute.is_pair) and each.reference != each.best:
         message = (

@@ -94,13 +94,15 @@ class _Tables:
         if not each.reference:
             return
         yield from _against_reference(self.outcome, self.errors)
-        yield from _four_fifths(each)
         # Where labels are selective, one finding has said why the error rates are undefined.
         told = [table for table in self.errors if table.tried or not self.of.everyone.is_selective]
         found: list[Entry] = [finding for table in (self.outcome, *told) for finding in sentences.summary(table)]
+        found += _four_fifths(self.outcome)
         found += [*sentences.uneven_missing(each), *sentences.kept_reference(each), *self.strata.entries()]
         yield from found
-        if not any(isinstance(entry, Finding) and entry.verdict in REAL for entry in found):
+        if not any(
+            isinstance(entry, Finding) and (entry.verdict in REAL or entry.code == "four_fifths") for entry in found
+        ):
             yield from sentences.all_clear(self.outcome)
 
 
@@ -131,14 +133,18 @@ def _against_reference(outcome: RateTable, errors: Sequence[RateTable]) -> Itera
                     yield from _beside_impact(each, disparity)
 
 
-def _four_fifths(each: Breakdown) -> Iterator[Measurement]:
+def _four_fifths(table: RateTable) -> Iterator[Entry]:
     """The rule of 29 CFR 1607.4(D), which knows neither a reference nor chance."""
+    each = table.each
     rates, least = each.rates(each.groups), FOUR_FIFTHS_SHARE * sum(each.sizes.values())
-    large = (rate for group, rate in rates.items() if rate.people >= least and group not in each.attribute.unknown)
-    highest = max(large, key=lambda rate: rate.value or 0, default=None)
+    large = (group for group, rate in rates.items() if rate.people >= least and group not in each.attribute.unknown)
+    highest, untold = max(large, key=table.standing, default=""), []
     for group, rate in rates.items():
-        short = int(below(rate, highest, 0.8)) if highest and highest.hits else None
+        short = int(below(rate, rates[highest], 0.8)) if highest and rates[highest].hits else None
         yield each.place.at(group=group).of("below_four_fifths", short, n=rate.people)
+        untold += [group] if short and group not in table.worst else []
+    if untold and highest not in each.comparators and not each.attribute.is_pair:
+        yield sentences.untested_lead(each, untold, highest)
 
 
 def _beside_impact(each: Breakdown, disparity: Disparity) -> Iterator[Entry]:

@@ -37,6 +37,8 @@ def headline(audit: Audit) -> str:
     parts = [f"{verdicts[FLAGGED]:,} flagged" if verdicts[FLAGGED] else "nothing flagged"]
     parts += [counted(verdicts[WARNING], "warning")] if verdicts[WARNING] else []
     parts += [f"{verdicts[INCONCLUSIVE]:,} inconclusive"] if verdicts[INCONCLUSIVE] else []
+    skipped = sum(finding.code == "skipped" for finding in audit.findings)
+    parts += [f"{counted(skipped, 'check')} skipped"] if skipped else []
     sizes = [f"{show('count', figure.value)} people in " for figure in audit.select("data", metric="people")]
     source = audit.facts.get("source", "")
     where = f"{''.join(sizes)}{source if is_address(source) else PurePath(source).name}"
