@@ -35,8 +35,8 @@ def run(settings: Settings, rows: Any = None, progress: Progress = quiet, trust_
         asked = [check for check in CHECKS if _applies(check, settings)]
         barred = {check.name: why for check in asked if (why := _unhonoured(check, design))}
         # The checks are given the person that the default chose, so that none of them looks for one again.
-        settled = replace(settings, person=design.get("person", NOBODY))
-        settled = replace(settled, prediction=tuple(counts.reading.decisions) or settled.prediction)
+        decisions = tuple(counts.reading.decisions) or settings.prediction
+        settled = replace(settings, person=design.get("person", NOBODY), prediction=decisions)
         context = Context(settled, table, counts, progress, trust_model, barred)
         entries = [_detached(entry) for check in asked for entry in _entries(check, context)]
         entries += [*table.facts(), *context.counts.facts(), *context.counts.structure()]

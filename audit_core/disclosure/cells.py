@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ..metrics.counts import TRAINING
 from ..metrics.metric import BANDS, PERIODS, STRATA, Reveals
 from ..registry import Holds, describe, dimension
-from ..result import FLAGGED, WARNING, Audit, Measurement
+from ..result import SERIOUS, Audit, Measurement
 from .suppression import CellCount, cover
 
 COUNTED, MODELS = "", "models"
@@ -96,7 +96,7 @@ def _shows_total(audit: Audit) -> bool:
 
 def _tables(figures: list[Measurement]) -> list[dict[Cell, CellCount]]:
     """One for each outcome that was counted: the labels, the decisions, each model's decisions."""
-    telling = {cell_of(f) for f in figures if f.verdict in (FLAGGED, WARNING)}
+    telling = {cell_of(f) for f in figures if f.verdict in SERIOUS}
     references = {cell_of(f) for f in figures if f.metric == "reference" and not f.variant}
     everyone = max((figure.n or 0 for figure in figures), default=0) or 1
     tables: dict[tuple[str, ...], dict[Cell, CellCount]] = defaultdict(dict)

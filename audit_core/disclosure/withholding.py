@@ -13,7 +13,7 @@ from ..checklists import keep_answers
 from ..metrics.counts import ADJUSTED, LIKE_WITH_LIKE_RATIOS, MIN_REFERENCE, SCORING, SELECTION
 from ..metrics.metric import BANDS, STRATA, Metric, Reveals, Role
 from ..registry import DIMENSIONS, FINDINGS, METRICS, Holds, describe, dimension
-from ..result import FLAGGED, MISSING, WARNING, Audit, Finding, Measurement
+from ..result import FLAGGED, MISSING, SERIOUS, WARNING, Audit, Finding, Measurement
 from ..result.widest import is_widest
 from ..text import listed
 from .cells import COUNTED, MODELS, Cell, Hidden, cell_of, hidden_cells, pool_of, sizes
@@ -190,7 +190,7 @@ class _Rules:
     def _verdict(self, figure: Measurement, standing: int, verdict: str) -> str:
         """A large group's flag or warning must not vanish. Any verdict on a few people would narrow their outcomes."""
         many = not figure.group or self.people.get(figure.key, 0) >= MIN_REFERENCE
-        return verdict if standing == _PROTECTING and many and verdict in (FLAGGED, WARNING) else ""
+        return verdict if standing == _PROTECTING and many and verdict in SERIOUS else ""
 
     def figure(self, figure: Measurement) -> Measurement | None:
         metric = describe(figure.metric)

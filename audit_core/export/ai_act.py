@@ -9,7 +9,7 @@ from ..checklists import answers_to, recorded
 from ..checklists.evidence import CONTRADICTED
 from ..files import read_yaml
 from ..registry import DIMENSIONS, describe, dimension, sections
-from ..result import FLAGGED, VERDICTS, WARNING, Audit, Measurement
+from ..result import SERIOUS, VERDICTS, Audit, Measurement
 from ..result.widest import underlying
 from ..text import counted, listed
 from .blocks import Evidence, Requirement, Requirements
@@ -59,7 +59,7 @@ def _requirement(audit: Audit, own: list[Measurement], reference: str, item: Map
 def _figures(figures: list[Measurement]) -> Iterator[Evidence]:
     for name in DIMENSIONS:
         own = [each for each in figures if each.dimension == name]
-        if shown := [each for each in own if each.value is not None or each.verdict in (FLAGGED, WARNING)]:
+        if shown := [each for each in own if each.value is not None or each.verdict in SERIOUS]:
             chapter = next((check.name for check in sections().values() if check.dimension.name == name), "")
             names = listed(dict.fromkeys(describe(underlying(each).metric).label for each in shown))
             verdicts = Counter(each.verdict for each in own)

@@ -8,7 +8,7 @@ from datetime import date
 from ..checks.fairness.verdicts import Side
 from ..history.saves import EDITED, subject
 from ..registry import describe
-from ..result import CLEAR, FLAGGED, INCONCLUSIVE, UNDEFINED, WARNING, Audit, Finding, worst_first
+from ..result import CLEAR, FLAGGED, INCONCLUSIVE, SERIOUS, UNDEFINED, WARNING, Audit, Finding, worst_first
 from ..text import counted
 from ..version import VERSION
 from ..views.types import Boxes, HeatMap, Lines, Note, Table
@@ -105,7 +105,7 @@ def summary(audit: Audit, changes: Sequence[Block], withheld: str) -> Iterator[B
 def main_points(audit: Audit) -> Iterator[Block]:
     if EDITED in audit.facts:
         yield Notice("The record was edited.", audit.facts[EDITED])
-    serious = [finding for finding in audit.findings if finding.verdict in (FLAGGED, WARNING)]
+    serious = [finding for finding in audit.findings if finding.verdict in SERIOUS]
     if leading := _leading(serious or [each for each in audit.findings if each.verdict]):
         part = f" ({len(leading)} of {len(serious)})" if len(serious) > len(leading) else ""
         yield reviewed(f"Main findings{part}", leading, audit)

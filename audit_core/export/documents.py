@@ -7,7 +7,7 @@ from dataclasses import replace
 from ..disclosure.withholding import Withheld, comparable, withhold
 from ..errors import InputError
 from ..history.saves import subject
-from ..result import FLAGGED, WARNING, Audit, worst_first
+from ..result import FLAGGED, SERIOUS, WARNING, Audit, worst_first
 from ..text import counted, listed
 from ..views import comparison
 from ..views.geometry import series_points
@@ -108,7 +108,7 @@ def _told(withheld: Withheld, smallest: int) -> Iterator[str]:
         yield f"Withheld, as fewer than {smallest} people: {listed(withheld.small, 4)}."
     if withheld.protecting:
         yield f"Withheld so that those cannot be worked out: {listed(withheld.protecting, 4)}."
-    if serious := sum(finding.verdict in (FLAGGED, WARNING) for finding in withheld.unreported):
+    if serious := sum(finding.verdict in SERIOUS for finding in withheld.unreported):
         left_out = counted(serious, "flag or warning", "flags or warnings")
         yield f"The report leaves out {left_out} about small groups; the app shows them."
 

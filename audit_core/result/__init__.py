@@ -5,4 +5,4 @@ from .audit import Audit, Entry, worst_first
 from .checklist import Answer, Checklist, Link, Question, Review
 from .groups import Attribute, Layer, Parts, joined
 from .measurement import Fact, Finding, Measurement
-from .verdicts import CLEAR, FLAGGED, INCONCLUSIVE, UNDEFINED, VERDICTS, WARNING, severity, worst
+from .verdicts import CLEAR, FLAGGED, INCONCLUSIVE, SERIOUS, UNDEFINED, VERDICTS, WARNING, severity, worst

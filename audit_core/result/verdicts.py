@@ -5,6 +5,8 @@ from collections.abc import Iterable
 FLAGGED, WARNING, INCONCLUSIVE, UNDEFINED, CLEAR = "flagged", "warning", "inconclusive", "undefined", "clear"
 VERDICTS = (FLAGGED, WARNING, INCONCLUSIVE, UNDEFINED, CLEAR)
 """From worst to best. The empty verdict means that nothing was judged."""
+SERIOUS = (FLAGGED, WARNING)
+"""Those that say that something was found."""
 
 
 def severity(verdict: str) -> int:

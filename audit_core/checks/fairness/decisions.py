@@ -23,10 +23,6 @@ _LACKING = {
 }
 
 
-def _quoted(group: str) -> str:
-    return f"'{group}'"
-
-
 def rate_of(place: Measurement, metric: str, tally: Tally, confidence: float) -> Measurement:
     rate = tally.rate(metric)
     return place.of_rate(metric, rate, confidence, "" if rate.people else UNDEFINED)
@@ -37,11 +33,12 @@ def decision_figures(
 ) -> Iterator[Entry]:
     groups = {group: tally for group, tally in attribute.groups.items() if tally.people or not attribute.is_pair}
     for group, tally in groups.items():
-        here = place.at(group=group)
-        yield here.of("selected", tally.rate("selection_rate").cases, n=tally.rate("selection_rate").people)
+        here, chosen = place.at(group=group), tally.rate("selection_rate")
+        yield here.of("selected", chosen.cases, n=chosen.people)
         yield rate_of(here, "selection_rate", tally, confidence)
         if labelled:
-            yield from (here.of(cell, getattr(tally, cell), n=tally.rate("disagreement").people) for cell in CONFUSION)
+            both = tally.rate("disagreement").people
+            yield from (here.of(cell, getattr(tally, cell), n=both) for cell in CONFUSION)
             yield from (rate_of(here, metric, tally, confidence) for metric in RATES)
     everyone = Tally.total(groups.values())
     for metric, value in summaries(groups.values()).items():
@@ -49,24 +46,26 @@ def decision_figures(
         if labelled or unlabelled:
             size = everyone.rate("selection_rate").people if unlabelled else everyone.rate("disagreement").people
             yield place.of(metric, value, n=size, verdict=UNDEFINED if value is None else "")
-    lacks = {
-        ("accuracy", "labels for one decision only", "accuracy, like each error rate,"): [
-            g for g, t in groups.items() if t.is_selective
-        ]
-    }
+    if everyone.is_selective:
+        return
+    if one_sided := [group for group, tally in groups.items() if tally.is_selective]:
+        yield _undefined(
+            place, "accuracy", one_sided, "labels for one decision only", "accuracy, like each error rate,"
+        )
+    others = {group: tally for group, tally in groups.items() if tally.people and not tally.is_selective}
     for metric in _LACKING if labelled else ("selection_rate",):
-        name = metric.replace("_", " ") if "_" in metric else metric.upper()
-        lacks[metric, _LACKING[metric], name] = [
-            g for g, tally in groups.items() if tally.people and not (tally.rate(metric).people or tally.is_selective)
-        ]
-    for (metric, what, name), lacking in lacks.items():
-        if lacking and not everyone.is_selective:
-            yield place.at(metric=metric).finding(
-                "undefined_rate",
-                UNDEFINED,
-                f"In {attribute.name}, {listed(map(_quoted, lacking))} {'has' if len(lacking) == 1 else 'have'} "
-                f"{what}, so that {name} is undefined and left out of the summary figures.",
-            )
+        if lacking := [group for group, tally in others.items() if not tally.rate(metric).people]:
+            name = metric.replace("_", " ") if "_" in metric else metric.upper()
+            yield _undefined(place, metric, lacking, _LACKING[metric], name)
+
+
+def _undefined(place: Measurement, metric: str, groups: list[str], lack: str, name: str) -> Finding:
+    names = listed(f"'{group}'" for group in groups)
+    message = (
+        f"In {place.attribute}, {names} {'has' if len(groups) == 1 else 'have'} {lack}, so that {name} is undefined "
+        "and left out of the summary figures."
+    )
+    return place.at(metric=metric).finding("undefined_rate", UNDEFINED, message)
 
 
 def selective_labels(place: Measurement, everyone: Tally, settings: Settings) -> Iterator[Finding]:

@@ -5,15 +5,13 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from ...metrics.counts import WIDEST, WIDEST_IN_STRATUM
-from ...result import CLEAR, FLAGGED, INCONCLUSIVE, UNDEFINED, WARNING, Measurement, severity
+from ...result import CLEAR, INCONCLUSIVE, SERIOUS, UNDEFINED, Measurement, severity
 from ...stats.rates import Estimate, Rate, below, ratio
 from ...stats.significance import Gap, gap, holm_level
 from .comparators import deciding, pairs_tried
 from .references import Breakdown
 from .verdicts import Disparity, Side
 
-REAL = (FLAGGED, WARNING)
-"""The verdicts on a significant gap."""
 MAIN_SHARE, OTHER_SHARE = 3, 1
 """Fifths of the false alarms: for the main question, and each for further questions and for intersections."""
 
@@ -75,7 +73,7 @@ class RateTable:
         others = [each.reference, *(c for c, p_value in self.ahead[group].items() if p_value <= self.level)]
         others += [each.best] if side.is_impact else []
         found = (self.disparity(group, other, side) for other in dict.fromkeys(others) if other not in ("", group))
-        telling = [d for d in found if (verdict := d.verdict) == INCONCLUSIVE or (verdict in REAL and d.behind)]
+        telling = [d for d in found if (verdict := d.verdict) == INCONCLUSIVE or (verdict in SERIOUS and d.behind)]
         if len(telling) < 2:
             return next(iter(telling), None)
         return min(
@@ -90,7 +88,7 @@ class RateTable:
 
     def _leads(self, group: str, side: Side) -> bool:
         back = self.disparity(self.each.reference, group, side)
-        return back.behind and back.verdict in REAL
+        return back.behind and back.verdict in SERIOUS
 
     def rows(self, group: str) -> Iterator[Measurement]:
         """Both sides against the reference, and what a comparator shows to be worse than they do."""
@@ -102,7 +100,7 @@ class RateTable:
                 verdict = UNDEFINED
             elif group == reference:
                 figure, verdict = figure.of(figure.metric, 1.0, n=figure.n), ""
-            elif verdict in REAL and not disparity.behind and group not in self.comparators:
+            elif verdict in SERIOUS and not disparity.behind and group not in self.comparators:
                 verdict = ""  # Nobody is tested against this group, so its lead is no finding.
             elif verdict == CLEAR and disparity.significant and self._leads(group, side):
                 verdict = ""  # It is the reference that is worse off, as its own row shows.

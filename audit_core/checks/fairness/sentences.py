@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from ...metrics.outcome_kinds import LABELS
 from ...registry import describe
-from ...result import CLEAR, INCONCLUSIVE, UNDEFINED, WARNING, Finding, Measurement
+from ...result import CLEAR, INCONCLUSIVE, SERIOUS, UNDEFINED, WARNING, Finding, Measurement
 from ...result.formatting import show, show_interval
 from ...stats.rates import Rate, difference
 from ...text import counted, listed, people
-from .pairs import REAL, RateTable, sure_gap
+from .pairs import RateTable, sure_gap
 from .references import Breakdown
 from .verdicts import Disparity, Side
 
@@ -127,7 +127,7 @@ def summary(table: RateTable) -> Iterator[Finding]:
             alike.setdefault((UNDEFINED, side), []).append(row)
     for (verdict, judged), found in alike.items():
         found.sort(key=lambda d: (not d.outside, -sure_gap(d.figure)))
-        own = MOST_NAMED if verdict in REAL else 0
+        own = MOST_NAMED if verdict in SERIOUS else 0
         if verdict == INCONCLUSIVE and not (judged.is_error or each.attribute.is_pair):
             own = min(MOST_UNSETTLED, sum(judged.is_impact or d.outside for d in found))
         yield from (_about(each, disparity) for disparity in found[:own])

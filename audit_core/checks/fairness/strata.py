@@ -5,14 +5,14 @@ from dataclasses import dataclass, fields
 from functools import cached_property
 
 from ...metrics.counts import ADJUSTED, ADJUSTED_ADVERSE
-from ...result import INCONCLUSIVE, UNDEFINED, WARNING, Entry, Finding, severity
+from ...result import INCONCLUSIVE, SERIOUS, UNDEFINED, WARNING, Entry, Finding, severity
 from ...result.formatting import show, show_interval
 from ...stats import stratified
 from ...stats.confusion import Tally
 from ...stats.rates import Estimate, Rate
 from ...stats.significance import Gap
 from .decisions import rate_of
-from .pairs import REAL, RateTable
+from .pairs import RateTable
 from .references import Breakdown
 from .sentences import cases, percent, weight, what, who
 from .verdicts import Disparity, Side
@@ -105,7 +105,7 @@ class Strata:
             )
             yield from (figure for group in each.sizes for figure in table.rows(group))
             if table is not self.adjusted:
-                yield from (_in_stratum(each, first) for first, *_ in table.worst.values() if first.verdict in REAL)
+                yield from (_in_stratum(each, first) for first, *_ in table.worst.values() if first.verdict in SERIOUS)
         if self.adjusted and self.adjusted.each.reference:
             for group in self.adjusted.rates:
                 yield from self._over_all(self.adjusted, group)
@@ -129,7 +129,7 @@ class Strata:
 
 
 def _real_gap(table: RateTable, group: str) -> Disparity | None:
-    return next((each for each in table.worst.get(group, ()) if each.verdict in REAL), None)
+    return next((each for each in table.worst.get(group, ()) if each.verdict in SERIOUS), None)
 
 
 def _in_stratum(each: Breakdown, disparity: Disparity) -> Finding:
@@ -145,7 +145,7 @@ def _in_stratum(each: Breakdown, disparity: Disparity) -> Finding:
 def _pooling(each: Breakdown, adjusted: Disparity, pooled: Disparity, pooled_verdict: str) -> Finding:
     """What allowing for the factor does to a gap that is real with or without it."""
     figure, within, verdict = adjusted.figure, each.settings.factor, adjusted.verdict
-    real = adjusted.behind and verdict in REAL
+    real = adjusted.behind and verdict in SERIOUS
     if adjusted.behind != pooled.behind and 1 not in (figure.value, pooled.figure.value):
         code, words, verdict = "pooling_reverses", "Pooling reverses the gap.", verdict if real else WARNING
     elif real and severity(verdict) < severity(pooled_verdict):

@@ -6,14 +6,14 @@ from functools import cached_property
 
 from ...counting.tally import AttributeTallies
 from ...metrics.outcome_kinds import DECISIONS, LABELS, OutcomeKind
-from ...result import Entry, Fact, Finding, Measurement
+from ...result import SERIOUS, Entry, Fact, Finding, Measurement
 from ...settings import Settings
 from ...stats.confusion import Tally
 from ...stats.rates import Rate, below, difference, ratio
 from . import sentences
 from .decisions import RATES, decision_figures, rate_of, selective_labels
 from .labels import label_figures
-from .pairs import REAL, RateTable, share_out
+from .pairs import RateTable, share_out
 from .references import Breakdown, breakdown, named_references
 from .strata import Strata, outcome_table
 from .verdicts import Disparity, Side
@@ -59,8 +59,7 @@ def judged(asked: Sequence[Tallied], settings: Settings, overall: bool = True) -
     """All of them under one allowance. With `overall`, the figures for everyone too."""
     present = [each for each in asked if each.everyone.rate(each.kind.rate).people]
     named = named_references(asked[0].attributes, settings)
-    tables = [[_Tables(of, attribute, settings, named) for attribute in of.attributes] for of in present]
-    every = [each for found in tables for each in found]
+    every = [_Tables(of, attribute, settings, named) for of in present for attribute in of.attributes]
     main = [t.outcome for t in every if t.each.kind is present[-1].kind and not t.each.attribute.is_pair]
     others = [table for t in every for table in (t.outcome, *t.errors, *t.strata.tables) if table not in main]
     tests = share_out(main, others, settings.confidence)
@@ -101,7 +100,7 @@ class _Tables:
         found += [*sentences.uneven_missing(each), *sentences.kept_reference(each), *self.strata.entries()]
         yield from found
         if not any(
-            isinstance(entry, Finding) and (entry.verdict in REAL or entry.code == "four_fifths") for entry in found
+            isinstance(entry, Finding) and (entry.verdict in SERIOUS or entry.code == "four_fifths") for entry in found
         ):
             yield from sentences.all_clear(self.outcome)
 
@@ -151,7 +150,7 @@ def _beside_impact(each: Breakdown, disparity: Disparity) -> Iterator[Entry]:
     figure, group, reference, confidence = disparity.figure, disparity.group, disparity.other, each.settings.confidence
     if each.kind is LABELS:
         yield figure.of("mean_difference", *difference(group, reference, confidence), n=group.people)
-    if disparity.verdict in REAL:
+    if disparity.verdict in SERIOUS:
         _, most, least = (-group.people * (end or 0) for end in difference(group, reference, confidence))
         yield figure.of("shortfall", sentences.shortfall(disparity), least, most, n=group.people)
     yield from _unknown_cases(each, disparity)

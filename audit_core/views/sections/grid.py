@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ...metrics.counts import ADJUSTED_ADVERSE, WIDEST
 from ...registry import describe
-from ...result import CLEAR, FLAGGED, INCONCLUSIVE, WARNING, Audit, Measurement, severity
+from ...result import CLEAR, FLAGGED, INCONCLUSIVE, SERIOUS, WARNING, Audit, Measurement, severity
 from ...result.formatting import show, show_figure, show_interval
 from ...result.widest import is_widest, underlying
 from ..types import Row, Scale, Table
@@ -65,7 +65,7 @@ def with_worse(row: Row, figures: Iterable[Measurement]) -> Iterator[Row]:
         for figure in figures
         if severity(figure.verdict) < severity(row.verdict if row.verdict in _TELLING else CLEAR)
         or (figure.verdict == row.verdict and figure.against)
-        if figure.verdict in (FLAGGED, WARNING) or is_widest(figure)
+        if figure.verdict in SERIOUS or is_widest(figure)
     ]
     yield replace(row, verdict="") if worse and row.verdict == CLEAR else row
     for figure in worse:

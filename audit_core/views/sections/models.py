@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ...result import FLAGGED, WARNING, Audit
+from ...result import SERIOUS, Audit
 from ..types import Note, Row, Table, View
 from .fairness import model_views
 from .grid import picked, size
@@ -17,7 +17,7 @@ def views(audit: Audit) -> Iterator[View]:
     names = [name for name in models_in(audit, "fairness") if name not in audit.decisions]
     for finding in audit.findings:
         about_decisions = finding.model not in ("", *audit.decisions) and finding.dimension == "fairness"
-        if about_decisions and (finding.code.startswith("model_") or finding.verdict in (FLAGGED, WARNING)):
+        if about_decisions and (finding.code.startswith("model_") or finding.verdict in SERIOUS):
             yield Note(finding.message, finding)
     yield from _skill(audit, names)
     yield from _cost(audit)
