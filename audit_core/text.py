@@ -85,6 +85,12 @@ def counted(number: float, one: str, many: str = "") -> str:
     return f"{number:,.0f} {one if round(number) == 1 else many or one + 's'}"
 
 
+def capitalised(text: str) -> str:
+    """With a capital first letter, unless its first word is a column's name such as `age_cat` or `eGFR`."""
+    first = text.partition(" ")[0].rstrip(":,")
+    return text[0].upper() + text[1:] if first.isalpha() and first.islower() else text
+
+
 def people(number: float) -> str:
     return counted(number, "person", "people")
 

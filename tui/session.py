@@ -19,7 +19,8 @@ from audit_core.checklists import (
 )
 from audit_core.errors import InputError
 from audit_core.history import DamagedHistory, History
-from audit_core.history.carry_over import following, same_system
+from audit_core.history.baseline import same_system
+from audit_core.history.carry_over import following
 from audit_core.history.saves import DRAFT
 from audit_core.result import Answer, Audit, Review
 from audit_core.settings import Settings
@@ -247,7 +248,7 @@ class Session:
         self.save()
 
     def review(self, review: Review) -> None:
-        others = (each for each in self.audit.reviews if each.finding != review.finding)
+        others = (each for each in self.audit.reviews if each.key != review.key)
         self.audit = replace(self.audit, reviews=(*others, review))
         self.save()
 

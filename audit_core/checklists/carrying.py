@@ -1,8 +1,11 @@
-"""What a new audit takes over from an earlier one: answers for review, and the auditor's word on findings."""
+"""What a new audit takes over from an earlier one: answers for review, and the auditor's word on problems."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
-from ..result import Audit, Checklist
+from ..result import Audit, Checklist, Review
+from ..result.problems.problem import PROBLEM, subject_of
+from ..result.problems.reviews import FIXED, OPEN
 from .definition import BUILT_IN, load, recorded
 from .scoring import answers_to, with_answers
 
@@ -20,20 +23,23 @@ def carry_over(earlier: Audit, audit: Audit) -> Audit:
         ]
         if carried:
             audit = with_answers(audit, checklist, carried)
+    return replace(audit, reviews=(*audit.reviews, *_reviews(earlier, audit)))
 
-    found, reviewed = (
-        {finding.key for finding in audit.findings},
-        {review.finding for review in audit.reviews},
-    )
-    reviews = [
-        # A finding that is back has not been fixed, whatever was hoped last time.
-        review._replace(status="open", note=f"Marked fixed earlier, but found again. {review.note}".strip())
-        if review.status == "fixed" and review.finding in found
-        else review
-        for review in earlier.reviews
-        if review.finding not in reviewed
-    ]
-    return replace(audit, reviews=(*audit.reviews, *reviews))
+
+def _reviews(earlier: Audit, audit: Audit) -> Iterator[Review]:
+    """Those of problems that have gone are kept too, for when they come back."""
+    names = {problem.subject: problem.key for problem in audit.problems}
+    found = {*names.values(), *(finding.key for finding in audit.findings)}
+    reviewed = {review.key for review in audit.reviews}
+    for review in earlier.reviews:
+        if review.key[0] == PROBLEM:
+            # The first page is chosen for each report.
+            review = review._replace(key=names.get(subject_of(earlier, review.key), review.key), rank=0)
+        if review.status == FIXED and review.key in found:
+            # What is back has not been fixed, whatever was hoped last time.
+            review = review._replace(status=OPEN, note=f"Marked fixed earlier, but found again. {review.note}".strip())
+        if review.key not in reviewed:
+            yield review
 
 
 def _present_form(asked: Checklist) -> Checklist:

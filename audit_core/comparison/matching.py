@@ -69,8 +69,7 @@ class Matching:
         if figure.withheld:
             return Match(previous, WITHHELD)
         if is_widest(figure) and self._was_there(figure):
-            plain = underlying(figure)
-            return Match(previous, self._other_meaning(plain) or self._other_groups(plain) or OTHER_COMPARATOR)
+            return Match(previous, self.unlike(underlying(figure)) or OTHER_COMPARATOR)
         if self.other_reference(figure):
             reference = self.later.reference(figure)
             redone = self.earlier.against(figure, reference) if reference else None
@@ -78,6 +77,10 @@ class Matching:
                 return Match(previous, OTHER_REFERENCE if previous or self._was_there(figure) else "")
             previous = redone
         return Match(previous, self._obstacle(previous, figure) if previous else "")
+
+    def unlike(self, figure: Measurement) -> str:
+        """Why a figure does not mean the same in both audits, if it does not."""
+        return self._other_meaning(figure) or self._other_groups(figure)
 
     def other_reference(self, figure: Measurement) -> bool:
         if not (kind := describe(figure.metric).reference):
@@ -96,7 +99,7 @@ class Matching:
             scored = figure.metric in ("score", "score_applicable")
             if scored and self._unlike[place]:
                 return self._unlike[place]
-        elif obstacle := self._other_meaning(figure) or self._other_groups(figure):
+        elif obstacle := self.unlike(figure):
             return obstacle
         if not is_repeatable(figure):
             return "timings and votes vary from run to run"

@@ -3,19 +3,18 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, cached_property
 
-from ..metrics.counts import ADJUSTED, KNOWN_ONLY, LIKE_WITH_LIKE_RATIOS, SCORING, SELECTION
+from ..metrics.counts import ADJUSTED, KNOWN_ONLY, LIKE_WITH_LIKE_RATIOS
 from ..metrics.metric import Contrast, Reveals, Role
-from ..metrics.outcome_kinds import DECISIONS, LABELS, OutcomeKind
 from ..registry import describe
 from ..result import Audit, Measurement
-from ..result.groups import Parts, intersections
+from ..result.contrasts import kind_of, rate_behind
+from ..result.groups import Parts, folded, intersections
 from ..stats.balance import indexes
 from ..stats.confusion import Tally
 from ..stats.parity import smoothed_edf, summaries
 from ..stats.rates import Estimate, Rate, difference, ratio
 from ..stats.significance import gap
 from ..stats.stratified import mantel_haenszel
-from ..text import fold
 
 MAX_SUMMARISED = 40
 """Groups in a table whose summary figures get an interval, which takes time with the square of this."""
@@ -31,8 +30,7 @@ class Names:
         self.parts = cache(self._folded)
 
     def _folded(self, attribute: str, group: str) -> Parts:
-        parts = self._parts.get((attribute, group), ((attribute, group),))
-        return tuple(sorted((fold(name), fold(value)) for name, value in parts))
+        return folded(self._parts.get((attribute, group), ((attribute, group),)))
 
     def group(self, figure: Measurement) -> Parts:
         return self.parts(figure.attribute, figure.group)
@@ -47,15 +45,11 @@ class Names:
 
 def restated(figure: Measurement) -> Measurement:
     """The place of the ratio that a figure restates."""
-    return figure.at(item="", metric=figure.item or _kind(figure).ratio)
+    return figure.at(item="", metric=figure.item or kind_of(figure).ratio)
 
 
 def combining(contrast: Contrast) -> Callable[[Rate, Rate, float], Estimate]:
     return difference if contrast.subtracted else ratio
-
-
-def _kind(figure: Measurement) -> OutcomeKind:
-    return LABELS if figure.dimension == LABELS.dimension else DECISIONS
 
 
 class Recorded:
@@ -93,16 +87,9 @@ class Recorded:
 
     def rates(self, figure: Measurement, reference: Measurement) -> tuple[Rate, Rate] | None:
         """The two rates behind a contrast, against any reference."""
-        if not (contrast := describe(figure.metric).contrast):
-            return None
-        place = figure.at(metric=contrast.rate or _kind(figure).rate)
-        ours = self.rate(place)
-        theirs = self.rate(place.at(attribute=reference.attribute, group=reference.group))
-        if ours is None or theirs is None:
-            return None
-        # The Local Law 144 tables record the favourable rate, whichever outcome was named.
-        helps = self.audit.settings.helps or figure.variant in (SELECTION, SCORING)
-        return (ours, theirs) if contrast.favourable in (None, helps) else (ours.opposite, theirs.opposite)
+        places = figure, figure.at(attribute=reference.attribute, group=reference.group)
+        ours, theirs = (rate_behind(self.find, place, self.audit.settings.helps) for place in places)
+        return None if ours is None or theirs is None else (ours, theirs)
 
     def against(self, figure: Measurement, reference: Measurement) -> Measurement | None:
         """A figure as this audit would have had it with another reference, if the counts allow."""

@@ -64,7 +64,7 @@ def stated(audit: Audit, *names: str, blank: str = "") -> list[tuple[str, str]]:
 
 
 def reviewed(title: str, findings: Iterable[Finding], audit: Audit) -> Findings:
-    reviews = {review.finding: review for review in audit.reviews}
+    reviews = {review.key: review for review in audit.reviews}
     return Findings(title, tuple((finding, reviews.get(finding.key)) for finding in findings))
 
 

@@ -21,6 +21,7 @@ def of_audit(audit: Audit) -> Figures:
 def of_comparison(comparison: "Comparison") -> Figures:
     from ..comparison.changes import CHANGE_FIELDS
     from ..comparison.other_changes import changed_answers
+    from ..comparison.reaudit import follow_up
     from ..comparison.summary import findings
 
     earlier, later = comparison.earlier, comparison.later
@@ -30,6 +31,7 @@ def of_comparison(comparison: "Comparison") -> Figures:
             "earlier": earlier.to_dict()["run"],
             "measurements": [dict(zip(CHANGE_FIELDS, change.row(), strict=True)) for change in comparison.changes],
             "findings": [finding._asdict() for finding in findings(comparison)],
+            "problems": [each.to_dict() for each in follow_up(earlier, later)],
             "circumstances": [each._asdict() for each in comparison.other_changes],
             "answers": [each._asdict() for each in changed_answers(earlier, later)],
         }

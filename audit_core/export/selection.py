@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ..checklists import answers_to, recorded, with_answers
 from ..checklists.scoring import without
 from ..history import SavedAudit
-from ..history.carry_over import same_system
+from ..history.baseline import same_system
 from ..history.choosing import choose
 from ..history.saves import with_results
 from ..result import Audit

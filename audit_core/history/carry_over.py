@@ -11,6 +11,7 @@ from ..result import Audit
 from ..settings import Settings
 from ..settings.kept import KeptReferences
 from ..text import fold
+from .baseline import same_system
 from .saves import SavedAudit, with_results
 
 OPEN_DAYS = 30
@@ -53,18 +54,6 @@ def last_like(listing: Sequence[SavedAudit], settings: Settings) -> Audit | None
     """The last audit of the same system."""
     found = (saved for saved in reversed(listing) if saved.kind == "audit" and same_system(saved.settings, settings))
     return next((saved.audit for saved in found), None)
-
-
-def same_system(earlier: Settings, later: Settings) -> bool:
-    """Judged by the columns, since each quarter's file has another name. One history may hold several."""
-
-    def outcomes(settings: Settings) -> set[str]:
-        return {fold(name) for name in (settings.label, *settings.prediction, settings.score, settings.outlet)} - {""}
-
-    def attributes(settings: Settings) -> set[str]:
-        return {fold(each.column) for each in settings.protected}
-
-    return all(of(earlier) == of(later) or of(earlier) & of(later) for of in (outcomes, attributes))
 
 
 def awaiting(listing: Sequence[SavedAudit], answered: Audit) -> SavedAudit | None:

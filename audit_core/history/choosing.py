@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from ..errors import InputError
-from .carry_over import same_system
+from .baseline import same_system
 from .saves import DRAFT, SavedAudit, oldest_first, with_results
 from .store import History
 

@@ -35,7 +35,7 @@ def migrated(audit: Audit) -> Audit:
         place=place,
         measurements=tuple(map(_with_rate, audit.measurements)),
         findings=tuple(each._replace(item="models") if each.key in _RENAMED else each for each in audit.findings),
-        reviews=tuple(each._replace(finding=_RENAMED.get(each.finding, each.finding)) for each in audit.reviews),
+        reviews=tuple(each._replace(key=_RENAMED.get(each.key, each.key)) for each in audit.reviews),
         provenance=tuple(fact for fact in facts if fact.name not in ("checklist", "question")),
         attributes=attributes,
         layers=tuple(layer for layer in _layers(audit) if layer.levels),

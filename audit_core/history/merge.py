@@ -21,7 +21,7 @@ def merged(base: Audit, mine: Audit, theirs: Audit) -> Audit:
             withdrawn = [own[key]._replace(answer="", note="") for key in own.keys() - answers.keys()]
             ids = {question.id for question in checklist.questions}
             audit = with_answers(audit, checklist, [*(a for a in answers.values() if a.question in ids), *withdrawn])
-    reviews = _three_way(*({review.finding: review for review in each.reviews} for each in (base, mine, theirs)))
+    reviews = _three_way(*({review.key: review for review in each.reviews} for each in (base, mine, theirs)))
     return replace(audit, reviews=tuple(reviews.values()))
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from ..errors import InputError
 from ..result import Answer, Attribute, Audit, Checklist, Fact, Finding, Layer, Link, Measurement, Question, Review
 from ..result.measurement import FIELDS, PLACE
+from ..result.problems.reviews import ACTION
 from ..settings import Settings
 from ..settings.specs import ColumnSpec
 from ..stats.rates import Rate
@@ -44,6 +45,7 @@ RECORDS = {
     "article": ("variant", "item", "text"),
     "answer": ("variant", "item", "code", "text", "verdict"),
     "review": ("code", *PLACE, "verdict", "text"),
+    "action": ("code", *PLACE, "verdict", "text"),
     "measurement": (*FIELDS, "code", "text"),
     "comparator": ("code", *PLACE, "text"),
 }
@@ -99,7 +101,13 @@ def records_of(audit: Audit) -> Records:
         ],
         "article": [(name, q.id, article) for name, q in questions for article in q.articles],
         "answer": [(a.checklist, a.question, a.answer, a.note, "carried" if a.carried else "") for a in audit.answers],
-        "review": [(*review.finding, review.status, review.note) for review in audit.reviews],
+        "review": [(*review.key, review.status, review.note) for review in audit.reviews],
+        "action": [
+            (*review.key, name, str(value))
+            for review in audit.reviews
+            for name in (*ACTION, "rank")
+            if (value := getattr(review, name))
+        ],
         "measurement": [(*figure.row(), *_rate_cells(figure)) for figure in audit.measurements],
         "comparator": [(*finding.key, finding.against) for finding in audit.findings if finding.against]
         + [("", *figure.key, figure.against) for figure in audit.measurements if figure.against],
@@ -148,9 +156,15 @@ def audit_of(records: Records, **about: Any) -> Audit:
         layers=tuple(Layer(kind, column, levels) for (kind, column), levels in _lists(records["level"]).items()),
         checklists=tuple(_checklists(records)),
         answers=tuple(Answer._make((*fields, bool(carried))) for *fields, carried in records["answer"]),
-        reviews=tuple(Review(tuple(finding), status, note) for *finding, status, note in records["review"]),
+        reviews=tuple(_reviews(records)),
         **about,
     )
+
+
+def _reviews(records: Records) -> Iterator[Review]:
+    plans = _lists((*key, (name, int(text) if name == "rank" else text)) for *key, name, text in records["action"])
+    for *key, status, note in records["review"]:
+        yield Review(tuple(key), status, note, **dict(plans.get(tuple(key), ())))
 
 
 def _lists(records: Iterable[tuple[Any, ...]]) -> dict[tuple[Any, ...], tuple[Any, ...]]:

@@ -11,7 +11,7 @@ from pathlib import Path
 from ..result import FLAGGED, VERDICTS, WARNING, Audit, Fact, worst
 from ..settings import Settings
 from ..text import counted
-from .cells import cell_text, from_lines, to_lines
+from .cells import cell_number, cell_text, from_lines, to_lines
 from .format1 import migrated
 from .records import (
     AT,
@@ -98,15 +98,35 @@ class SavedAudit:
                 apply(records, cells)
         return records
 
-    @property
-    def settings(self) -> Settings:
-        """Without parsing the other rows."""
-        records = no_records()
-        lines = [line for line in self._rows().splitlines(keepends=True) if b",setting," in line]
-        for cells in from_lines(b"".join(lines)):
-            if cells[RECORD] == "setting" or (cells[RECORD], cells[AT["item"]]) == ("keep", "setting"):
+    def _lines_with(self, *cells: bytes) -> list[list[str]]:
+        """The rows that may hold one of these cells, in their order, without parsing the others."""
+        rows, starts = self._rows(), set()
+        for cell in cells:
+            at = -1
+            while (at := rows.find(b",%s," % cell, at + 1)) >= 0:
+                starts.add(rows.rfind(b"\n", 0, at) + 1)
+        return list(from_lines(b"".join(rows[start : rows.index(b"\n", start) + 1] for start in sorted(starts))))
+
+    @cached_property
+    def _outline(self) -> Records:
+        records, wanted = no_records(), ("setting", "fact")
+        for cells in self._lines_with(*(name.encode() for name in wanted)):
+            if cells[RECORD] in wanted or (cells[RECORD] == "keep" and cells[AT["item"]] in wanted):
                 apply(records, cells)
-        return settings_of(records["setting"])[0]
+        return records
+
+    @cached_property
+    def settings(self) -> Settings:
+        return settings_of(self._outline["setting"])[0]
+
+    @cached_property
+    def facts(self) -> dict[str, str]:
+        return {fact.key: fact.text for fact in map(Fact._make, self._outline["fact"])}
+
+    @cached_property
+    def rows_read(self) -> float | None:
+        found = (cells for cells in self._lines_with(b"rows_read") if cells[AT["metric"]] == "rows_read")
+        return next((cell_number(cells[AT["value"]]) for cells in found), None)
 
     @cached_property
     def audit(self) -> Audit:
@@ -153,10 +173,10 @@ def with_save(saved: SavedAudit | None, audit: Audit) -> SavedAudit:
 
 
 def summary(audit: Audit) -> str:
-    """An audit in a few words: 'german.data, 2 flagged, 41 answers'."""
-    verdicts = [finding.verdict for finding in audit.findings]
+    """An audit in a few words: 'german.data, 2 flagged problems, 41 answers'."""
+    verdicts = [problem.verdict for problem in audit.problems]
     amounts = (
-        (verdicts.count(FLAGGED), "flagged", "flagged"),
+        (verdicts.count(FLAGGED), "flagged problem", ""),
         (verdicts.count(WARNING), "warning", ""),
         (sum(bool(answer.answer) for answer in audit.answers), "answer", ""),
     )

@@ -16,6 +16,7 @@ from ..files import file_errors, write_private
 from ..result import Audit
 from ..settings import Settings
 from ..text import counted
+from .baseline import baseline
 from .carry_over import awaiting, following, keeping_references, last_like
 from .merge import merged
 from .saves import HEADER, Save, SavedAudit, is_unfinished, oldest_first, scan, with_results, with_save
@@ -105,6 +106,11 @@ class History:
     def continuing(self, settings: Settings) -> Settings:
         """Settings that keep the references of the last audit of the same system."""
         return keeping_references(settings, last_like(self.listing(), settings))
+
+    def baseline(self, audit: Audit) -> Audit | None:
+        """What a re-audit is set against: the audit that is pinned, or else the last one of other data."""
+        found = baseline(self.listing(), audit)
+        return found.audit if found else None
 
     def add(self, audit: Audit, new: bool = False) -> Audit:
         """Save a fresh result as the next audit, and give it as saved, with what it takes over from the last one.

@@ -1,4 +1,4 @@
-"""What people declare in an audit: the checklists that were asked, the answers, and reviews of findings."""
+"""What people declare in an audit: the checklists that were asked, and the answers."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -43,11 +43,3 @@ class Answer(NamedTuple):
     note: str = ""
     carried: bool = False
     """Taken over from an earlier audit, and not yet confirmed."""
-
-
-class Review(NamedTuple):
-    """The auditor's word on a finding: open, accepted or fixed, and why."""
-
-    finding: tuple[str, ...]
-    status: str
-    note: str = ""

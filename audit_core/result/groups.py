@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import product
 from typing import NamedTuple
 
-from ..text import joined
+from ..text import fold, joined
 
 Parts = tuple[tuple[str, str], ...]
 """One or two single attributes, each with a group of it, or with '' for the attribute as a whole."""
@@ -37,3 +37,8 @@ def intersections(attributes: Iterable[Attribute]) -> dict[tuple[str, str], Part
         if pair.parts
         for groups in (("", ""), *product(*(named[part].groups for part in pair.parts)))
     }
+
+
+def folded(parts: Parts) -> Parts:
+    """The same whatever the case of the names and the order of a pair."""
+    return tuple(sorted((fold(name), fold(value)) for name, value in parts))

@@ -17,10 +17,11 @@ from .option import Setting, declared
 from .reading import ReadingOptions
 from .specs import ColumnSpec, GroupBy, Spec
 from .studies import SourceOptions, StudyOptions
+from .wording import WordOptions
 
 
 @dataclass(frozen=True)
-class Settings(SourceOptions, StudyOptions, ModelOptions, CheckOptions, ColumnOptions, ReadingOptions):
+class Settings(WordOptions, SourceOptions, StudyOptions, ModelOptions, CheckOptions, ColumnOptions, ReadingOptions):
     """Each value is checked when it is set; whether they make a whole audit is checked when one runs."""
 
     kept: KeptReferences = field(default=KeptReferences(), compare=False, repr=False)
@@ -128,6 +129,7 @@ class Settings(SourceOptions, StudyOptions, ModelOptions, CheckOptions, ColumnOp
 GROUPS = {
     "Who and what to compare": ColumnOptions,
     "Checks": CheckOptions,
+    "Your own words": WordOptions,
     "The imbalance study": StudyOptions,
     "News sources": SourceOptions,
     "Models": ModelOptions,

@@ -178,6 +178,40 @@ class Reference(ColumnSpec):
 
 
 @dataclass(frozen=True)
+class ColumnName(ColumnSpec):
+    """`COL=WORDS`."""
+
+    words: str
+
+    @classmethod
+    def readings(cls, text: str) -> Iterator[Self]:
+        if not (found := [cls(column, words.strip()) for column, words in _splits(text, "=") if words.strip()]):
+            raise InputError(f"--column-name '{text}' gives no name.", remedy="Write COL=WORDS.")
+        return iter(found)
+
+    def written(self) -> str:
+        return f"{self.column}={self.words}"
+
+
+@dataclass(frozen=True)
+class GroupName(ColumnSpec):
+    """`COL:GROUP=WORDS`. A group such as `>=25` may itself hold `=`."""
+
+    group: str
+    words: str
+
+    @classmethod
+    def readings(cls, text: str) -> Iterator[Self]:
+        parts = ((column, *rest.rpartition("=")) for column, rest in _splits(text, ":"))
+        if not (found := [cls(column, group, words.strip()) for column, group, _, words in parts if group and words]):
+            raise InputError(f"--group-name '{text}' gives no name.", remedy="Write COL:V=WORDS.")
+        return iter(found)
+
+    def written(self) -> str:
+        return f"{self.column}:{self.group}={self.words}"
+
+
+@dataclass(frozen=True)
 class MissingValue(ColumnSpec):
     """`V`, in any column, or `COL=V`."""
 

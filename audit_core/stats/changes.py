@@ -87,6 +87,10 @@ def _excludes_zero(estimate: Estimate) -> bool:
     return estimate.low is not None and estimate.high is not None and not estimate.low <= 0 <= estimate.high
 
 
+def is_real(shift: Shift, risk: float) -> bool:
+    return _excludes_zero(shift.at(1 - risk)) and shift.p_value() <= risk
+
+
 def beyond_noise(families: Sequence[Mapping[Key, Shift]], confidence: float) -> set[Key]:
     """The shifts that stay clear of zero after Bonferroni's correction.
 
@@ -94,12 +98,7 @@ def beyond_noise(families: Sequence[Mapping[Key, Shift]], confidence: float) -> 
     """
     filled = [family for family in families if family]
     risks = [(family, (1 - confidence) / len(filled) / len(family)) for family in filled]
-    return {
-        key
-        for family, risk in risks
-        for key, shift in family.items()
-        if _excludes_zero(shift.at(1 - risk)) and shift.p_value() <= risk
-    }
+    return {key for family, risk in risks for key, shift in family.items() if is_real(shift, risk)}
 
 
 def direction(better: str, earlier: Estimate, later: Estimate) -> str:

@@ -18,7 +18,7 @@ STATUSES = {
 class ReviewDialog(Dialog):
     def __init__(self, finding: Finding, audit: Audit) -> None:
         super().__init__("Your word on this finding", finding.message)
-        self.before = next((r for r in audit.reviews if r.finding == finding.key), Review(finding.key, "open"))
+        self.before = next((r for r in audit.reviews if r.key == finding.key), Review(finding.key, "open"))
         self.menu = Menu(map(Choice, STATUSES, STATUSES, STATUSES.values()), self.before.status)
         self.field = SteeringField(self.menu, self.before.note, "A note, which goes in the report")
 

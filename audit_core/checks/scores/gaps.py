@@ -51,6 +51,9 @@ CALIBRATION = Gauge(
 )
 
 
+GAUGES = {gauge.metric: gauge for gauge in (MEAN, ERROR, ABSOLUTE_ERROR, AUC, CALIBRATION)}
+
+
 @dataclass
 class ScoreTable:
     place: Measurement

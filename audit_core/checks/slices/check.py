@@ -105,6 +105,8 @@ def check(context: Context) -> Iterator[Entry]:
         if told[inside].mean() <= MOST_OVERLAP:
             yield _finding(trial, figures[0], settings.confidence)
             told |= inside
+            if trial.lead.group:
+                yield Fact("slice of", trial.lead.group.group, trial.lead.words, trial.lead.group.column)
     if not confirmed:
         yield _none_confirmed(place, harms)
     yield Fact("features", ", ".join(dict.fromkeys(each.column for each in plain)), "slices")

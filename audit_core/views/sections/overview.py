@@ -20,7 +20,7 @@ def views(audit: Audit) -> Iterator[View]:
     if audit.kind != "audit" or not audit.measurements:
         return
     yield Note(headline(audit))
-    reviews = {review.finding: review for review in audit.reviews}
+    reviews = {review.key: review for review in audit.reviews}
 
     def note(finding: Finding) -> Note:
         review = reviews.get(finding.key)

@@ -5,13 +5,13 @@ from typing import Annotated
 import typer
 
 from audit_core.errors import InputError
-from audit_core.settings import CheckOptions, ColumnOptions, ModelOptions, ReadingOptions, Settings
+from audit_core.settings import CheckOptions, ColumnOptions, ModelOptions, ReadingOptions, Settings, WordOptions
 
 from ..options import TABLE, Ascii, FailOn, Format, HistoryFile, TrustModel, takes
 from ..output import finish, prepare, showing_progress
 
 
-@takes(ReadingOptions, ColumnOptions, CheckOptions, ModelOptions)
+@takes(ReadingOptions, ColumnOptions, CheckOptions, WordOptions, ModelOptions)
 def command(
     settings: Settings,
     demo: Annotated[bool, typer.Option("--demo", help="Audit synthetic credit data with a planted bias.")] = False,

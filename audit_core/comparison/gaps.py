@@ -1,0 +1,119 @@
+"""One gap, between the same two groups, in two audits. Neither audit's reference matters."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+from ..checks.scores.gaps import GAUGES
+from ..metrics.counts import LIKE_WITH_LIKE_RATIOS
+from ..registry import describe
+from ..result import CLEAR, Audit, Measurement
+from ..result.widest import is_reference, is_widest, underlying
+from ..stats import changes as change_tests
+from ..stats.changes import IMPROVED, INCOMPARABLE, LEAST, NOISE, SAME, WORSENED, Shift
+from ..stats.rates import Estimate, ratio
+from .changes import is_main
+from .matching import Matching
+from .recorded import Names, Recorded
+
+UNMEASURED = "it was not measured both times"
+
+
+class Move(NamedTuple):
+    place: Measurement
+    trend: str
+    before: Estimate = Estimate()
+    after: Estimate = Estimate()
+    closed: bool = False
+    """Its whole interval now lies inside the band."""
+    reason: str = ""
+    """Why it is not comparable."""
+
+
+class Gaps:
+    def __init__(self, earlier: Audit, later: Audit) -> None:
+        names = Names((earlier, later))
+        self.matching = Matching(Recorded(earlier, names), Recorded(later, names))
+        self.settings = later.settings
+
+    @cached_property
+    def _risk(self) -> float:
+        """What a comparison of the two audits allows each main figure, so that both call the same changes real."""
+        later = self.matching.later.audit
+        judged = (each for each in later.measurements if each.value is not None and not is_reference(each))
+        tests = sum(is_main(each, later.is_pair(each.attribute)) for each in judged)
+        return (1 - self.settings.confidence) / 2 / max(1, tests)
+
+    def move(self, place: Measurement) -> Move:
+        """`place` names the group that is, or was, worse off, and in `against` its comparator."""
+        both = self.matching.earlier, self.matching.later
+        if reason := self.matching.unlike(place) or self.matching.unlike(place.at(group=place.against or place.group)):
+            return Move(place, INCOMPARABLE, reason=reason)
+        before, after = (self._estimate(each, place) for each in both)
+        if before.value is None or after.value is None:
+            hidden = any((found := each.find(place)) and found.withheld for each in both)
+            return Move(place, INCOMPARABLE, before, after, reason="it is withheld" if hidden else UNMEASURED)
+        return Move(place, self._trend(place, before, after), before, after, self._is_closed(place, after))
+
+    def _estimate(self, audit: Recorded, place: Measurement) -> Estimate:
+        other, confidence = place.at(group=place.against), audit.audit.settings.confidence
+        if place.against and describe(place.metric).contrast:
+            rates = audit.rates(place, other)
+            return ratio(*rates, confidence) if rates else Estimate()
+        for figure in audit.tables.get(audit.names.table(place), ()):
+            if audit.names.key(underlying(figure)) == audit.names.key(place) and self._is_against(audit, figure, other):
+                return figure.estimate
+        if place.against and place.metric in LIKE_WITH_LIKE_RATIOS:
+            return redone.estimate if (redone := audit.against(place, other)) else Estimate()
+        # The group may now be the reference, so that the gap stands in the other's row.
+        back = audit.find(other) if place.metric in GAUGES and self._is_against(audit, other, place) else None
+        if not back or back.value is None or back.low is None or back.high is None:
+            return Estimate()
+        if describe(place.metric).better == "zero":
+            return Estimate(-back.value, -back.high, -back.low)
+        return Estimate(1 / back.value, 1 / back.high, 1 / back.low) if back.low > 0 else Estimate()
+
+    def _is_against(self, audit: Recorded, figure: Measurement, other: Measurement) -> bool:
+        if not other.group or not (kind := describe(underlying(figure).metric).reference):
+            return True
+        comparator = figure.at(group=figure.against) if is_widest(figure) else audit.reference(figure, kind)
+        return comparator is not None and audit.names.group(comparator) == audit.names.group(other)
+
+    def _shift(self, place: Measurement, before: Estimate, after: Estimate) -> Shift | None:
+        earlier, later = self.matching.earlier, self.matching.later
+        old, new = (each.rates(place, place.at(group=place.against)) for each in (earlier, later))
+        if old and new:
+            return change_tests.of_contrasts(ratio, old, new)
+        if before.low is None or after.low is None:
+            return None
+        return change_tests.of_intervals(before, after, (self.matching.old.confidence, self.settings.confidence))
+
+    def _trend(self, place: Measurement, before: Estimate, after: Estimate) -> str:
+        old, new = before.value or 0, after.value or 0
+        if abs(new - old) < LEAST:
+            return SAME if self.matching.is_exact(place) or old == new else NOISE
+        if not self.matching.is_exact(place):
+            shift = self._shift(place, before, after)
+            if self.matching.only_redrawn or not shift or not change_tests.is_real(shift, self._risk):
+                return NOISE
+        metric = describe(place.metric)
+        if metric.better in ("higher", "lower"):
+            return change_tests.direction(metric.better, before, after)
+        # Seen from the group's side, so a gap that closes and overshoots has got better.
+        centre = int(metric.better == "one")
+        is_low = max((old - centre, new - centre), key=abs) < 0 if metric.name in GAUGES else self._low_is_bad(place)
+        return IMPROVED if (new > old) == is_low else WORSENED
+
+    def _low_is_bad(self, place: Measurement) -> bool:
+        helps = self.settings.helps
+        good = {"fpr_ratio": helps, "tpr_ratio": helps, "fnr_ratio": not helps, "tnr_ratio": not helps}
+        return good.get(place.metric, "adverse" not in place.metric and place.metric != "fdr_ratio")
+
+    def _is_closed(self, place: Measurement, after: Estimate) -> bool:
+        metric, (_, low, high) = describe(place.metric), after
+        if not (place.against and low is not None and high is not None):
+            found = self.matching.later.find(place)
+            return found is not None and found.verdict == CLEAR
+        if gauge := GAUGES.get(place.metric):
+            return high < gauge.notable and (metric.better == "one" or -gauge.notable < low)
+        band = self.settings.error_band if metric.is_error_ratio else self.settings.impact_band
+        return low >= band if self._low_is_bad(place) else high <= 1 / band

@@ -1,0 +1,118 @@
+"""Which runs are trials of one audit, and which earlier audit a new one is set against."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from ..result import Audit, Fact
+from ..settings import Settings
+from ..settings.wording import WITHOUT_WORDS
+from ..text import fold
+from .saves import SavedAudit
+
+PINNED = "pinned"
+"""The fact that makes an audit the baseline of later ones."""
+_SIGNS_OF_A_REPORT = (PINNED, "statement:conclusion")
+
+Run = Audit | SavedAudit
+
+
+class Folded(NamedTuple):
+    """All runs of one system on one set of data."""
+
+    runs: tuple[SavedAudit, ...]
+
+    @property
+    def audit(self) -> SavedAudit:
+        """The one that was pinned or concluded, or else the last."""
+        marked = (run for sign in _SIGNS_OF_A_REPORT for run in reversed(self.runs) if sign in run.facts)
+        return next(marked, self.runs[-1])
+
+    @property
+    def trials(self) -> tuple[SavedAudit, ...]:
+        return tuple(run for run in self.runs if run is not self.audit)
+
+    def most_like(self, settings: Settings) -> SavedAudit:
+        """Until the auditor has marked one, a run with these settings compares best."""
+        if any(sign in self.audit.facts for sign in _SIGNS_OF_A_REPORT):
+            return self.audit
+        return next((run for run in reversed(self.runs) if _asked(run.settings) == _asked(settings)), self.audit)
+
+
+def same_system(earlier: Settings, later: Settings) -> bool:
+    """Judged by the columns, since each quarter's file has another name. One history may hold several."""
+
+    def outcomes(settings: Settings) -> set[str]:
+        return {fold(name) for name in (settings.label, *settings.prediction, settings.score, settings.outlet)} - {""}
+
+    def attributes(settings: Settings) -> set[str]:
+        return {fold(each.column) for each in settings.protected}
+
+    return all(of(earlier) == of(later) or of(earlier) & of(later) for of in (outcomes, attributes))
+
+
+def _asked(settings: Settings) -> Settings:
+    return replace(settings, data=(), sheet="", table="", query="", join="", **WITHOUT_WORDS)
+
+
+def _source(run: Run) -> tuple[object, ...]:
+    """What runs on the same data have in common."""
+    settings, digest = run.settings, run.facts.get("sha256")
+    return (digest, settings.sheet) if digest else (settings.data, settings.table, settings.query, run.rows_read)
+
+
+def same_data(one: Run, other: Run) -> bool:
+    """A database or a DataFrame has no hash, so the same question must also have got the same counts."""
+    if _source(one) != _source(other):
+        return False
+    if "sha256" in one.facts or _asked(one.settings) != _asked(other.settings):
+        return True
+    return one.facts.get("counts_sha256") == other.facts.get("counts_sha256")
+
+
+def is_rerun(earlier: Run, later: Run) -> bool:
+    alike = earlier.kind == later.kind == "audit" and same_data(earlier, later)
+    return alike and same_system(earlier.settings, later.settings)
+
+
+def fold_trials(listing: Sequence[SavedAudit]) -> list[Folded]:
+    """In the order in which their data was first audited. What is no audit of decisions stands alone."""
+    every: list[list[SavedAudit]] = []
+    by_source: dict[tuple[object, ...], list[list[SavedAudit]]] = {}
+    for saved in listing:
+        candidates = by_source.setdefault(_source(saved), []) if saved.kind == "audit" else []
+        for runs in reversed(candidates):
+            alike = [run for run in runs if same_system(run.settings, saved.settings)]
+            if alike and all(same_data(run, saved) for run in alike):
+                runs.append(saved)
+                break
+        else:
+            every.append([saved])
+            candidates.append(every[-1])
+    return [Folded(tuple(runs)) for runs in every]
+
+
+def _before(listing: Sequence[SavedAudit], audit: Run) -> Iterator[Folded]:
+    """The audits of the same system on earlier data, oldest first. `audit` need not be saved."""
+    for each in fold_trials([saved for saved in listing if saved.kind == "audit" and saved.created <= audit.created]):
+        if any(run.id == audit.id for run in each.runs) or all(is_rerun(run, audit) for run in each.runs):
+            return
+        if any(same_system(run.settings, audit.settings) for run in each.runs):
+            yield each
+
+
+def baseline(listing: Sequence[SavedAudit], audit: Run) -> SavedAudit | None:
+    """The audit that is pinned, or else the last one of the same system on other data."""
+    if audit.kind != "audit":
+        return None
+    earlier = (saved for saved in reversed(listing) if saved.id != audit.id and saved.created <= audit.created)
+    pinned = (saved for saved in earlier if saved.kind == "audit" and PINNED in saved.facts)
+    if found := next((saved for saved in pinned if same_system(saved.settings, audit.settings)), None):
+        return found
+    before = list(_before(listing, audit))
+    return before[-1].most_like(audit.settings) if before else None
+
+
+def with_pin(audit: Audit, pinned: bool) -> Audit:
+    facts = (fact for fact in audit.provenance if fact.name != PINNED)
+    return replace(audit, provenance=(*facts, *([Fact(PINNED, "The baseline of later audits.")] if pinned else [])))

@@ -1,0 +1,74 @@
+"""For each kind of problem, by the code of its leading finding: a short title, and a sensible next step."""
+
+from typing import NamedTuple
+
+
+class Kind(NamedTuple):
+    title: str
+    """With `{who}`, `{attribute}`, `{item}` and `{model}` to fill in. Without one, the finding speaks for itself."""
+    next_step: str
+    says: tuple[str, ...] = ()
+    """Sentences on its figure's `{value}`, where the finding would only repeat the title."""
+
+
+_FIND_CAUSE = (
+    "Find the rule or input that makes the gap. Record why it is needed, or test an alternative that narrows the gap."
+)
+_IN_STRATUM = "Review the criteria and the people who decide where the gap is, and read a sample of refused cases."
+_FACTOR = "Check that {factor} is a legitimate factor, and that the groups have equal access to each of its levels."
+_COLLECT = "Collect the missing values, or check that the people who lack them are like the rest, and audit again."
+_MODEL = "Check the model's inputs and how it was loaded or trained before relying on its figures."
+UNKNOWN = Kind("", "Read the evidence, and record whether it needs action.")
+
+# fmt: off
+KINDS = {
+    "impact_gap": Kind("{who}: given the favourable decision less often", _FIND_CAUSE),
+    "rare_harm": Kind("{who}: given the adverse decision more often", "Find the rule that triggers the adverse "
+                      "decision, and have a person review those cases until it is justified or changed."),
+    "error_gap": Kind("{who}: errors fall more heavily", "Read a sample of this group's wrong decisions. Test another "
+                      "threshold or better inputs, and give those affected a way to appeal."),
+    "label_gap": Kind("{who}: a gap in the recorded outcomes", "Check how the outcome is recorded for this group. A "
+                      "model trained on these records can learn the gap."),
+    "stratum_gap": Kind("{who}: a gap in {item}", _IN_STRATUM),
+    "gap_remains": Kind("{who}: a gap among people who are alike", _FIND_CAUSE),
+    "pooling_hides": Kind("{who}: a gap that the totals hide", _IN_STRATUM),
+    "pooling_reverses": Kind("{who}: the gap reverses among people who are alike", _FACTOR),
+    "pooling_explains": Kind("{who}: a gap that narrows among people who are alike", _FACTOR),
+    "score_gap": Kind("{who}: a gap in the scores", "Find the inputs that drive this group's scores, and check the "
+                      "scores against real outcomes in each group."),
+    "paired_loss": Kind("{who}: loses under {model}", "Read the cases that would change before replacing the present "
+                        "decision."),
+    "period_worsened": Kind("{who}: a gap that has grown", "Find what changed in the system or the applicants at that "
+                            "time."),
+    "uneven_missing": Kind("{who}: outcomes are missing unevenly", _COLLECT),
+    "selective_labels": Kind("Outcomes are known mostly after one decision", "Get outcomes for a random sample of the "
+                             "others, or treat the error rates as unknown."),
+    "hidden_slice": Kind("Worse off where {who}", _IN_STRATUM),
+    "proxy_feature": Kind("{item} reveals {attribute}", "Check whether the system uses it. If so, record why it is "
+                          "needed, or test the system without it.", ("Association {value}, where 0 is none and 1 is "
+                          "complete.", "A system that uses it can treat the groups differently.")),
+    "proxy_together": Kind("Other columns together reveal {attribute}", "Judge the system by its outcomes: leaving "
+                           "{attribute} out of its inputs does not hide it.", ("AUC {value}, where 0.5 is a coin "
+                           "toss.", "Dropping its own column would not hide it.")),
+    "protected_feature_used": Kind("{model} rests on a protected attribute", "Remove it from the inputs, or record the "
+                                   "legal ground for using it."),
+    "imbalance": Kind("{attribute}: too few people to audit a group", "Add more periods or sites to the data, or say "
+                      "that the audit does not cover this group."),
+    "one_group": Kind("{attribute}: only one group is present", "Find out why nobody else is in the data, and get data "
+                      "that has them."),
+    "rows_excluded": Kind("Many rows are left out", _COLLECT),
+    "missing_group": Kind("{attribute} is blank for many people", _COLLECT),
+    "unknown_group": Kind("{attribute} is not known for many people", _COLLECT),
+    "no_person": Kind("Many rows do not say whose they are", _COLLECT),
+    "maybe_person": Kind("Some rows may be one person's", "Say which column tells people apart, and audit again."),
+    "alike_groups": Kind("{attribute}: groups that look alike", "Join them if they are one group, and audit again."),
+    "answer_contradicted": Kind("A checklist answer is contradicted", "Change the answer, or note why it still holds."),
+    "decisions_flipped": Kind("Small changes flip the decisions of {model}", "Verify the inputs that applicants can "
+                              "change, and have a person review cases near the threshold."),
+    "mitigation_trivial": Kind("A mitigation of {model} only seems to help", "Do not deploy that variant."),
+    "mitigation_costs_robustness": Kind("A mitigation makes {model} easier to flip", "Weigh that before deploying it."),
+    "model_constant": Kind("{model} decides alike for everyone", _MODEL),
+    "model_too_good": Kind("{model} is too accurate to be true", _MODEL),
+    "model_unknown_values": Kind("{model} meets values that it does not know", _MODEL),
+}
+# fmt: on

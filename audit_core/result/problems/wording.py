@@ -1,0 +1,262 @@
+"""A problem in a few sentences, made from the recorded figures and in the auditor's words."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from ...metrics.counts import ADJUSTED, ADJUSTED_ADVERSE, LIKE_WITH_LIKE_RATIOS, MIN_REFERENCE, WIDEST
+from ...metrics.outcome_kinds import DECISIONS, LABELS
+from ...registry import describe
+from ...stats.rates import Rate
+from ...stats.significance import gap
+from ...text import capitalised, counted, listed, people
+from ..contrasts import kind_of, rates_behind
+from ..formatting import show, show_interval
+from ..measurement import Finding, Measurement
+from ..results import Results
+from .kinds import KINDS, UNKNOWN, Kind
+from .problem import TREATMENT, Problem, Subject
+
+_OF_RATES = ("impact_gap", "label_gap", "rare_harm", "error_gap", "stratum_gap")
+_ADJUSTED = ("gap_remains", "pooling_hides", "pooling_reverses")
+_EVIDENCE = {
+    "impact_gap": "decisions",
+    "rare_harm": "decisions",
+    "error_gap": "error rates",
+    "score_gap": "scores",
+    "stratum_gap": "like-with-like figures",
+    "period_worsened": "trends",
+    "hidden_slice": "slices",
+} | dict.fromkeys(_ADJUSTED, "like-with-like figures")
+
+
+class _Rates(NamedTuple):
+    ours: Rate
+    theirs: Rate
+
+    def __str__(self) -> str:
+        return f"{_percent(self.ours)} against {_percent(self.theirs)}"
+
+    @property
+    def ratio(self) -> float | None:
+        return (self.ours.value or 0) / self.theirs.value if self.theirs.value else None
+
+    @property
+    def apart(self) -> float:
+        return (self.ours.value or 0) - (self.theirs.value or 0)
+
+    @property
+    def opposite(self) -> "_Rates":
+        return _Rates(self.ours.opposite, self.theirs.opposite)
+
+
+def _percent(rate: Rate) -> str:
+    if rate.people < MIN_REFERENCE:
+        return f"{rate.cases:.0f} of {rate.people}"
+    return f"{rate.value:.0%}" if 0.1 <= (rate.value or 0) <= 0.9 else show("selection_rate", rate.value)
+
+
+def _rates(results: Results, place: Measurement) -> _Rates | None:
+    found = rates_behind(results.find, place, place.against, results.settings.helps) if place.against else None
+    return _Rates(*found) if found and all(rate.effective for rate in found) else None
+
+
+def affected(results: Results, finding: Finding) -> float:
+    """How many people would have fared better at the comparator's rate."""
+    if finding.code in _OF_RATES and (rates := _rates(results, finding.place)):
+        return abs(rates.apart) * rates.ours.people
+    if (figure := _adjusted(results, finding)) and figure.value:
+        plain = finding.place.at(metric=kind_of(figure).ratio if figure.metric == ADJUSTED else "adverse_ratio")
+        if rates := _rates(results, plain):
+            return (rates.ours.value or 0) * (figure.n or 0) * abs(1 / figure.value - 1)
+    return 0.0
+
+
+def _adjusted(results: Results, finding: Finding) -> Measurement | None:
+    """The like-with-like ratio that a finding rests on, if it shows the group to be worse off."""
+    if finding.code not in _ADJUSTED or finding.metric not in LIKE_WITH_LIKE_RATIOS:
+        return None
+    widest = results.find(finding.place.at(metric=WIDEST, item=finding.metric))
+    figure = widest if widest and widest.against == finding.against else results.find(finding.place)
+    if not figure or figure.value is None or figure.verdict != finding.verdict:
+        return None
+    return figure.at(metric=finding.metric, item="") if (figure.value < 1) == (finding.metric == ADJUSTED) else None
+
+
+def described(
+    results: Results, key: tuple[str, ...], subject: Subject, positions: Sequence[int], unheard: Sequence[Measurement]
+) -> Problem:
+    """`unheard` are the sizes of the groups that a problem of balance is about."""
+    lead, *rest = findings = [results.findings[at] for at in positions]
+    words, kind = results.words, KINDS.get(lead.code, UNKNOWN)
+    attribute, group = key[4:6]
+    names = {
+        "who": words.people(lead.attribute, lead.group) if lead.dimension != "slices" else lead.group,
+        "attribute": words.column(lead.attribute),
+        "item": words.column(lead.item),
+        "model": _decider(results, lead.model),
+        "factor": _factor(results),
+    }
+    headline, *detail = [*_of_gap(results, lead)] or _of_kind(results, lead, kind, names)
+    if unheard and lead.code != "one_group":
+        headline, *detail = _of_small_groups(results, unheard)
+    own = [finding for finding in findings if (finding.attribute, finding.group) == (attribute, group)]
+    if not subject.dimension:
+        errors = [*_of_errors(results, lead, own)]
+        untold = [each for each in rest if not (errors and each.code == "error_gap" and each in own)]
+        detail += [*errors, *_of_the_rest(results, lead, own, untold)]
+    elif columns := [words.column(each.item) for each in rest if each.code == "proxy_feature"]:
+        detail.insert(1, f"So {'does' if len(columns) == 1 else 'do'} {listed(columns)}.")
+    return Problem(
+        lead.verdict,
+        attribute,
+        group,
+        capitalised(headline),
+        tuple(detail),
+        tuple(positions),
+        affected(results, lead),
+        next(_of_base_rates(results, own), ""),
+        kind.next_step.format(**names),
+        key,
+        subject,
+    )
+
+
+def _of_kind(results: Results, lead: Finding, kind: Kind, names: dict[str, str]) -> list[str]:
+    if not kind.title:
+        return [lead.message]
+    figure = results.find(lead.place)
+    if kind.says and figure and figure.value is not None:
+        return [kind.title.format(**names), *(each.format(value=f"{figure.value:.2f}") for each in kind.says)]
+    return [kind.title.format(**names), lead.message]
+
+
+def _decider(results: Results, model: str) -> str:
+    return f"'{results.words.column(model)}'" if model in results.decisions else f"the {model} model"
+
+
+def _factor(results: Results) -> str:
+    return listed(results.words.column(each.column) for each in results.settings.within)
+
+
+def _who(results: Results, finding: Finding) -> str:
+    words = results.words
+    who = [words.people(finding.attribute, finding.group)]
+    if finding.item:
+        who.append(f"in {words.people(results.settings.factor, finding.item)}")
+    if finding.model:
+        who.append(f"under {_decider(results, finding.model)}")
+    if finding.variant:
+        who.append(f"in the {finding.variant} rows")
+    return ", ".join(who)
+
+
+def _happens(results: Results, place: Measurement, favourable: bool) -> str:
+    words, named = results.words, favourable == results.settings.helps
+    return words.labelled(named) if kind_of(place) is LABELS else words.decided(named)
+
+
+def _error(results: Results, metric: str) -> str:
+    named, opposite = results.words.decided(), results.words.decided(named=False)
+    return {
+        "fpr_ratio": f"wrongly {named}",
+        "fnr_ratio": f"wrongly {opposite}",
+        "tpr_ratio": f"rightly {named}",
+        "tnr_ratio": f"rightly {opposite}",
+        "fdr_ratio": f"when {named}, wrongly so",
+        "precision_ratio": f"when {named}, rightly so",
+    }[metric]
+
+
+def _of_gap(results: Results, lead: Finding) -> Iterator[str]:
+    """The headline and a sentence, unless the figures are withheld or are of another kind."""
+    if not lead.against or lead.dimension not in TREATMENT:
+        return
+    who, other = _who(results, lead), results.words.people(lead.attribute, lead.against, again=True)
+    size = people(affected(results, lead))
+    if figure := _adjusted(results, lead):
+        happens = _happens(results, figure, favourable=figure.metric != ADJUSTED_ADVERSE)
+        yield f"{who}: {happens} {show(ADJUSTED, figure.value)} times as often as {other}, like with like"
+        yield f"With the same {_factor(results)}; interval {show_interval(figure)}, a shortfall of {size}."
+        return
+    if lead.code not in _OF_RATES or not (rates := _rates(results, lead.place)):
+        return
+    contrast, beside = describe(lead.metric).contrast, ""
+    if contrast and contrast.favourable is not None:
+        favourable, turned = contrast.favourable, rates.opposite.ratio
+        # The auditor named the adverse outcome, so speak of that wherever it shows the gap too.
+        if favourable and not results.settings.helps and turned and turned * results.settings.impact_band >= 1:
+            beside = f" ({describe(lead.metric).label} {show(lead.metric, rates.ratio)})"
+            rates, favourable = rates.opposite, False
+        happens = _happens(results, lead.place, favourable)
+        size = f"a shortfall of {size}" if favourable else f"an excess of {size}"
+    else:
+        happens, size = _error(results, lead.metric), f"a difference of {size}"
+    how = (
+        "while that never happens to" if rates.ratio is None else f"{show(lead.metric, rates.ratio)} times as often as"
+    )
+    yield f"{who}: {happens} {how} {other}"
+    yield f"{rates}{beside}, {size}."
+
+
+def _of_errors(results: Results, lead: Finding, own: Sequence[Finding]) -> Iterator[str]:
+    """The error that harms people, which the rates of decisions alone do not show."""
+    harmful, complement = ("fnr_ratio", "tpr_ratio") if results.settings.helps else ("fpr_ratio", "tnr_ratio")
+    found = next((f for f in own if f.metric in (harmful, complement) and f.model == lead.model and f.against), None)
+    if found and found is not lead and (rates := _rates(results, found.place.at(metric=harmful))):
+        other = "" if found.against == lead.against else f" for {results.words.people(found.attribute, found.against)}"
+        yield f"{capitalised(_error(results, harmful))}: {rates}{other}."
+
+
+def _of_the_rest(results: Results, lead: Finding, own: Sequence[Finding], rest: Sequence[Finding]) -> Iterator[str]:
+    def name(finding: Finding) -> str:
+        if finding.model != lead.model:
+            return _decider(results, finding.model) if finding.model else "the recorded decisions"
+        if finding.dimension == LABELS.dimension:
+            return "recorded outcomes"
+        if finding.code == "stratum_gap":
+            return f"{_factor(results)} {results.words.group(results.settings.factor, finding.item)}"
+        return _EVIDENCE.get(finding.code, "")
+
+    kinds = dict.fromkeys(name(finding) for finding in rest if finding in own or finding.dimension == "slices")
+    subgroups = {(f.attribute, f.group) for f in rest if f.group and results.is_pair(f.attribute) and f not in own}
+    also = [kind for kind in kinds if kind and kind != name(lead)]
+    also += [counted(len(subgroups), "subgroup")] if subgroups else []
+    if also:
+        yield f"Also in {listed(also, 6)}."
+
+
+def _of_base_rates(results: Results, own: Sequence[Finding]) -> Iterator[str]:
+    """Where base rates differ, no imperfect system has equal error rates and equal precision (Chouldechova)."""
+    for finding in (each for each in own if each.code == "error_gap" and each.dimension == DECISIONS.dimension):
+        place = finding.place
+        errors, precision = (_rates(results, place.at(metric=name)) for name in ("fpr_ratio", "precision_ratio"))
+        base = _rates(results, place.at(dimension=LABELS.dimension, model="", metric=LABELS.ratio))
+        if not (errors and precision and base):
+            continue
+        if max(gap(*base).p_value, gap(*errors).p_value) > 1 - results.settings.confidence:
+            continue
+        base, words = base if results.settings.helps else base.opposite, results.words
+        if errors.apart * precision.apart > 0 and base.apart * precision.apart > 0:
+            higher, other = "more" if errors.apart > 0 else "less", words.people(place.attribute, place.against, True)
+            yield (
+                f"Error rates and precision pull in opposite directions here, because base rates differ from those "
+                f"of {other} ({words.labelled()}: {base}). The group is {higher} often wrongly {words.decided()} "
+                f"({errors}), yet when {words.decided()}, that is {higher} often right ({precision}). No imperfect "
+                "system can make both equal, so which matters more is a judgement."
+            )
+
+
+def _of_small_groups(results: Results, sizes: Sequence[Measurement]) -> Iterator[str]:
+    words, attribute = results.words, sizes[0].attribute
+    names = [words.group(attribute, size.group) for size in sizes]
+    state = "too few to audit" if any(size.value for size in sizes) else "absent from the data"
+    who = (
+        words.people(attribute, sizes[0].group)
+        if len(sizes) == 1
+        else f"{len(sizes):,} groups of {words.column(attribute)}"
+    )
+    yield f"{who}: {state}"
+    each = (
+        f"{name} has {people(size.value) if size.value else 'nobody'}" for name, size in zip(names, sizes, strict=True)
+    )
+    yield f"{listed(each, 4)}. Under {MIN_REFERENCE} people, only a very wide gap can show."

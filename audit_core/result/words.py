@@ -1,0 +1,80 @@
+"""What outcomes, columns and groups are called in sentences: the auditor's words, or else the data's."""
+
+import re
+from collections.abc import Mapping
+
+from ..settings import Settings
+from ..text import MISSING, fold, fold_name, joined
+from .groups import Parts
+
+_YES = {"yes", "y", "1", "true", "t"}
+_PARTICIPLE = re.compile(r"[a-z]{2,}[a-df-z]ed|repaid|paid|chosen|let go")
+_SAYS_LITTLE = _YES | {"no", "n", "false", "none", "na", "n/a", "other", "others", "unknown", "high", "low", "medium"}
+_BAND = re.compile(r"(?P<low>-?[\d.]+) to <(?P<high>-?[\d.]+)|<(?P<under>-?[\d.]+)|>=(?P<over>-?[\d.]+)")
+
+
+class Words:
+    def __init__(self, settings: Settings, intersections: Mapping[tuple[str, str], Parts] | None = None) -> None:
+        self._settings, self._intersections = settings, intersections or {}
+        self._columns = {fold_name(each.column): each.words for each in settings.column_name}
+        self._groups = {(fold_name(each.column), fold(each.group)): each.words for each in settings.group_name}
+
+    @property
+    def renames(self) -> bool:
+        return bool(self._columns or self._groups)
+
+    def _parts(self, attribute: str, group: str = "") -> Parts:
+        return self._intersections.get((attribute, group), ((attribute, group),))
+
+    def column(self, name: str) -> str:
+        """Of a column or an attribute, which may be a pair."""
+        return joined([self._columns.get(fold_name(part), part) for part, _ in self._parts(name)])
+
+    def group(self, attribute: str, group: str) -> str:
+        """As in a table that names the attribute."""
+        return group and joined([self._group(*part) for part in self._parts(attribute, group)])
+
+    def _group(self, attribute: str, group: str) -> str:
+        return self._groups.get((fold_name(attribute), fold(group)), group)
+
+    def people(self, attribute: str, group: str, again: bool = False) -> str:
+        """As in a sentence: 'Female', but 'age under 25'. Named `again`, the attribute goes without saying."""
+        return joined([self._people(*part, again) for part in self._parts(attribute, group)])
+
+    def _people(self, attribute: str, group: str, again: bool) -> str:
+        name, column = self._group(attribute, group), self.column(attribute)
+        if name != group:
+            return name
+        if group == MISSING:
+            return f"{column} not known"
+        if band := _BAND.fullmatch(group):
+            form = "under {under}" if band["under"] else "{over} and over" if band["over"] else "{low} to under {high}"
+            name = form.format(**band.groupdict())
+        speaks_for_itself = len(group) > 2 and not re.search(r"\d", group) and fold(group) not in _SAYS_LITTLE
+        return name if speaks_for_itself or (again and len(group) > 2) else f"{column} {name}"
+
+    def decided(self, named: bool = True) -> str:
+        """What the named decision, or its opposite, does to someone: 'approved', 'rated high risk'."""
+        settings = self._settings
+        own = settings.outcome_name or self._participle(settings.prediction)
+        if named and own:
+            return own
+        if not named and (settings.opposite_name or own):
+            return settings.opposite_name or f"not {own}"
+        return f"given the {self._direction(named)} decision"
+
+    def labelled(self, named: bool = True) -> str:
+        """What the named label, or its opposite, says of someone: 'repaid', 'reoffended'."""
+        own = self._settings.label_name or self._participle((self._settings.label,))
+        if not own:
+            return f"had the {self._direction(named)} outcome"
+        return own if named else f"not {own}"
+
+    def _direction(self, named: bool) -> str:
+        return "favourable" if named == self._settings.helps else "adverse"
+
+    def _participle(self, columns: tuple[str, ...]) -> str:
+        """A value such as 'approved' says what happened, and so does 'yes' in a column of that name."""
+        values = set(map(fold, self._settings.outcome))
+        said = {fold(self.column(column)) for column in columns} if values <= _YES else values
+        return said.pop() if len(said) == 1 and all(map(_PARTICIPLE.fullmatch, said)) else ""
