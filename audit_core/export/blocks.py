@@ -76,6 +76,8 @@ class Chapter:
     name: str
     title: str
     blocks: tuple[Block, ...]
+    in_appendix: bool = False
+    """The appendices follow the body, and the first starts a new page."""
 
 
 @dataclass(frozen=True)

@@ -2,13 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
-from datetime import date
 
 from ..checks.fairness.verdicts import Side
 from ..history.saves import EDITED, subject
 from ..registry import describe
 from ..result import CLEAR, FLAGGED, INCONCLUSIVE, SERIOUS, UNDEFINED, WARNING, Audit, Finding, worst_first
+from ..result.formatting import show_day
 from ..text import counted
 from ..version import VERSION
 from ..views.types import Boxes, HeatMap, Lines, Note, Table
@@ -51,10 +50,7 @@ LIMITS = (
 
 
 def day(audit: Audit) -> str:
-    with suppress(ValueError):
-        made = date.fromisoformat(audit.day)
-        return f"{made.day} {made:%B %Y}"
-    return audit.created
+    return show_day(audit.day)
 
 
 def stated(audit: Audit, *names: str, blank: str = "") -> list[tuple[str, str]]:

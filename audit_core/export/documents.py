@@ -11,8 +11,8 @@ from ..result import FLAGGED, SERIOUS, WARNING, Audit, worst_first
 from ..text import counted, listed
 from ..views import comparison
 from ..views.geometry import series_points
+from ..views.scorecard import scorecard
 from ..views.sections import TITLES, section
-from ..views.sections.overview import scorecard
 from ..views.types import Lines, Note, View
 from . import ai_act, chapters
 from .blocks import Block, Chapter, Document, Notice, Totals
@@ -76,7 +76,7 @@ def _filled(every: tuple[Chapter, ...]) -> list[Chapter]:
 def _sections(audit: Audit, apart: list[Audit]) -> Iterator[Chapter]:
     for name in TITLES:
         source = next((other for other in reversed(apart) if other.kind == name), audit)
-        if name != "overview" and (found := section(source, name)).views:
+        if name not in ("overview", "findings") and (found := section(source, name)).views:
             yield Chapter(name, found.title, tuple(map(_without_empty_series, found.views)))
 
 

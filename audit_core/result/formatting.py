@@ -1,5 +1,8 @@
 """Figures as people read them."""
 
+from contextlib import suppress
+from datetime import date
+
 from ..metrics.counts import LIKE_WITH_LIKE_RATIOS
 from ..metrics.outcome_kinds import LABELS
 from ..registry import describe
@@ -53,3 +56,11 @@ def figure_name(figure: Measurement) -> str:
     figure, against = underlying(figure), figure.against and f"against {figure.against}"
     details = ", ".join(filter(None, (figure.item, against, figure.model, figure.variant)))
     return label_of(figure) + (f" for {who}" if who else "") + (f" ({details})" if details else "")
+
+
+def show_day(day: str) -> str:
+    """'2 January 2027', from an ISO date."""
+    with suppress(ValueError):
+        made = date.fromisoformat(day)
+        return f"{made.day} {made:%B %Y}"
+    return day

@@ -8,7 +8,7 @@ from ..registry import describe
 from ..result import Measurement
 from ..result.formatting import WITHHELD, show
 from .geometry import drawable, series_points, x_text
-from .types import Boxes, HeatMap, Lines, Radar, Row, Scale, Table
+from .types import Boxes, HeatMap, Lines, Radar, Row, Scale, Score, Scoreboard, Table
 
 NO_VALUE = "-"
 _FIGURE = re.compile(r"[<>~(\[±+\-−]?\s?\d|withheld$")
@@ -35,7 +35,9 @@ def score_text(value: float | None) -> str:
     return NO_VALUE if known is None else f"{min(max(known, 0), 0.99) if known < 1 else 1:.0%}"
 
 
-def as_table(chart: Radar | HeatMap | Boxes | Lines) -> Table:
+def as_table(chart: Radar | HeatMap | Boxes | Lines | Scoreboard) -> Table:
+    if isinstance(chart, Scoreboard):
+        return _scoreboard(chart)
     if isinstance(chart, Radar):
         return _radar(chart)
     if isinstance(chart, Lines):
@@ -55,6 +57,14 @@ def as_table(chart: Radar | HeatMap | Boxes | Lines) -> Table:
 
 def _text(metric: str, value: float | None) -> str:
     return NO_VALUE if value is None else show(metric, value)
+
+
+def _scoreboard(board: Scoreboard) -> Table:
+    def text(score: Score) -> str:
+        return " ".join(filter(None, (score.text, score.whose and f"({score.whose})", score.word)))
+
+    rows = tuple(Row((row.name, *map(text, row.scores)), row.about) for row in board.rows)
+    return Table(board.title, board.columns, rows, note=board.note)
 
 
 def _radar(chart: Radar) -> Table:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ..result import Finding, Measurement
+from ..result import Finding, Measurement, Problem
 
 
 @dataclass(frozen=True)
@@ -11,6 +11,8 @@ class Note:
 
     text: str
     finding: Finding | None = None
+    strong: bool = False
+    faint: bool = False
 
 
 @dataclass(frozen=True)
@@ -104,7 +106,57 @@ class Lines:
     note: str = ""
 
 
-View = Note | Table | Radar | HeatMap | Boxes | Lines
+@dataclass(frozen=True)
+class Score:
+    """A cell of a scoreboard. Any of its parts may be empty."""
+
+    text: str = ""
+    fill: float | None = None
+    """How much of its bar is filled, from 0 to 1."""
+    whose: str = ""
+    word: str = ""
+    tone: str = ""
+    """The verdict or trend that colours the bar and the word."""
+
+
+@dataclass(frozen=True)
+class ScoreRow:
+    name: str
+    scores: tuple[Score, ...]
+    about: tuple[Measurement, ...] = ()
+
+
+@dataclass(frozen=True)
+class Scoreboard:
+    """A table with several bars in a row. Its first heading stands over the names."""
+
+    columns: tuple[str, ...]
+    rows: tuple[ScoreRow, ...]
+    note: str = ""
+    title: str = ""
+
+
+@dataclass(frozen=True)
+class ProblemRow:
+    tag: str
+    """Its verdict or, if this audit no longer finds it, what became of it."""
+    headline: str
+    detail: tuple[str, ...]
+    """A narrow medium shows the first sentences only."""
+    problem: Problem
+    fate: str = ""
+    status: str = ""
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class ProblemList:
+    title: str
+    rows: tuple[ProblemRow, ...]
+    note: str = ""
+
+
+View = Note | Table | Radar | HeatMap | Boxes | Lines | Scoreboard | ProblemList
 
 
 @dataclass(frozen=True)

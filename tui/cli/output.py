@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,24 +12,33 @@ import typer
 from audit_core.export.figures import of_audit
 from audit_core.export.formats import FORMATS, Figures
 from audit_core.progress import Progress, quiet
-from audit_core.result import Audit
-from audit_core.text import printable
+from audit_core.result import FLAGGED, Audit
+from audit_core.text import listed, printable
 
 from .gate import Gate, closes, gates, unjudged
 from .options import TABLE, Output
 
 if TYPE_CHECKING:
+    from rich.console import Console
+    from rich.text import Text
+
     from audit_core.comparison.changes import Change
+    from audit_core.history import History
     from audit_core.views.types import View
 
+MOST_LINES = 60
 
-def prepare(history: Path | None, fail_on: list[str] | None = None) -> None:
+
+def prepare(path: Path | None, fail_on: list[str] | None = None) -> "History | None":
     """Refuse before the work what `finish` would refuse after it."""
     gates(fail_on)
-    if history:
-        from audit_core.history import History
+    if not path:
+        return None
+    from audit_core.history import History
 
-        History(history).check()
+    history = History(path)
+    history.check()
+    return history
 
 
 @contextmanager
@@ -43,7 +53,7 @@ def showing_progress() -> Iterator[Progress]:
         yield ticker.report
 
 
-def print_views(views: Iterable["View"], ascii: bool = False) -> None:
+def _drawing(ascii: bool) -> tuple["Console", Callable[["View"], list["Text"]]]:
     from rich.console import Console
 
     from ..render import lines
@@ -51,8 +61,12 @@ def print_views(views: Iterable["View"], ascii: bool = False) -> None:
 
     console = Console(highlight=False)
     width = min(console.width, 140) if console.is_terminal else max(console.width, 100)
-    for number, view in enumerate(views):
-        drawn = [line.text for line in lines(view, width, ascii or only_ascii())]
+    return console, lambda view: [line.text for line in lines(view, width, ascii or only_ascii())]
+
+
+def print_views(views: Iterable["View"], ascii: bool = False) -> None:
+    console, draw = _drawing(ascii)
+    for number, drawn in enumerate(map(draw, views)):
         print(end="\n" if number else "")
         if console.is_terminal:
             console.print(*drawn, sep="\n", soft_wrap=True)
@@ -73,27 +87,58 @@ def emit(output: Output, figures: Figures, views: Callable[[], Iterable["View"]]
         print_text(FORMATS[output].render(figures))
 
 
-def _every_section(audit: Audit) -> Iterator["View"]:
-    from audit_core.views.sections import sections
+def _every_section(audit: Audit, earlier: Audit | None) -> Iterator["View"]:
+    from audit_core.views.sections import overview, sections
     from audit_core.views.types import Note
 
-    return (view for each in sections(audit) for view in (Note(f"== {each.title} =="), *each.views))
+    for each in sections(audit):
+        yield Note(f"== {each.title} ==")
+        yield from overview.views(audit, earlier) if each.name == "overview" else each.views
+
+
+def _overview(audit: Audit, earlier: Audit | None, ascii: bool) -> list["View"]:
+    """In at most MOST_LINES, by leaving out the last views and then the last problems."""
+    from audit_core.views.sections import filled_titles, overview
+    from audit_core.views.types import Note, ProblemList
+
+    _, draw = _drawing(ascii)
+    rest = [title for name, title in filled_titles(audit).items() if name != "overview"]
+    views, closing = list(overview.views(audit, earlier)), Note(f"--full also prints {listed(rest, 20)}.", faint=True)
+    room, shown = MOST_LINES - len(draw(closing)), list["View"]()
+    for view in views:
+        if isinstance(view, ProblemList):
+            every, view = view.rows, replace(view, rows=view.rows[:room])
+            while len(view.rows) > 1 and len(draw(view)) >= room:
+                left_out = every[len(view.rows) - 1 :]
+                flagged = sum(row.tag == FLAGGED for row in left_out)
+                view = replace(view, rows=view.rows[:-1], note=f"And {len(left_out):,} more, {flagged:,} flagged.")
+        if (room := room - len(draw(view)) - 1) < 0:
+            break
+        shown.append(view)
+    return [*shown, closing]
 
 
 def finish(
-    audit: Audit, output: Output, history: Path | None = None, fail_on: list[str] | None = None, ascii: bool = False
+    audit: Audit,
+    output: Output,
+    history: "History | None" = None,
+    fail_on: list[str] | None = None,
+    ascii: bool = False,
+    full: bool = True,
 ) -> None:
     """Save, print and set the exit status. The results are printed even if they could not be saved."""
+    kept, earlier = audit, None
     try:
         if history:
-            from audit_core.history import History
-
-            kept = History(history).add(audit)
+            kept = history.add(audit)
             for message in sorted(finding.message for finding in {*kept.findings} - {*audit.findings}):
                 tell(message)
-            tell(f"Saved to {history}.")
+            tell(f"Saved to {history.path}.")
+            earlier = history.baseline(kept) if output == TABLE else None
     finally:
-        emit(output, of_audit(audit), lambda: _every_section(audit), ascii)
+        # Scripts get the figures of this run alone, and the auditor's word on its problems.
+        figures = of_audit(replace(audit, reviews=kept.reviews))
+        emit(output, figures, lambda: _every_section(kept, earlier) if full else _overview(kept, earlier, ascii), ascii)
     enforce(gates(fail_on), audit)
 
 

@@ -2,12 +2,14 @@
 
 from audit_core.views.geometry import has_shape
 from audit_core.views.tables import as_table
-from audit_core.views.types import Boxes, HeatMap, Note, Radar, Table, View
+from audit_core.views.types import Boxes, HeatMap, Note, ProblemList, Radar, Scoreboard, Table, View
 
 from .charts import box_lines, chart_lines, heat_lines
 from .pen import Line, Pen, verdict_text
+from .problems import problem_lines
 from .prose import note_lines, paragraph
 from .radar import radar_lines
+from .scoreboard import scoreboard_lines
 from .table import table_lines
 
 __all__ = ["Line", "lines", "verdict_text"]
@@ -22,6 +24,10 @@ def lines(view: View, width: int, ascii: bool = False) -> list[Line]:
         return note_lines(view, pen)
     if isinstance(view, Table):
         body = table_lines(view, pen)
+    elif isinstance(view, Scoreboard):
+        body = scoreboard_lines(view, pen)
+    elif isinstance(view, ProblemList):
+        body = problem_lines(view, pen)
     elif isinstance(view, Radar):
         body = radar_lines(view, pen) if has_shape(view) else table_lines(as_table(view), pen)
     elif isinstance(view, HeatMap):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from rich.cells import cell_len, chop_cells, set_cell_size
 from rich.text import Text
 
-from audit_core.result import CLEAR, FLAGGED, INCONCLUSIVE, UNDEFINED, WARNING, Finding, Measurement
+from audit_core.result import CLEAR, FLAGGED, INCONCLUSIVE, UNDEFINED, WARNING, Finding, Measurement, Problem
 from audit_core.text import printable
 
 VERDICT_STYLES = {
@@ -17,13 +17,18 @@ VERDICT_STYLES = {
     CLEAR: "green",
     "worsened": "bold red",
     "improved": "green",
+    "fixed": "bold green",
+    "better": "green",
+    "worse": "bold red",
+    "new": "bold",
+    "unclear": "cyan",
 }
 SERIES_STYLES = ("cyan", "yellow", "magenta", "green", "blue", "red")
 
 _DRAWN = str.maketrans("●├┤─┊│└┬◂▸█░▒▓┃·▁▂▃▄▅▆▇", "o||-:|++<>#.+*|._.-~=+*")
 _TYPED = str.maketrans(
     dict(zip("–—−‘’“”×·•ßøØłŁ", "---''\"\"x-*soOlL", strict=True))
-    | {"≥": ">=", "≤": "<=", "±": "+/-", "→": "->", "ß": "ss"}
+    | {"≥": ">=", "≤": "<=", "±": "+/-", "→": "->", "▲": "^", "▼": "v", "…": "..", "ß": "ss"}
 )
 
 
@@ -32,6 +37,7 @@ class Line(NamedTuple):
     about: tuple[Measurement, ...] = ()
     finding: Finding | None = None
     selectable: bool = False
+    problem: Problem | None = None
 
 
 def verdict_text(verdict: str) -> Text:

@@ -24,7 +24,7 @@ def paragraph(text: str, pen: Pen, style: str = "") -> list[Line]:
 
 def note_lines(note: Note, pen: Pen) -> list[Line]:
     if note.finding is None:
-        return paragraph(note.text, pen)
+        return paragraph(note.text, pen, "bold" if note.strong else "dim" if note.faint else "")
     verdict = note.finding.verdict
     word = pen.write(verdict or "note").upper()
     indent = max(len(word), len(FLAGGED)) + 2

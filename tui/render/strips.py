@@ -66,6 +66,14 @@ def _fill(cells: list[Piece], axis: Axis, value: float, style: str, pen: Pen) ->
     cells[first : first + len(glyphs)] = [(glyph, style) for glyph in glyphs]
 
 
+def meter(fill: float | None, width: int, style: str, pen: Pen) -> list[Piece]:
+    """A bar from 0 to 1."""
+    cells = [BLANK] * width
+    if fill is not None and width:
+        _fill(cells, scale_axis(Scale(0, 1)), min(fill, 1), style, pen)
+    return joined(cells, pen)
+
+
 def box(five: Sequence[float], axis: Axis, width: int, pen: Pen) -> list[Piece]:
     cells = [BLANK] * width
     if all(drawable(value) is not None for value in five):

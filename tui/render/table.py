@@ -132,14 +132,14 @@ def _drawn(
     if strip:
         labels = [(tick, tick_text(strip.metric, tick)) for tick in strip.axis.ticks]
         headings[-1].append((strips.ticks(strip.axis, labels, bar), "dim"))
-    drawn = [Line(text) for text in map(_text, headings) if text]
+    drawn = [Line(text) for text in map(text_of, headings) if text]
     limits = [NAME_LINES] + [TEXT_LINES] * (len(columns) - 1)
     for at, row in enumerate(table.rows):
         styles = [column.styles[at] if column.styles else "" for column in columns]
         folds = [pen.wrap(c.cells[at], w, most) for c, w, most in zip(columns, widths, limits, strict=True)]
         first, *rest = (pieces(cells, styles) for cells in zip_longest(*folds, fillvalue=""))
-        drawn.append(Line(_text(first + (strip.paint(at, bar) if strip else [])), row.about, selectable=True))
-        drawn += [Line(_text(each), row.about) for each in rest]
+        drawn.append(Line(text_of(first + (strip.paint(at, bar) if strip else [])), row.about, selectable=True))
+        drawn += [Line(text_of(each), row.about) for each in rest]
     return drawn
 
 
@@ -148,7 +148,7 @@ def _padded(cell: str, width: int, right: bool) -> str:
     return (padding + cell if right else cell + padding) + " " * GAP
 
 
-def _text(pieces: Sequence[Piece]) -> Text:
+def text_of(pieces: Sequence[Piece]) -> Text:
     plain, spans, at = "".join(text for text, _ in pieces).rstrip(), [], 0
     for text, style in pieces:
         if style and at < len(plain):

@@ -12,8 +12,9 @@ from ..groups import folded
 from ..measurement import Finding, Measurement
 from ..results import Results
 from ..verdicts import SERIOUS, severity
+from .figures import affected
 from .problem import TREATMENT, Problem, Subject, key_of, subject_of
-from .wording import affected, described
+from .wording import described
 
 NOTABLE = 0.9
 """An intersection stands alone if its rate, or the complement's inverse, is under this share of what is explained."""

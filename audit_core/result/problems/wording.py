@@ -1,23 +1,20 @@
 """A problem in a few sentences, made from the recorded figures and in the auditor's words."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
-from ...metrics.counts import ADJUSTED, ADJUSTED_ADVERSE, LIKE_WITH_LIKE_RATIOS, MIN_REFERENCE, WIDEST
+from ...metrics.counts import ADJUSTED, ADJUSTED_ADVERSE, MIN_REFERENCE
 from ...metrics.outcome_kinds import DECISIONS, LABELS
 from ...registry import describe
-from ...stats.rates import Rate
 from ...stats.significance import gap
 from ...text import capitalised, counted, listed, people
-from ..contrasts import kind_of, rates_behind
+from ..contrasts import kind_of
 from ..formatting import show, show_interval
 from ..measurement import Finding, Measurement
 from ..results import Results
+from .figures import LIKE_WITH_LIKE, OF_RATES, affected, figure_of, like_with_like, rates_of
 from .kinds import KINDS, UNKNOWN, Kind
 from .problem import TREATMENT, Problem, Subject
 
-_OF_RATES = ("impact_gap", "label_gap", "rare_harm", "error_gap", "stratum_gap")
-_ADJUSTED = ("gap_remains", "pooling_hides", "pooling_reverses")
 _EVIDENCE = {
     "impact_gap": "decisions",
     "rare_harm": "decisions",
@@ -26,60 +23,7 @@ _EVIDENCE = {
     "stratum_gap": "like-with-like figures",
     "period_worsened": "trends",
     "hidden_slice": "slices",
-} | dict.fromkeys(_ADJUSTED, "like-with-like figures")
-
-
-class _Rates(NamedTuple):
-    ours: Rate
-    theirs: Rate
-
-    def __str__(self) -> str:
-        return f"{_percent(self.ours)} against {_percent(self.theirs)}"
-
-    @property
-    def ratio(self) -> float | None:
-        return (self.ours.value or 0) / self.theirs.value if self.theirs.value else None
-
-    @property
-    def apart(self) -> float:
-        return (self.ours.value or 0) - (self.theirs.value or 0)
-
-    @property
-    def opposite(self) -> "_Rates":
-        return _Rates(self.ours.opposite, self.theirs.opposite)
-
-
-def _percent(rate: Rate) -> str:
-    if rate.people < MIN_REFERENCE:
-        return f"{rate.cases:.0f} of {rate.people}"
-    return f"{rate.value:.0%}" if 0.1 <= (rate.value or 0) <= 0.9 else show("selection_rate", rate.value)
-
-
-def _rates(results: Results, place: Measurement) -> _Rates | None:
-    found = rates_behind(results.find, place, place.against, results.settings.helps) if place.against else None
-    return _Rates(*found) if found and all(rate.effective for rate in found) else None
-
-
-def affected(results: Results, finding: Finding) -> float:
-    """How many people would have fared better at the comparator's rate."""
-    if finding.code in _OF_RATES and (rates := _rates(results, finding.place)):
-        return abs(rates.apart) * rates.ours.people
-    if (figure := _adjusted(results, finding)) and figure.value:
-        plain = finding.place.at(metric=kind_of(figure).ratio if figure.metric == ADJUSTED else "adverse_ratio")
-        if rates := _rates(results, plain):
-            return (rates.ours.value or 0) * (figure.n or 0) * abs(1 / figure.value - 1)
-    return 0.0
-
-
-def _adjusted(results: Results, finding: Finding) -> Measurement | None:
-    """The like-with-like ratio that a finding rests on, if it shows the group to be worse off."""
-    if finding.code not in _ADJUSTED or finding.metric not in LIKE_WITH_LIKE_RATIOS:
-        return None
-    widest = results.find(finding.place.at(metric=WIDEST, item=finding.metric))
-    figure = widest if widest and widest.against == finding.against else results.find(finding.place)
-    if not figure or figure.value is None or figure.verdict != finding.verdict:
-        return None
-    return figure.at(metric=finding.metric, item="") if (figure.value < 1) == (finding.metric == ADJUSTED) else None
+} | dict.fromkeys(LIKE_WITH_LIKE, "like-with-like figures")
 
 
 def described(
@@ -124,7 +68,7 @@ def described(
 def _of_kind(results: Results, lead: Finding, kind: Kind, names: dict[str, str]) -> list[str]:
     if not kind.title:
         return [lead.message]
-    figure = results.find(lead.place)
+    figure = figure_of(results, lead)
     if kind.says and figure and figure.value is not None:
         return [kind.title.format(**names), *(each.format(value=f"{figure.value:.2f}") for each in kind.says)]
     return [kind.title.format(**names), lead.message]
@@ -173,12 +117,12 @@ def _of_gap(results: Results, lead: Finding) -> Iterator[str]:
         return
     who, other = _who(results, lead), results.words.people(lead.attribute, lead.against, again=True)
     size = people(affected(results, lead))
-    if figure := _adjusted(results, lead):
+    if figure := like_with_like(results, lead):
         happens = _happens(results, figure, favourable=figure.metric != ADJUSTED_ADVERSE)
         yield f"{who}: {happens} {show(ADJUSTED, figure.value)} times as often as {other}, like with like"
         yield f"With the same {_factor(results)}; interval {show_interval(figure)}, a shortfall of {size}."
         return
-    if lead.code not in _OF_RATES or not (rates := _rates(results, lead.place)):
+    if lead.code not in OF_RATES or not (rates := rates_of(results, lead.place)):
         return
     contrast, beside = describe(lead.metric).contrast, ""
     if contrast and contrast.favourable is not None:
@@ -202,7 +146,7 @@ def _of_errors(results: Results, lead: Finding, own: Sequence[Finding]) -> Itera
     """The error that harms people, which the rates of decisions alone do not show."""
     harmful, complement = ("fnr_ratio", "tpr_ratio") if results.settings.helps else ("fpr_ratio", "tnr_ratio")
     found = next((f for f in own if f.metric in (harmful, complement) and f.model == lead.model and f.against), None)
-    if found and found is not lead and (rates := _rates(results, found.place.at(metric=harmful))):
+    if found and found is not lead and (rates := rates_of(results, found.place.at(metric=harmful))):
         other = "" if found.against == lead.against else f" for {results.words.people(found.attribute, found.against)}"
         yield f"{capitalised(_error(results, harmful))}: {rates}{other}."
 
@@ -229,8 +173,8 @@ def _of_base_rates(results: Results, own: Sequence[Finding]) -> Iterator[str]:
     """Where base rates differ, no imperfect system has equal error rates and equal precision (Chouldechova)."""
     for finding in (each for each in own if each.code == "error_gap" and each.dimension == DECISIONS.dimension):
         place = finding.place
-        errors, precision = (_rates(results, place.at(metric=name)) for name in ("fpr_ratio", "precision_ratio"))
-        base = _rates(results, place.at(dimension=LABELS.dimension, model="", metric=LABELS.ratio))
+        errors, precision = (rates_of(results, place.at(metric=name)) for name in ("fpr_ratio", "precision_ratio"))
+        base = rates_of(results, place.at(dimension=LABELS.dimension, model="", metric=LABELS.ratio))
         if not (errors and precision and base):
             continue
         if max(gap(*base).p_value, gap(*errors).p_value) > 1 - results.settings.confidence:

@@ -7,9 +7,11 @@ from importlib.util import find_spec
 
 from ... import registry
 from ...result import Audit
+from ...result.worded import worded
 from ..types import Note, Section, View
 
-TITLES = {"overview": "Overview"} | {name: check.section for name, check in registry.sections().items()}
+_OF_CHECKS = {name: check.section for name, check in registry.sections().items()}
+TITLES = {"overview": "Overview", **_OF_CHECKS, "findings": "Findings"}
 
 
 _PER_DECISION = {"fairness"} | {name for name, check in registry.sections().items() if check.per_decision}
@@ -38,8 +40,28 @@ def _views(audit: Audit, name: str) -> Iterator[View]:
     return import_module(".plain", __name__).views(audit, registry.sections()[name].dimension.name)
 
 
+def _without_pairs(audit: Audit) -> Audit:
+    pairs = {each.name for each in audit.attributes if each.parts}
+    return replace(
+        audit,
+        measurements=tuple(figure for figure in audit.measurements if figure.attribute not in pairs),
+        findings=tuple(finding for finding in audit.findings if finding.attribute not in pairs),
+    )
+
+
 def section(audit: Audit, name: str) -> Section:
-    return Section(name, TITLES[name], tuple(_views(audit, name)))
+    """What it says of single attributes. Most readers need no more."""
+    if name == "overview":
+        return Section(name, TITLES[name], tuple(_views(audit, name)))
+    shown = worded(audit)
+    return Section(name, TITLES[name], tuple(_views(_without_pairs(shown) if name in _OF_CHECKS else shown, name)))
+
+
+def intersections(audit: Audit, singles: Section) -> tuple[View, ...]:
+    """What a section says of pairs of attributes."""
+    if singles.name not in _OF_CHECKS or not any(each.parts for each in audit.attributes):
+        return ()
+    return tuple(view for view in _views(worded(audit), singles.name) if view not in singles.views)
 
 
 def filled_titles(audit: Audit) -> dict[str, str]:
@@ -48,5 +70,7 @@ def filled_titles(audit: Audit) -> dict[str, str]:
 
 
 def sections(audit: Audit) -> list[Section]:
-    """Every section that has something to show, in reading order."""
-    return [found for name in TITLES if (found := section(audit, name)).views]
+    """Every section that has something to show, in reading order, each with its intersections last."""
+    found = (section(audit, name) for name in TITLES)
+    whole = (replace(each, views=(*each.views, *intersections(audit, each))) for each in found)
+    return [each for each in whole if each.views]

@@ -1,95 +1,111 @@
+"""The answer on one screen: the scores, then the problems, then what is not settled."""
+
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import PurePath
+from typing import TYPE_CHECKING
 
-from ...metrics.counts import KNOWN_ONLY, SCORING, SELECTION, TRAINING
-from ...registry import DIMENSIONS, Dimension, describe
-from ...result import CLEAR, FLAGGED, INCONCLUSIVE, WARNING, Audit, Finding, Measurement, worst
-from ...result.formatting import show, show_figure
-from ...result.widest import is_reference, underlying
+from ...result import FLAGGED, INCONCLUSIVE, UNDEFINED, WARNING, Audit, Problem, Review
+from ...result.formatting import show, show_day
+from ...result.problems.reviews import OPEN
+from ...result.worded import worded
 from ...secrets import is_address
 from ...text import counted, listed
-from ..types import Note, Row, Table, View
+from ..scoreboard import attribute_scores, trust_scores
+from ..scorecard import scorecard
+from ..types import Note, ProblemList, ProblemRow, View
 
-_ASIDE = (TRAINING, SELECTION, SCORING)
-LEADING = 4
-"""Findings above the scorecard; the rest follow it."""
+if TYPE_CHECKING:
+    from ...comparison.reaudit import FollowUp, Reaudit
+
+MOST_DOUBTS = 3
+LAPSED = "unclear"
+"""The tag of an earlier problem that is neither found again nor shown to be fixed."""
+_ON_THE_BOARD = ("balance", "bias", "fairness", "checklist")
 
 
-def views(audit: Audit) -> Iterator[View]:
+def views(audit: Audit, earlier: Audit | None = None, most_rows: int = 0) -> Iterator[View]:
+    """`earlier` is the baseline of a re-audit. With `most_rows`, only so many attributes are listed."""
     if audit.kind != "audit" or not audit.measurements:
         return
-    yield Note(headline(audit))
-    reviews = {review.key: review for review in audit.reviews}
+    yield Note(headline(audit), strong=True)
+    since = None
+    if earlier:
+        from ...comparison.reaudit import Reaudit
 
-    def note(finding: Finding) -> Note:
-        review = reviews.get(finding.key)
-        said = f" [{': '.join(filter(None, (review.status, review.note)))}]" if review else ""
-        return Note(finding.message + said, finding)
-
-    yield from map(note, audit.findings[:LEADING])
-    yield scorecard(audit)
-    yield from map(note, audit.findings[LEADING:])
+        since = Reaudit(earlier, audit)
+    yield attribute_scores(audit, since, "Change", most_rows)
+    trust = trust_scores(audit, since)
+    yield (
+        trust if trust.rows else Note("Trust, self-declared: none of the three checklists is answered yet.", faint=True)
+    )
+    if (problems := problem_list(audit, since)).rows:
+        yield problems
+    yield from _doubts(audit)
+    if (further := scorecard(worded(audit), without=_ON_THE_BOARD)).rows:
+        yield replace(further, title="Further checks")
 
 
 def headline(audit: Audit) -> str:
-    verdicts = Counter(finding.verdict for finding in audit.findings)
-    parts = [f"{verdicts[FLAGGED]:,} flagged" if verdicts[FLAGGED] else "nothing flagged"]
+    verdicts = Counter(problem.verdict for problem in audit.problems)
+    parts = [f"{counted(verdicts[FLAGGED], 'problem')} flagged" if verdicts[FLAGGED] else "nothing flagged"]
     parts += [counted(verdicts[WARNING], "warning")] if verdicts[WARNING] else []
-    parts += [f"{verdicts[INCONCLUSIVE]:,} inconclusive"] if verdicts[INCONCLUSIVE] else []
+    unsettled = sum(finding.verdict == INCONCLUSIVE and finding.dimension != "checklist" for finding in audit.findings)
+    parts += [f"{unsettled:,} inconclusive"] if unsettled and not verdicts[FLAGGED] else []
     skipped = sum(finding.code == "skipped" for finding in audit.findings)
     parts += [f"{counted(skipped, 'check')} skipped"] if skipped else []
     sizes = [f"{show('count', figure.value)} people in " for figure in audit.select("data", metric="people")]
-    source = audit.facts.get("source", "")
-    where = f"{''.join(sizes)}{source if is_address(source) else PurePath(source).name}"
+    where = f"{''.join(sizes)}{_source(audit)}"
     return f"{where}: {', '.join(parts)}." if where else f"{', '.join(parts).capitalize()}."
 
 
-def scorecard(audit: Audit) -> Table:
-    rows, absent = [], []
-    for dimension in (each for each in DIMENSIONS.values() if each.title):
-        title, figures = dimension.title, audit.select(dimension.name)
-        findings = [finding for finding in audit.findings if finding.dimension == dimension.name]
-        if figures or any(finding.code != "skipped" for finding in findings):
-            rows.append(_dimension_row(dimension, figures, findings))
-        elif findings or dimension.needs:
-            rows.append(Row((title, "skipped" if findings else f"needs {dimension.needs}")))
-        else:
-            absent.append(title.lower())
-    for score in audit.select("checklist", metric="score", item=""):
-        answered = {f.metric: f.value for f in audit.select("checklist", variant=score.variant, item="")}
-        done = f"{show('count', answered.get('answered'))} of {show('count', answered.get('questions'))} answered"
-        if carried := answered.get("unconfirmed"):
-            done += f", {carried:,.0f} to confirm"
-        rows.append(
-            Row((f"Checklist {score.variant}", f"self-declared {show('share', score.value)}, {done}"), (score,))
-        )
-    note = f"Not run: {listed(absent, 9)}." if absent else ""
-    return Table("Scorecard", ("dimension", "leading figure"), tuple(rows), note=note)
+def _source(audit: Audit) -> str:
+    source = audit.facts.get("source", "")
+    return source if is_address(source) else PurePath(source).name
 
 
-def _dimension_row(dimension: Dimension, figures: list[Measurement], findings: list[Finding]) -> Row:
-    """The dimension's worst verdict, beside a figure that has it."""
-    shown = [f for f in figures if (f.value is not None or f.withheld) and f.variant != KNOWN_ONLY]
-    verdict = worst([finding.verdict for finding in findings] + [f.verdict for f in shown])
-    found = [finding for finding in findings if finding.verdict == verdict]
-    own = [f for f in shown if f.verdict == verdict and not f.withheld]
-    leading = [
-        f for f in own if (underlying(f).metric, underlying(f).item) == (dimension.lead, "") and f.variant not in _ASIDE
+def problem_list(audit: Audit, since: "Reaudit | None" = None) -> ProblemList:
+    """A re-audit opens with what became of each earlier problem, and the new ones follow."""
+    if not since:
+        return ProblemList("", tuple(_row(problem, audit.review_of(problem)) for problem in audit.problems))
+    from ...comparison.reaudit import FATES
+
+    fates = Counter(each.fate for each in since.problems)
+    told = ", ".join(f"{fates[fate]:,} {fate}" for fate in FATES if fates[fate])
+    title = f"Since the audit of {show_day(since.earlier.day)}: {told or 'no problem then or now'}"
+    return ProblemList(title, tuple(map(_followed, since.problems)))
+
+
+def _row(problem: Problem, review: Review) -> ProblemRow:
+    status = "" if review.status == OPEN else "marked fixed" if review.status == "fixed" else review.status
+    return ProblemRow(problem.verdict, problem.headline, problem.detail, problem, status=status, note=review.note)
+
+
+def _followed(each: "FollowUp") -> ProblemRow:
+    from ...comparison.reaudit import FIXED
+
+    row = _row(each.problem, each.review)
+    evidence = (each.evidence,) if each.evidence else ()
+    if each.later:
+        return replace(row, fate=each.fate, detail=(*evidence, *row.detail))
+    tag, fate = (FIXED, "") if each.fate == FIXED else (LAPSED, each.fate)
+    return replace(
+        row, tag=tag, fate=fate, headline=f"Was: {row.headline}", detail=evidence, status=row.status if fate else ""
+    )
+
+
+def _doubts(audit: Audit) -> Iterator[View]:
+    """No problem is not a pass: what was skipped, and the gaps that chance could explain."""
+    unsettled = [each for each in audit.findings if each.verdict in (INCONCLUSIVE, UNDEFINED)]
+    unsettled = [each for each in unsettled if each.dimension != "checklist"]
+    shown = [each for each in unsettled if each.code == "skipped"]
+    # A weight of 1 marks an estimate outside its band, or labels that cannot give error rates.
+    shown += [each for each in unsettled if each not in shown and (each.weight >= 1 or not audit.problems)][
+        :MOST_DOUBTS
     ]
-    figure = (max if dimension.highest else min)(leading, key=lambda f: f.value or 0, default=None)
-    if verdict not in ("", CLEAR):
-        by_place = {
-            underlying(f).key: f
-            for f in (*(f for f in shown if not (f.verdict or f.withheld or is_reference(f))), *own)
-        }
-        told = (by_place[finding.place.key] for finding in found if finding.place.key in by_place)
-        figure = next(told, figure) or next(iter(own if not found else ()), None)
-    text = _lead(figure) if figure else counted(len(found or findings), "finding")
-    return Row((dimension.title, text), (figure,) if figure else (), verdict)
-
-
-def _lead(figure: Measurement) -> str:
-    figure, who = underlying(figure), figure.group or figure.attribute
-    where = ", ".join(filter(None, (figure.model, figure.variant, who, figure.item)))
-    return f"{describe(figure.metric).label} {show_figure(figure)}" + (f" ({where})" if where else "")
+    yield from (Note(finding.message, finding) for finding in shown)
+    rest = Counter(finding.verdict for finding in unsettled if finding not in shown)
+    if rest:
+        kinds = listed(f"{number:,} {verdict}" for verdict, number in rest.items())
+        yield Note(f"Not settled{' either' if shown else ''}: {kinds}, listed under Findings.", faint=True)

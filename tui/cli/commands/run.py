@@ -1,6 +1,6 @@
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -10,11 +10,15 @@ from audit_core.settings import CheckOptions, ColumnOptions, ModelOptions, Readi
 from ..options import TABLE, Ascii, FailOn, Format, HistoryFile, TrustModel, takes
 from ..output import finish, prepare, showing_progress
 
+if TYPE_CHECKING:
+    from audit_core.history import History
+
 
 @takes(ReadingOptions, ColumnOptions, CheckOptions, WordOptions, ModelOptions)
 def command(
     settings: Settings,
     demo: Annotated[bool, typer.Option("--demo", help="Audit synthetic credit data with a planted bias.")] = False,
+    full: Annotated[bool, typer.Option("--full", help="Print every table, not only the overview.")] = False,
     output: Format = TABLE,
     history: HistoryFile = None,
     fail_on: FailOn = None,
@@ -27,28 +31,25 @@ def command(
     """
     from audit_core.runner import run
 
-    prepare(history, fail_on)
+    store = prepare(history, fail_on)
     with ExitStack() as stack:
         if demo:
-            settings = _demo(settings, stack, history)
-        if history:
-            from audit_core.history import History
-
-            settings = History(history).continuing(settings)
+            settings = _demo(settings, stack, store)
+        if store:
+            settings = store.continuing(settings)
         with showing_progress() as progress:
             audit = run(settings, progress=progress, trust_model=trust_model)
-    finish(audit, output, history, fail_on, ascii)
+    finish(audit, output, store, fail_on, ascii, full)
 
 
-def _demo(given: Settings, stack: ExitStack, history: Path | None) -> Settings:
+def _demo(given: Settings, stack: ExitStack, history: "History | None") -> Settings:
     from tempfile import TemporaryDirectory
 
     from audit_core.demo import is_demo, write_demo
-    from audit_core.history import History
 
     if given.data:
         raise InputError("--demo brings its own data.", remedy="Leave out either --demo or the file.")
-    if history and any(not is_demo(saved.settings) for saved in History(history).listing()):
-        raise InputError(f"{history} holds real audits, and the demo is never added to those.", "Name a new file.")
+    if history and any(not is_demo(saved.settings) for saved in history.listing()):
+        raise InputError(f"{history.path} holds real audits, and the demo is never added to those.", "Name a new file.")
     folder = stack.enter_context(TemporaryDirectory(prefix="audit-tui-"))
     return write_demo(Path(folder)).updated(given.options())

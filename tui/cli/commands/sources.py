@@ -19,7 +19,7 @@ def command(
     """
     from audit_core.sources import run
 
-    prepare(history, fail_on)
+    store = prepare(history, fail_on)
     with showing_progress() as progress:
         audit = run(settings, progress=progress)
-    finish(audit, output, history, fail_on, ascii)
+    finish(audit, output, store, fail_on, ascii)

@@ -35,7 +35,7 @@ def command(
     from audit_core.study import conduct
     from audit_core.study.runs import HEADER
 
-    prepare(history, fail_on)
+    store = prepare(history, fail_on)
     if split_first:
         settings = settings.updated({"split_first": True})
     if runs:
@@ -47,6 +47,6 @@ def command(
             write_private(runs, study.runs_csv())
             tell(f"Wrote the runs to {runs}.")
     finally:
-        finish(study.audit, output, history, None if study.partial else fail_on, ascii)
+        finish(study.audit, output, store, None if study.partial else fail_on, ascii)
     if study.partial:
         raise Cancelled  # A script must not take a part for the whole.

@@ -1,0 +1,129 @@
+"""What lies behind a line of the overview: a problem's charts and findings, an attribute's, or a trust score's."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from ..metrics.counts import LIKE_WITH_LIKE_RATIOS
+from ..metrics.outcome_kinds import LABELS
+from ..registry import describe
+from ..result import Audit, Finding, Measurement, Problem, Review
+from ..result.formatting import label_of, show, show_interval
+from ..result.problems.figures import figure_of, rates_of
+from ..result.problems.problem import TREATMENT
+from ..result.worded import worded
+from .explanation import Topic, details
+from .scoreboard import Treatment
+from .sections import section
+from .sections.checklists import radar, score_views
+from .sections.grid import interval_heading
+from .types import Note, Row, Table, View
+
+_PLAN = {"recommendation": "Recommendation", "owner": "Owner", "due": "Due", "response": "Management's response"}
+
+
+def of_problem(audit: Audit, problem: Problem, review: Review) -> Iterator[View]:
+    """The chart comes first. Every one of its findings is here, as a row or as a sentence."""
+    shown = worded(audit)
+    findings = [shown.findings[at] for at in problem.findings]
+    gaps = [each for each in findings if rates_of(shown, each.place) and figure_of(shown, each)]
+    own = [each for each in gaps if not shown.is_pair(each.attribute) or each.group == findings[0].group]
+    yield from chart(audit, problem)
+    if own:
+        yield _gaps(shown, "The gaps", own, named=False)
+    if problem.caveat:
+        yield Note(problem.caveat)
+    yield from (Note(each.message, each) for each in findings if each not in gaps)
+    if subgroups := [each for each in gaps if each not in own]:
+        yield _gaps(shown, "In subgroups", sorted(subgroups, key=lambda each: (each.attribute, each.group)), named=True)
+    yield from _review(problem, review)
+
+
+def _review(problem: Problem, review: Review) -> Iterator[View]:
+    if review.note:
+        yield Topic(f"Note ({review.status})\n{review.note}")
+    yield from (Topic(f"{title}\n{text}") for name, title in _PLAN.items() if (text := getattr(review, name)))
+    if not review.recommendation:
+        yield Topic(f"A sensible next step\n{problem.next_step}")
+
+
+def chart(audit: Audit, problem: Problem) -> Iterator[Table]:
+    """The table that holds the figure of a problem's headline, with the other groups beside it."""
+    narrowed = _narrowed(audit, audit.findings[problem.findings[0]].attribute)
+    lead = worded(audit).findings[problem.findings[0]]
+    figure = figure_of(worded(audit), lead)
+    for table in _tables(narrowed, _section_of(audit, lead)):
+        rows = [row for row in table.rows if row.about and (not figure or _holds(row, figure))]
+        if rows and table.scale:
+            in_stratum = lead.item and lead.dimension in TREATMENT
+            beside = (row for row in table.rows if not in_stratum or (row.about and row.about[0].item == lead.item))
+            yield replace(table, rows=tuple(beside))
+            return
+
+
+def _holds(row: Row, figure: Measurement) -> bool:
+    return any(each.key == figure.key for each in row.about)
+
+
+def _section_of(audit: Audit, lead: Finding) -> str:
+    if lead.dimension not in TREATMENT[:2]:
+        return lead.dimension if lead.dimension in ("balance", "proxies") else ""
+    if lead.item or lead.metric in LIKE_WITH_LIKE_RATIOS:
+        return "strata"
+    if lead.code == "score_gap":
+        return "scores"
+    if lead.model and lead.model not in audit.decisions:
+        return "models"
+    return "labels" if lead.dimension == LABELS.dimension else "fairness"
+
+
+def _narrowed(audit: Audit, attribute: str) -> Audit:
+    """One attribute alone, which is drawn as a single one even if it is a pair."""
+    shown, name = worded(audit), audit.words.column(attribute)
+    figures = tuple(figure for figure in shown.measurements if figure.attribute in ("", name))
+    return replace(shown, measurements=figures, findings=(), attributes=())
+
+
+def _tables(narrowed: Audit, name: str) -> Iterator[Table]:
+    return (view for view in (section(narrowed, name).views if name else ()) if isinstance(view, Table))
+
+
+def _gaps(audit: Audit, title: str, findings: Sequence[Finding], named: bool) -> Table:
+    rows = []
+    for finding in findings:
+        figure, rates = figure_of(audit, finding), rates_of(audit, finding.place)
+        if figure and rates:
+            what = (finding.group if named else "", _what(audit, finding), finding.item, finding.model)
+            both = (show("selection_rate", rate.value) for rate in rates)
+            cells = (", ".join(filter(None, what)), *both, finding.against, show(finding.metric, figure.value))
+            rows.append(Row((*cells, show_interval(figure)), (figure,), finding.verdict))
+    return Table(title, ("", "theirs", "against", "", "ratio", interval_heading(audit)), tuple(rows))
+
+
+def _what(audit: Audit, finding: Finding) -> str:
+    """The rate that a ratio compares."""
+    contrast = describe(finding.metric).contrast
+    if not contrast or contrast.favourable is None:
+        return describe(contrast.rate).label if contrast else label_of(finding.place)
+    named = contrast.favourable == audit.settings.helps
+    return audit.words.labelled(named) if finding.dimension == LABELS.dimension else audit.words.decided(named)
+
+
+def of_figures(audit: Audit, figures: Sequence[Measurement], earlier: Audit | None = None) -> Iterator[View]:
+    """For a row of a scoreboard its charts, and for any other row its figures."""
+    first = figures[0]
+    if (first.dimension, first.metric, first.item) == ("checklist", "score", ""):
+        yield radar(audit, first.variant, [earlier] if earlier else [])
+        yield from score_views(audit, first.variant)
+    elif (first.dimension, first.metric) == ("balance", "shannon") and len(figures) <= 2:
+        yield from _of_attribute(audit, first.attribute)
+    else:
+        yield from details(figures, None, audit)
+
+
+def _of_attribute(audit: Audit, attribute: str) -> Iterator[View]:
+    narrowed, treatment = _narrowed(audit, attribute), Treatment(audit)
+    own = treatment.models != [""] and not audit.decisions
+    name = "labels" if treatment.kind is LABELS else "models" if own else "fairness"
+    charts = [table for table in _tables(narrowed, name) if table.scale and any(row.verdict for row in table.rows)]
+    balance = list(_tables(narrowed, "balance"))
+    yield from (*charts[:1], *balance[:1], *_tables(narrowed, "strata"), *charts[1:], *balance[1:])
