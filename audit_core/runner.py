@@ -6,7 +6,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from .errors import Skipped
-from .progress import Progress, quiet
+from .progress import Progress, quiet, stoppable
 from .readers import reading
 from .registry import CHECKS, Check
 from .result import UNDEFINED, Audit, Entry, Finding, Measurement
@@ -38,7 +38,7 @@ def run(settings: Settings, rows: Any = None, progress: Progress = quiet, trust_
         decisions = tuple(counts.reading.decisions) or settings.prediction
         settled = replace(settings, person=design.get("person", NOBODY), prediction=decisions)
         context = Context(settled, table, counts, progress, trust_model, barred)
-        entries = [_detached(entry) for check in asked for entry in _entries(check, context)]
+        entries = [_detached(entry) for check in asked for entry in stoppable(_entries(check, context))]
         entries += [*table.facts(), *context.counts.facts(), *context.counts.structure()]
     sheet = table.sheet if len(table.sheets) > 1 else settings.sheet
     return Audit.of(replace(settings.anchored(), sheet=sheet), entries)
