@@ -23,7 +23,10 @@ from audit_core.history.carry_over import following, same_system
 from audit_core.history.saves import DRAFT
 from audit_core.result import Answer, Audit, Review
 from audit_core.settings import Settings
+from audit_core.settings.editing import reading_of
 from audit_core.text import counted, listed
+
+from .stamps import Stamp, data_files, stamp
 
 if TYPE_CHECKING:
     from audit_core.counting.column_values import ColumnValues
@@ -43,6 +46,12 @@ def is_measured(audit: Audit) -> bool:
 def _settled(audit: Audit) -> Audit:
     """Without where the user was, and what they had begun to change."""
     return replace(audit, place="", draft=None)
+
+
+def _repeats(result: Audit, before: Audit) -> bool:
+    """Whether a run found nothing new, and in the same files."""
+    same_files = result.facts_named("sha256").items() <= before.facts_named("sha256").items()
+    return same_files and set(result.measurements) <= set(before.measurements)
 
 
 @lru_cache(maxsize=4)
@@ -71,7 +80,8 @@ class Session:
         self._unsaved: dict[str, Audit] = {}
         self._on_disk: dict[str, Audit] = {}
         self._ran = Settings()
-        self._ran_on: ColumnValues | None = None
+        self._ran_on: Stamp | None = None
+        """The files as they were for the results, if those were made since the app started."""
 
     @property
     def settings(self) -> Settings:
@@ -113,6 +123,15 @@ class Session:
     def stale(self) -> bool:
         """Whether the settings have changed since the results were made."""
         return self.measured and _differ(self.settings, self._ran)
+
+    def inputs(self, settings: Settings) -> Stamp:
+        """The data and the model files as they are now."""
+        return stamp((*data_files(settings), *settings.model), self.path)
+
+    @property
+    def outdated(self) -> bool:
+        """Whether a file has changed or gone since the results were made."""
+        return self.measured and self._ran_on is not None and self._ran_on != self.inputs(self._ran)
 
     @property
     def at_risk(self) -> bool:
@@ -192,7 +211,7 @@ class Session:
         return next((audit for audit in earlier if audit.place != ASIDE), last)
 
     def resume(self, audit: Audit) -> None:
-        self.audit, self.saved = audit, True
+        self.audit, self.saved, self._ran_on = audit, True, None
         if audit.id not in self._unsaved:
             self._on_disk[audit.id] = _settled(audit)
         self.settings, self._ran = audit.draft or audit.settings, audit.settings
@@ -213,24 +232,29 @@ class Session:
         self.column_values, self.settings = column_values, settings
         self.save()
 
-    def adopt(self, result: Audit, settings: Settings) -> None:
+    def adopt(self, result: Audit, settings: Settings, inputs: Stamp) -> None:
         """Make a run's result the current audit, with the answers and reviews given so far."""
-        before, self._ran = self.audit, settings
-        # A database has no file hash, but it is the same data for as long as it stays open.
-        digest = result.facts.get("sha256")
-        same_data = digest == before.facts.get("sha256") if digest else self._ran_on is self.column_values
-        self._ran_on = self.column_values
+        before, same_data = self.audit, self._same_data(result, settings)
+        self._ran, self._ran_on = settings, inputs
         if not self.measured:
             reviews = carry_over(Audit(reviews=before.reviews), result).reviews
             self.audit = replace(keep_answers(before, result), id=before.id, reviews=reviews)
             self.audit = self.following(self.audit)
         elif not same_data:
             self.audit = self.following(carry_over(before, result))
-        elif result.settings != before.settings or not set(result.measurements) <= set(before.measurements):
+        elif result.settings != before.settings or not _repeats(result, before):
             self.audit = keep_answers(before, result)
             if not same_system(before.settings, result.settings):
                 self.audit = self.following(self.audit)
         self.save()
+
+    def _same_data(self, result: Audit, settings: Settings) -> bool:
+        if digest := result.facts.get("sha256"):
+            return digest == self.audit.facts.get("sha256")
+        # A database has no file hash. It counts as the same within one sitting, until the same question gets
+        # another answer.
+        same_source = self._ran_on is not None and reading_of(settings) == reading_of(self._ran)
+        return same_source and (result.settings != self.audit.settings or _repeats(result, self.audit))
 
     def continuing(self, settings: Settings) -> Settings:
         with suppress(InputError):

@@ -142,11 +142,12 @@ class AuditApp(BaseApp, NoTracebackApp):
         self.opener.put_away()
 
     def run_audit(self, tab: str = "overview", trust_model: bool = False) -> None:
-        table = self.session.table
-        if table is None:
-            self.opener.need(partial(self.run_audit, tab, trust_model))
-            return
-        origin, settings = self.main.steps.current, self.session.continuing(self.session.settings)
+        self.jobs.cancel(AUDITING)
+        self.opener.need(partial(self._audit, self.main.steps.current, tab, trust_model), afresh=True)
+
+    def _audit(self, origin: str, tab: str, trust_model: bool) -> None:
+        table, settings = self.session.table, self.session.continuing(self.session.settings)
+        inputs = self.session.inputs(settings)
 
         def run_here(progress: Progress) -> Audit:
             from audit_core.runner import run
@@ -154,7 +155,12 @@ class AuditApp(BaseApp, NoTracebackApp):
             return run(settings, table, progress)
 
         def done(audit: Audit) -> None:
-            self.session.adopt(audit, settings)
+            before, outdated = self.session.audit.id if self.session.measured else "", self.session.outdated
+            self.session.adopt(audit, settings, inputs)
+            if self.session.audit.id == before:
+                self.tell("The audit was run again, and the results are the same.")
+            elif outdated:
+                self.tell("A file had changed and was read afresh. The earlier results are in History.")
             # Someone who has gone on to answer questions must not have the keys change under their hands.
             if self.main.steps.current == origin:
                 self.go("results", tab)

@@ -1,7 +1,10 @@
 """Starting the app, and what is said after it has ended."""
 
+import atexit
+import os
 import shlex
 import sys
+import threading
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
@@ -29,8 +32,18 @@ def launch(settings: Settings, history: Path, resume: bool, demo: bool, ascii: b
             app.run()
         finally:
             app.clear_up()
-    if app.return_code:
-        raise SystemExit(app.return_code)
-    if app.session.saved and not (app.session.demo or app.session.failure):
+    if app.session.saved and not (app.return_code or app.session.demo or app.session.failure):
         with suppress(OSError):  # The terminal may be gone.
             print(f"Saved. To go on: audit-tui --resume {printable(shlex.quote(str(app.session.path)))}", flush=True)
+    _end(app.return_code or 0)
+
+
+def _end(status: int) -> None:
+    """A thread that is still inside a library aborts the process if the interpreter is taken down around it."""
+    if any(thread.daemon for thread in threading.enumerate()):
+        atexit._run_exitfuncs()  # They remove the temporary folders.
+        with suppress(OSError):
+            sys.stdout.flush()
+        os._exit(status)
+    if status:
+        raise SystemExit(status)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from audit_core.errors import InputError
 from audit_core.progress import Progress
@@ -16,6 +16,7 @@ from audit_core.text import listed
 from ..screens.base import BaseApp
 from ..screens.reading import ReadingDialog, is_remote, names_dialog, password_dialog
 from ..screens.recent import remember
+from ..stamps import Stamp, data_files, stamp
 
 if TYPE_CHECKING:
     from audit_core.counting.column_values import ColumnValues
@@ -24,13 +25,19 @@ OPENING, PROFILING = "Opening the data", "Looking at the columns"
 Then = Callable[[], object]
 
 
-def _open(settings: Settings) -> "ColumnValues":
+class Opened(NamedTuple):
+    column_values: "ColumnValues"
+    files: Stamp
+
+
+def _open(settings: Settings, history: Path, progress: Progress) -> Opened:
     from audit_core.counting.column_values import ColumnValues
     from audit_core.readers import open_table
 
     if "-" in settings.data:
         raise InputError("The app cannot read standard input.", "Save it to a file, or use 'audit-tui run -'.")
-    return ColumnValues(open_table(settings))
+    files = stamp(data_files(settings), history)
+    return Opened(ColumnValues(open_table(settings)), files)
 
 
 class Opener:
@@ -38,6 +45,7 @@ class Opener:
         self.app = app
         self.why_closed = ""
         """Why the data of a resumed audit is not open."""
+        self._files: Stamp = frozenset()
 
     def open_named(self, name: str) -> None:
         session = self.app.session
@@ -58,17 +66,29 @@ class Opener:
                 self._ask(settings, error, then)
 
         # Alone, since it needs no open table and so need not wait for the jobs that use one.
-        self.app.jobs.start(OPENING, lambda _: _open(settings), partial(self._use, settings, then), failed, alone=True)
+        work = partial(_open, settings, self.app.session.path)
+        self.app.jobs.start(OPENING, work, partial(self._use, settings, then), failed, alone=True)
 
-    def _use(self, settings: Settings, then: Then | None, column_values: "ColumnValues") -> None:
+    def _use(self, settings: Settings, then: Then | None, opened: Opened) -> None:
         from audit_core.counting.profile import profile
         from audit_core.settings.editing import absent_columns, reading_of
 
-        session = self.app.session
+        session, (column_values, self._files) = self.app.session, opened
+        again = reading_of(settings) == reading_of(session.settings)
+        if again:
+            settings = session.settings  # With whatever was chosen meanwhile.
         if absent := absent_columns(settings, column_values.table.columns):
             settings = Settings().updated(reading_of(settings))
             self.app.tell(f"This data has no {listed(absent)}, so the columns must be chosen anew.")
-        self.put_away()
+            then = then and partial(self.app.go, "columns")
+        earlier = session.column_values
+        if again and earlier and is_remote(settings) and earlier.table.columns == column_values.table.columns:
+            # It only describes the columns, and would cost the server another query for every run.
+            column_values.profile = earlier.profile
+        if again:
+            self._close()
+        else:
+            self.put_away()
         session.use(column_values, settings)
         if not session.demo:
             remember(settings.data[0])
@@ -79,7 +99,8 @@ class Opener:
 
         if then:
             then()
-        self.app.jobs.start(PROFILING, look, lambda _: self._suggest(column_values))
+        if not column_values.profile:
+            self.app.jobs.start(PROFILING, look, lambda _: self._suggest(column_values))
 
     def _suggest(self, column_values: "ColumnValues") -> None:
         from audit_core.counting.suggestions import protected_columns
@@ -92,18 +113,32 @@ class Opener:
             self.app.changed()
 
     def put_away(self) -> None:
-        """Close the table, once the work that uses it has stopped."""
-        self.why_closed = ""
-        table, self.app.session.column_values = self.app.session.table, None
+        """Stop the work on this data, and close it."""
         self.app.jobs.cancel(OPENING)
-        if table:
+        if self.app.session.table:
             for job in self.app.jobs.active:
                 if not job.keeps_partial_result:
                     job.cancel()
+        self._close()
+
+    def _close(self) -> None:
+        """After the jobs that are waiting for the table."""
+        self.why_closed = ""
+        table, self.app.session.column_values = self.app.session.table, None
+        if table:
             self.app.jobs.in_turn(table.close)
 
+    def _close_if_changed(self) -> None:
+        session = self.app.session
+        if session.table and self._files != (now := stamp(data_files(session.settings), session.path)):
+            self._close()
+            name = Path(str(min(self._files ^ now)[0])).name
+            self.app.tell(f"{name} has changed, so the data is read afresh." if now else "")
+            self.app.changed()
+
     def reopen(self) -> None:
-        """Open a resumed audit's file when it is first needed. Nothing is connected to unasked."""
+        """Open a resumed audit's file when it is first needed, or a changed one. Nothing is connected to unasked."""
+        self._close_if_changed()
         session = self.app.session
         if session.settings.data and not (session.table or self.why_closed or self.app.jobs.busy_with(OPENING)):
             if is_remote(session.settings):
@@ -111,10 +146,14 @@ class Opener:
             else:
                 self.open(session.settings, quietly=True)
 
-    def need(self, then: Then) -> None:
-        """Go on once the table is open."""
+    def need(self, then: Then, afresh: bool = False) -> None:
+        """Go on once the table is open, and is what the files hold now.
+
+        A database or Spark does not show that it has changed: `afresh` drops whatever it has answered so far.
+        """
+        self._close_if_changed()
         settings = self.app.session.settings
-        if self.app.session.table:
+        if self.app.session.table and not (afresh and is_remote(settings)):
             then()
         elif not settings.data:
             self.app.go("data")

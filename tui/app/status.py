@@ -15,7 +15,9 @@ BAR_CELLS = 10
 
 def status_line(jobs: list[Job], message: str, told_at: float) -> Text:
     now = time.monotonic()
-    shown = [job for job in jobs if job.wanted and now - job.started > INTERVAL]
+    begun = [job for job in jobs if now - job.started > INTERVAL]
+    # Stopped work stays in sight until it has really ended.
+    shown = [job for job in begun if job.wanted] or [job for job in begun if job.running]
     if not shown:
         return plain(message if now - told_at < MESSAGE_SECONDS else "", "bold")
     job = next((job for job in reversed(shown) if job.running), shown[0])

@@ -7,12 +7,18 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any
 
 from audit_core.errors import Cancelled, InputError, explained
+from audit_core.history import SavedAudit
 from audit_core.progress import Progress
+
+
+def portable(listing: Iterable[SavedAudit]) -> list[SavedAudit]:
+    """Saved audits that can be sent to a child: their own bytes, and nothing that was parsed from them."""
+    return [SavedAudit(saved.id, [bytes(save) for save in saved.saves]) for saved in listing]
 
 
 class ChildProcess:

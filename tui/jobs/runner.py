@@ -127,8 +127,11 @@ class Jobs:
     def _finish(self, job: Job, outcome: Any) -> None:
         self.active = [each for each in self.active if each is not job]
         if not isinstance(outcome, Exception):
-            if job.wanted:
-                job.done(outcome)
+            try:
+                if job.wanted:
+                    job.done(outcome)
+            except InputError as error:
+                self._failed(error)
         elif not (job.cancelled or isinstance(outcome, Cancelled)):
             job.failed(explained(outcome))
         self._ended(not (job.cancelled or isinstance(outcome, Exception)))

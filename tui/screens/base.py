@@ -12,7 +12,7 @@ from audit_core.errors import InputError
 from audit_core.result import Audit
 from audit_core.settings import Settings
 
-from ..jobs.runner import Jobs
+from ..jobs.runner import Job, Jobs
 from ..session import Session
 from ..widgets.dialogs import Dialog, ErrorDialog
 from ..widgets.host import WidgetHost
@@ -22,7 +22,8 @@ from ..widgets.tabs import TabBar
 class DataOpener(Protocol):
     why_closed: str
 
-    def need(self, then: Callable[[], object]) -> None: ...
+    def need(self, then: Callable[[], object], afresh: bool = False) -> None: ...
+    def reopen(self) -> None: ...
     def ask_reading(self, settings: Settings, reason: str) -> None: ...
 
 
@@ -81,6 +82,12 @@ class BaseApp(WidgetHost):
 
 class SessionDialog(Dialog):
     app = getters.app(BaseApp)
+    job: Job | None = None
+    """Work that is of use to this dialog alone. It is stopped when the dialog closes, and never calls back."""
+
+    def leave(self) -> None:
+        if self.job:
+            self.job.cancel()
 
     @property
     def session(self) -> Session:

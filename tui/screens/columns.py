@@ -248,7 +248,7 @@ class ColumnsPane(Pane):
 
     def action_run(self) -> None:
         if self.settings.protected:
-            self.outcomes.ask(then=self.app.run_audit)
+            self.app.opener.need(lambda: self.outcomes.ask(then=self.app.run_audit))
         else:
             self.menu.action_first()
             self.app.tell("Tick or add at least one protected attribute first.")

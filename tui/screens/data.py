@@ -35,6 +35,7 @@ class DataPane(Pane):
         self.browser = Browser("Type a name, a path or a database address, or pick below", whole_folders=True)
         self.preview = Preview(self._fetch)
         self._picking = False
+        self._fetching: object = None
 
     def compose(self) -> ComposeResult:
         yield Static(classes="lead")
@@ -42,8 +43,16 @@ class DataPane(Pane):
         yield self.preview
 
     def _fetch(self, read: Callable[[], Rows], done: Callable[[Rows], None]) -> None:
-        if not self.app.jobs.busy_with(FETCHING):
-            self.app.jobs.start(FETCHING, lambda _: read(), done)
+        def start() -> None:
+            self.app.opener.reopen()
+            waiting = self.app.jobs.busy_with(FETCHING) and self._fetching is shown
+            if shown is self.session.column_values and not waiting:
+                self._fetching = shown
+                self.app.jobs.start(FETCHING, lambda _: read(), done)
+
+        # Not in the middle of drawing, since a changed file is put away.
+        shown = self.preview.column_values
+        self.call_next(start)
 
     async def open_tab(self, tab: str) -> None:
         self._picking = tab == "pick"

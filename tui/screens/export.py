@@ -4,24 +4,25 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from textual.app import ComposeResult
 
 from audit_core.errors import InputError
 from audit_core.export import SMALLEST
-from audit_core.export.blocks import Document
-from audit_core.export.documents import document
 from audit_core.export.figures import of_audit
 from audit_core.export.formats import FIGURE_FORMATS, FORMATS, REPORT_FORMATS, format_of
-from audit_core.export.reports import TEMPLATES, write_document
+from audit_core.export.reports import TEMPLATES
 from audit_core.export.selection import gather
 from audit_core.export.statements import STATEMENTS, statements, with_statements
 from audit_core.files import write_private
 from audit_core.history import SavedAudit
+from audit_core.progress import Progress
 from audit_core.result import Audit
 from audit_core.result.measurement import FIELDS
 from audit_core.targets import check_target
 
+from ..jobs.child_process import portable
 from ..widgets.dialogs import Ask, Choose, Confirm
 from ..widgets.menu import Choice, Menu
 from ..widgets.text import plain
@@ -29,6 +30,7 @@ from .base import SessionDialog
 from .files import confirm_replacing, typed_path, unused
 
 CONTENTS = TEMPLATES | {name: FORMATS[name].purpose for name in FIGURE_FORMATS}
+PREPARING = "Preparing the export"
 _HELP = {
     "write": "The file is readable by you alone.",
     "what": "A report is for people; JSON and CSV hold every figure, small groups included.",
@@ -36,6 +38,23 @@ _HELP = {
     "file": "Where to write it.",
     "small": "A report travels, and the outcomes of a few people can identify them.",
 }
+
+
+class Export(NamedTuple):
+    text: str
+    notices: Sequence[str] = ()
+
+
+def prepare(
+    audit: Audit, listing: Sequence[SavedAudit], what: str, path: Path, smallest: int, progress: Progress
+) -> Export:
+    """Runs in a child process, which writes nothing and so can be killed at any moment."""
+    if what not in TEMPLATES:
+        return Export(FORMATS[what].render(of_audit(audit)))
+    from audit_core.export.documents import document
+
+    made = document(gather(listing, audit), what, smallest)
+    return Export(FORMATS[format_of(path, REPORT_FORMATS)].render(made), made.notices)
 
 
 class ExportDialog(SessionDialog):
@@ -138,33 +157,40 @@ class ExportDialog(SessionDialog):
         self.draw()
 
     def _start(self) -> None:
-        confirm_replacing(self.app, self.path, self._prepare)
+        if not self._preparing:
+            confirm_replacing(self.app, self.path, self._prepare)
+
+    @property
+    def _preparing(self) -> bool:
+        return self.app.jobs.busy_with(PREPARING)
 
     def _prepare(self) -> None:
-        audit, what, path, listing = self.audit, self.what, self.path, self._listing()
-        smallest = SMALLEST if self.withholding else 0
+        path, withholding = self.path, self.withholding
 
-        def made(_: object) -> Document | str:
+        def done(made: Export) -> None:
+            write = partial(self._write, path, made.text)
+            if made.notices:
+                text, yes = "\n \n".join(made.notices), f"Yes, write {path.name}"
+                self.app.ask(Confirm("Before it is written", text, yes, withholding), lambda _: write())
+            else:
+                write()
+
+        try:
             self._checked(str(path))
-            if what in TEMPLATES:
-                return document(gather(listing, audit), what, smallest)
-            return FORMATS[what].render(of_audit(audit))
+        except InputError as error:
+            self.app.fail(error)
+            return
+        listing = portable(self._listing()) if self.what in TEMPLATES else []
+        arguments = self.audit, listing, self.what, path, SMALLEST if withholding else 0
+        self.job = self.app.jobs.start_in_child(PREPARING, prepare, *arguments, done=done)
 
-        self.app.jobs.start("Preparing the export", made, partial(self._confirm_notices, path))
+    def _write(self, path: Path, text: str) -> None:
+        # Not as a job: it is brief, and quitting in the middle would leave a temporary file behind.
+        write_private(path, text)
+        self.close()
+        self.app.tell(f"Wrote {path}.")
 
-    def _confirm_notices(self, path: Path, made: Document | str) -> None:
-        if isinstance(made, str) or not made.notices:
-            self._write(path, made)
-        else:
-            text, yes = "\n \n".join(made.notices), f"Yes, write {path.name}"
-            self.app.ask(
-                Confirm("Before it is written", text, yes, self.withholding), lambda _: self._write(path, made)
-            )
-
-    def _write(self, path: Path, made: Document | str) -> None:
-        def written(_: object) -> None:
-            self.close()
-            self.app.tell(f"Wrote {path}.")
-
-        write = partial(write_private, path, made) if isinstance(made, str) else partial(write_document, made, path)
-        self.app.jobs.start("Writing the export", lambda _: write(), written)
+    def leave(self) -> None:
+        if self._preparing:
+            self.app.tell("The export was stopped, and nothing was written.")
+        super().leave()

@@ -17,6 +17,7 @@ from audit_core.progress import Progress
 from audit_core.result import Audit
 from audit_core.views.types import Note, View
 
+from ..jobs.child_process import portable
 from ..session import DRAFT
 from ..widgets.browser import PickFile
 from ..widgets.dialogs import Choose
@@ -36,18 +37,20 @@ TOO_FEW = (
     "This takes two audits of one system.\n\nTo repeat an audit on newer data, choose it under Audits. "
     "To add audits from another file, press o."
 )
+STOPPED = "This was stopped before its end. To start it again, leave this tab and come back."
 _KINDS = {DRAFT: "not run yet", "study": "imbalance study", "sources": "news sources", "imported": "imported"}
 
 
-def side_by_side(earlier: SavedAudit, later: SavedAudit, progress: Progress) -> list[View]:
+def side_by_side(pair: list[SavedAudit], progress: Progress) -> list[View]:
     from audit_core.views.comparison import views
 
-    return views(earlier.audit, later.audit)
+    return views(pair[0].audit, pair[1].audit)
 
 
-def over_time(listing: list[SavedAudit], last: SavedAudit, progress: Progress) -> list[View]:
+def over_time(listing: list[SavedAudit], last_id: str, progress: Progress) -> list[View]:
     from audit_core.views.comparison import trend_views
 
+    last = next(saved for saved in listing if saved.id == last_id)
     followed, audits = series(listing, last), []
     for number, saved in enumerate(followed):
         progress("Reading the audits", number / len(followed))
@@ -83,6 +86,7 @@ class HistoryPane(TabbedPane):
         self._others: list[History] = []
         self._earlier_id = self._later_id = ""
         self._built: dict[str, tuple[object, list[View]]] = {}
+        self._begun: object = None
 
     def compose(self) -> ComposeResult:
         yield self.tabs
@@ -91,7 +95,7 @@ class HistoryPane(TabbedPane):
 
     async def open_tab(self, tab: str) -> None:
         if tab in TABS and tab != self.current:
-            self.current = tab
+            self.current, self._begun = tab, None
             self.list.filter_by("")
             self.list.restart()
             self.draw()
@@ -148,10 +152,10 @@ class HistoryPane(TabbedPane):
         if not (earlier and later):
             return [Note(TOO_FEW)]
         if self.current == "compare":
-            return self._in_background([earlier, later], partial(side_by_side, earlier, later))
-        return self._in_background([*before, later], partial(over_time, self.listing, later))
+            return self._in_background([earlier, later], side_by_side, [earlier, later])
+        return self._in_background([*before, later], partial(over_time, last_id=later.id), self.listing)
 
-    def _in_background(self, audits: list[SavedAudit], build: Callable[[Progress], list[View]]) -> list[View]:
+    def _in_background(self, audits: list[SavedAudit], build: Callable[..., list[View]], given: list[SavedAudit]) -> list[View]:
         # Moving about the app saves the user's place, which must not start the work again.
         tab, state = self.current, [(saved.id, saved.revision) for saved in audits]
 
@@ -163,8 +167,10 @@ class HistoryPane(TabbedPane):
         built_for, built = self._built.get(tab, (None, []))
         if built_for == state:
             return built
-        self.app.jobs.start(COMPARING, build, done)
-        return [Note("Comparing…")]
+        if self._begun != (tab, state):
+            self._begun = tab, state
+            self.app.jobs.start_in_child(COMPARING, build, portable(given), done=done)
+        return [Note("Comparing…" if self.app.jobs.busy_with(COMPARING) else STOPPED)]
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return {"compare": len(self._with_results) > 1, "list": self.current != "audits"}.get(action, True)

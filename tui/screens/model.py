@@ -68,6 +68,7 @@ class ModelPane(Pane):
     def __init__(self) -> None:
         super().__init__()
         self.models: OpenModels | None = None
+        self._made_of: object = None
         self.votes: dict[Ballot, str] = {}
         self.menu, self.list = Menu(), ViewList("After a run, this shows the features that each model uses.")
 
@@ -125,7 +126,7 @@ class ModelPane(Pane):
             self.app.revise(self._settings)
             self.app.run_audit("models", trust)
 
-        self._with_trust(run)
+        self.app.opener.need(partial(self._with_trust, run))
 
     def choose_cases(self) -> None:
         def listed(models: "OpenModels", model: str) -> None:
@@ -141,9 +142,6 @@ class ModelPane(Pane):
 
     def _with_trust(self, then: Callable[[bool], object]) -> None:
         """Trust is asked for each time that a file is loaded, and is stored nowhere."""
-        if self.session.table is None:
-            self.app.opener.need(partial(self._with_trust, then))
-            return
 
         def refused(error: InputError) -> None:
             if not isinstance(error, requested.Untrusted):
@@ -160,14 +158,17 @@ class ModelPane(Pane):
 
     def _with_model(self, then: "Callable[[OpenModels, str], object]") -> None:
         def ready(models: "OpenModels") -> None:
-            self.models = models
             if len(models.models) == 1:
                 then(models, *models.models)
             else:
                 self.app.ask(Choose("Which model?", map(Choice, models.models, models.models)), partial(then, models))
 
         def prepare(trust: bool) -> None:
-            settings, table = self._settings, self.session.table
+            settings, table, made_of = self._settings, self.session.table, self._ingredients()
+
+            def keep(models: "OpenModels") -> None:
+                self.models, self._made_of = models, made_of
+                ready(models)
 
             def work(progress: Progress) -> "OpenModels":
                 from audit_core.models.inspection import OpenModels
@@ -175,9 +176,17 @@ class ModelPane(Pane):
                 assert table
                 return OpenModels.open(settings, table, progress, trust)
 
-            self.app.jobs.start("Preparing the models", work, ready)
+            self.app.jobs.start("Preparing the models", work, keep)
 
-        if self.models and (self.models.settings, self.models.table) == (self._settings, self.session.table):
-            ready(self.models)
-        else:
+        def start() -> None:
+            if self.models and self._made_of == self._ingredients():
+                ready(self.models)
+                return
+            if self.models and self.models.settings == self._settings:
+                self.app.tell("The data or a model file was read afresh, so the models are prepared again.")
             self._with_trust(prepare)
+
+        self.app.opener.need(start)
+
+    def _ingredients(self) -> object:
+        return self._settings, self.session.table, self.session.inputs(self._settings)

@@ -26,7 +26,6 @@ if TYPE_CHECKING:
     from audit_core.models.inspection import OpenModels
 
 MOST_LISTED = 2000
-EXPLAINING = "Explaining the case"
 
 
 class Ballot(NamedTuple):
@@ -111,7 +110,7 @@ class CaseDialog(SessionDialog):
         cases.menu.select(self.position)
         self.show(None)
         explain = partial(cases.models.explain, cases.refusals[self.position].row, cases.model)
-        self.app.jobs.start(EXPLAINING, explain, self.show)
+        self.job = self.app.jobs.start("Explaining the case", explain, self.show)
 
     def _ballot(self, question: str) -> Ballot:
         return Ballot(self.session.audit.id, self.cases.model, self.cases.refusals[self.position].row, question)
@@ -135,7 +134,3 @@ class CaseDialog(SessionDialog):
             help = "Imagine that you are this applicant. Only the totals are saved."
             methods = map(Choice, METHODS, METHODS.values())
             self.app.ask(Choose(f"Which is the most {question}?", methods, self.vote(question), help), record)
-
-    def action_back(self) -> None:
-        self.app.jobs.cancel(EXPLAINING)
-        self.close()

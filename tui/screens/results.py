@@ -24,6 +24,7 @@ EMPTY = (
     "(key 2), and press r. The checklists (key 4) need no data."
 )
 STALE = "The settings under Columns have changed since these results. Press r to run the audit again."
+OUTDATED = "A file has changed or gone since these results. Press r to run the audit again."
 
 
 class Sections(TabbedPane):
@@ -89,12 +90,14 @@ class ResultsPane(Sections):
     def views(self) -> Iterator[View]:
         if self.session.stale:
             yield Note(STALE)
+        elif self.session.outdated:
+            yield Note(OUTDATED)
         yield from super().views()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         figures, settings = self.list.subject.figures, self.session.settings
         return {
-            "run": self.session.stale or bool(settings.protected and not self.session.measured),
+            "run": self.session.stale or bool(settings.protected),
             "explore": self.session.measured and bool(settings.score),
             "review": self.list.subject.finding is not None,
             "reference": bool(figures and figures[0].group and figures[0].dimension in ("bias", "fairness")),
@@ -106,7 +109,7 @@ class ResultsPane(Sections):
     def action_explore(self) -> None:
         from .explorer import explore
 
-        self.app.opener.need(lambda: explore(self.app))
+        self.app.opener.need(lambda: explore(self.app), afresh=True)
 
     def action_reference(self) -> None:
         from audit_core.settings.editing import with_reference

@@ -50,7 +50,11 @@ class Dialog(ModalScreen[Any]):
     def close(self, result: Any = None) -> None:
         # Two keys in one packet can both ask for this, and only the screen on top can be dismissed.
         if self.app.screen is self:
+            self.leave()
             self.dismiss(result)
+
+    def leave(self) -> None:
+        """Called once, as the dialog closes."""
 
     def action_back(self) -> None:
         self.close(self.written())
