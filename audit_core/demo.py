@@ -77,4 +77,5 @@ def write_demo(folder: Path, quarters_ago: int = 0) -> Settings:
         score="score",
         favourable=("yes",),
         checks=("proxies",),
+        opposite_name="refused",
     )

@@ -19,7 +19,7 @@ from audit_core.checklists import (
 )
 from audit_core.errors import InputError
 from audit_core.history import DamagedHistory, History
-from audit_core.history.baseline import same_system
+from audit_core.history.baseline import same_system, with_pin
 from audit_core.history.carry_over import following
 from audit_core.history.saves import DRAFT
 from audit_core.result import Answer, Audit, Review
@@ -271,10 +271,20 @@ class Session:
         self.audit = with_answers(self.audit, checklist, [answer])
         self.save()
 
-    def review(self, review: Review) -> None:
-        others = (each for each in self.audit.reviews if each.key != review.key)
-        self.audit = replace(self.audit, reviews=(*others, review))
+    def review(self, *reviews: Review) -> None:
+        for review in reviews:
+            self.audit = self.audit.with_review(review)
         self.save()
+
+    def baseline(self, audit: Audit) -> Audit | None:
+        with suppress(InputError):  # A history that cannot be read is reported when it is saved to.
+            return self.history.baseline(audit)
+        return None
+
+    def pin(self, audit_id: str | None) -> None:
+        """Make a saved audit the baseline of later ones, or none."""
+        self.history.pin(audit_id)
+        self.audit = with_pin(self.audit, self.audit.id == audit_id)
 
     def add(self, audit: Audit) -> None:
         self._unsaved[audit.id] = replace(audit, place=ASIDE)

@@ -8,10 +8,11 @@ from ..history.saves import EDITED, subject
 from ..metrics.counts import ADJUSTED
 from ..result import Audit
 from ..result.formatting import show
+from ..settings.wording import WITHOUT_WORDS
 from ..stats.significance import gap
 from .matching import Matching
 
-_NOT_SETTINGS_OF_THE_AUDIT = ("data", "workers")
+_NOT_SETTINGS_OF_THE_AUDIT = ("data", "workers", *(name.replace("_", "-") for name in WITHOUT_WORDS))
 _FACTS = {"cuts": "bands of", "sha256": "model file", "model": "model", "features": "features of"}
 _TABLES = {"bias": "labels", "fairness": "decisions"}
 

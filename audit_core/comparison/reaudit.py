@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 from ..checklists import answers_to
 from ..metrics.counts import MIN_REFERENCE
-from ..registry import describe
 from ..result import FLAGGED, Audit, Finding, Measurement, Problem, Review
 from ..result.formatting import label_of, show
 from ..result.problems.problem import Subject, subject_of
@@ -55,7 +54,14 @@ class Reaudit:
         """The earlier problems in their order, and then the new ones."""
         now = {problem.subject: problem for problem in self.later.problems}
         followed = [self._followed(problem, now.pop(problem.subject, None)) for problem in self.earlier.problems]
-        return (*followed, *(FollowUp(NEW, None, each, "", self.later.review_of(each)) for each in now.values()))
+        return (*followed, *map(self._new, now.values()))
+
+    def _new(self, problem: Problem) -> FollowUp:
+        """New to the auditor, which need not mean new in the system."""
+        lead, earlier = self.later.findings[problem.findings[0]], self.gaps.matching.earlier
+        examined = lead.dimension in ("data", "checklist") or earlier.names.table(lead.place) in earlier.tables
+        evidence = "" if examined else "Not examined last time."
+        return FollowUp(NEW, None, problem, evidence, self.later.review_of(problem))
 
     def trend(self, places: Iterable[Measurement]) -> str:
         """Of several gaps together: the worst of their trends."""
@@ -76,7 +82,7 @@ class Reaudit:
         return {subject for problem in self.later.problems for subject in _subjects(self.later, problem)}
 
     def _followed(self, earlier: Problem, later: Problem | None) -> FollowUp:
-        review = self.later.review_of(later) if later else self._last_word(earlier)
+        review = self.later.review_of(later) if later else last_review(self.earlier, self.later, earlier)
         lead = self.gaps.move(self.earlier.findings[earlier.findings[0]].place)
         if lead.place.dimension in ("data", "balance", "checklist"):
             fate, evidence = (STILL_OPEN, "") if later else self._of_fact(earlier)
@@ -86,11 +92,6 @@ class Reaudit:
             fate, evidence = self._of_lapsed(earlier, lead)
         return FollowUp(fate, earlier, later, evidence, review)
 
-    def _last_word(self, problem: Problem) -> Review:
-        """A review can be changed after its problem has gone."""
-        own = (each for each in self.later.reviews if each.key == problem.key)
-        return next(own, None) or self.earlier.review_of(problem)._replace(rank=0)
-
     def _of_standing(self, then: Move, now: Move) -> tuple[str, str]:
         if worse := next((move for move in (now, then) if move.trend == WORSENED), None):
             return WORSE, f"{self._went(worse)}."
@@ -98,7 +99,7 @@ class Reaudit:
             return STILL_OPEN, f"There is no trend to give: {then.reason}."
         if then.trend == IMPROVED:
             return BETTER, f"{self._went(then)}."
-        return STILL_OPEN, f"{self._went(then)}{', which is within noise' if then.trend == NOISE else ''}."
+        return STILL_OPEN, f"{self._went(then)}{', within noise' if then.trend == NOISE else ''}."
 
     def _of_lapsed(self, problem: Problem, lead: Move) -> tuple[str, str]:
         """A flag also goes when there are fewer people, so only a gap that is shown to have closed is fixed."""
@@ -115,7 +116,7 @@ class Reaudit:
             return BETTER, f"{self._went(lead)}. The {label_of(other.place)} is not shown to have closed too."
         if not standing.isdisjoint(_subjects(self.earlier, problem)):
             return BETTER, f"{self._went(lead)}. A subgroup still has a problem."
-        return FIXED, f"{self._went(lead)}, surely inside the band."
+        return FIXED, f"{self._went(lead)}, and is surely inside the band."
 
     def _of_fact(self, problem: Problem) -> tuple[str, str]:
         """Rows and answers are counted, not estimated."""
@@ -136,9 +137,16 @@ class Reaudit:
         return FIXED, "These data no longer have it."
 
     def _went(self, move: Move) -> str:
-        place = move.place
-        label = capitalised(label_of(place) if describe(place.metric).label else "figure")
-        return f"{label} {show(place.metric, move.before.value)}, now {show(place.metric, move.after.value)}"
+        before, after = (show(move.place.metric, each.value) for each in (move.before, move.after))
+        return f"The {label_of(move.place)} " + (
+            f"is still {after}" if before == after else f"went from {before} to {after}"
+        )
+
+
+def last_review(earlier: Audit, later: Audit, problem: Problem) -> Review:
+    """Of a problem that only the earlier audit has. The auditor can still change it in the later one."""
+    own = (each for each in later.reviews if each.key == problem.key)
+    return next(own, None) or earlier.review_of(problem)._replace(rank=0)
 
 
 def _subjects(audit: Audit, problem: Problem) -> set[Subject]:

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
-from ..checklists import carry_over
+from ..checklists import carry_over, keep_answers
 from ..metrics.metric import Reveals
 from ..registry import describe
 from ..result import Audit
 from ..settings import Settings
 from ..settings.kept import KeptReferences
 from ..text import fold
-from .baseline import same_system
+from .baseline import is_rerun, same_system
 from .saves import SavedAudit, with_results
 
 OPEN_DAYS = 30
@@ -27,10 +27,15 @@ def following(listing: Sequence[SavedAudit], audit: Audit) -> Audit:
         # Answers given without data name no system, and go with any.
         nameless = saved.kind == "checklist" and not earlier.protected
         if nameless or audit.kind == "checklist" or same_system(earlier, audit.settings):
-            audit = carry_over(saved.audit, audit)
+            audit = (_rerun if is_rerun(saved, audit) else carry_over)(saved.audit, audit)
             if not nameless or audit.kind == "checklist":
                 break
     return audit
+
+
+def _rerun(earlier: Audit, audit: Audit) -> Audit:
+    """A trial on the same data is the same audit, so nothing needs confirming again. Its own answers win."""
+    return keep_answers(audit, keep_answers(earlier, audit))
 
 
 def keeping_references(settings: Settings, earlier: Audit | None, binding: bool = False) -> Settings:

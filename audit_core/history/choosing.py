@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from ..errors import InputError
-from .baseline import same_system
+from .baseline import baseline, fold_trials, same_system
 from .saves import DRAFT, SavedAudit, oldest_first, with_results
 from .store import History
 
@@ -20,21 +20,29 @@ def combined(histories: Iterable[History]) -> list[SavedAudit]:
 
 def comparable(listing: Sequence[SavedAudit], last: SavedAudit) -> list[SavedAudit]:
     """The audits up to `last` that may share figures with it."""
-    before = [saved for saved in listing[: listing.index(last)] if saved.kind != DRAFT]
+    older = [saved for saved in listing[: listing.index(last)] if saved.kind != DRAFT]
     # A study or a news-source audit in between shares no figure with an audit of decisions.
     apart = {"study", "sources"}
-    alike = [saved for saved in before if saved.kind == last.kind or not apart & {saved.kind, last.kind}]
-    return [*(alike or before), last]
+    alike = [saved for saved in older if saved.kind == last.kind or not apart & {saved.kind, last.kind}]
+    return [*(alike or older), last]
 
 
 def series(listing: Sequence[SavedAudit], last: SavedAudit) -> list[SavedAudit]:
-    """The audits to draw trends over: those of another system in the same file are left out."""
-    settings = last.settings
-    return [
+    """The audits to draw trends over: without trial runs, or those of another system in the same file."""
+    alike = [
         saved
         for saved in comparable(listing, last)
-        if {saved.kind, last.kind} != {"audit"} or same_system(saved.settings, settings)
+        if {saved.kind, last.kind} != {"audit"} or same_system(saved.settings, last.settings)
     ]
+    folded = fold_trials(alike)
+    at = next(at for at, each in enumerate(folded) if last in each.runs)
+    # With nothing but runs on one set of data, those are what there is to follow.
+    return [*(each.most_like(last.settings) for each in folded[:at]), last] if at else alike
+
+
+def before(listing: Sequence[SavedAudit], later: SavedAudit) -> SavedAudit | None:
+    """What an audit is compared with unless the user says: its baseline, or else the one saved before it."""
+    return baseline(listing, later) or next(reversed(comparable(listing, later)[:-1]), None)
 
 
 def choose(listing: Sequence[SavedAudit], typed: str) -> SavedAudit:
@@ -56,15 +64,14 @@ def choose(listing: Sequence[SavedAudit], typed: str) -> SavedAudit:
 
 
 def last_pair(listing: Sequence[SavedAudit], earlier: str = "", later: str = "") -> tuple[SavedAudit, SavedAudit]:
-    """The two audits chosen; by default the newest, and the one before it."""
+    """The two audits chosen; by default the newest, and its baseline."""
     second = choose(listing, later) if later else with_results(listing)[-1]
-    before = comparable(listing, second)[:-1]
-    if not earlier and not before:
+    first = choose(listing, earlier) if earlier else before(listing, second)
+    if not first:
         raise InputError(
             "There is no earlier audit to compare with.",
             remedy="Save another audit with --history, or name a second history file.",
         )
-    first = choose(listing, earlier) if earlier else before[-1]
     if first is second:
         raise InputError("Both choices are the same audit.", remedy="Choose two with --earlier and --later.")
     return first, second

@@ -76,6 +76,10 @@ class SavedAudit:
         return self._closing[AT["text"]]
 
     @property
+    def description(self) -> str:
+        return f"edited, {self.summary}" if self.edited else self.summary
+
+    @property
     def is_current(self) -> bool:
         """Whether its last save is in the format that this release writes."""
         return self._closing[AT["format"]] == str(FORMAT)

@@ -16,7 +16,7 @@ from ..files import file_errors, write_private
 from ..result import Audit
 from ..settings import Settings
 from ..text import counted
-from .baseline import baseline
+from .baseline import PINNED, baseline, same_system, with_pin
 from .carry_over import awaiting, following, keeping_references, last_like
 from .merge import merged
 from .saves import HEADER, Save, SavedAudit, is_unfinished, oldest_first, scan, with_results, with_save
@@ -111,6 +111,17 @@ class History:
         """What a re-audit is set against: the audit that is pinned, or else the last one of other data."""
         found = baseline(self.listing(), audit)
         return found.audit if found else None
+
+    def pin(self, audit_id: str | None) -> None:
+        """Make an audit the baseline of later ones of its system. None takes every pin off."""
+        listing = self.listing()
+        chosen = next((saved for saved in listing if saved.id == audit_id), None)
+        if audit_id and not (chosen and chosen.kind == "audit"):
+            raise InputError("Only an audit of decisions in this history can be a baseline.", "Choose another.")
+        for saved in listing:
+            rival = PINNED in saved.facts and (not chosen or same_system(saved.settings, chosen.settings))
+            if saved is chosen or rival:
+                self.save(with_pin(self.open(saved), saved is chosen))
 
     def add(self, audit: Audit, new: bool = False) -> Audit:
         """Save a fresh result as the next audit, and give it as saved, with what it takes over from the last one.

@@ -70,6 +70,18 @@ class Words:
             return f"had the {self._direction(named)} outcome"
         return own if named else f"not {own}"
 
+    def error(self, ratio: str) -> str:
+        """What happens to people at the rate behind a ratio of errors, or of their complements."""
+        named, opposite = self.decided(), self.decided(named=False)
+        return {
+            "fpr_ratio": f"wrongly {named}",
+            "fnr_ratio": f"wrongly {opposite}",
+            "tpr_ratio": f"rightly {named}",
+            "tnr_ratio": f"rightly {opposite}",
+            "fdr_ratio": f"when {named}, wrongly so",
+            "precision_ratio": f"when {named}, rightly so",
+        }[ratio]
+
     def _direction(self, named: bool) -> str:
         return "favourable" if named == self._settings.helps else "adverse"
 

@@ -4,22 +4,25 @@ from collections.abc import Iterator, Sequence
 
 from ..comparison.changes import Change, Comparison, compare
 from ..comparison.other_changes import changed_answers
+from ..comparison.reaudit import Reaudit
 from ..comparison.summary import findings, name_of, rank, weightiest_first
 from ..comparison.trends import Trend, trends
 from ..history.choosing import when
 from ..history.saves import subject
 from ..registry import describe
-from ..result import FLAGGED, INCONCLUSIVE, Audit
+from ..result import FLAGGED, INCONCLUSIVE, SERIOUS, Audit
 from ..result.formatting import label_of, show, show_figure
 from ..result.widest import is_reference
+from ..result.worded import in_words_of, worded
 from ..stats.changes import GONE, IMPROVED, NEW, REAL, SAME, WORSENED
 from ..stats.rates import Estimate
 from ..text import counted
 from .sections.checklists import answered, checklist_of, radar
+from .sections.overview import problem_list
 from .types import Lines, Note, Row, Series, Table, View
 
 MOST_ROWS = 15
-MOST_LINES = 5
+MOST_LINES = 3
 
 
 def views(earlier: Audit, later: Audit) -> list[View]:
@@ -29,6 +32,10 @@ def views(earlier: Audit, later: Audit) -> list[View]:
 def comparison_views(comparison: Comparison, everything: bool = False) -> Iterator[View]:
     earlier, later = comparison.earlier, comparison.later
     yield Note(f"From {_title(earlier)} to {_title(later)}.")
+    if earlier.kind == later.kind == "audit" and (problems := problem_list(later, Reaudit(earlier, later))).rows:
+        yield problems
+    if later.words.renames:
+        comparison = compare(in_words_of(later, earlier), worded(later))
     yield from (Note(finding.message, finding if finding.verdict else None) for finding in findings(comparison))
     if comparison.other_changes:
         rows = tuple(Row(tuple(each)) for each in comparison.other_changes)
@@ -144,16 +151,26 @@ def _checklists(comparison: Comparison) -> Iterator[View]:
 
 def trend_views(audits: Sequence[Audit]) -> list[View]:
     """The main figures of the last audit, followed back through the others (oldest first)."""
+    audits = [in_words_of(audits[-1], audit) for audit in audits]
     if found := trends(audits):
         return list(_trends(audits, found))
     return [Note("The last audit shares no comparable figure with the earlier ones.")] if len(audits) > 1 else []
 
 
 def _trends(audits: Sequence[Audit], found: list[Trend]) -> Iterator[View]:
-    days = tuple(audit.day for audit in audits)
+    days, last = tuple(audit.day for audit in audits), audits[-1]
     if len(set(days)) < len(days):
         days = tuple(when(audit.created) for audit in audits)
     yield Note(f"{counted(len(audits), 'audit')} from {days[0]} to {days[-1]}.")
+    metrics = {each.figure.metric for each in found}
+    for metric in ("impact_ratio" if "impact_ratio" in metrics else "disparate_impact", "score"):
+        if drawn := _telling([each for each in found if each.figure.metric == metric], last):
+            series = tuple(
+                Series(" ".join(filter(None, (f.model, f.variant, f.attribute, f.group))), values)
+                for f, values, _ in drawn
+            )
+            marks = () if metric == "score" else (last.settings.impact_band, 1)
+            yield Lines(f"{describe(metric).label.capitalize()} by audit", series, metric, x_labels=days, marks=marks)
     rows = []
     for figure, values, change in sorted(found, key=lambda each: (each.change.trend not in REAL, rank(each.change))):
         flag = FLAGGED if figure.verdict == FLAGGED else ""
@@ -166,13 +183,17 @@ def _trends(audits: Sequence[Audit], found: list[Trend]) -> Iterator[View]:
         "The trend is from first to last."
     )
     yield Table("Trends", ("figure", "first", "last", "trend"), tuple(rows), note=note)
-    metrics = {each.figure.metric for each in found}
-    for metric in ("impact_ratio" if "impact_ratio" in metrics else "disparate_impact", "score"):
-        if drawn := [each for each in found if each.figure.metric == metric]:
-            drawn.sort(key=lambda each: (each.figure.verdict == INCONCLUSIVE, each.figure.value or 0))
-            series = tuple(
-                Series(" ".join(filter(None, (f.model, f.variant, f.attribute, f.group))), values)
-                for f, values, _ in drawn[:MOST_LINES]
-            )
-            marks = () if metric == "score" else (audits[-1].settings.impact_band, 1)
-            yield Lines(f"{describe(metric).label.capitalize()} by audit", series, metric, x_labels=days, marks=marks)
+
+
+def _telling(found: list[Trend], last: Audit) -> list[Trend]:
+    """The few lines worth drawing: ratios that are flagged or have really moved, or else the lowest."""
+    if not found or found[0].figure.dimension == "checklist":
+        return found[:MOST_LINES]
+
+    def rank(each: Trend) -> tuple[bool, bool, float]:
+        figure = each.figure
+        unsure = figure.verdict == INCONCLUSIVE or bool(last.unknown_parts(figure.attribute, figure.group))
+        return not (figure.verdict in SERIOUS or each.change.trend in REAL), unsure, figure.value or 0
+
+    first, *rest = sorted(found, key=rank)
+    return [first, *(each for each in rest if not rank(each)[0])][:MOST_LINES]

@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from ..comparison.reaudit import last_review
 from ..metrics.counts import LIKE_WITH_LIKE_RATIOS
-from ..metrics.outcome_kinds import LABELS
+from ..metrics.outcome_kinds import DECISIONS, LABELS
 from ..registry import describe
 from ..result import Audit, Finding, Measurement, Problem, Review
-from ..result.formatting import label_of, show, show_interval
+from ..result.formatting import show, show_day, show_interval
 from ..result.problems.figures import figure_of, rates_of
 from ..result.problems.problem import TREATMENT
 from ..result.worded import worded
@@ -29,12 +30,11 @@ def of_problem(audit: Audit, problem: Problem, review: Review) -> Iterator[View]
     own = [each for each in gaps if not shown.is_pair(each.attribute) or each.group == findings[0].group]
     yield from chart(audit, problem)
     if own:
-        yield _gaps(shown, "The gaps", own, named=False)
+        yield _gaps(shown, own)
     if problem.caveat:
         yield Note(problem.caveat)
     yield from (Note(each.message, each) for each in findings if each not in gaps)
-    if subgroups := [each for each in gaps if each not in own]:
-        yield _gaps(shown, "In subgroups", sorted(subgroups, key=lambda each: (each.attribute, each.group)), named=True)
+    yield from _subgroups(shown, [each for each in gaps if each not in own])
     yield from _review(problem, review)
 
 
@@ -87,25 +87,45 @@ def _tables(narrowed: Audit, name: str) -> Iterator[Table]:
     return (view for view in (section(narrowed, name).views if name else ()) if isinstance(view, Table))
 
 
-def _gaps(audit: Audit, title: str, findings: Sequence[Finding], named: bool) -> Table:
-    rows = []
+def _rated(audit: Audit, findings: Sequence[Finding]) -> Iterator[tuple[Finding, Measurement, str, str]]:
+    """Each with its figure, its group's rate and its comparator's."""
     for finding in findings:
         figure, rates = figure_of(audit, finding), rates_of(audit, finding.place)
         if figure and rates:
-            what = (finding.group if named else "", _what(audit, finding), finding.item, finding.model)
-            both = (show("selection_rate", rate.value) for rate in rates)
-            cells = (", ".join(filter(None, what)), *both, finding.against, show(finding.metric, figure.value))
-            rows.append(Row((*cells, show_interval(figure)), (figure,), finding.verdict))
-    return Table(title, ("", "theirs", "against", "", "ratio", interval_heading(audit)), tuple(rows))
+            yield finding, figure, show(DECISIONS.rate, rates.ours.value), show(DECISIONS.rate, rates.theirs.value)
+
+
+def _gaps(audit: Audit, findings: Sequence[Finding]) -> Table:
+    """One group's rates beside its comparator's, which heads its column if it is always the same."""
+    alike = len({finding.against for finding in findings}) == 1
+    rows = []
+    for finding, figure, *rates in _rated(audit, findings):
+        what = _what(audit, finding) + ("" if alike else f", against {finding.against}")
+        cells = (what, *rates, show(finding.metric, figure.value), show_interval(figure))
+        rows.append(Row(cells, (figure,), finding.verdict))
+    headings = (findings[0].group, findings[0].against if alike else "other")
+    return Table("The gaps", ("", *headings, "ratio", interval_heading(audit)), tuple(rows))
+
+
+def _subgroups(audit: Audit, findings: Sequence[Finding]) -> Iterator[Table]:
+    """A table for each rate."""
+    by_rate: dict[str, list[Row]] = {}
+    for finding, figure, ours, theirs in _rated(audit, findings):
+        cells = (finding.group, ours, finding.against, theirs, show(finding.metric, figure.value))
+        by_rate.setdefault(_what(audit, finding), []).append(Row(cells, (figure,), finding.verdict))
+    for what, rows in by_rate.items():
+        yield Table(f"Subgroups: {what}", ("subgroup", "rate", "against", "rate", "ratio"), tuple(rows))
 
 
 def _what(audit: Audit, finding: Finding) -> str:
-    """The rate that a ratio compares."""
-    contrast = describe(finding.metric).contrast
+    """The rate that a ratio compares, and where."""
+    contrast, words = describe(finding.metric).contrast, audit.words
     if not contrast or contrast.favourable is None:
-        return describe(contrast.rate).label if contrast else label_of(finding.place)
-    named = contrast.favourable == audit.settings.helps
-    return audit.words.labelled(named) if finding.dimension == LABELS.dimension else audit.words.decided(named)
+        what = words.error(finding.metric)
+    else:
+        named = contrast.favourable == audit.settings.helps
+        what = words.labelled(named) if finding.dimension == LABELS.dimension else words.decided(named)
+    return ", ".join(filter(None, (what, finding.item, finding.model)))
 
 
 def of_figures(audit: Audit, figures: Sequence[Measurement], earlier: Audit | None = None) -> Iterator[View]:
@@ -118,6 +138,17 @@ def of_figures(audit: Audit, figures: Sequence[Measurement], earlier: Audit | No
         yield from _of_attribute(audit, first.attribute)
     else:
         yield from details(figures, None, audit)
+
+
+def of_problem_or_earlier(audit: Audit, earlier: Audit | None, problem: Problem) -> Iterator[View]:
+    """A problem that has gone is shown as it was, and then its attribute as it is."""
+    if problem in audit.problems or not earlier:
+        yield from of_problem(audit, problem, audit.review_of(problem))
+        return
+    yield Note(f"This was found in the audit of {show_day(earlier.day)}.", strong=True)
+    yield from of_problem(earlier, problem, last_review(earlier, audit, problem))
+    if now := list(_of_attribute(audit, problem.attribute)):
+        yield from (Note("In this audit:", strong=True), *now)
 
 
 def _of_attribute(audit: Audit, attribute: str) -> Iterator[View]:

@@ -63,7 +63,18 @@ class Treatment:
 
         if found:
             return min(found, key=rank)
-        return min(self.overall(attribute), key=lambda each: (each.value is None, each.value or 0), default=None)
+        overall = self.overall(attribute)
+        lowest = min(overall, key=lambda each: (each.value is None, each.value or 0), default=None)
+        return self._turned(overall) or lowest if lowest and (lowest.value or 0) > 1 else lowest
+
+    def _turned(self, overall: Sequence[Measurement]) -> Measurement | None:
+        """Where a reference that was named or kept fares worst, its ratio to the group that surely fares best."""
+        best = max(overall, key=lambda each: each.low or 0)
+        if not (best.value and best.low and best.high):
+            return None
+        verdict = CLEAR if 1 / best.high >= self.audit.settings.impact_band else INCONCLUSIVE
+        turned = best.of(best.metric, 1 / best.value, 1 / best.high, 1 / best.low, verdict=verdict)
+        return turned.at(group=self.gap(best).against, against=best.group)
 
     @staticmethod
     def _is_behind(figure: Measurement, is_adverse: bool) -> bool:
@@ -115,7 +126,7 @@ def attribute_scores(audit: Audit, since: "Reaudit | None" = None, heading: str 
         rows, rest = rows[: most - 1], rows[most - 1 :]
         notes.append(f"{len(rest)} more attributes, at worst {_worst_of(rest[0]) or 'not judged'}.")
     if any(row.scores[0].word for row in rows):
-        notes.append(f"{UNEVEN} Uneven groups: under a warning level of balance.")
+        notes.append(f"{UNEVEN} marks uneven groups. Balance is the Shannon index, from 0 to 1.")
     return Scoreboard(("Attribute", *shown), tuple(rows), " ".join(notes))
 
 

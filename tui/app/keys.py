@@ -49,7 +49,10 @@ KEYS = {
     },
     "Results": {
         "r": "Run the audit again with the changed settings",
-        "n": "Give a finding a note and a status",
+        "n": "Give a problem or a finding a note and a status",
+        "a": "Write a problem's action plan",
+        "f": "Choose the problems for a report's first page",
+        "i": "Show or hide the intersections",
         "b": "Make this row's group the reference, and run again",
         "t": "Explore the threshold of a score",
         "y": "Copy this tab, or save it as text",
@@ -76,7 +79,12 @@ KEYS = {
         "n, p, right, left": "The next or the previous case",
         "u, a": "Vote for the most understandable, or acceptable",
     },
-    "History": {"c": "Compare two audits", "o": "Show the audits of another file too"},
+    "History": {
+        "c": "Compare two audits",
+        "p": "Pin an audit as the baseline, or take its pin off",
+        "t": "Show or fold the trial runs",
+        "o": "Show the audits of another file too",
+    },
 }
 
 

@@ -25,7 +25,7 @@ VERDICT_STYLES = {
 }
 SERIES_STYLES = ("cyan", "yellow", "magenta", "green", "blue", "red")
 
-_DRAWN = str.maketrans("●├┤─┊│└┬◂▸█░▒▓┃·▁▂▃▄▅▆▇", "o||-:|++<>#.+*|._.-~=+*")
+_DRAWN = str.maketrans("●├┤─┊│└┬◂▸█░▒▓┃·▁▂▃▄▅▆▇━╸┄", "o||-:|++<>#.+*|._.-~=+*=-.")
 _TYPED = str.maketrans(
     dict(zip("–—−‘’“”×·•ßøØłŁ", "---''\"\"x-*soOlL", strict=True))
     | {"≥": ">=", "≤": "<=", "±": "+/-", "→": "->", "▲": "^", "▼": "v", "…": "..", "ß": "ss"}

@@ -24,9 +24,9 @@ def _row_lines(row: ProblemRow, pen: Pen) -> list[Line]:
     texts = [Text(line, "bold" if row.tag == FLAGGED else "") for line in headline]
     if state:
         texts[0] = Text.assemble(texts[0], " " * max(2, width - size(headline[0]) - state.cell_len), state)
-    texts += (Text(line) for line in _detail(row, width, pen))
+    texts += (Text(line, "not bold") for line in _detail(row, width, pen))
     if row.note:
-        texts.append(Text(pen.clip(pen.write(f"Note: {row.note}"), width), "italic"))
+        texts.append(Text(pen.clip(pen.write(f"Note: {row.note}"), width), "italic not bold"))
     tag = Text(row.tag.upper().ljust(INDENT), VERDICT_STYLES.get(row.tag, ""))
     return [
         Line(Text.assemble(" " * INDENT if at else tag, text), selectable=not at, problem=row.problem)
@@ -36,8 +36,8 @@ def _row_lines(row: ProblemRow, pen: Pen) -> list[Line]:
 
 def _detail(row: ProblemRow, width: int, pen: Pen) -> list[str]:
     """As many whole sentences as fit, and the first in any case."""
-    sentences = list(map(pen.write, row.detail))
+    sentences, most = list(map(pen.write, row.detail)), DETAIL_LINES if row.tag == FLAGGED else 1
     for number in range(len(sentences), 1, -1):
-        if len(lines := pen.wrap(" ".join(sentences[:number]), width)) <= DETAIL_LINES:
+        if len(lines := pen.wrap(" ".join(sentences[:number]), width)) <= most:
             return lines
     return pen.wrap(sentences[0], width, DETAIL_LINES) if sentences else []

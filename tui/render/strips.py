@@ -67,11 +67,12 @@ def _fill(cells: list[Piece], axis: Axis, value: float, style: str, pen: Pen) ->
 
 
 def meter(fill: float | None, width: int, style: str, pen: Pen) -> list[Piece]:
-    """A bar from 0 to 1."""
-    cells = [BLANK] * width
-    if fill is not None and width:
-        _fill(cells, scale_axis(Scale(0, 1)), min(fill, 1), style, pen)
-    return joined(cells, pen)
+    """A bar from 0 to 1 on its track. It is thin, so that those of neighbouring rows stay apart."""
+    if fill is None:
+        return [(" " * width, "")]
+    whole, half = divmod(round(min(fill, 1) * width * 2), 2)
+    filled = "━" * whole + "╸" * half
+    return [(pen.draw(filled), style), (pen.draw("┄" * (width - len(filled))), "dim")]
 
 
 def box(five: Sequence[float], axis: Axis, width: int, pen: Pen) -> list[Piece]:

@@ -11,10 +11,12 @@ from textual.binding import Binding, BindingType
 
 from audit_core.errors import InputError
 from audit_core.history import History, SavedAudit
-from audit_core.history.choosing import combined, comparable, series, when
+from audit_core.history.baseline import PINNED, fold_trials
+from audit_core.history.choosing import before, combined, comparable, series, when
 from audit_core.history.saves import with_results
 from audit_core.progress import Progress
 from audit_core.result import Audit
+from audit_core.text import counted
 from audit_core.views.types import Note, View
 
 from ..jobs.child_process import portable
@@ -74,6 +76,8 @@ class HistoryPane(TabbedPane):
     BINDINGS: ClassVar[list[BindingType]] = [
         *TAB_KEYS,
         Binding("c", "compare", "compare", tooltip="Choose two audits to compare"),
+        Binding("p", "pin", "pin", tooltip="Make this audit the baseline of later ones, or take its pin off"),
+        Binding("t", "trials", "trial runs", tooltip="Show or fold the runs on the same data"),
         Binding("o", "add_file", "other file", tooltip="Show the audits of another history file too"),
         Binding("escape", "list", "back", show=False),
     ]
@@ -83,6 +87,7 @@ class HistoryPane(TabbedPane):
         self.menu, self.list = Menu(), ViewList()
         self.current = "audits"
         self.listing: list[SavedAudit] = []
+        self._unfolded = False
         self._others: list[History] = []
         self._earlier_id = self._later_id = ""
         self._built: dict[str, tuple[object, list[View]]] = {}
@@ -115,11 +120,13 @@ class HistoryPane(TabbedPane):
         if not self.listing:
             views = views or [Note(EMPTY)]
         elif self.current == "audits":
-            self.menu.show(self._choices(self.listing))
+            self.menu.show(self._choices(self.listing, folded=True))
         else:
             views = self._views()
         self.menu.display, self.list.display = views is None, views is not None
-        self.list.show(views or ())
+        earlier, later = self._pair() if self.current == "compare" else (None, None)
+        self.list.earlier = earlier.audit if earlier else None
+        self.list.show(views or (), later.audit if later else None)
         if self.screen.focused in (self.menu, self.list, None):
             self.screen.set_focus(self.menu if views is None else self.list)
         self.refresh_bindings()
@@ -129,14 +136,23 @@ class HistoryPane(TabbedPane):
         """A draft has nothing to compare or verify."""
         return [saved for saved in self.listing if saved.kind != DRAFT]
 
-    def _choices(self, offered: list[SavedAudit]) -> Iterator[Choice]:
-        width, ids = len(str(len(self.listing))), {saved.id for saved in offered}
-        for number, saved in reversed(list(enumerate(self.listing, 1))):
-            if saved.id in ids:
-                marks = {"current": saved.id == self.session.audit.id, "edited": saved.edited}
-                shown = filter(None, (_KINDS.get(saved.kind), *filter(marks.get, marks)))
-                detail = Text.assemble(*((f"[{mark}] ", "bold") for mark in shown), plain(saved.summary))
-                yield Choice(saved.id, f"{number:>{width}}  {when(saved.created)}", detail)
+    def _choices(self, offered: list[SavedAudit], folded: bool = False) -> Iterator[Choice]:
+        """The newest first. Trial runs stand under their audit, and where `folded` only once they are asked for."""
+        numbers = {saved.id: number for number, saved in enumerate(self.listing, 1)}
+        width = len(str(len(self.listing)))
+
+        def choice(saved: SavedAudit, *marks: str) -> Choice:
+            states = {"current": saved.id == self.session.audit.id, "baseline": PINNED in saved.facts}
+            states["edited"] = saved.edited
+            shown = filter(None, (*marks, _KINDS.get(saved.kind), *filter(states.get, states)))
+            detail = Text.assemble(*((f"[{mark}] ", "bold") for mark in shown), plain(saved.summary))
+            return Choice(saved.id, f"{numbers[saved.id]:>{width}}  {when(saved.created)}", detail)
+
+        for each in reversed(fold_trials(offered)):
+            shown = [run for run in each.trials if not folded or self._unfolded or run.id == self.session.audit.id]
+            hidden = len(each.trials) - len(shown)
+            yield choice(each.audit, counted(hidden, "trial run") if hidden else "")
+            yield from (choice(run, "trial") for run in reversed(shown))
 
     def _find(self, audit_id: str | None) -> SavedAudit | None:
         return next((saved for saved in self.listing if saved.id == audit_id), None)
@@ -145,17 +161,21 @@ class HistoryPane(TabbedPane):
         chosen = self._find(self._later_id)
         return chosen or (with_results(self.listing)[-1] if self.listing else None)
 
-    def _views(self) -> list[View]:
+    def _pair(self) -> tuple[SavedAudit | None, SavedAudit | None]:
         later = self._later()
-        before = comparable(self.listing, later)[:-1] if later else []
-        earlier = self._find(self._earlier_id) or (before[-1] if before else None)
+        return self._find(self._earlier_id) or (later and before(self.listing, later)), later
+
+    def _views(self) -> list[View]:
+        earlier, later = self._pair()
         if not (earlier and later):
             return [Note(TOO_FEW)]
         if self.current == "compare":
             return self._in_background([earlier, later], side_by_side, [earlier, later])
-        return self._in_background([*before, later], partial(over_time, last_id=later.id), self.listing)
+        return self._in_background(comparable(self.listing, later), partial(over_time, last_id=later.id), self.listing)
 
-    def _in_background(self, audits: list[SavedAudit], build: Callable[..., list[View]], given: list[SavedAudit]) -> list[View]:
+    def _in_background(
+        self, audits: list[SavedAudit], build: Callable[..., list[View]], given: list[SavedAudit]
+    ) -> list[View]:
         # Moving about the app saves the user's place, which must not start the work again.
         tab, state = self.current, [(saved.id, saved.revision) for saved in audits]
 
@@ -173,7 +193,32 @@ class HistoryPane(TabbedPane):
         return [Note("Comparing…" if self.app.jobs.busy_with(COMPARING) else STOPPED)]
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return {"compare": len(self._with_results) > 1, "list": self.current != "audits"}.get(action, True)
+        saved = self._find(self.menu.value) if self.current == "audits" else None
+        if action == "trials":
+            return bool(saved) and len(fold_trials(self.listing)) < len(self.listing)
+        return {
+            "compare": len(self._with_results) > 1,
+            "list": self.current != "audits",
+            "pin": bool(saved and saved.kind == "audit"),
+        }.get(action, True)
+
+    def action_trials(self) -> None:
+        self._unfolded = not self._unfolded
+        self.draw()
+
+    def action_pin(self) -> None:
+        if not (saved := self._find(self.menu.value)):
+            return
+        pinning = PINNED not in saved.facts
+        try:
+            self.session.pin(saved.id if pinning else None)
+        except InputError as error:
+            self.app.fail(error)
+            return
+        self._earlier_id = ""
+        self.app.changed()
+        against = "this one" if pinning else "the last audit of other data"
+        self.app.tell(f"Later audits are now set against {against}.")
 
     def action_list(self) -> None:
         self.app.go("history", "audits")
@@ -207,7 +252,7 @@ class HistoryPane(TabbedPane):
             self._earlier_id, self._later_id = (each.id for each in self.listing if each.id in (saved.id, other_id))
             self.app.go("history", "compare")
 
-        usual = comparable(self.listing, saved)[-2:][0]
+        usual = before(self.listing, saved) or saved
         title = f"Compare the audit of {when(saved.created)} with"
         others = [each for each in self._with_results if each.id != saved.id]
         self.app.ask(Choose(title, self._choices(others), usual.id), chosen)

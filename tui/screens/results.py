@@ -1,24 +1,32 @@
 """Results: the overview, then a tab for each section that has something to show."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
+from textual.containers import Horizontal
 
 from audit_core.history.choosing import when
-from audit_core.result import Audit, Review
+from audit_core.result import Audit, Problem, Review
+from audit_core.result.worded import as_saved
 from audit_core.views import sections
-from audit_core.views.types import Note, View
+from audit_core.views.sections import overview
+from audit_core.views.types import Note, Section, View
 
 from ..render import lines
 from ..widgets.dialogs import Dialog
-from ..widgets.views import ViewList
+from ..widgets.views import SidePane, ViewList
 from .base import TAB_KEYS, TabbedPane
 from .copying import CopyDialog
-from .review import ReviewDialog
+from .review import FirstPage, PlanDialog, ReviewDialog
 
+WIDE, VERY_WIDE = 120, 160
+"""Columns from which the evidence stands beside sentences, and beside tables."""
+AROUND_THE_SCORES = 19
+"""Lines of the screen that the frame, the trust scores and the first problem take."""
 EMPTY = (
     "There are no results yet.\n\nOpen a file under Data (key 1), say which columns matter under Columns "
     "(key 2), and press r. The checklists (key 4) need no data."
@@ -30,22 +38,30 @@ OUTDATED = "A file has changed or gone since these results. Press r to run the a
 class Sections(TabbedPane):
     BINDINGS: ClassVar[list[BindingType]] = [
         *TAB_KEYS,
+        Binding("i", "intersections", "intersections", tooltip="Show or hide pairs of attributes"),
         Binding("y", "copy", "copy", show=False, tooltip="Copy or save this tab as text"),
     ]
-    DEFAULT_CSS = "Sections > TabBar { margin-bottom: 1; }"
+    DEFAULT_CSS = """
+    Sections > TabBar { margin-bottom: 1; }
+    Sections ViewList { width: 1fr; }
+    Sections ViewList.beside { min-width: 72; }
+    """
 
     def __init__(self, audit: Audit | None = None) -> None:
         super().__init__()
-        self.list = ViewList(EMPTY)
+        self.list, self.side = ViewList(EMPTY), SidePane()
+        self.side.display = False
         self.current, self._fixed = "overview", audit
         self._drawn: Audit | None = None
         self._titles: dict[str, str] = {}
-        self._built: dict[str, tuple[View, ...]] = {}
+        self._built: dict[tuple[str, object], tuple[View, ...]] = {}
         self._cursors: dict[str, int] = {}
+        self._with_pairs = False
+        self._beside: object = None
 
     def compose(self) -> ComposeResult:
         yield self.tabs
-        yield self.list
+        yield Horizontal(self.list, self.side)
 
     def exported(self) -> Audit:
         return self._fixed or self.session.audit
@@ -55,22 +71,74 @@ class Sections(TabbedPane):
             self._cursors[self.current], self.current = self.list.position, tab
             self.draw()
             self.list.filter_by("")
-            self.list.restart(self._cursors.get(tab, 0))
+            self.list.restart(self._cursors.get(tab, self._first_stop()))
 
     def draw(self) -> None:
         audit = replace(self.exported(), place="", draft=None)
-        if audit != self._drawn:
+        earlier = self.session.baseline(audit)
+        is_another = not self._drawn or self._drawn.id != audit.id
+        if (audit, earlier) != (self._drawn, self.list.earlier):
             self._drawn, self._titles, self._built = audit, sections.filled_titles(audit), {}
+            self.list.earlier, self._beside = earlier, None
         if self._titles and self.current not in self._titles:
             self.current = next(iter(self._titles))
         self.tabs.show(self._titles, self.current)
         self.list.show(self.views(), self._drawn)
+        if is_another and self.current == "overview":
+            self.list.restart()
+            self.list.move_to(self._first_stop(), reveal=False)
+        self._draw_side()
+
+    def _first_stop(self) -> int:
+        """The first problem, since that is what Enter should open."""
+        values = (self.list.entries[line].value for line in self.list.stops)
+        return next((at for at, value in enumerate(values) if value and value.problem), 0)
+
+    def on_resize(self) -> None:
+        if self._drawn:
+            self.draw()
+
+    def on_view_list_moved(self, event: ViewList.Moved) -> None:
+        event.stop()
+        self._draw_side()
+
+    def _draw_side(self) -> None:
+        least = WIDE if self.current in ("overview", "findings") else VERY_WIDE
+        self.side.display = self.app.size.width >= least and bool(self.list.stops)
+        self.list.set_class(self.side.display, "beside")
+        if self.side.display and self._beside != self.list.subject:
+            self._beside = self.list.subject
+            self.side.show(self.list.evidence())
 
     def views(self) -> Iterator[View]:
-        if self._drawn and self._titles:
-            if self.current not in self._built:
-                self._built[self.current] = sections.section(self._drawn, self.current).views
-            yield from self._built[self.current]
+        if not (self._drawn and self._titles):
+            return
+        if self.current == "overview":
+            most = max(3, self.app.size.height - AROUND_THE_SCORES)
+            yield from self._once(most, partial(overview.views, self._drawn, self.list.earlier, most))
+            return
+        audit, name = self._drawn, self.current
+        singles = self._once("singles", lambda: sections.section(audit, name).views)
+        yield from singles
+        if self._with_pairs:
+            yield from self._once("pairs", lambda: sections.intersections(audit, Section(name, "", singles)))
+
+    def _once(self, part: object, build: Callable[[], Iterable[View]]) -> tuple[View, ...]:
+        if (self.current, part) not in self._built:
+            self._built[self.current, part] = tuple(build())
+        return self._built[self.current, part]
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "intersections" or bool(self._drawn and sections.has_intersections(self._drawn, self.current))
+
+    def action_intersections(self) -> None:
+        first = len(self.list.stops)
+        self._with_pairs = not self._with_pairs
+        self.draw()
+        if self._with_pairs:
+            self.list.show_from(first)
+        shown = "shown after the single attributes" if self._with_pairs else "hidden"
+        self.app.tell(f"Intersections are {shown}.")
 
     def action_copy(self) -> None:
         drawn = ([*(line.text.plain for line in lines(view, 72, self.app.ascii)), ""] for view in self.views())
@@ -80,9 +148,15 @@ class Sections(TabbedPane):
 
 class ResultsPane(Sections):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("r", "run", "run again"),
-        Binding("t", "explore", "threshold", tooltip="Explore the threshold"),
-        Binding("n", "review", "note", show=False, tooltip="Give this finding a note and a status"),
+        Binding("r", "run", "run again", show=False, tooltip="Run the audit again"),
+        Binding("t", "explore", "threshold", show=False, tooltip="Explore the threshold"),
+        Binding("n", "review", "note", tooltip="Give this problem a note and a status"),
+        Binding(
+            "a", "plan", "action plan", show=False, tooltip="Say what is to be done about this problem, and by whom"
+        ),
+        Binding(
+            "f", "first_page", "first page", show=False, tooltip="Choose and order the problems that lead a report"
+        ),
         Binding("b", "reference", "as reference", show=False, tooltip="Make this group the reference"),
         Binding("c", "screen.command", "command", show=False, tooltip="Show the command that repeats this audit"),
     ]
@@ -99,9 +173,11 @@ class ResultsPane(Sections):
         return {
             "run": self.session.stale or bool(settings.protected),
             "explore": self.session.measured and bool(settings.score),
-            "review": self.list.subject.finding is not None,
+            "review": bool(self.list.subject.finding or self.list.subject.problem),
+            "plan": bool(self.list.subject.problem),
+            "first_page": self.current == "overview" and bool(self._drawn and self._drawn.problems),
             "reference": bool(figures and figures[0].group and figures[0].dimension in ("bias", "fairness")),
-        }.get(action, True)
+        }.get(action, super().check_action(action, parameters))
 
     def action_run(self) -> None:
         self.app.run_audit(self.current)
@@ -114,20 +190,45 @@ class ResultsPane(Sections):
     def action_reference(self) -> None:
         from audit_core.settings.editing import with_reference
 
-        figure = self.list.subject.figures[0]
+        figure = as_saved(self.session.audit, self.list.subject.figures[0])
         if any(each.column == figure.attribute for each in self.session.settings.protected):
             self.app.revise(with_reference(self.session.settings, figure.attribute, figure.group))
             self.action_run()
         else:
             self.app.tell("A reference is chosen for one attribute, not for a pair.")
 
-    def action_review(self) -> None:
-        def keep(review: Review) -> None:
-            self.session.review(review)
-            self.app.changed()
+    def _selected_review(self) -> tuple[Problem | None, Review] | None:
+        """A finding that is part of a problem is reviewed with it."""
+        (_, finding, problem), audit, earlier = self.list.subject, self.session.audit, self.list.earlier
+        if finding:
+            finding = as_saved(audit, finding)
+            problem = next((p for p in audit.problems if finding in (audit.findings[at] for at in p.findings)), None)
+            if not problem:
+                return None, next((each for each in audit.reviews if each.key == finding.key), Review(finding.key))
+        if problem and earlier and problem not in audit.problems:
+            from audit_core.comparison.reaudit import last_review
 
-        if finding := self.list.subject.finding:
-            self.app.ask(ReviewDialog(finding, self.session.audit), keep)
+            return problem, last_review(earlier, audit, problem)
+        return (problem, audit.review_of(problem)) if problem else None
+
+    def _keep(self, *reviews: Review) -> None:
+        self.session.review(*reviews)
+        self.app.changed()
+
+    def action_review(self) -> None:
+        if found := self._selected_review():
+            problem, review = found
+            finding = self.list.subject.finding
+            about = problem.headline if problem else finding.message if finding else ""
+            self.app.ask(ReviewDialog("problem" if problem else "finding", about, review), self._keep)
+
+    def action_plan(self) -> None:
+        problem, review = self._selected_review() or (None, None)
+        if problem and review:
+            self.app.push_screen(PlanDialog(problem, review, self._keep))
+
+    def action_first_page(self) -> None:
+        self.app.ask(FirstPage(self.session.audit), lambda reviews: self._keep(*reviews))
 
 
 class EarlierResults(Dialog):

@@ -121,6 +121,12 @@ class CursorList(Filterable, can_focus=True, inherit_bindings=False):
         self._scroll(0)
         self.move_to(position, reveal=position > 0)
 
+    def show_from(self, position: int) -> None:
+        """Put the cursor here, near the top."""
+        self.move_to(position, reveal=False)
+        if self.stops:
+            self.call_after_refresh(self._scroll, self.stops[self.position] - 3)
+
     def on_click(self, event: events.Click) -> None:
         offset = event.get_content_offset(self)
         line = round(self.scroll_y) + offset.y if offset else -1

@@ -19,7 +19,7 @@ LIST_KEYS: list[BindingType] = [
     Binding("end", "page(1000000)", show=False),
     Binding("slash", "filter", show=False),
 ]
-_BAR = re.compile("[▁-▒]")
+_BAR = re.compile("[▁-▒━]")
 
 
 def matches(wanted: str, *texts: str) -> bool:

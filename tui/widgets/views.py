@@ -8,10 +8,12 @@ from rich.text import Text
 from textual.actions import SkipAction
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
+from textual.message import Message
 
-from audit_core.result import Audit, Finding, Measurement
+from audit_core.result import Audit, Finding, Measurement, Problem
+from audit_core.result.worded import worded
 from audit_core.views.explanation import Topic, details, explanation
-from audit_core.views.types import Note, Table, View
+from audit_core.views.types import Note, ProblemList, Scoreboard, Table, View
 
 from ..render import lines
 from .dialogs import Dialog
@@ -24,6 +26,7 @@ class Selected(NamedTuple):
 
     figures: tuple[Measurement, ...] = ()
     finding: Finding | None = None
+    problem: Problem | None = None
 
 
 class ViewList(CursorList):
@@ -33,9 +36,14 @@ class ViewList(CursorList):
         Binding("slash", "filter", "filter", show=False, tooltip="Filter this tab"),
     ]
 
+    class Moved(Message):
+        """The cursor is on another line, or the lines have changed."""
+
     def __init__(self, empty: str = "", views: Iterable[View] = (), audit: Audit | None = None) -> None:
         super().__init__()
         self.empty, self.views, self.audit = empty, list(views), audit
+        self.earlier: Audit | None = None
+        """The baseline of `audit`, whose problems it may list too."""
 
     def on_mount(self) -> None:
         self.redraw()
@@ -50,6 +58,21 @@ class ViewList(CursorList):
     def subject(self) -> Selected:
         return self.value or Selected()
 
+    def move_to(self, position: int, reveal: bool = True) -> None:
+        super().move_to(position, reveal)
+        self.post_message(self.Moved())
+
+    def evidence(self) -> list[View]:
+        """What lies behind the line under the cursor."""
+        from audit_core.views import evidence
+
+        figures, finding, problem = self.subject
+        if self.audit and problem:
+            return list(evidence.of_problem_or_earlier(self.audit, self.earlier, problem))
+        if self.audit and figures and not finding:
+            return list(evidence.of_figures(self.audit, figures, self.earlier))
+        return list(details(figures, finding, self.audit and worded(self.audit))) if self.value else []
+
     def _filtered(self) -> Iterator[View]:
         for view in self.views:
             if not self.wanted:
@@ -58,6 +81,13 @@ class ViewList(CursorList):
                 rows = tuple(row for row in view.rows if matches(self.wanted, view.title, *row.cells, row.verdict))
                 if rows:
                     yield replace(view, rows=rows)
+            elif isinstance(view, Scoreboard):
+                if scored := tuple(row for row in view.rows if matches(self.wanted, row.name)):
+                    yield replace(view, rows=scored)
+            elif isinstance(view, ProblemList):
+                found = (row for row in view.rows if matches(self.wanted, row.tag, row.fate, row.headline, *row.detail))
+                if problems := tuple(found):
+                    yield replace(view, rows=problems)
             elif isinstance(view, Note):
                 if matches(self.wanted, view.text, view.finding.verdict if view.finding else ""):
                     yield view
@@ -73,7 +103,7 @@ class ViewList(CursorList):
             if isinstance(view, Topic):
                 drawn[0].text.stylize("bold")
             for line in drawn:
-                subject = Selected(line.about, line.finding)
+                subject = Selected(line.about, line.finding, line.problem)
                 yield Entry(line.text, subject if any(subject) else None, line.selectable)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
@@ -83,18 +113,41 @@ class ViewList(CursorList):
 
     def action_open(self) -> None:
         if self.check_action("open", ()):
-            views = details(self.subject.figures, self.subject.finding, self.audit)
-            self.app.push_screen(ShowViews("Details", views, self.audit, id="details"))
+            problem = self.subject.problem
+            title, lead = (
+                ("Evidence", [Topic(f"{problem.headline}\n{' '.join(problem.detail)}".strip())])
+                if problem
+                else ("Details", [])
+            )
+            self.app.push_screen(ShowViews(title, [*lead, *self.evidence()], self.audit, id="details"))
 
     def _charted(self) -> list[str]:
         """A chart has no cursor, so its metric is explained from anywhere on the page."""
         return [metric for view in self.views if (metric := getattr(view, "metric", ""))]
 
     def action_explain(self) -> None:
-        views = list(explanation(self.subject.figures, self.subject.finding, self._charted()))
+        figures, finding, problem = self.subject
+        if problem and (audit := self.audit if self.audit and problem in self.audit.problems else self.earlier):
+            finding = audit.findings[problem.findings[0]]
+        views = list(explanation(figures, finding, self._charted()))
         if not views:
             raise SkipAction  # On to the screen, which lists the keys.
         self.app.push_screen(ShowViews("What this means", views, self.audit, id="explanation"))
+
+
+class SidePane(ViewList, can_focus=False):
+    """On a wide terminal, the evidence for the line that is selected beside it."""
+
+    DEFAULT_CSS = "SidePane { border-left: solid ansi_bright_black; overflow-y: hidden; scrollbar-gutter: auto; }"
+
+    def lay_out(self, width: int) -> Iterator[Entry]:
+        entries = [Entry(entry.text) for entry in super().lay_out(width)]
+        if len(entries) > self.page_height > 1:
+            entries[self.page_height - 1 :] = [Entry(Text("Enter shows the rest.", "dim"))]
+        return iter(entries)
+
+    def on_resize(self) -> None:
+        self.redraw()
 
 
 class ShowViews(Dialog):

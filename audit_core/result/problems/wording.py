@@ -99,18 +99,6 @@ def _happens(results: Results, place: Measurement, favourable: bool) -> str:
     return words.labelled(named) if kind_of(place) is LABELS else words.decided(named)
 
 
-def _error(results: Results, metric: str) -> str:
-    named, opposite = results.words.decided(), results.words.decided(named=False)
-    return {
-        "fpr_ratio": f"wrongly {named}",
-        "fnr_ratio": f"wrongly {opposite}",
-        "tpr_ratio": f"rightly {named}",
-        "tnr_ratio": f"rightly {opposite}",
-        "fdr_ratio": f"when {named}, wrongly so",
-        "precision_ratio": f"when {named}, rightly so",
-    }[metric]
-
-
 def _of_gap(results: Results, lead: Finding) -> Iterator[str]:
     """The headline and a sentence, unless the figures are withheld or are of another kind."""
     if not lead.against or lead.dimension not in TREATMENT:
@@ -134,7 +122,7 @@ def _of_gap(results: Results, lead: Finding) -> Iterator[str]:
         happens = _happens(results, lead.place, favourable)
         size = f"a shortfall of {size}" if favourable else f"an excess of {size}"
     else:
-        happens, size = _error(results, lead.metric), f"a difference of {size}"
+        happens, size = results.words.error(lead.metric), f"a difference of {size}"
     how = (
         "while that never happens to" if rates.ratio is None else f"{show(lead.metric, rates.ratio)} times as often as"
     )
@@ -148,7 +136,7 @@ def _of_errors(results: Results, lead: Finding, own: Sequence[Finding]) -> Itera
     found = next((f for f in own if f.metric in (harmful, complement) and f.model == lead.model and f.against), None)
     if found and found is not lead and (rates := rates_of(results, found.place.at(metric=harmful))):
         other = "" if found.against == lead.against else f" for {results.words.people(found.attribute, found.against)}"
-        yield f"{capitalised(_error(results, harmful))}: {rates}{other}."
+        yield f"{capitalised(results.words.error(harmful))}: {rates}{other}."
 
 
 def _of_the_rest(results: Results, lead: Finding, own: Sequence[Finding], rest: Sequence[Finding]) -> Iterator[str]:

@@ -14,6 +14,8 @@ _OF_CHECKS = {name: check.section for name, check in registry.sections().items()
 TITLES = {"overview": "Overview", **_OF_CHECKS, "findings": "Findings"}
 
 
+_PAIRS_APART = ("balance", "labels", "fairness", "scores", "strata", "models")
+"""The sections that show intersections on request. Local Law 144 requires its own."""
 _PER_DECISION = {"fairness"} | {name for name, check in registry.sections().items() if check.per_decision}
 
 
@@ -54,12 +56,16 @@ def section(audit: Audit, name: str) -> Section:
     if name == "overview":
         return Section(name, TITLES[name], tuple(_views(audit, name)))
     shown = worded(audit)
-    return Section(name, TITLES[name], tuple(_views(_without_pairs(shown) if name in _OF_CHECKS else shown, name)))
+    return Section(name, TITLES[name], tuple(_views(_without_pairs(shown) if name in _PAIRS_APART else shown, name)))
+
+
+def has_intersections(audit: Audit, name: str) -> bool:
+    return name in _PAIRS_APART and any(each.parts for each in audit.attributes)
 
 
 def intersections(audit: Audit, singles: Section) -> tuple[View, ...]:
     """What a section says of pairs of attributes."""
-    if singles.name not in _OF_CHECKS or not any(each.parts for each in audit.attributes):
+    if not has_intersections(audit, singles.name):
         return ()
     return tuple(view for view in _views(worded(audit), singles.name) if view not in singles.views)
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import PurePath
 from typing import TYPE_CHECKING
 
-from ...result import FLAGGED, INCONCLUSIVE, UNDEFINED, WARNING, Audit, Problem, Review
+from ...result import FLAGGED, INCONCLUSIVE, SERIOUS, UNDEFINED, WARNING, Audit, Problem, Review
 from ...result.formatting import show, show_day
 from ...result.problems.reviews import OPEN
 from ...result.worded import worded
@@ -42,9 +42,13 @@ def views(audit: Audit, earlier: Audit | None = None, most_rows: int = 0) -> Ite
     )
     if (problems := problem_list(audit, since)).rows:
         yield problems
-    yield from _doubts(audit)
-    if (further := scorecard(worded(audit), without=_ON_THE_BOARD)).rows:
-        yield replace(further, title="Further checks")
+    shown = worded(audit)
+    yield from _doubts(shown)
+    further = scorecard(shown, without=_ON_THE_BOARD)
+    if rows := tuple(row for row in further.rows if row.verdict not in SERIOUS and row.cells[1] != "skipped"):
+        yield replace(further, title="Further checks", rows=rows)
+    elif further.note:
+        yield Note(further.note, faint=True)
 
 
 def headline(audit: Audit) -> str:
@@ -87,8 +91,10 @@ def _followed(each: "FollowUp") -> ProblemRow:
 
     row = _row(each.problem, each.review)
     evidence = (each.evidence,) if each.evidence else ()
+    if evidence and not each.earlier:
+        return replace(row, fate="newly examined")
     if each.later:
-        return replace(row, fate=each.fate, detail=(*evidence, *row.detail))
+        return replace(row, fate=each.fate, detail=(*row.detail[:1], *evidence, *row.detail[1:]))
     tag, fate = (FIXED, "") if each.fate == FIXED else (LAPSED, each.fate)
     return replace(
         row, tag=tag, fate=fate, headline=f"Was: {row.headline}", detail=evidence, status=row.status if fate else ""
@@ -99,11 +105,11 @@ def _doubts(audit: Audit) -> Iterator[View]:
     """No problem is not a pass: what was skipped, and the gaps that chance could explain."""
     unsettled = [each for each in audit.findings if each.verdict in (INCONCLUSIVE, UNDEFINED)]
     unsettled = [each for each in unsettled if each.dimension != "checklist"]
+    told = {(problem.attribute, problem.group) for problem in audit.problems}
     shown = [each for each in unsettled if each.code == "skipped"]
     # A weight of 1 marks an estimate outside its band, or labels that cannot give error rates.
-    shown += [each for each in unsettled if each not in shown and (each.weight >= 1 or not audit.problems)][
-        :MOST_DOUBTS
-    ]
+    weighty = [each for each in unsettled if each.weight >= 1 or not told]
+    shown += [each for each in weighty if each not in shown and (each.attribute, each.group) not in told][:MOST_DOUBTS]
     yield from (Note(finding.message, finding) for finding in shown)
     rest = Counter(finding.verdict for finding in unsettled if finding not in shown)
     if rest:

@@ -38,7 +38,7 @@ def command(
     ] = None,
     ascii: Ascii = False,
 ) -> None:
-    """Show what changed between the last two audits, or those chosen.
+    """Show what changed between the newest audit and its baseline, or those chosen.
 
     Example: audit-tui compare audits.csv --fail-on worsened
     """
@@ -62,8 +62,8 @@ def command(
         lambda: [*trend_views([saved.audit for saved in followed]), *comparison_views(comparison, everything)],
         ascii,
     )
-    if output == TABLE and not trends and len(listing) > 2:
-        tell(f"There are {len(listing)} audits: --trends follows them all.")
+    if output == TABLE and not trends and (number := len(series(listing, second))) > 2:
+        tell(f"There are {number} audits: --trends follows them all.")
     enforce(chosen, second.audit, comparison.changes)
     # A gate that has nothing to look at must not pass.
     if any(not gate.name for gate in chosen) and any(

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from audit_core.history import SavedAudit
 
 Files = Annotated[list[Path], typer.Argument(metavar="FILE...", help="History files, or the AGQC questionnaire's CSV.")]
-_COLUMNS = ("number", "created", "id", "kind", "summary")
+_COLUMNS = ("number", "created", "id", "kind", "summary", "trial_of", "pinned")
 
 
 def command(
@@ -24,6 +24,13 @@ def command(
         Path | None,
         typer.Option("--recover", metavar="OUT", help="Copy the readable audits of a damaged file to a new one."),
     ] = None,
+    everything: Annotated[bool, typer.Option("--all", help="List the trial runs too, under their audits.")] = False,
+    pin: Annotated[
+        str,
+        typer.Option(
+            "--pin", metavar="AUDIT", help="Make this audit the baseline of later ones; 'none' takes pins off."
+        ),
+    ] = "",
     output: Format = TABLE,
     ascii: Ascii = False,
 ) -> None:
@@ -32,28 +39,28 @@ def command(
     Example: audit-tui history last.csv
     """
     from audit_core.history import History
-    from audit_core.history.choosing import when
-    from audit_core.views.types import Row, Table
+    from audit_core.history.baseline import PINNED, fold_trials
+    from audit_core.history.choosing import choose
+    from audit_core.views.listing import audits_table
 
+    if (recover or pin) and len(files) > 1:
+        raise InputError(f"--{'recover' if recover else 'pin'} takes one history file.", "Name each file on its own.")
     if recover:
-        if len(files) > 1:
-            raise InputError("--recover takes one history file.", remedy="Recover each file on its own.")
         tell(f"Copied {counted(History(files[0]).recover(recover), 'audit')} to {recover}.")
         files = [recover]
+    if pin:
+        history = History(files[0])
+        history.pin(None if pin.strip().lower() == "none" else choose(history.required(), pin).id)
+    listing = listing_of(files)
+    trial_of = {run.id: each.audit.id for each in fold_trials(listing) for run in each.trials}
     rows = [
-        (n, each.created, each.id, each.kind, ("edited, " if each.edited else "") + each.summary)
-        for n, each in enumerate(listing_of(files), 1)
+        (n, each.created, each.id, each.kind, each.description, trial_of.get(each.id, ""), PINNED in each.facts)
+        for n, each in enumerate(listing, 1)
     ]
     figures = Figures(
         lambda: {"format": 1, "audits": [dict(zip(_COLUMNS, row, strict=True)) for row in rows]}, _COLUMNS, lambda: rows
     )
-    shown = tuple(Row((str(number), when(created), *rest)) for number, created, *rest in rows)
-    emit(
-        output,
-        figures,
-        lambda: [Table("Audits, oldest first", ("#", "made (UTC)", "id", "kind", "summary"), shown)],
-        ascii,
-    )
+    emit(output, figures, lambda: [audits_table(listing, everything)], ascii)
 
 
 def listing_of(files: Iterable[Path]) -> "list[SavedAudit]":
