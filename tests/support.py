@@ -72,3 +72,14 @@ def awkward_csv(second=30, hired="yes"):
             age, month, rating = 20 + 15 * (n // 60 % 3), 1 + n // 60 % 2, n % 3 * 6 - 1
             rows.append(f"{race},{gender},{age},2026-0{month}-15,{rating},{able},{decision}")
     return "\n".join(rows) + "\n"
+
+
+def counted_audit(path, cells, names="g", **options):
+    """An audit of a table of counts, from `{groups: (selected, people)}`. It is saved at `path`."""
+    from audit_core import audit
+
+    rows = (f"{groups},1,{hits}\n{groups},0,{total - hits}\n" for groups, (hits, total) in cells.items())
+    path.write_text(f"{names},p,n\n" + "".join(rows), encoding="utf-8")
+    outcome = {} if "adverse" in options else {"favourable": 1}
+    protected = [name for name in names.split(",") if name != options.get("within")]
+    return audit(path, **{"protected": protected, "prediction": "p", "count": "n"} | outcome | options)

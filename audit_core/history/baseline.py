@@ -1,6 +1,6 @@
 """Which runs are trials of one audit, and which earlier audit a new one is set against."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -92,13 +92,13 @@ def fold_trials(listing: Sequence[SavedAudit]) -> list[Folded]:
     return [Folded(tuple(runs)) for runs in every]
 
 
-def _before(listing: Sequence[SavedAudit], audit: Run) -> Iterator[Folded]:
+def _before(listing: Sequence[SavedAudit], audit: Run) -> list[Folded]:
     """The audits of the same system on earlier data, oldest first. `audit` need not be saved."""
-    for each in fold_trials([saved for saved in listing if saved.kind == "audit" and saved.created <= audit.created]):
-        if any(run.id == audit.id for run in each.runs) or all(is_rerun(run, audit) for run in each.runs):
-            return
-        if any(same_system(run.settings, audit.settings) for run in each.runs):
-            yield each
+    every = fold_trials([saved for saved in listing if saved.kind == "audit" and saved.created <= audit.created])
+    own = [at for at, each in enumerate(every) if any(run.id == audit.id for run in each.runs)]
+    own = own or [at for at, each in enumerate(every) if all(is_rerun(run, audit) for run in each.runs)]
+    earlier = every[: own[-1]] if own else every
+    return [each for each in earlier if any(same_system(run.settings, audit.settings) for run in each.runs)]
 
 
 def baseline(listing: Sequence[SavedAudit], audit: Run) -> SavedAudit | None:
@@ -109,7 +109,7 @@ def baseline(listing: Sequence[SavedAudit], audit: Run) -> SavedAudit | None:
     pinned = (saved for saved in earlier if saved.kind == "audit" and PINNED in saved.facts)
     if found := next((saved for saved in pinned if same_system(saved.settings, audit.settings)), None):
         return found
-    before = list(_before(listing, audit))
+    before = _before(listing, audit)
     return before[-1].most_like(audit.settings) if before else None
 
 

@@ -10,6 +10,7 @@ from .groups import Parts
 _YES = {"yes", "y", "1", "true", "t"}
 _PARTICIPLE = re.compile(r"[a-z]{2,}[a-df-z]ed|repaid|paid|chosen|let go")
 _SAYS_LITTLE = _YES | {"no", "n", "false", "none", "na", "n/a", "other", "others", "unknown", "high", "low", "medium"}
+_COMPARISON = re.compile(r"(Less|More|Greater|Under|Over|Below|Above|Up to|Between|At least)\b.*\d")
 _BAND = re.compile(r"(?P<low>-?[\d.]+) to <(?P<high>-?[\d.]+)|<(?P<under>-?[\d.]+)|>=(?P<over>-?[\d.]+)")
 
 
@@ -50,6 +51,8 @@ class Words:
         if band := _BAND.fullmatch(group):
             form = "under {under}" if band["under"] else "{over} and over" if band["over"] else "{low} to under {high}"
             name = form.format(**band.groupdict())
+        elif _COMPARISON.match(group):
+            name = group[0].lower() + group[1:]
         speaks_for_itself = len(group) > 2 and not re.search(r"\d", group) and fold(group) not in _SAYS_LITTLE
         return name if speaks_for_itself or (again and len(group) > 2) else f"{column} {name}"
 

@@ -23,10 +23,9 @@ class _Scale(NamedTuple):
 _SCALES = (
     _Scale(lambda p: p, lambda x: x, lambda p: 1),
     _Scale(math.log, math.exp, lambda p: 1 / p),
-    _Scale(lambda p: -math.log(1 - p), lambda x: 1 - math.exp(-x), lambda p: 1 / (1 - p)),
     _Scale(lambda p: math.log(p / (1 - p)), lambda x: 1 / (1 + math.exp(-x)), lambda p: 1 / (p * (1 - p))),
 )
-"""Two effects can add, multiply a rate or its complement, or multiply the odds."""
+"""Two effects can add, multiply the rate, or multiply the odds."""
 
 
 def interaction(both: Rate, first: Rate, second: Rate, everyone: Rate) -> Interaction | None:

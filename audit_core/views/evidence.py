@@ -128,13 +128,17 @@ def _what(audit: Audit, finding: Finding) -> str:
     return ", ".join(filter(None, (what, finding.item, finding.model)))
 
 
+def is_about_attribute(figures: Sequence[Measurement]) -> bool:
+    return bool(figures) and (figures[0].dimension, figures[0].metric) == ("balance", "shannon")
+
+
 def of_figures(audit: Audit, figures: Sequence[Measurement], earlier: Audit | None = None) -> Iterator[View]:
     """For a row of a scoreboard its charts, and for any other row its figures."""
     first = figures[0]
     if (first.dimension, first.metric, first.item) == ("checklist", "score", ""):
         yield radar(audit, first.variant, [earlier] if earlier else [])
         yield from score_views(audit, first.variant)
-    elif (first.dimension, first.metric) == ("balance", "shannon") and len(figures) <= 2:
+    elif is_about_attribute(figures):
         yield from _of_attribute(audit, first.attribute)
     else:
         yield from details(figures, None, audit)

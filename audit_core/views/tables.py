@@ -64,7 +64,7 @@ def _scoreboard(board: Scoreboard) -> Table:
         return " ".join(filter(None, (score.text, score.whose and f"({score.whose})", score.word)))
 
     rows = tuple(Row((row.name, *map(text, row.scores)), row.about) for row in board.rows)
-    return Table(board.title, board.columns, rows, note=board.note)
+    return Table(board.title, board.columns or ("", ""), rows, note=board.note)
 
 
 def _radar(chart: Radar) -> Table:

@@ -128,7 +128,7 @@ class ScoreRow:
 
 @dataclass(frozen=True)
 class Scoreboard:
-    """A table with several bars in a row. Its first heading stands over the names."""
+    """A table with several bars in a row. Its first heading, if it has any, stands over the names."""
 
     columns: tuple[str, ...]
     rows: tuple[ScoreRow, ...]

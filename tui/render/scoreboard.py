@@ -29,7 +29,7 @@ class _Widths(NamedTuple):
 
 def scoreboard_lines(board: Scoreboard, pen: Pen) -> list[Line]:
     columns = list(zip(*(row.scores for row in board.rows), strict=True))
-    first, *headings = map(pen.write, board.columns)
+    first, *headings = map(pen.write, board.columns or ("",) * (len(columns) + 1))
     names = [pen.write(row.name) for row in board.rows]
     for bar, longest in _attempts():
         widths = [_widths(column, bar, longest, pen) for column in columns]
@@ -42,7 +42,7 @@ def scoreboard_lines(board: Scoreboard, pen: Pen) -> list[Line]:
         (_padded(first, name + GAP), "bold"),
         *((_padded(t, s + GAP), "bold") for t, s in zip(titles, spans, strict=True)),
     ]
-    drawn = [Line(text_of(head))]
+    drawn = [Line(text_of(head))] if board.columns else []
     for row, title in zip(board.rows, names, strict=True):
         pieces = [(_padded(pen.clip(title, name), name + GAP), "")]
         for score, each, span in zip(row.scores, widths, spans, strict=True):
@@ -62,9 +62,9 @@ def _attempts() -> Iterator[tuple[int, int]]:
 
 
 def _heading(title: str, width: int, pen: Pen) -> str:
-    """What follows a colon may run into the gap, and is dropped before it is cut."""
+    """What follows a colon is dropped before it is cut."""
     short = title.replace("lowest ", "")
-    return next((each for each in (title, short) if size(each) < width + GAP), title.partition(":")[0])
+    return next((each for each in (title, short) if size(each) <= width), title.partition(":")[0])
 
 
 def _widths(column: Sequence[Score], bar: int, longest: int, pen: Pen) -> _Widths:

@@ -23,7 +23,7 @@ from .base import TAB_KEYS, TabbedPane
 from .copying import CopyDialog
 from .review import FirstPage, PlanDialog, ReviewDialog
 
-WIDE, VERY_WIDE = 120, 160
+WIDE, VERY_WIDE = 120, 156
 """Columns from which the evidence stands beside sentences, and beside tables."""
 AROUND_THE_SCORES = 19
 """Lines of the screen that the frame, the trust scores and the first problem take."""
@@ -44,7 +44,7 @@ class Sections(TabbedPane):
     DEFAULT_CSS = """
     Sections > TabBar { margin-bottom: 1; }
     Sections ViewList { width: 1fr; }
-    Sections ViewList.beside { min-width: 72; }
+    Sections ViewList.beside { min-width: 80; }
     """
 
     def __init__(self, audit: Audit | None = None) -> None:
@@ -68,7 +68,9 @@ class Sections(TabbedPane):
 
     async def open_tab(self, tab: str) -> None:
         if tab and tab != self.current:
-            self._cursors[self.current], self.current = self.list.position, tab
+            if self.list.stops:
+                self._cursors[self.current] = self.list.position
+            self.current = tab
             self.draw()
             self.list.filter_by("")
             self.list.restart(self._cursors.get(tab, self._first_stop()))
@@ -106,9 +108,10 @@ class Sections(TabbedPane):
         least = WIDE if self.current in ("overview", "findings") else VERY_WIDE
         self.side.display = self.app.size.width >= least and bool(self.list.stops)
         self.list.set_class(self.side.display, "beside")
-        if self.side.display and self._beside != self.list.subject:
-            self._beside = self.list.subject
-            self.side.show(self.list.evidence())
+        roomy = self.app.size.width >= VERY_WIDE
+        if self.side.display and self._beside != (self.list.subject, roomy):
+            self._beside = self.list.subject, roomy
+            self.side.show(self.list.glance(roomy))
 
     def views(self) -> Iterator[View]:
         if not (self._drawn and self._titles):

@@ -73,6 +73,23 @@ class ViewList(CursorList):
             return list(evidence.of_figures(self.audit, figures, self.earlier))
         return list(details(figures, finding, self.audit and worded(self.audit))) if self.value else []
 
+    def glance(self, roomy: bool) -> list[View]:
+        """Charts for the line under the cursor. Tables of ratios follow where they have room."""
+        from audit_core.views import evidence, glance
+
+        figures, _, problem = self.subject
+        charts: list[Scoreboard] = []
+        if problem and (audit := self._owner(problem)):
+            charts += glance.of_problem(audit, problem)
+        elif self.audit and evidence.is_about_attribute(figures):
+            charts += glance.of_attribute(self.audit, figures[0].attribute)
+        if roomy or not charts:
+            return [*charts, *self.evidence()]
+        return [*map(glance.marked, charts), *(view for view in self.evidence() if isinstance(view, Topic))]
+
+    def _owner(self, problem: Problem) -> Audit | None:
+        return self.audit if self.audit and problem in self.audit.problems else self.earlier
+
     def _filtered(self) -> Iterator[View]:
         for view in self.views:
             if not self.wanted:
@@ -127,7 +144,7 @@ class ViewList(CursorList):
 
     def action_explain(self) -> None:
         figures, finding, problem = self.subject
-        if problem and (audit := self.audit if self.audit and problem in self.audit.problems else self.earlier):
+        if problem and (audit := self._owner(problem)):
             finding = audit.findings[problem.findings[0]]
         views = list(explanation(figures, finding, self._charted()))
         if not views:

@@ -1,0 +1,105 @@
+"""What became of each problem. 'Fixed' needs evidence that the gap closed."""
+
+import random
+
+import pytest
+
+from audit_core import History, compare, follow_up
+from audit_core.disclosure.withholding import comparable, withhold
+from support import command, counted_audit, printed
+
+EARLIER = {"men": (800, 1000), "women": (400, 1000)}
+
+
+def followed(tmp_path, later, earlier=EARLIER, **options):
+    first = counted_audit(tmp_path / "q1.csv", earlier, **options)
+    return follow_up(first, counted_audit(tmp_path / "q2.csv", later, **options))
+
+
+@pytest.mark.parametrize("direction", ["favourable", "adverse"])
+@pytest.mark.parametrize(
+    ("men", "women", "fate", "still_found"),
+    [
+        ((800, 1000), (790, 1000), "fixed", False),
+        ((800, 1000), (560, 1000), "better", True),
+        ((800, 1000), (410, 1000), "still open", True),
+        ((800, 1000), (200, 1000), "worse", True),
+        ((8, 10), (4, 10), "still open", False),
+        ((8, 10), (6, 10), "still open", False),
+        ((40, 50), (38, 50), "better", False),
+    ],
+)
+def test_the_fate_of_a_problem(tmp_path, direction, men, women, fate, still_found):
+    def named(cells):
+        return {g: (hits if direction == "favourable" else size - hits, size) for g, (hits, size) in cells.items()}
+
+    [found] = followed(tmp_path, named({"men": men, "women": women}), named(EARLIER), **{direction: 1})
+    assert (found.fate, bool(found.later), found.earlier.group) == (fate, still_found, "women")
+    assert "0.50" in found.evidence
+
+
+def test_a_smaller_sample_of_the_same_gap_is_never_called_fixed(tmp_path):
+    first, chance = counted_audit(tmp_path / "q1.csv", EARLIER), random.Random(1)
+    fates = set()
+    for _ in range(40):
+        cells = {g: (sum(chance.random() < hits / size for _ in range(15)), 15) for g, (hits, size) in EARLIER.items()}
+        [found] = follow_up(first, counted_audit(tmp_path / "q2.csv", cells))
+        fates.add((found.fate, bool(found.later)))
+    assert ("still open", False) in fates and not any(fate == "fixed" for fate, _ in fates)
+
+
+def test_a_gap_that_changes_sides_is_fixed_and_makes_a_new_problem(tmp_path):
+    found = followed(tmp_path, {"men": (400, 1000), "women": (800, 1000)})
+    assert [(each.fate, each.problem.group) for each in found] == [("fixed", "women"), ("new", "men")]
+
+
+def test_a_group_that_has_left_the_data_is_not_fixed(tmp_path):
+    [found] = followed(tmp_path, {"men": (800, 1000), "others": (800, 1000)})
+    assert (found.fate, found.later) == ("still open", None) and "not shown to be fixed" in found.evidence
+
+
+def test_an_attribute_that_was_not_audited_before_says_so(tmp_path):
+    cells = {"men,young": (200, 1000), "men,old": (800, 1000), "women,young": (200, 1000), "women,old": (800, 1000)}
+    first = counted_audit(tmp_path / "q1.csv", cells, "sex,age", protected="sex")
+    [found] = follow_up(first, counted_audit(tmp_path / "q2.csv", cells, "sex,age"))
+    assert (found.fate, found.evidence) == ("new", "Not examined last time.")
+
+
+def test_a_cure_in_one_stratum_is_followed_there(tmp_path):
+    rest = {"men,sales": (500, 1000), "women,sales": (500, 1000), "men,store": (500, 1000)}
+    earlier, later = (rest | {"women,store": (hits, 1000)} for hits in (250, 520))
+    [found] = followed(tmp_path, later, earlier, names="sex,dept", within="dept")
+    assert found.fate == "fixed"
+
+
+@pytest.mark.parametrize("hits", range(440, 520, 10))
+def test_the_comparison_and_the_follow_up_agree_on_what_is_real(tmp_path, hits):
+    first = counted_audit(tmp_path / "q1.csv", EARLIER)
+    second = counted_audit(tmp_path / "q2.csv", {"men": (800, 1000), "women": (hits, 1000)})
+    [change] = (c for c in compare(first, second).changes if c.figure[4:7] == ("women", "", "impact_ratio"))
+    assert follow_up(first, second)[0].fate == {"improved": "better", "within noise": "still open"}[change.trend]
+
+
+def test_figures_that_are_withheld_are_not_quoted(tmp_path):
+    first = counted_audit(tmp_path / "q1.csv", {"men": (800, 1000), "women": (37, 100), "tiny": (1, 3)})
+    second = counted_audit(tmp_path / "q2.csv", {"men": (801, 1001), "women": (790, 1000), "tiny": (20, 40)})
+    found = follow_up(*comparable(first, second, withhold(second, 5), 5))
+    [women] = (each for each in found if each.problem.group == "women")
+    assert women.fate == "still open" and "0.46" not in women.evidence + women.problem.message
+
+
+def test_the_commands_open_a_reaudit_with_the_earlier_problems_and_their_notes(tmp_path):
+    history = History(tmp_path / "h.csv")
+    first = counted_audit(tmp_path / "q1.csv", EARLIER | {"others": (800, 1000)})
+    history.add(first.reviewed(first.problems[0], note="Rule 7 withdrawn"))
+    counted_audit(tmp_path / "q2.csv", {"men": (800, 1000), "women": (800, 1000), "others": (300, 1000)})
+    options = ["--protected", "g", "--prediction", "p", "--favourable", "1", "--count", "n", "--history", history.path]
+    for _ in range(2):  # The second run is a trial, and is still set against the first quarter.
+        shown = command("run", tmp_path / "q2.csv", *options).stdout
+        assert "1 fixed, 1 new" in shown
+        assert shown.index("FIXED    Was: Women") < shown.index("Note: Rule 7 withdrawn") < shown.index("FLAGGED  ")
+    problems = printed("compare", history.path)["problems"]
+    assert [(each["fate"], each["group"], each["note"]) for each in problems] == [
+        ("fixed", "women", "Rule 7 withdrawn"),
+        ("new", "others", ""),
+    ]
