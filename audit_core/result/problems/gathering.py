@@ -16,8 +16,8 @@ from .figures import affected
 from .problem import TREATMENT, Problem, Subject, key_of, subject_of
 from .wording import described
 
-NOTABLE = 0.9
-"""An intersection stands alone if its rate, or the complement's inverse, is under this share of what is explained."""
+SHORT, OVER = 0.9, 1.25
+"""An intersection stands alone under this share of the rate that is explained, or over this multiple of the harm."""
 
 Gathered = dict[Subject, list[int]]
 
@@ -107,10 +107,15 @@ def _is_unexplained(results: Results, finding: Finding, tests: int, found: Gathe
         known = [each.opposite for each in known]
     tested, own = interaction(*known), known[0].value or 0
     for part, whole in zip(parts, known[1:], strict=False):
-        # To fare no worse than a part that has the same gap is to be explained by it.
+        # To fare hardly worse than a part that has the same gap is to be explained by it.
         alike = (results.findings[at] for at in found.get(Subject("", folded((part,))), ()))
-        if own >= (whole.value or 0) and any(each.code == finding.code for each in alike):
+        if not _is_notable(own, whole.value or 0) and any(each.code == finding.code for each in alike):
             return False
     if not tested or tested.z > -critical(1 - (1 - results.settings.confidence) / tests):
         return False
-    return own < NOTABLE * tested.expected or 1 - tested.expected < NOTABLE**2 * (1 - own)
+    return _is_notable(own, tested.expected)
+
+
+def _is_notable(rate: float, expected: float) -> bool:
+    """Of rates where higher is better."""
+    return rate < SHORT * expected or 1 - rate > OVER * (1 - expected)
