@@ -76,8 +76,6 @@ class AuditApp(BaseApp, NoTracebackApp):
         self.run_worker(self.typeahead.release())
 
     async def on_event(self, event: events.Event) -> None:
-        if isinstance(event, events.InputEvent) and not self.screen_stack:
-            return  # It was typed ahead of quitting, and the screens have gone.
         if not self.typeahead.holds(event):
             await super().on_event(event)
 

@@ -48,7 +48,7 @@ KEYS = {
         "m": "This value means that the outcome is not known",
     },
     "Results": {
-        "r": "Run the audit again with the changed settings",
+        "r": "Run the audit again",
         "n": "Give a finding a note and a status",
         "b": "Make this row's group the reference, and run again",
         "t": "Explore the threshold of a score",

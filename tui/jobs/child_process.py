@@ -13,7 +13,7 @@ from typing import Any
 
 from audit_core.errors import Cancelled, InputError, explained
 from audit_core.history import SavedAudit
-from audit_core.progress import Progress
+from audit_core.progress import Progress, interruptible
 
 
 def portable(listing: Iterable[SavedAudit]) -> list[SavedAudit]:
@@ -47,6 +47,10 @@ class ChildProcess:
                 return self._converse(progress)
             finally:
                 self.kill()
+
+    def until_cancelled(self, progress: Progress) -> Any:
+        """As one step of a job, whose checkpoints end it."""
+        return interruptible(lambda: self(progress), self.kill)
 
     def _converse(self, progress: Progress) -> Any:
         assert self._process and self._process.stdin and self._process.stdout

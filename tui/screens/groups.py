@@ -50,18 +50,21 @@ class GroupsDialog(SessionDialog):
 
     def _try(self, settings: Settings) -> None:
         """Settings are kept only once the groups could be made with them."""
-        column_values = self.session.column_values
+        column_values, changes = self.session.column_values, settings != self.session.settings
         typed = editing.protected_by_column(settings, self.session.columns)[self.column]
 
         def done(found: "tuple[list[tuple[str, int]], Grouping]") -> None:
             (self.groups, grouping), self.ticked = found, []
             self.edges, self.unknown = grouping.edges, grouping.unknown
-            self.app.revise(settings)
+            if changes:
+                self.app.revise(settings)
             if self.is_attached:
                 self._draw()
 
         if column_values:
-            self.app.jobs.start("Counting the groups", lambda _: column_values.groups(settings, typed), done)
+            job = self.app.jobs.start("Counting the groups", lambda _: column_values.groups(settings, typed), done)
+            # A change is kept even if the dialog is left before it has been counted.
+            self.job = None if changes else job
 
     @property
     def _cuts(self) -> str:

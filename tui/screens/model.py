@@ -17,6 +17,7 @@ from audit_core.views.sections.modelling import models_in
 from audit_core.views.sections.models import described
 from audit_core.views.types import Note
 
+from ..jobs.child_process import ChildProcess
 from ..widgets.browser import PickFile
 from ..widgets.dialogs import Choose, ChooseMany, Confirm
 from ..widgets.menu import Choice, Menu
@@ -29,6 +30,7 @@ from .settings import CHECKS, SettingRows
 
 if TYPE_CHECKING:
     from audit_core.models.inspection import OpenModels
+    from audit_core.models.model import Model
 
 KIND_NAMES = ("decision tree", "logistic regression", "random forest", "support vector machine", "neural network")
 TRAINING = ("model_rows", "tree_depth", "model_outcome", "mitigate", "seed")
@@ -44,6 +46,16 @@ HELP = {
     "cases": "Shapley values, a local surrogate and a counterfactual, side by side. No case is saved.",
     "export": "Write a model or one of its mitigations as a skops file, or its decisions as CSV.",
 }
+
+
+def trained(settings: Settings, progress: Progress) -> "tuple[dict[str, Model], frozenset[str]]":
+    """For a child process, since a fit in a thread cannot be stopped."""
+    from audit_core.models.inspection import OpenModels
+    from audit_core.readers import reading
+
+    with reading(settings, None, progress, "Reading the data") as (table, progress):
+        opened = OpenModels.open(settings, table, progress)
+        return opened.models, opened.fixed
 
 
 class MoreSettings(SessionDialog):
@@ -174,7 +186,9 @@ class ModelPane(Pane):
                 from audit_core.models.inspection import OpenModels
 
                 assert table
-                return OpenModels.open(settings, table, progress, trust)
+                if any(requested.chosen(settings).values()):  # A user's model is never pickled.
+                    return OpenModels.open(settings, table, progress, trust)
+                return OpenModels(settings, table, *ChildProcess(trained, settings).until_cancelled(progress))
 
             self.app.jobs.start("Preparing the models", work, keep)
 
@@ -184,7 +198,7 @@ class ModelPane(Pane):
                 return
             if self.models and self.models.settings == self._settings:
                 self.app.tell("The data or a model file was read afresh, so the models are prepared again.")
-            self._with_trust(prepare)
+            self._with_trust(lambda trust: self.app.opener.need(partial(prepare, trust)))
 
         self.app.opener.need(start)
 

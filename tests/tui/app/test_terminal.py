@@ -87,3 +87,20 @@ def test_without_a_terminal_it_says_what_to_do():
 
 def test_ascii_stand_ins_keep_the_width():
     assert to_ascii("╭─ São 日本 ✓ e\u0301 │") == "+- Sao ???? + e |"
+
+
+def test_quitting_during_work_that_never_looks_up_is_clean(ready, tmp_path):
+    program = (
+        "import duckdb, audit_core.runner; from audit_tui.cli import main\n"
+        "def run(settings, table, progress):\n  progress('Endless', None)\n"
+        "  while True: duckdb.connect().execute('SELECT sum(hash(i)) FROM range(100000) r(i)').fetchall()\n"
+        "audit_core.runner.run = run; main()"
+    )
+    (scratch := tmp_path / "scratch").mkdir()
+    with terminal(*ready.data, "--protected", "sex", program=("-c", program), TMPDIR=str(scratch)) as screen:
+        screen.send(b"", until=b"200 rows")
+        screen.send(b"2r", until=b"Endless")
+        screen.send(b"\x03", until=b"Stopping")
+        screen.send(b"\x11", until=b"To go on")
+        assert screen.process.wait(PATIENCE) == 0
+    assert not list(scratch.iterdir())

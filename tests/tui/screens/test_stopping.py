@@ -1,6 +1,7 @@
 """Stopped work ends, stays ended, and leaves nothing behind."""
 
 import asyncio
+import threading
 
 import pytest
 from driving import drive
@@ -49,3 +50,35 @@ def test_a_stopped_comparison_does_not_start_itself_again(ready, history):
         assert "stopped before its end" not in user.reads() and "Comparing" not in user.reads()
 
     drive(scenario, history, ready)
+
+
+def test_a_late_count_of_groups_does_not_undo_what_was_chosen_meanwhile(ready, history):
+    async def scenario(user):
+        await user.press("2", "home")
+        held = threading.Event()
+        user.app.jobs.in_turn(held.wait)
+        await user.press("enter", wait=False)
+        async with asyncio.timeout(60):
+            while not user.app.jobs.active:
+                await asyncio.sleep(0.001)
+        user.app.change(label="repaid")
+        held.set()
+        await user.settle()
+        return user.app.session.settings.label
+
+    assert drive(scenario, history, ready) == "repaid"
+
+
+def test_training_for_the_refused_cases_can_be_stopped_and_begun_again(ready, history):
+    async def scenario(user):
+        await user.press("5", "end", "up")
+        user.app.simulate_key("enter")
+        await begun(user, "Preparing the models")
+        await user.press("ctrl+c")
+        assert user.app.screen is user.app.main
+        await user.press("enter")
+        assert "tree refuses" in user.reads()
+        await user.press("enter")
+        assert "Shapley" in user.reads()
+
+    drive(scenario, history, ready.updated({"label": "repaid"}))
