@@ -155,7 +155,9 @@ class HistoryPane(TabbedPane):
             return self._in_background([earlier, later], side_by_side, [earlier, later])
         return self._in_background([*before, later], partial(over_time, last_id=later.id), self.listing)
 
-    def _in_background(self, audits: list[SavedAudit], build: Callable[..., list[View]], given: list[SavedAudit]) -> list[View]:
+    def _in_background(
+        self, audits: list[SavedAudit], build: Callable[..., list[View]], given: list[SavedAudit]
+    ) -> list[View]:
         # Moving about the app saves the user's place, which must not start the work again.
         tab, state = self.current, [(saved.id, saved.revision) for saved in audits]
 
