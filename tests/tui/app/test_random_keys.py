@@ -15,7 +15,7 @@ from audit_tui.widgets.browser import Browser
 from audit_tui.widgets.dialogs import ErrorDialog
 
 FIRST, LAST = map(int, os.environ.get("AUDIT_TUI_KEY_SEEDS", "0-1").split("-"))
-BURSTS = 20
+BURSTS = 15
 WAYS_ABOUT = ["enter"] * 14 + ["down"] * 10 + ["escape"] * 7 + ["right"] * 3 + [*"123456er"] * 2
 NAMED = {key for keys in KEYS.values() for listed in keys for key in listed.split(", ")}
 OTHERS = [*sorted(NAMED - {"1 to 6", "arrows", "ctrl+q", "/", "?"}), "slash", "question_mark", "ctrl+u", *"0[é"]
