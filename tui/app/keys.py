@@ -48,7 +48,7 @@ KEYS = {
         "m": "This value means that the outcome is not known",
     },
     "Results": {
-        "r": "Run the audit again with the changed settings",
+        "r": "Run the audit again",
         "n": "Give a problem or a finding a note and a status",
         "a": "Write a problem's action plan",
         "f": "Choose the problems for a report's first page",
