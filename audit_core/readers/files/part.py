@@ -23,6 +23,8 @@ class Part:
     header: Sequence[str] = ()
     """The header row as written, where it or blank rows may turn up again among the data."""
     has_filler = False
+    stated_rows: int | None = None
+    """How many rows the file itself says that it has, as a Parquet footer does."""
     heeds: tuple[str, ...] = ()
     """The settings of FILE_LAYOUT that it reads by."""
 
@@ -35,6 +37,14 @@ class Part:
     def select(self, clean: bool) -> str:
         """Its rows; with `clean`, less any that are only filler, which costs a look at every column."""
         return self.source
+
+    def measure(self) -> int | None:
+        """How many rows there should be, known without DuckDB's reading of them. Every count is checked against it."""
+        return self.stated_rows
+
+    def explain(self) -> int | None:
+        """After a count differed from `measure`: account for the difference in the notes, and give the true rows."""
+        return self.measure()
 
     def repair(self) -> bool:
         """After DuckDB refused the rows: name the fault, or make them readable and return True."""
