@@ -2,6 +2,7 @@
 
 import codecs
 import csv
+import errno
 import os
 import re
 import threading
@@ -29,10 +30,22 @@ def file_errors(path: str | Path, doing: str = "read") -> Iterator[None]:
         missing = "file" if doing == "read" else "folder for"
         raise InputError(f"There is no {missing} {path}.", remedy="Check the path and its spelling.") from error
     except OSError as error:
+        # Reading takes no room, except for the copy in the temporary folder.
+        if doing == "read" and error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise temporary_folder_full() from error
         raise InputError(
             f"Cannot {doing} {path}: {error.strerror or error}.",
             remedy="Check the path, its permissions and the free space, or choose another place.",
         ) from error
+
+
+def temporary_folder_full() -> InputError:
+    import tempfile
+
+    return InputError(
+        f"The temporary folder {tempfile.gettempdir()} is full.",
+        remedy="Make room there, or set TMPDIR to a folder with more room.",
+    )
 
 
 def encoding_of(content: bytes, name: str | Path) -> str:
@@ -67,7 +80,7 @@ def file_encoding(path: Path, name: str, settle: bool = False) -> str:
             sample = following
         if not sample.startswith(_UTF16_MARKS):
             # To the end of the line, so that no character is cut in two.
-            sample += file.readline(32 * _BLOCK)
+            sample += file.readline(128 * _BLOCK)
     return codecs.lookup(encoding_of(sample, name)).name
 
 

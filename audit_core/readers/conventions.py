@@ -61,6 +61,8 @@ class Layout(NamedTuple):
     """Rows with text in them that come before the data and are not the header."""
     start: int
     """How many records come before the data."""
+    like_data: bool = False
+    """The header could be a row of data, as `0,1` could, so a row that equals it is no repeated header."""
 
 
 def filled(record: Record) -> int:
@@ -98,9 +100,16 @@ def find_layout(records: Sequence[Record], name: str, header_row: int, names: Se
         )
         error.width = len(row)
         raise error
+    seen = _among_values(row, body)
+    if names and 2 * sum(seen) > len(row):
+        raise InputError(
+            f"Row {first + 1} of {name} looks like data, but would be taken for a header.",
+            remedy="With --columns, leave out --header-row: titles above the data are skipped without it.",
+        )
     if len(body) > 1 and records[first + 1] is body[0] and _is_units(body[0], numeric):
         return Layout(row, len(row), titles + 1, first + 2)
-    return Layout(row, len(row), titles, first + 1)
+    like_data = all(found or marks(cell) or not cell.strip() for cell, found in zip(row, seen, strict=True))
+    return Layout(row, len(row), titles, first + 1, like_data)
 
 
 def _first_row(records: Sequence[Record], only_one_field: bool) -> int:
@@ -140,8 +149,12 @@ def _is_data(row: Record, body: Sequence[Record], numeric: Sequence[int]) -> boo
     if numeric:
         cells = [row[position] for position in numeric if position < len(row) and row[position].strip()]
         return bool(cells) and all(map(marks, cells))
-    columns = zip(row, *body, strict=False)
-    return sum(1 for name, *values in columns if name.strip() and name in values) * 2 > len(row)
+    return 2 * sum(_among_values(row, body)) > len(row)
+
+
+def _among_values(row: Record, body: Sequence[Record]) -> list[bool]:
+    """For each cell of a row, whether its column holds it again."""
+    return [bool(cell.strip()) and any(other[at : at + 1] == [cell] for other in body) for at, cell in enumerate(row)]
 
 
 def _is_units(record: Record, numeric: Sequence[int]) -> bool:

@@ -91,8 +91,11 @@ class SourceTable(ABC):
         if len(found) > 1:
             raise InputError(f"'{typed}' could be the column {listed(found)}.", "Type it in its exact case.")
         if not found:
-            raise InputError(f"No column named '{typed}' in {self.name}.", suggest(typed, self.columns))
+            raise InputError(f"No column named '{typed}' in {self.name}.", self._instead_of(typed))
         return found[0]
+
+    def _instead_of(self, typed: str) -> str:
+        return suggest(typed, self.columns)
 
     def cells(self, columns: Iterable[str]) -> str:
         """The one pass: a workspace table with `n` rows for each combination of these columns' values."""

@@ -1,5 +1,6 @@
 """A private DuckDB database and temporary folder, for the life of one table."""
 
+import errno
 import os
 import tempfile
 import threading
@@ -11,7 +12,12 @@ from typing import IO, Any
 import duckdb
 
 from ..errors import InputError
+from ..files import file_errors, temporary_folder_full
 from ..progress import interruptible, stoppable
+
+MEMORY_MB, MAX_THREADS = 1000, 4
+"""Half of a server's 2 GB is left to Python. DuckDB needs 250 MB for each thread to spill rather than fail."""
+_NO_ROOM = (os.strerror(errno.ENOSPC), os.strerror(errno.EDQUOT), "max_temp_directory_size")
 
 
 def literal(text: str) -> str:
@@ -21,10 +27,10 @@ def literal(text: str) -> str:
 
 class Workspace:
     def __init__(self) -> None:
-        self._folder = tempfile.TemporaryDirectory(prefix="audit-tui-")
+        with file_errors("the temporary folder"):
+            self._folder = tempfile.TemporaryDirectory(prefix="audit-tui-")
         self._numbers = count()
         self.lock = threading.RLock()
-        threads = min(os.cpu_count() or 1, 16)
         self.db = duckdb.connect(
             config={
                 # Either of these would fetch extensions from the network.
@@ -32,8 +38,8 @@ class Workspace:
                 "autoload_known_extensions": False,
                 "python_enable_replacements": False,
                 "temp_directory": str(self.path()),
-                "threads": threads,
-                "memory_limit": f"{250 * max(threads, 4)}MB",
+                "threads": min(os.cpu_count() or 1, MAX_THREADS),
+                "memory_limit": f"{MEMORY_MB}MB",
             }
         )
         # Sampling would give a pandas column of mixed objects the type of its first values.
@@ -82,11 +88,14 @@ class Workspace:
         try:
             with self.lock:
                 return interruptible(query, self.db.interrupt, self._done)
-        except duckdb.OutOfMemoryException as error:
-            raise InputError(
-                "There is not enough memory or temporary space to count this.",
-                remedy="Choose fewer columns, or set TMPDIR to a folder with more room.",
-            ) from error
+        except duckdb.OperationalError as error:
+            if any(words in str(error) for words in _NO_ROOM):
+                raise temporary_folder_full() from error
+            if isinstance(error, duckdb.OutOfMemoryException):
+                raise InputError(
+                    f"Counting this needs more memory than the limit of {MEMORY_MB:,} MB.", "Choose fewer columns."
+                ) from error
+            raise
 
     def _done(self) -> float | None:
         percent = self.db.query_progress()

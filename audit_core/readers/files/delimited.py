@@ -6,6 +6,7 @@ import io
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import islice, takewhile
 from pathlib import Path
 from typing import Any, TextIO
@@ -16,19 +17,34 @@ from ...errors import InputError
 from ...files import file_encoding, long_csv_cells
 from ...progress import stoppable
 from ...settings.reading import ReadingOptions
-from ...text import counted
+from ...text import counted, fold_name, listed
 from ..conventions import Record, decimal_mark, filled, find_layout, footer_rows, usual_width
 from ..workspace import Workspace, literal
 from .csv_records import SEPARATORS, split_hint
+from .lines import count_lines, empty_lines_at_end, last_bytes
 from .part import Part, aliases
+from .swallowed import LINE_END, RowShape
 
 MAX_ROW = 2_000_000
 """Characters in one row, and so in one cell."""
-_BLOCK = 1 << 16
+_TOO_LONG = f"is longer than the limit of {MAX_ROW:,} characters"
 _HEAD_LINES = 200
 _QUOTED = re.compile(r'(?<![^,;\t| \r\n])"[^"]*(?:""[^"]*)*(?:"|\Z)')
 _UNDECODED = re.compile("[\udc80-\udcff]")
 _ENCODINGS = {"utf-8": "UTF-8", "utf-16": "UTF-16", "cp1252": "Windows-1252"}
+
+
+@dataclass
+class _Survey:
+    """What the lines below the header are, apart from totals and notes at the end."""
+
+    rows: int = 0
+    blank: int = 0
+    headers: int = 0
+    further_lines: int = 0
+    """Those of a row after its first."""
+    longest: int = 0
+    """Characters in a row."""
 
 
 class DelimitedPart(Part):
@@ -41,6 +57,7 @@ class DelimitedPart(Part):
         self.encoding = _named_encoding(options.encoding) or file_encoding(path, name)
         self._encoding_is_guessed = not options.encoding
         self._repaired = False
+        self._survey: _Survey | None = None
         with self._open() as file:
             head = "".join(islice(self._lines(file), options.header_row + _HEAD_LINES))
         if head.count("\0") * 4 > len(head):
@@ -48,7 +65,6 @@ class DelimitedPart(Part):
         hint, head = split_hint(head)
         self.separator = _named_separator(options.delimiter) or hint or self._separator(head, options)
         records = _parse(head, self.separator)
-        self._check_ditto_marks(records)
         self.layout = layout = find_layout(records, name, options.header_row, options.columns)
         self.header = layout.header
         first_row = records[layout.start - 1 if layout.header else layout.start]
@@ -59,11 +75,15 @@ class DelimitedPart(Part):
                 remedy="Give one name for each column, and check --delimiter.",
             )
         super().__init__(name, options.columns or _trimmed(layout.header, records[layout.start :]), "", "")
+        self._top = records[: layout.start + 10]
+        self._renamed = bool(options.columns) and self.row_with(*options.columns) == 0
+        self._repeat = [] if layout.like_data else [_as_name(cell) for cell in self.header[: min(8, len(self.columns))]]
+        self._learn_shape(head, records)
         self.decimal = decimal_mark(records[layout.start : layout.start + 50], self.separator)
         self._footers = footer_rows(self._tail(), records)
         if self._footers or f'{self.separator}  "' in head:
             self.repair()
-        elif self.encoding == "utf-8" and layout.start <= 1 and not layout.titles:
+        elif self.encoding == "utf-8" and layout.start <= 1 and not (layout.titles or _further_lines(records[0])):
             self._read_from(path, self.separator, skip=layout.start)
         else:
             self._copy()
@@ -73,22 +93,38 @@ class DelimitedPart(Part):
         word = next((word for word, mark in SEPARATORS.items() if mark == self.separator), repr(self.separator))
         header = "a header row" if self.header else "no header row"
         self.notes = [f"{_ENCODINGS.get(self.encoding, self.encoding)} text, separated by {word}, with {header}."]
+        if self._encoding_is_guessed and not self.encoding.startswith("utf"):
+            assumed = _ENCODINGS[self.encoding]
+            self.notes.append(f"It is not Unicode, so {assumed} was assumed; if letters look wrong, give --encoding.")
         self.notes += self.skipped()
 
     def skipped(self) -> list[str]:
+        survey = self._survey or _Survey(blank=empty_lines_at_end(self._text[0]))
         notes = [f"Skipped {counted(self.layout.titles, 'title row')}."] if self.layout.titles else []
+        filler = [
+            counted(n, kind) for n, kind in ((survey.blank, "blank row"), (survey.headers, "repeated header")) if n
+        ]
+        if filler:
+            notes.append(f"Skipped {listed(filler)}.")
         if self._footers:
             notes.append(f"Skipped {counted(self._footers, 'row')} of totals or notes at the end.")
+        if survey.further_lines:
+            notes.append(f"Cells with line breaks take up {counted(survey.further_lines, 'further line')}.")
         return notes
+
+    def row_with(self, *names: str) -> int:
+        """The number of the first row near the top that holds these names, or 0."""
+        wanted = set(map(fold_name, names))
+        return next((number for number, row in enumerate(self._top, 1) if wanted <= set(map(fold_name, row))), 0)
 
     def _open(self, errors: str = "replace") -> TextIO:
         encoding = "utf-8-sig" if self.encoding == "utf-8" else self.encoding
         return self.path.open(encoding=encoding, errors=errors, newline="")
 
     def _lines(self, file: TextIO) -> Iterator[str]:
-        for number, line in enumerate(iter(lambda: file.readline(MAX_ROW), ""), 1):
-            if len(line) == MAX_ROW:
-                raise self._malformed(number, f"is longer than the limit of {MAX_ROW:,} characters")
+        for number, line in enumerate(iter(lambda: file.readline(MAX_ROW + 2), ""), 1):
+            if len(line) > MAX_ROW and len(line.rstrip("\r\n")) > MAX_ROW:
+                raise self._malformed(number, _TOO_LONG)
             yield line
 
     def _separator(self, head: str, options: ReadingOptions) -> str:
@@ -97,7 +133,7 @@ class DelimitedPart(Part):
         rows = (
             line
             for line in _QUOTED.sub("x", head).splitlines()[max(0, options.header_row - 1) :]
-            if line.strip(" ,;\t|")
+            if line.strip(" ,;\t|") and len(line) < MAX_ROW // 4
         )
         sample.write_text("\n".join(rows), encoding="utf-8")
         try:
@@ -109,49 +145,67 @@ class DelimitedPart(Part):
             found = ","
         if usual_width(_parse(head, found)) > 1 or len(options.columns) == 1:
             return found
+        # One odd line at the top, such as `|1x3 test`, can lead DuckDB to a separator that no row has.
+        for other in ",;\t|":
+            lengths = [len(record) for record in _parse(head, other) if filled(record)][1:]
+            if len(lengths) > 1 and len(set(lengths)) == 1 and lengths[0] > 1 and lengths[0] == len(options.columns):
+                return other
         # DuckDB never proposes a space, which in a file of one column is part of the values.
         widths = [filled(record) for record in _parse(head, " ") if filled(record)]
         usual = max(widths, key=widths.count, default=1)
         regular = widths.count(usual) >= 0.75 * len(widths)
         return " " if regular and usual > 1 and (usual > 2 or widths[0] == usual) else found
 
-    def _check_ditto_marks(self, records: Sequence[Record]) -> None:
-        """Two lone quotes are valid CSV for one long cell, which would swallow the rows between them."""
-        for number, record in enumerate(records, 1):
-            for cell in record:
-                whole = "\n" in cell and cell.count(self.separator) == (len(record) - 1) * cell.count("\n")
-                if whole and len(record) > 1 and cell[0] in f"{self.separator}\r\n":
-                    raise self._malformed(
-                        number, "has a lone quote that swallows the next rows", "Write the value out."
-                    )
+    def _learn_shape(self, head: str, records: Sequence[Record]) -> None:
+        body = records[self.layout.start :]
+        width = usual_width(body) if self.layout.width > 1 and any(map(filled, body)) else self.layout.width
+        lines = LINE_END.split(_QUOTED.sub("x", head))[self.layout.start :]
+        padded = 2 * sum(line.count(self.separator + " ") for line in lines) > sum(
+            line.count(self.separator) for line in lines
+        )
+        self._shape = RowShape(body, width, self.separator, padded)
+        # The titles and the header are read only here.
+        line = 1
+        for record in records[: self.layout.start]:
+            self._check_quotes(line, record)
+            line += 1 + _further_lines(record)
+
+    def _check_quotes(self, line: int, record: Record) -> None:
+        if self._shape.swallowed(record):
+            raise self._malformed(
+                line,
+                "has a quote that swallows the next rows into one cell",
+                "Remove the stray quote or write out the ditto mark. If the cell is a real note, put it on one line.",
+            )
 
     def _tail(self) -> list[Record]:
-        with self.path.open("rb") as file:
-            file.seek(max(0, self.path.stat().st_size - _BLOCK))
-            lines = file.read().decode(self.encoding, "replace").splitlines()
+        lines = last_bytes(self.path).decode(self.encoding, "replace").splitlines()
         while lines and not lines[-1].strip(self.separator + ' "'):
             lines.pop()
         # An odd number of quotes means the end of a cell that spans lines.
         last = takewhile(lambda line: line.count('"') % 2 == 0, reversed(lines[-10:]))
         return [next(iter(_parse(line, self.separator)), []) for line in last][::-1]
 
-    def _read_from(self, path: Path, separator: str, skip: int = 0) -> None:
+    def _read_from(self, path: Path, separator: str, skip: int = 0, longest: int = 0) -> None:
+        self._text = path, skip
         # Everything is pinned and read as text: DuckDB's guesses round numbers and drop rows.
         columns = ", ".join(f"c{position}: 'VARCHAR'" for position in range(len(self.columns)))
+        # DuckDB's limit is in bytes, of which a character takes up to four, and a field has three around it.
+        size = 4 * longest + 3 * len(self.columns) + 2
+        room = f"max_line_size = {size}, buffer_size = {4 * size}, " if size > MAX_ROW else ""
         self.source = (
             f"read_csv({self.workspace.alias(path)}, auto_detect = false, header = false, skip = {skip}, "
             f"delim = {literal(separator)}, quote = '\"', escape = '\"', strict_mode = true, "
-            f"allow_quoted_nulls = false, compression = 'none', columns = {{{columns}}})"
+            f"allow_quoted_nulls = false, compression = 'none', {room}columns = {{{columns}}})"
         )
 
     def select(self, clean: bool) -> str:
-        if not clean:
+        if not clean or self._repaired:
             return self.source
         # In a table of one column, `""` is a blank value and an empty line is nothing.
         filler = f"trim(concat({aliases(len(self.columns))})) = ''" if len(self.columns) > 1 else "c0 IS NULL"
-        names = list(enumerate(self.header[: min(8, len(self.columns))]))
-        if len(names) > 1:
-            same = (f"trim(concat(c{at}), ' \ufeff') = {literal(name.strip())}" for at, name in names)
+        if len(self._repeat) > 1:
+            same = (f"lower(trim(concat(c{at}), ' \ufeff')) = {literal(name)}" for at, name in enumerate(self._repeat))
             filler += f" OR ({' AND '.join(same)})"
         return f"(SELECT * FROM {self.source} WHERE NOT ({filler}))"
 
@@ -170,33 +224,60 @@ class DelimitedPart(Part):
         list(islice(above, self.layout.start))
         return above.line_num
 
-    @long_csv_cells(MAX_ROW)
+    def measure(self) -> int:
+        """Its lines below the header, each of which is a row unless `explain` finds otherwise."""
+        if self._survey:
+            return self._survey.rows
+        path, skip = self._text
+        return count_lines(path) - skip
+
+    def explain(self) -> int:
+        if not self._survey:
+            deque(self._data_rows(), maxlen=0)
+        return self.measure()
+
     def repair(self) -> bool:
-        """Go through the rows one by one, which copes with mixed line ends and names a faulty line."""
+        """Write the rows out one by one, which copes with mixed line ends and names a faulty line."""
         if self._repaired:
             return False
-        if self._encoding_is_guessed:
-            self.encoding = file_encoding(self.path, self.name, settle=True)
         copy = self.workspace.new_file()
-        with self._open("surrogateescape") as file, copy.open("w", encoding="utf-8", newline="") as out:
+        with copy.open("w", encoding="utf-8", newline="") as out:
             writer = csv.writer(out, quoting=csv.QUOTE_ALL)
             # DuckDB takes the first line end for the file's, even one inside quotes.
-            writer.writerow(self.columns)
-            width = len(self.columns)
-            held: deque[tuple[int, Record]] = deque()
-            for numbered in stoppable(self._strict_records(file)):
-                held.append(numbered)
-                if len(held) > self._footers:
-                    line, record = held.popleft()
-                    if len(record) < width or (len(record) > width and filled(record[width:])):
-                        raise self._malformed(line, f"has {counted(len(record), 'field')}, not {width}")
-                    writer.writerow(record[:width])
-        self._read_from(copy, ",", skip=1)
+            writer.writerow(range(len(self.columns)))
+            writer.writerows(self._data_rows())
+        self._read_from(copy, ",", skip=1, longest=self._survey.longest if self._survey else 0)
         self._repaired = True
-        self._describe()
         return True
 
-    def _strict_records(self, file: TextIO) -> Iterator[tuple[int, Record]]:
+    def _data_rows(self) -> Iterator[Record]:
+        """The rows as a second parser reads them. Every other line is accounted for in the survey, or refused."""
+        if self._encoding_is_guessed:
+            self.encoding = file_encoding(self.path, self.name, settle=True)
+        survey, width, repeat = _Survey(), len(self.columns), self._repeat
+        held: deque[tuple[int, Record]] = deque()
+        with self._open("surrogateescape") as file, long_csv_cells(MAX_ROW):
+            for numbered in stoppable(self._strict_records(file, survey)):
+                held.append(numbered)
+                if len(held) <= self._footers:
+                    continue
+                line, record = held.popleft()
+                if len(record) != width:
+                    if len(record) < width or filled(record[width:]):
+                        raise self._malformed(line, f"has {counted(len(record), 'field')}, not {width}")
+                    record = record[:width]
+                if len(repeat) > 1 and _as_name(record[0]) == repeat[0] and list(map(_as_name, record[:8])) == repeat:
+                    if self._renamed:
+                        remedy = "If the file has no header, leave out --header-row; if it has, leave out --columns."
+                        raise self._malformed(line, "equals the row given as the header, and could be data", remedy)
+                    survey.headers += 1
+                else:
+                    survey.rows += 1
+                    yield record
+        self._survey = survey
+        self._describe()
+
+    def _strict_records(self, file: TextIO, survey: _Survey) -> Iterator[tuple[int, Record]]:
         """Each row that is not blank, with the line that it starts on."""
         lines = self._lines(file)
         above = self._skip_to_data(lines)
@@ -207,9 +288,18 @@ class DelimitedPart(Part):
                 if not text.isascii() and _UNDECODED.search(text):
                     remedy = "Save the whole file as UTF-8, or give --encoding."
                     raise self._malformed(line, f"is not in {self.encoding}", remedy)
+                if len(text) > survey.longest:
+                    survey.longest = len(text)
+                    if len(text) > MAX_ROW:
+                        raise self._malformed(line, _TOO_LONG)
+                if further := above + reader.line_num - line:
+                    self._check_quotes(line, record)
+                    survey.further_lines += further
                 if text.strip() or (record and len(self.columns) == 1):
                     yield line, record
-                line = above + reader.line_num + 1
+                else:
+                    survey.blank += 1
+                line += further + 1
         except csv.Error as error:
             fault = f"has a quote out of place or a cell past the limit of {MAX_ROW:,} characters"
             raise self._malformed(line, fault) from error
@@ -228,6 +318,14 @@ def _reader(lines: Iterable[str], separator: str, strict: bool = False) -> Any:
 @long_csv_cells()
 def _parse(text: str, separator: str) -> list[Record]:
     return list(_reader(io.StringIO(text[: 4 * MAX_ROW], newline=""), separator))
+
+
+def _further_lines(record: Record) -> int:
+    return sum(len(LINE_END.findall(cell)) for cell in record)
+
+
+def _as_name(cell: str) -> str:
+    return cell.strip(" \ufeff").lower()
 
 
 def _trimmed(header: Record, body: Sequence[Record]) -> Record:

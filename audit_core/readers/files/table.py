@@ -1,6 +1,6 @@
 """Files and frames, counted by DuckDB in this process."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,9 @@ from ..fingerprint import Fingerprint
 from ..table import SourceTable, copy_as_text, distinct_names
 from ..workspace import Workspace, literal
 from .delimited import DelimitedPart
+from .folders import is_hidden, partitions
 from .part import STATISTICS, Part, frame_part, json_part, parquet_part, statistics_part, unreadable
+from .reconcile import Reconciliation
 from .unpack import JSON, WORKBOOKS, gather, unpack
 
 HEAD_ROWS, THINNING = 50_000, 64
@@ -26,10 +28,11 @@ HEAD_ROWS, THINNING = 50_000, 64
 class LocalTable(SourceTable):
     def __init__(self, workspace: Workspace, settings: Settings, frame: Any, begun: Fingerprint | None) -> None:
         super().__init__(workspace)
-        files = gather(workspace, settings.data) if frame is None else []
-        second = gather(workspace, [settings.join]) if settings.join else []
+        self._left_out: list[str] = []
+        files = gather(workspace, settings.data, self._left_out) if frame is None else []
+        second = gather(workspace, [settings.join], self._left_out) if settings.join else []
         self._fingerprint = begun or (Fingerprint([path for path, _ in files + second]) if files else None)
-        self._parts = [_open(workspace, *file, settings) for file in files] or [
+        self._parts = [_open(workspace, *file, settings, self._left_out) for file in files] or [
             frame_part(workspace, frame, "DataFrame")
         ]
         first = self._parts[0]
@@ -41,22 +44,36 @@ class LocalTable(SourceTable):
                     remedy="Leave it out." + " It is never used for the file of --join." * bool(second),
                 )
         self.sheets, self.sheet, self.decimal = first.sheets, first.sheet, first.decimal
-        self._folders = _partitions([path for path, _ in files], first.columns)
+        self._folders = partitions([name for _, name in files], first.columns)
         self._own = self.columns = distinct_names([*first.columns, *self._folders])
-        self._joined = [_open(workspace, *file, Settings()) for file in second]
+        self._joined = [_open(workspace, *file, Settings(), self._left_out) for file in second]
         self._left_key = self._right_key = 0
+        self._may_have_filler = False
         self.relation()
+        self._reconciliation = Reconciliation(self._parts + self._joined, self._rows_in)
         if second:
             self._join(settings.key)
 
     @property
     def notes(self) -> tuple[str, ...]:
-        notes = [note for part in self._parts for note in part.notes]
+        sources: dict[str, list[str]] = {}
+        for part in self._parts:
+            for note in part.notes:
+                sources.setdefault(note, []).append(Path(part.name).name)
+        notes = list(sources)
         if len(self._parts) > 1:
+            kinds = {part.notes[0] for part in self._parts}
+            notes = [note if note in kinds else f"{_in(names)}: {note}" for note, names in sources.items()]
             notes.insert(0, f"{len(self._parts):,} files: {listed(Path(part.name).name for part in self._parts)}.")
         if self._joined:
             notes.append(f"Joined with {self._joined[0].name} by {self.columns[self._left_key]}.")
-        return tuple(dict.fromkeys(notes))
+            notes += (f"{_in([Path(part.name).name])}: {note}" for part in self._joined for note in part.notes[1:])
+        return (*notes, *_left_out(self._left_out))
+
+    def _instead_of(self, typed: str) -> str:
+        first, remedy = self._parts[0], super()._instead_of(typed)
+        row = first.row_with(typed) if isinstance(first, DelimitedPart) and first.header else 0
+        return f"Row {row} has that name: if it is the header, give --header-row {row}. {remedy}" if row else remedy
 
     def facts(self) -> list[Fact]:
         digest = [Fact("sha256", self._fingerprint.result(self.name))] if self._fingerprint else []
@@ -76,6 +93,38 @@ class LocalTable(SourceTable):
     def numbered(self, columns: Sequence[str]) -> tuple[str, str]:
         return ("place", self.relation()) if self._joined else super().numbered(columns)
 
+    def pick(self, columns: Sequence[str], limit: int, seed: int) -> str:
+        self._reconcile()
+        return super().pick(columns, limit, seed)
+
+    def preview(self, offset: int = 0, limit: int = 50) -> list[tuple[str | None, ...]]:
+        """A page need not wait for the whole file, unless it claims to be the last."""
+        page = super().preview(offset, limit)
+        if len(page) == limit or self._reconciliation.done:
+            return page
+        self._reconcile()
+        return super().preview(offset, limit)
+
+    def _reconcile(self) -> None:
+        with self.workspace.lock:
+            if not self._reconciliation.done:
+                self._reconciliation.agrees(sum(map(self._rows_in, self._parts + self._joined)))
+
+    def _rows_in(self, part: Part) -> int:
+        return int(self._rows(f"SELECT count(*) FROM {part.select(clean=True)}")[0][0])
+
+    def _reconciled(self, count: Callable[[], str]) -> str:
+        """Make a table of counts, again if a file had to be mended. None is let out that lacks a row."""
+        for _ in range(2):
+            cells = count()
+            [(rows,)] = self.workspace.rows(f"SELECT coalesce(sum(n), 0) FROM {cells}")
+            # Both files of a join hold each of its rows.
+            if self._reconciliation.agrees(rows * (2 if self._joined else 1)):
+                return cells
+            self.workspace.rows(f"DROP TABLE {cells}")
+            self._may_have_filler = True
+        raise unreadable(self.name, ValueError())
+
     def _join(self, key: str) -> None:
         if not key:
             raise InputError("--join needs the column that the two files share.", "Name it with --key.")
@@ -84,15 +133,22 @@ class LocalTable(SourceTable):
         if len(theirs) != 1:
             raise InputError(f"{second.name} needs one column named '{key}'.", "Give the key one name in both files.")
         self._left_key, self._right_key = self.columns.index(self.find(key)), theirs.pop()
-        sides = (
-            f"SELECT {_key(f'c{self._left_key}')} AS k, 1 AS a, 0 AS b FROM {_stack(self._parts, True, {})} "
-            f"UNION ALL SELECT {_key(f'c{self._right_key}')}, 0, 1 FROM {_stack(self._joined, True, {})}"
-        )
-        [numbers] = self._rows(
-            "SELECT count_if(k != '' AND a > 1), count_if(k != '' AND b > 1), count_if(k != '' AND b = 0), "
-            "count_if(k != '' AND a = 0), sum(a + b) FILTER (k = '') "
-            f"FROM (SELECT k, sum(a) AS a, sum(b) AS b FROM ({sides}) GROUP BY k)"
-        )
+
+        def faults_and_rows() -> tuple[Any, ...]:
+            own = _stack(self._parts, True, self._folders)
+            sides = (
+                f"SELECT {_key(f'c{self._left_key}')} AS k, 1 AS a, 0 AS b FROM {own} "
+                f"UNION ALL SELECT {_key(f'c{self._right_key}')}, 0, 1 FROM {_stack(self._joined, True, {})}"
+            )
+            return self._rows(
+                "SELECT count_if(k != '' AND a > 1), count_if(k != '' AND b > 1), count_if(k != '' AND b = 0), "
+                "count_if(k != '' AND a = 0), sum(a + b) FILTER (k = ''), coalesce(sum(a + b), 0) "
+                f"FROM (SELECT k, sum(a) AS a, sum(b) AS b FROM ({sides}) GROUP BY k)"
+            )[0]
+
+        *numbers, rows = faults_and_rows()
+        if not self._reconciliation.agrees(rows):
+            *numbers, rows = faults_and_rows()
         kinds: tuple[str, ...] = (f"repeated in {self.name}", f"repeated in {second.name}", f"only in {self.name}")
         kinds += (f"only in {second.name}", "blank")
         if faults := [f"{counted(n, 'key')} {kind}" for n, kind in zip(numbers, kinds, strict=True) if n]:
@@ -104,6 +160,10 @@ class LocalTable(SourceTable):
         self.columns = distinct_names([*self._own, *added])
 
     def count(self, columns: Sequence[str], thinned: Sequence[str] = ()) -> str:
+        with self.workspace.lock:
+            return self._reconciled(lambda: self._without_filler(columns, thinned))
+
+    def _without_filler(self, columns: Sequence[str], thinned: Sequence[str]) -> str:
         """Filler rows are looked for only if the count shows one that could be, as few files have any.
 
         The `thinned` columns are counted too, but keep only one in THINNING of their distinct values.
@@ -116,17 +176,21 @@ class LocalTable(SourceTable):
                 [*columns, *thinned], f"(SELECT * REPLACE ({', '.join(kept)}) FROM {rows})" if kept else rows
             )
 
+        own = [column for column in columns if self.columns.index(column) < len(self._parts[0].columns)]
+        if self._joined or not own or self._may_have_filler:
+            return counting(clean=True)
         cells = counting(clean=False)
         if not any(part.has_filler for part in self._parts):
             return cells
-        position, header = self.columns.index(columns[0]), self._parts[0].header
-        name = header[position].strip() if position < len(header) else columns[0]
+        position, header = self.columns.index(own[0]), self._parts[0].header
+        name = header[position].strip() if position < len(header) else own[0]
         # Both tests begin with a cheap one, as a score makes as many cells as rows.
-        blank = " AND ".join(f"coalesce({self.local(column)}, '') < '!'" for column in columns)
+        blank = " AND ".join(f"coalesce({self.local(column)}, '') < '!'" for column in own)
         repeated = f"length(c{position}) - {len(name)} BETWEEN 0 AND 3 AND "
         repeated += f"lower(trim(c{position}, ' \ufeff')) = lower({literal(name)})"
         if self.workspace.rows(f"FROM {cells} WHERE ({blank}) OR ({repeated}) LIMIT 1"):
             self.workspace.rows(f"DROP TABLE {cells}")
+            self._may_have_filler = True
             return counting(clean=True)
         return cells
 
@@ -181,16 +245,17 @@ class LocalTable(SourceTable):
                 self._fingerprint.check(self.name)
 
     def close(self) -> None:
+        self._reconciliation.wanted = False
         if self._fingerprint:
             self._fingerprint.wanted = False
         super().close()
 
 
-def _open(workspace: Workspace, path: Path, name: str, settings: Settings) -> Part:
+def _open(workspace: Workspace, path: Path, name: str, settings: Settings, left_out: list[str]) -> Part:
     with file_errors(name):
-        path, suffix = unpack(workspace, path, name)
+        path, suffix = unpack(workspace, path, name, left_out)
         if suffix == ".parquet":
-            return parquet_part(workspace, path, name)
+            return _with_footer(parquet_part(workspace, path, name), workspace, path)
         if suffix in STATISTICS:
             return statistics_part(workspace, path, name, suffix)
         if suffix in JSON:
@@ -206,17 +271,32 @@ def _key(column: str) -> str:
     return rf"regexp_replace(lower(trim(concat({column}))), '^(\d+)\.0*$', '\1')"
 
 
-def _partitions(paths: Sequence[Path], columns: Sequence[str]) -> dict[str, list[str]]:
-    """Columns that live in folder names such as `year=2024`, with their value for each file."""
-    pairs = [dict(part.split("=", 1) for part in path.parent.parts if "=" in part) for path in paths]
-    names = [name for name in (pairs[0] if len(paths) > 1 else ()) if name not in columns]
-    return {name: [each.get(name, "").replace("__HIVE_DEFAULT_PARTITION__", "") for each in pairs] for name in names}
+def _with_footer(part: Part, workspace: Workspace, path: Path) -> Part:
+    [(part.stated_rows,)] = workspace.rows(f"SELECT num_rows FROM parquet_file_metadata({workspace.alias(path)})")
+    return part
+
+
+def _in(names: Sequence[str]) -> str:
+    return f"In {'each of ' * (len(names) > 1)}{listed(names)}"
+
+
+def _left_out(names: Sequence[str]) -> list[str]:
+    """Hidden files are named apart, as a Spark folder has one for each of its parts."""
+    hidden = [name for name in names if any(map(is_hidden, Path(name).parts))]
+    others = sorted(set(names) - set(hidden))
+    notes = [f"Left out, as not data: {listed(others, len(others))}."] if others else []
+    return notes + ([f"Left out, as hidden: {listed(sorted(hidden, key=_is_checksum), 10)}."] if hidden else [])
+
+
+def _is_checksum(name: str) -> bool:
+    return name.endswith(".crc")
 
 
 def _stack(parts: Sequence[Part], clean: bool, folders: dict[str, list[str]]) -> str:
     """Files of one shape as one relation, with their columns matched by name."""
     if len(parts) == 1:
-        return parts[0].select(clean)
+        added = [f"{literal(value)} AS c{at}" for at, [value] in enumerate(folders.values(), len(parts[0].columns))]
+        return f"(SELECT *, {', '.join(added)} FROM {parts[0].select(clean)})" if added else parts[0].select(clean)
     wanted = [fold_name(column) for column in parts[0].columns]
     selects = []
     for number, part in enumerate(parts):
