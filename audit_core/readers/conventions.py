@@ -121,7 +121,7 @@ def _first_row(records: Sequence[Record], only_one_field: bool) -> int:
         record = records[position]
         if only_one_field:
             # A padded title cannot be told from a row with one value, unless a blank row sets it off.
-            title = usual > 1 and len(record) == 1
+            title = 2 * len(record) <= usual
             title |= width > 1 and filled(record) == 1 and not filled(records[position + 1])
         else:
             alone = filled(record) == 1 and (width > 2 or record[0].strip() != "")

@@ -1,12 +1,16 @@
 """Input past a stated limit is refused, under a memory cap that the unchecked input would break."""
 
 import gzip
+import os
 import resource
 import zipfile
+from pathlib import Path
 
 import openpyxl
 import pytest
 
+from audit_core import InputError, audit
+from audit_core.readers.workspace import Workspace
 from support import command
 
 CAP = 1_500_000_000
@@ -53,6 +57,41 @@ def test_data_past_a_limit(tmp_path, write):
     write(tmp_path / "data")
     done = command("run", tmp_path / "data", "--protected", "g", "--protected", "h", preexec_fn=capped)
     assert (done.returncode, "limit" in done.stderr) == (2, True), done.stderr
+
+
+@pytest.mark.parametrize("above", [0, 500])
+@pytest.mark.parametrize("letter", ["x", "語"])
+def test_the_row_limit_counts_characters(saved, letter, above):
+    def rows_read(length):
+        text = "g\tnote\n" + "A\t1\n" * above + "B\t" + letter * (length - 2) + "\nA\t2\n"
+        return audit(saved(text), protected="g").get("rows_read").value
+
+    assert rows_read(2_000_000) == above + 2
+    with pytest.raises(InputError, match=f"Line {above + 2} .* 2,000,000 characters"):
+        rows_read(2_000_001)
+
+
+def test_many_cores_take_no_more_memory(monkeypatch):
+    monkeypatch.setattr(os, "cpu_count", lambda: 64)
+    workspace = Workspace()
+    assert workspace.rows("SELECT current_setting('memory_limit'), current_setting('threads')") == [("953.6 MiB", 4)]
+    workspace.close()
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+@pytest.mark.parametrize("content", [gzip.compress(b"g,p\nA,1\n"), b"Title\n\ng,p\nA,1\n"], ids=["packed", "titled"])
+def test_a_full_temporary_folder_is_not_blamed_on_the_file(saved, monkeypatch, content):
+    monkeypatch.setattr(Workspace, "new_file", lambda _: Path("/dev/full"))
+    with pytest.raises(InputError, match=r"^The temporary folder .* is full.*TMPDIR"):
+        audit(saved(content), protected="g")
+
+
+def test_no_room_to_spill_is_not_blamed_on_the_file():
+    workspace = Workspace()
+    workspace.rows("SET memory_limit = '20MB'; SET max_temp_directory_size = '1MB'")
+    with pytest.raises(InputError, match=r"^The temporary folder .* is full"):
+        workspace.rows("CREATE TABLE large AS SELECT hash(range) FROM range(10_000_000)")
+    workspace.close()
 
 
 ALIASES = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1},' * 9}]\n" for n in range(1, 12))

@@ -160,6 +160,52 @@ def test_no_header(saved):
         groups(saved("sex,hired\nA,1\nB,0\n"), columns="g,p")
 
 
+@pytest.mark.parametrize("junk", ["|1x3 test", "a;b;c", "Exported, 2024"])
+def test_one_odd_line_above_a_file_with_no_header(saved, junk):
+    path = saved(junk + "\n" + "25, Private, F, <=50K.\n38, ?, M, >50K.\n" * 10)
+    result = audit(path, protected="g", columns="age,work,g,pay")
+    assert (result.get("rows_read").value, "Skipped 1 title row" in result.facts["reading"]) == (20, True)
+
+
+@pytest.mark.parametrize("rows", ["F,yes\nF,no\nM,yes\nF,yes\n", "F,yes\n" * 300 + "M,no\n"], ids=["mixed", "sorted"])
+def test_a_row_of_data_given_as_the_header_is_refused(saved, rows):
+    with pytest.raises(InputError, match="leave out --header-row"):
+        groups(saved("# export\n" + rows), header_row=2, columns="g,p")
+
+
+def test_rows_that_equal_a_header_of_numbers_are_data(saved):
+    assert groups(saved("0,1\n0,1\n1,1\n0,1\n1,0\n"), "0", header_row=1) == {"0": 2, "1": 2}
+
+
+def test_a_name_in_the_second_row_suggests_that_header(saved):
+    path = saved("X1,Y\nSEX,default\n1,1\n2,0\n")
+    with pytest.raises(InputError, match="--header-row 2"):
+        groups(path, "sex")
+    assert groups(path, "sex", header_row=2) == {"1": 1, "2": 1}
+
+
+def test_an_assumed_encoding_is_said(saved):
+    def reading(encoding, /, **options):
+        return audit(saved(CLEAN, encoding=encoding), **OPTIONS, **options).facts["reading"]
+
+    assert "Windows-1252 was assumed; if letters look wrong, give --encoding" in reading("cp1252")
+    assert "assumed" not in reading("cp1252", encoding="cp1252") + reading("utf-8") + reading("utf-16")
+
+
+@pytest.mark.parametrize("level", range(1, 10))
+def test_every_level_of_bzip2(saved, level):
+    assert groups(saved(bz2.compress(b"g,p\nA,1\n", level))) == {"A": 1}
+
+
+@pytest.mark.parametrize("pack", [gzip.compress, bz2.compress, lzma.compress])
+def test_every_stream_is_read_or_the_file_refused(saved, pack):
+    first, second = pack(b"g,p\n" + b"A,1\n" * 300_000), pack(b"B,0\n")
+    assert groups(saved(first + second + bytes(4))) == {"A": 300_000, "B": 1}
+    for damaged in (b"x" + second[1:], second[:-5]):
+        with pytest.raises(InputError, match="damaged"):
+            groups(saved(first + damaged))
+
+
 def test_options_settle_what_is_open(saved):
     assert groups(saved("x:y\ng:p\nЖ:1\n", encoding="koi8-r"), delimiter=":", encoding="koi8-r", header_row=2) == {
         "Ж": 1

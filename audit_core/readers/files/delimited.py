@@ -148,7 +148,7 @@ class DelimitedPart(Part):
         # One odd line at the top, such as `|1x3 test`, can lead DuckDB to a separator that no row has.
         for other in ",;\t|":
             lengths = [len(record) for record in _parse(head, other) if filled(record)][1:]
-            if len(lengths) > 1 and len(set(lengths)) == 1 and lengths[0] > 1 and lengths[0] == len(options.columns):
+            if len(lengths) > 1 and len(set(lengths)) == 1 and lengths[0] > 1:
                 return other
         # DuckDB never proposes a space, which in a file of one column is part of the values.
         widths = [filled(record) for record in _parse(head, " ") if filled(record)]
@@ -157,13 +157,9 @@ class DelimitedPart(Part):
         return " " if regular and usual > 1 and (usual > 2 or widths[0] == usual) else found
 
     def _learn_shape(self, head: str, records: Sequence[Record]) -> None:
-        body = records[self.layout.start :]
-        width = usual_width(body) if self.layout.width > 1 and any(map(filled, body)) else self.layout.width
-        lines = LINE_END.split(_QUOTED.sub("x", head))[self.layout.start :]
-        padded = 2 * sum(line.count(self.separator + " ") for line in lines) > sum(
-            line.count(self.separator) for line in lines
-        )
-        self._shape = RowShape(body, width, self.separator, padded)
+        bare = "".join(LINE_END.split(_QUOTED.sub("x", head))[self.layout.titles :])
+        padded = 2 * bare.count(self.separator + " ") > bare.count(self.separator)
+        self._shape = RowShape(records[self.layout.start :], self.layout.width, self.separator, padded)
         # The titles and the header are read only here.
         line = 1
         for record in records[: self.layout.start]:

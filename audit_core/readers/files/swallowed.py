@@ -15,7 +15,7 @@ class RowShape:
     def __init__(self, rows: Sequence[Record], width: int, separator: str, padded: bool) -> None:
         self._width, self._separator, self._padded = width, separator, padded
         self._usual: dict[int, set[str]] = {}
-        whole = [row for row in rows if len(row) == width]
+        whole = [row[:width] for row in rows if len(row) >= width]
         for position, column in enumerate(zip(*whole, strict=True)):
             values = [_pattern(cell) for cell in column if cell.strip() and not LINE_END.search(cell)]
             # Names and free text say nothing of what the next row will hold.
@@ -23,33 +23,42 @@ class RowShape:
                 self._usual[position] = set(values)
 
     def swallowed(self, record: Record) -> bool:
-        return any(self._holds_rows(cell, at) for at, cell in enumerate(record) if "\n" in cell or "\r" in cell)
+        return any(self._holds_rows(record, at) for at, cell in enumerate(record) if "\n" in cell or "\r" in cell)
 
-    def _holds_rows(self, cell: str, position: int) -> bool:
+    def _holds_rows(self, record: Record, position: int) -> bool:
+        cell, width = record[position], max(self._width, len(record))
         first, *middle, last = map(self._fields, LINE_END.split(cell))
         middle = [fields for fields in middle if fields != [""]]
-        rows = [fields for fields in middle if len(fields) == self._width]
+        rows = [fields for fields in middle if len(fields) == width]
         # The cell would begin with the end of one row and end with the start of another: together, one more row.
-        ends_fit = len(first) == self._width - position and len(last) == position + 1
+        ends_fit = len(first) == width - position and len(last) == position + 1
         regular = ends_fit and len(rows) == len(middle)
         if ends_fit:
             rows.append([*last[:-1], "", *first[1:]])
         if not self._padded and self._separator in cell:
             rows = [row for row in rows if not _is_prose(row)]
-        familiar = max(map(self._familiar, rows), default=0)
-        if familiar >= (1 if regular else 2):
+        evidence = [self._usual_values(row, record) for row in rows]
+        if any(sum(usual) >= max(1 if regular else 2, len(usual) / 2) for usual in evidence):
             return True
-        separators = cell.count(self._separator)
-        by_shape_alone = regular and bool(rows) and not self._padded and self._separator != " "
-        return by_shape_alone and separators >= (2 if self._usual else 1)
+        if not (regular and rows and self._separator in cell):
+            return False
+        ditto_marks = first[0] == last[-1] == ""
+        if self._padded or self._separator == " ":
+            # Sentences are spaced alike, so it takes more lines of one shape to show rows.
+            return ditto_marks or len(rows) > 4
+        # One line can have a row's shape by chance, so its values may speak against it.
+        return ditto_marks or len(rows) > 1 or not evidence[0] or any(evidence[0])
 
     def _fields(self, line: str) -> Record:
         return re.split(" +", line) if self._separator == " " else line.split(self._separator)
 
-    def _familiar(self, row: Record) -> int:
-        """How many values are usual for their columns, or 0 if most are not."""
-        usual = [_pattern(row[at]) in values for at, values in self._usual.items() if row[at].strip()]
-        return sum(usual) if 2 * sum(usual) >= len(usual) else 0
+    def _usual_values(self, row: Record, neighbour: Record) -> list[bool]:
+        """For each value that can tell, whether it is usual for its column. A sorted file has new ones further on."""
+        return [
+            _pattern(row[at]) in values or [row[at].strip()] == neighbour[at : at + 1]
+            for at, values in self._usual.items()
+            if row[at].strip()
+        ]
 
 
 def _pattern(cell: str) -> str:
