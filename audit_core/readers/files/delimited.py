@@ -2,34 +2,29 @@
 
 import codecs
 import csv
-import io
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice, takewhile
 from pathlib import Path
-from typing import Any, TextIO
-
-import duckdb
+from typing import TextIO
 
 from ...errors import InputError
 from ...files import file_encoding, long_csv_cells
 from ...progress import stoppable
 from ...settings.reading import ReadingOptions
 from ...text import counted, fold_name, listed
-from ..conventions import Record, decimal_mark, filled, find_layout, footer_rows, usual_width
+from ..conventions import Record, decimal_mark, filled, find_layout, footer_rows
 from ..workspace import Workspace, literal
 from .csv_records import SEPARATORS, split_hint
+from .dialect import MAX_ROW, QUOTED, csv_reader, find_separator, named_separator, parse
 from .lines import count_lines, empty_lines_at_end, last_bytes
 from .part import Part, aliases
 from .swallowed import LINE_END, RowShape
 
-MAX_ROW = 2_000_000
-"""Characters in one row, and so in one cell."""
 _TOO_LONG = f"is longer than the limit of {MAX_ROW:,} characters"
 _HEAD_LINES = 200
-_QUOTED = re.compile(r'(?<![^,;\t| \r\n])"[^"]*(?:""[^"]*)*(?:"|\Z)')
 _UNDECODED = re.compile("[\udc80-\udcff]")
 _ENCODINGS = {"utf-8": "UTF-8", "utf-16": "UTF-16", "cp1252": "Windows-1252"}
 
@@ -63,8 +58,8 @@ class DelimitedPart(Part):
         if head.count("\0") * 4 > len(head):
             raise InputError(f"{name} is not text.", "If it is UTF-16 with no mark, give --encoding utf-16-le.")
         hint, head = split_hint(head)
-        self.separator = _named_separator(options.delimiter) or hint or self._separator(head, options)
-        records = _parse(head, self.separator)
+        self.separator = named_separator(options.delimiter) or hint or find_separator(workspace, head, options)
+        records = parse(head, self.separator)
         self.layout = layout = find_layout(records, name, options.header_row, options.columns)
         self.header = layout.header
         first_row = records[layout.start - 1 if layout.header else layout.start]
@@ -127,37 +122,8 @@ class DelimitedPart(Part):
                 raise self._malformed(number, _TOO_LONG)
             yield line
 
-    def _separator(self, head: str, options: ReadingOptions) -> str:
-        sample = self.workspace.new_file()
-        # What is inside quotes says nothing of the separator, and the head may end in the middle of it.
-        rows = (
-            line
-            for line in _QUOTED.sub("x", head).splitlines()[max(0, options.header_row - 1) :]
-            if line.strip(" ,;\t|") and len(line) < MAX_ROW // 4
-        )
-        sample.write_text("\n".join(rows), encoding="utf-8")
-        try:
-            [(found,)] = self.workspace.rows(
-                f"SELECT Delimiter FROM sniff_csv({literal(str(sample))}, ignore_errors = true, "
-                "all_varchar = true, quote = '\"', escape = '\"', comment = '')"
-            )
-        except duckdb.InvalidInputException:
-            found = ","
-        if usual_width(_parse(head, found)) > 1 or len(options.columns) == 1:
-            return found
-        # One odd line at the top, such as `|1x3 test`, can lead DuckDB to a separator that no row has.
-        for other in ",;\t|":
-            lengths = [len(record) for record in _parse(head, other) if filled(record)][1:]
-            if len(lengths) > 1 and len(set(lengths)) == 1 and lengths[0] > 1:
-                return other
-        # DuckDB never proposes a space, which in a file of one column is part of the values.
-        widths = [filled(record) for record in _parse(head, " ") if filled(record)]
-        usual = max(widths, key=widths.count, default=1)
-        regular = widths.count(usual) >= 0.75 * len(widths)
-        return " " if regular and usual > 1 and (usual > 2 or widths[0] == usual) else found
-
     def _learn_shape(self, head: str, records: Sequence[Record]) -> None:
-        bare = "".join(LINE_END.split(_QUOTED.sub("x", head))[self.layout.titles :])
+        bare = "".join(LINE_END.split(QUOTED.sub("x", head))[self.layout.titles :])
         padded = 2 * bare.count(self.separator + " ") > bare.count(self.separator)
         self._shape = RowShape(records[self.layout.start :], self.layout.width, self.separator, padded)
         # The titles and the header are read only here.
@@ -180,7 +146,7 @@ class DelimitedPart(Part):
             lines.pop()
         # An odd number of quotes means the end of a cell that spans lines.
         last = takewhile(lambda line: line.count('"') % 2 == 0, reversed(lines[-10:]))
-        return [next(iter(_parse(line, self.separator)), []) for line in last][::-1]
+        return [next(iter(parse(line, self.separator)), []) for line in last][::-1]
 
     def _read_from(self, path: Path, separator: str, skip: int = 0, longest: int = 0) -> None:
         self._text = path, skip
@@ -216,7 +182,7 @@ class DelimitedPart(Part):
 
     def _skip_to_data(self, lines: Iterator[str]) -> int:
         """Reads past the titles and the header, and says how many lines they take."""
-        above = _reader(lines, self.separator)
+        above = csv_reader(lines, self.separator)
         list(islice(above, self.layout.start))
         return above.line_num
 
@@ -277,7 +243,7 @@ class DelimitedPart(Part):
         """Each row that is not blank, with the line that it starts on."""
         lines = self._lines(file)
         above = self._skip_to_data(lines)
-        reader, line = _reader(lines, self.separator, strict=True), above + 1
+        reader, line = csv_reader(lines, self.separator, strict=True), above + 1
         try:
             for record in reader:
                 text = "".join(record)
@@ -307,15 +273,6 @@ class DelimitedPart(Part):
         )
 
 
-def _reader(lines: Iterable[str], separator: str, strict: bool = False) -> Any:
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
-
-
-@long_csv_cells()
-def _parse(text: str, separator: str) -> list[Record]:
-    return list(_reader(io.StringIO(text[: 4 * MAX_ROW], newline=""), separator))
-
-
 def _further_lines(record: Record) -> int:
     return sum(len(LINE_END.findall(cell)) for cell in record)
 
@@ -338,10 +295,3 @@ def _named_encoding(name: str) -> str:
     except LookupError as error:
         raise InputError(f"There is no encoding named '{name}'.", "Try utf-8, utf-16 or cp1252.") from error
     return codecs.lookup(name).name.removesuffix("-sig") if name else ""
-
-
-def _named_separator(name: str) -> str:
-    separator = {**SEPARATORS, "\\t": "\t", "pipe": "|"}.get(name.lower(), name)
-    if len(separator) > 1 or separator in ('"', "\n", "\r"):
-        raise InputError(f"--delimiter cannot be '{name}'.", f"Give one character, or {', '.join(SEPARATORS)}.")
-    return separator

@@ -1,14 +1,26 @@
 """No row is lost in silence: what DuckDB counted is checked against an independent measure of each file."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from pathlib import Path
 
 from ...errors import Cancelled, InputError
 from ...files import file_errors
 from ...progress import INTERVAL, checkpoint, watched
 from ...text import counted
+from ..workspace import Workspace, literal
 from .part import Part
+
+
+def read_footers(workspace: Workspace, parquet: Mapping[Part, Path]) -> None:
+    """Have Parquet files state their rows. It is one query, as a folder can hold thousands."""
+    parts = {workspace.alias(path): part for part, path in parquet.items()}
+    if parts:
+        for alias, rows in workspace.rows(
+            f"SELECT file_name, num_rows FROM parquet_file_metadata([{', '.join(parts)}])"
+        ):
+            parts[literal(alias)].stated_rows = rows
 
 
 class Reconciliation:

@@ -18,7 +18,7 @@ from ..workspace import Workspace, literal
 from .delimited import DelimitedPart
 from .folders import is_hidden, partitions
 from .part import STATISTICS, Part, frame_part, json_part, parquet_part, statistics_part, unreadable
-from .reconcile import Reconciliation
+from .reconcile import Reconciliation, read_footers
 from .unpack import JSON, WORKBOOKS, gather, unpack
 
 HEAD_ROWS, THINNING = 50_000, 64
@@ -29,10 +29,11 @@ class LocalTable(SourceTable):
     def __init__(self, workspace: Workspace, settings: Settings, frame: Any, begun: Fingerprint | None) -> None:
         super().__init__(workspace)
         self._left_out: list[str] = []
+        parquet: dict[Part, Path] = {}
         files = gather(workspace, settings.data, self._left_out) if frame is None else []
         second = gather(workspace, [settings.join], self._left_out) if settings.join else []
         self._fingerprint = begun or (Fingerprint([path for path, _ in files + second]) if files else None)
-        self._parts = [_open(workspace, *file, settings, self._left_out) for file in files] or [
+        self._parts = [_open(workspace, *file, settings, self._left_out, parquet) for file in files] or [
             frame_part(workspace, frame, "DataFrame")
         ]
         first = self._parts[0]
@@ -46,10 +47,11 @@ class LocalTable(SourceTable):
         self.sheets, self.sheet, self.decimal = first.sheets, first.sheet, first.decimal
         self._folders = partitions([name for _, name in files], first.columns)
         self._own = self.columns = distinct_names([*first.columns, *self._folders])
-        self._joined = [_open(workspace, *file, Settings(), self._left_out) for file in second]
+        self._joined = [_open(workspace, *file, Settings(), self._left_out, parquet) for file in second]
         self._left_key = self._right_key = 0
         self._may_have_filler = False
         self.relation()
+        read_footers(workspace, parquet)
         self._reconciliation = Reconciliation(self._parts + self._joined, self._rows_in)
         if second:
             self._join(settings.key)
@@ -251,11 +253,16 @@ class LocalTable(SourceTable):
         super().close()
 
 
-def _open(workspace: Workspace, path: Path, name: str, settings: Settings, left_out: list[str]) -> Part:
+def _open(
+    workspace: Workspace, path: Path, name: str, settings: Settings, left_out: list[str], parquet: dict[Part, Path]
+) -> Part:
+    """Adds what a zip holds beside its table to `left_out`, and a Parquet file to `parquet`."""
     with file_errors(name):
         path, suffix = unpack(workspace, path, name, left_out)
         if suffix == ".parquet":
-            return _with_footer(parquet_part(workspace, path, name), workspace, path)
+            part = parquet_part(workspace, path, name)
+            parquet[part] = path
+            return part
         if suffix in STATISTICS:
             return statistics_part(workspace, path, name, suffix)
         if suffix in JSON:
@@ -269,11 +276,6 @@ def _open(workspace: Workspace, path: Path, name: str, settings: Settings, left_
 
 def _key(column: str) -> str:
     return rf"regexp_replace(lower(trim(concat({column}))), '^(\d+)\.0*$', '\1')"
-
-
-def _with_footer(part: Part, workspace: Workspace, path: Path) -> Part:
-    [(part.stated_rows,)] = workspace.rows(f"SELECT num_rows FROM parquet_file_metadata({workspace.alias(path)})")
-    return part
 
 
 def _in(names: Sequence[str]) -> str:
