@@ -129,7 +129,7 @@ class SourceTable(ABC):
         key = self.quoted(column)
         sql = f"SELECT {key} FROM {relation} GROUP BY {key} HAVING COUNT(*) > 1 LIMIT {int(limit)}"
         with self.workspace.lock:
-            found = self.store(sql, ["c0"])
+            found = self.store(sql, [self.local(column)])
             values = [text or "" for (text,) in self.workspace.rows(f"FROM {found}")]
             self.workspace.rows(f"DROP TABLE {found}")
         return values
