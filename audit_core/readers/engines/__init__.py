@@ -23,6 +23,10 @@ def open_remote(workspace: Workspace, settings: Settings) -> SourceTable:
 
         return open_spark(workspace, settings)
     import_extra("sqlalchemy", "sql")
-    from .database import open_database
+    from .database import Database, parsed
+    from .mysql import MySql
+    from .postgres import Postgres
+    from .sqlite import Sqlite
 
-    return open_database(workspace, settings)
+    kinds = {"postgresql": Postgres, "sqlite": Sqlite, "mysql": MySql, "mariadb": MySql}
+    return kinds.get(parsed(settings.data[0]).get_backend_name(), Database)(workspace, settings)

@@ -1,8 +1,8 @@
 """A table or query in a SQL database, through SQLAlchemy."""
 
 import json
-import sqlite3
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from datetime import UTC, datetime, time
 from decimal import Decimal
@@ -12,24 +12,19 @@ from typing import Any
 import sqlalchemy
 from sqlalchemy import URL, Connection, Engine, exc
 
-from ...errors import InputError, import_extra, suggest
+from ...errors import InputError, suggest
 from ...files import file_errors
 from ...progress import stoppable
 from ...secrets import HIDDEN, USER_PASSWORD, hide_passwords
-from ...settings import Settings
-from ...text import fold_name
-from ..workspace import Workspace, literal
+from ...text import fold_name, listed
+from ..workspace import literal
 from .remote import LOST, RemoteTable, first_line, subquery
 
 _EXAMPLE = "Write it as postgresql://user@host:5432/database, sqlite:///file.db or sc://host:15002."
+NEVER_WRITES = "Give a table or one SELECT that this user may read. audit-tui never writes to a database."
 
 
-def open_database(workspace: Workspace, settings: Settings) -> "Database":
-    kinds = {"postgresql": Postgres, "sqlite": Sqlite, "mysql": MySql, "mariadb": MySql}
-    return kinds.get(_parsed(settings.data[0]).get_backend_name(), Database)(workspace, settings)
-
-
-def _parsed(address: str) -> URL:
+def parsed(address: str) -> URL:
     typed = USER_PASSWORD.search(address)
     try:
         url = sqlalchemy.make_url(address.strip().removeprefix("jdbc:"))
@@ -50,6 +45,12 @@ def _parsed(address: str) -> URL:
 class Database(RemoteTable):
     """Each query has a connection of its own, so that none holds locks while the auditor reads and thinks."""
 
+    overruled: tuple[str, ...] = ("autocommit", "isolation_level")
+    """Options of an address that would get round the transaction, or change the values that come back."""
+    writing = ""
+    """A pattern for the SQL that a read-only transaction does not stop."""
+    index_free = ""
+    """Put after a table's name, it has the rows read as they are stored and not in the order of an index."""
     _running: Any = None
 
     def create(self, url: URL, **options: Any) -> Engine:
@@ -69,6 +70,14 @@ class Database(RemoteTable):
     def guard(self, connection: Connection) -> None:
         """Have the server refuse every write, if its dialect has a way."""
 
+    def exact(self, connection: Connection, kinds: Sequence[Any]) -> list[str]:
+        """SQL for each column, given its DB-API type code, that neither rounds a value nor equates different ones."""
+        return self.references
+
+    def spelling(self) -> Mapping[str, Callable[[Any], str | None]]:
+        """By their local names, the columns whose values `as_text` would not write as a file's are written."""
+        return {}
+
     @contextmanager
     def _connection(self) -> Iterator[Connection]:
         """Never committed. With no parameters, a % or : in the SQL is only that."""
@@ -76,8 +85,12 @@ class Database(RemoteTable):
             connection = self._database.connect().execution_options(no_parameters=True)
         except exc.DBAPIError as error:
             raise InputError(
-                f"Could not connect to {self.place}: {first_line(error.orig).rpartition('failed: ')[2]}",
+                f"Could not connect to {self.place}: {_said(error).rpartition('failed: ')[2]}",
                 remedy="Check the address, the user and the password, and that the server is running.",
+            ) from None
+        except (TypeError, ValueError) as error:
+            raise InputError(
+                f"The driver cannot use an option in {self.place}: {first_line(error)}", "Take it out of the address."
             ) from None
         with connection:
             self._running = connection.connection.driver_connection
@@ -86,12 +99,24 @@ class Database(RemoteTable):
 
     def connect(self) -> list[str]:
         self._source = self.query and subquery(self.query)
-        self._database = self.create(_parsed(self.address))
+        if self.writing and re.search(self.writing, self.query, re.IGNORECASE | re.DOTALL):
+            raise InputError("--query must be a single SELECT that only reads.", remedy=NEVER_WRITES)
+        url = parsed(self.address)
+        self._unused = [name for name in url.query if name.lower() in self.overruled]
+        self._database = self.create(url.difference_update_query(self._unused))
         with self._connection() as connection:
             version = ".".join(map(str, connection.dialect.server_version_info or ()))
             self.engine = f"{self.engine or connection.dialect.name} {version}".strip()
-            self._source = self._source or self._find(sqlalchemy.inspect(connection))
-            return list(connection.exec_driver_sql(f"SELECT * FROM {self.relation()} WHERE 1 = 0").keys())
+            self._source = self.source(connection)
+            empty = connection.exec_driver_sql(f"SELECT * FROM {self.relation()} WHERE 1 = 0")
+            given, kinds = list(empty.keys()), [kind for _, kind, *_ in empty.cursor.description]
+            empty.close()
+            self.references = [f"audited.{self._quote(name)}" for name in given]
+            self._exact = self.exact(connection, kinds)
+            return given
+
+    def source(self, connection: Connection) -> str:
+        return self._source or self._find(sqlalchemy.inspect(connection))
 
     def _find(self, inspector: sqlalchemy.Inspector) -> str:
         """The table that `name` or `schema.name` means, whatever its case."""
@@ -126,18 +151,31 @@ class Database(RemoteTable):
         return f"{self._source} audited"
 
     def quoted(self, column: str) -> str:
-        return f"audited.{self._quote(self.given[self.columns.index(column)])}"
+        return self._exact[self.columns.index(column)]
+
+    def numbered(self, columns: Sequence[str]) -> tuple[str, str]:
+        position, relation = super().numbered(columns)
+        return position, relation if self.query else f"{relation} {self.index_free}"
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        unused = f"Not applied from the address, so as to read exactly and write nothing: {listed(self._unused)}."
+        return (*super().notes, unused) if self._unused else super().notes
 
     def fetch(self, sql: str, names: Sequence[str]) -> AbstractContextManager[str]:
         # By way of a file, since DuckDB takes rows from Python slowly, and only with pandas' help.
         path = self.workspace.new_file()
+        special = self.spelling()
+        writers = [(name, special.get(name, as_text)) for name in names]
         with (
             self._connection() as connection,
             file_errors("A temporary file"),
             path.open("w", encoding="ascii") as file,
         ):
             for rows in stoppable(connection.exec_driver_sql(sql).partitions(10_000)):
-                file.writelines(json.dumps(dict(zip(names, map(_text, row), strict=True))) + "\n" for row in rows)
+                for row in rows:
+                    texts = {name: write(value) for (name, write), value in zip(writers, row, strict=True)}
+                    file.write(json.dumps(texts) + "\n")
         return _json_lines(path, names)
 
     def interrupt(self) -> None:
@@ -152,88 +190,18 @@ class Database(RemoteTable):
             return InputError(f"The connection to {self.place} was lost.", remedy=LOST)
         # Only a complaint about the SQL, the rights or the server is sure not to quote a value.
         state = getattr(error.orig, "sqlstate", None) or getattr(error.orig, "pgcode", None) or ""
-        if isinstance(error, exc.DataError | exc.IntegrityError) or state.startswith("P0"):
+        if isinstance(error, exc.DataError | exc.IntegrityError) or state.startswith(("P0", "45")):
             return InputError(
                 f"A value stopped the query at {self.place} ({type(error.orig).__name__}).",
                 remedy="Run the query in the database's own client to see which.",
             )
-        return InputError(
-            f"{self.place} refused the query: {first_line(error.orig)}",
-            remedy="Give a table or one SELECT that this user may read. audit-tui never writes to a database.",
-        )
+        return InputError(f"{self.place} refused the query: {_said(error)}", remedy=NEVER_WRITES)
 
 
-class Postgres(Database):
-    engine = "PostgreSQL"
-    _in_order = False
-
-    def create(self, url: URL, **options: Any) -> Engine:
-        if url.get_driver_name() == "psycopg":
-            import_extra("psycopg", "postgres")
-        if url.get_driver_name().startswith("psycopg"):
-            # Without these, a silent server is waited on for hours.
-            waits = {"connect_timeout": "10", "keepalives_idle": "20", "keepalives_interval": "5"}
-            usual = {"application_name": "audit-tui", "client_encoding": "utf8", "keepalives_count": "4", **waits}
-            url = url.set(query=usual | dict(url.query))
-        return super().create(url)
-
-    def guard(self, connection: Connection) -> None:
-        connection.exec_driver_sql("SET TRANSACTION READ ONLY")
-        # Values are written in full and alike on every server, and a scan starts at the first row.
-        wanted = {"TimeZone": "UTC", "DateStyle": "ISO", "extra_float_digits": "3", "synchronize_seqscans": "off"}
-        if self._in_order:
-            wanted["max_parallel_workers_per_gather"] = "0"
-        connection.exec_driver_sql("; ".join(f"SET LOCAL {name} = '{value}'" for name, value in wanted.items()))
-        # The query ends even if this process is killed, on servers that can tell.
-        connection.exec_driver_sql(
-            "SELECT set_config(name, '1s', true) FROM pg_settings "
-            "WHERE name = 'client_connection_check_interval' AND version() LIKE '%linux%'"
-        )
-        if connection.dialect.driver == "psycopg":
-            from psycopg.types.string import TextLoader
-
-            # Python has no date for 'infinity'.
-            for kind in ("date", "timestamp", "timestamptz", "interval", "json", "jsonb"):
-                self._running.adapters.register_loader(kind, TextLoader)
-
-    def fetch(self, sql: str, names: Sequence[str]) -> AbstractContextManager[str]:
-        # Parallel workers speed up a count, but would give a sample or a page other rows each time.
-        self._in_order = "n" not in names
-        return super().fetch(sql, names)
-
-
-class MySql(Database):
-    engine = "MySQL or MariaDB"
-
-    def guard(self, connection: Connection) -> None:
-        connection.exec_driver_sql("START TRANSACTION READ ONLY")
-        self._number = connection.exec_driver_sql("SELECT CONNECTION_ID()").scalar_one()
-
-    def interrupt(self) -> None:
-        with self._database.connect() as other:
-            other.exec_driver_sql(f"KILL QUERY {int(self._number)}")
-
-
-class Sqlite(Database):
-    engine = "SQLite"
-
-    def create(self, url: URL, **options: Any) -> Engine:
-        path = Path(url.database or "").expanduser()
-        if url.host or not path.is_file():
-            raise InputError(
-                f"There is no SQLite file at {self.place}.",
-                remedy="Write sqlite:///file.db for one in this folder, or sqlite:////full/path/file.db.",
-            )
-        read_only = f"{path.absolute().as_uri()}?mode=ro"
-        return super().create(url.set(query={}), creator=lambda: sqlite3.connect(read_only, uri=True))
-
-    def interrupt(self) -> None:
-        self._running.interrupt()
-
-    def explain(self, error: Exception) -> InputError | None:
-        if "Could not decode" in str(error):
-            return InputError(f"{self.name} has text that is not UTF-8.", remedy="Load it again as UTF-8.")
-        return super().explain(error)
+def _said(error: exc.DBAPIError) -> str:
+    """MySQL's drivers give a number first, and then the words."""
+    parts: Sequence[object] = getattr(error.orig, "args", ())
+    return first_line(parts[1] if len(parts) > 1 and isinstance(parts[0], int) else error.orig)
 
 
 @contextmanager
@@ -245,7 +213,7 @@ def _json_lines(path: Path, names: Sequence[str]) -> Iterator[str]:
         path.unlink()
 
 
-def _text(value: object) -> str | None:
+def as_text(value: object) -> str | None:
     """A value as DuckDB writes it, so that groups have the same names wherever they were counted."""
     match value:
         case None | str():
@@ -255,7 +223,7 @@ def _text(value: object) -> str | None:
         case Decimal():
             return format(value, "f")
         case datetime() if value.tzinfo:
-            return f"{_text(value.astimezone(UTC).replace(tzinfo=None))}+00"
+            return f"{as_text(value.astimezone(UTC).replace(tzinfo=None))}+00"
         case datetime() | time() if value.microsecond:
             return str(value).rstrip("0")
         case bytes() | memoryview():

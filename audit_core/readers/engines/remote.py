@@ -19,12 +19,13 @@ MAX_COUNTED_ROWS = 2_000_000
 """Combinations of values that a count may bring back. A column of unrounded numbers makes one for each person."""
 STOPPING_SECONDS = 5
 LOST = "Check the server and the network, and try again."
+QUERY_END = "; \t\r\n"
 Result = TypeVar("Result")
 
 
 def subquery(query: str) -> str:
     """The user's query in the place of a table, where SQL allows nothing but a SELECT."""
-    query = query.strip().rstrip("; \t\r\n")
+    query = query.strip().rstrip(QUERY_END)
     # Engines disagree on where a quotation ends, so only the lack of any semicolon shows that it is one statement.
     if ";" in query:
         raise InputError(

@@ -1,4 +1,4 @@
-"""The same synthetic rows in a Parquet file, in SQLite, in PostgreSQL and in Spark."""
+"""The same synthetic rows in a Parquet file, in SQLite, in PostgreSQL, in MariaDB and in Spark."""
 
 import os
 import random
@@ -10,6 +10,7 @@ import duckdb
 import pandas as pd
 import pytest
 import sqlalchemy as sa
+from sqlalchemy.dialects import mysql
 
 from audit_core.readers import open_table
 from audit_core.settings import Settings
@@ -29,7 +30,8 @@ COLUMNS = {
     "repaid": sa.Boolean(),
     "approved": sa.Text(),
 }
-SERVED = [pytest.param(name, marks=pytest.mark.services) for name in ("postgres", "spark_connect", "spark_master")]
+DATABASES = ["sqlite", *(pytest.param(name, marks=pytest.mark.services) for name in ("postgres", "mariadb"))]
+SPARKS = [pytest.param(name, marks=pytest.mark.services) for name in ("spark_connect", "spark_master")]
 
 
 def _rows():
@@ -67,14 +69,15 @@ def _load(engine, name, schema=None, **kinds):
         table.create(connection)
         # The names would be taken for parameters in a plain insert.
         marks = ", ".join(["?" if engine.name == "sqlite" else "%s"] * len(COLUMNS))
-        rows = [tuple(map(_for_sqlite, row)) if engine.name == "sqlite" else row for row in _rows()]
+        rows = [row if engine.name == "postgresql" else tuple(map(_plain, row)) for row in _rows()]
         connection.exec_driver_sql(
             f"INSERT INTO {engine.dialect.identifier_preparer.format_table(table)} VALUES ({marks})", rows
         )
 
 
-def _for_sqlite(value):
-    """SQLite has only numbers and text."""
+def _plain(value):
+    """Only numbers and text."""
+    value = value.replace(tzinfo=None) if isinstance(value, datetime) else value
     return str(value).lower() if isinstance(value, bool | date | Decimal) else value
 
 
@@ -117,6 +120,26 @@ def postgres(owner):
 
 
 @pytest.fixture(scope="session")
+def mariadb_owner():
+    """A database of this test run's own, with every right."""
+    url = sa.make_url(_served("mariadb")).set(drivername="mysql+pymysql")
+    name = f"test_{uuid.uuid4().hex}"
+    with sa.create_engine(url, poolclass=sa.NullPool).connect() as connection:
+        connection.exec_driver_sql(f"CREATE DATABASE {name}")
+        options = {"isolation_level": "AUTOCOMMIT", "connect_args": {"init_command": "SET time_zone = '+00:00'"}}
+        yield sa.create_engine(url.set(database=name), poolclass=sa.NullPool, **options)
+        connection.exec_driver_sql(f"DROP DATABASE {name}")
+
+
+@pytest.fixture(scope="session")
+def mariadb(mariadb_owner):
+    # MariaDB has no booleans.
+    truth = sa.Enum("true", "false")
+    _load(mariadb_owner, "Loan Decisions", grade=sa.FLOAT(), moment=mysql.TIMESTAMP(fsp=6), select=truth, repaid=truth)
+    return Settings(data=(f"{_served('mariadb')}/{mariadb_owner.url.database}",), table="Loan Decisions")
+
+
+@pytest.fixture(scope="session")
 def spark_connect(parquet):
     return Settings(data=(_served("spark_connect"),), table=parquet.data[0])
 
@@ -129,19 +152,39 @@ def spark_master(parquet):
         yield settings
 
 
-@pytest.fixture(params=["sqlite", *SERVED])
+@pytest.fixture(params=DATABASES + SPARKS)
 def remote(request):
     return request.getfixturevalue(request.param)
 
 
-@pytest.fixture(params=["sqlite", SERVED[0]])
+@pytest.fixture(params=DATABASES)
 def database(request):
     return request.getfixturevalue(request.param)
 
 
-@pytest.fixture(params=SERVED[1:])
+@pytest.fixture(params=SPARKS)
 def spark(request):
     return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def making(request):
+    """Runs statements with every right in a database, where `{t}` is a new name. Returns the last one's rows."""
+    name = f"t{uuid.uuid4().hex}"
+
+    def make(settings, *statements):
+        [address] = settings.data
+        if address.startswith("sqlite"):
+            engine = sa.create_engine(address, isolation_level="AUTOCOMMIT", poolclass=sa.NullPool)
+        else:
+            engine = request.getfixturevalue("mariadb_owner" if address.startswith("mysql") else "owner")
+        with engine.connect().execution_options(no_parameters=True) as connection:
+            for statement in statements:
+                result = connection.exec_driver_sql(statement.replace("{t}", make.name(settings)))
+            return result.all() if result.returns_rows else None
+
+    make.name = lambda settings: "".join(settings.table.rpartition(".")[:2]) + name
+    return make
 
 
 @pytest.fixture
@@ -149,7 +192,8 @@ def asking():
     """The same source with a query, in which `{rows}` is its table."""
 
     def ask(settings, query):
-        rows = ".".join(f'"{part}"' for part in settings.table.split("."))
+        mark = "`" if settings.data[0].startswith("mysql") else '"'
+        rows = ".".join(f"{mark}{part}{mark}" for part in settings.table.split("."))
         rows = f"parquet.`{settings.table}`" if "/" in settings.table else rows
         return settings.updated({"table": "", "query": query.replace("{rows}", rows)})
 

@@ -156,7 +156,7 @@ def test_a_failing_value_is_not_quoted(name, request, asking, capfd):
 
 
 @served
-@pytest.mark.parametrize("name", ["postgres", "spark_connect"])
+@pytest.mark.parametrize("name", ["postgres", "mariadb", "spark_connect"])
 def test_no_password_reaches_the_output_history_or_report(name, request, tmp_path):
     settings = request.getfixturevalue(name)
     [address] = settings.data
@@ -210,6 +210,17 @@ def test_cancel_stops_sqlite(sqlite, asking):
         cancelled(table, asking_threads)
         eventually(lambda: not asking_threads())
         assert table.preview(0, 2) == [("1",), ("0",)]
+
+
+@served
+def test_cancel_stops_mariadb(mariadb, making, asking):
+    def sleeping():
+        sql = "SELECT id FROM information_schema.processlist WHERE state = 'User sleep' AND db = DATABASE()"
+        return making(mariadb, sql)
+
+    with open_table(asking(mariadb, "SELECT n + SLEEP(600) AS n FROM {rows}")) as table:
+        cancelled(table, sleeping)
+        eventually(lambda: not sleeping())
 
 
 @served
@@ -282,7 +293,7 @@ def relayed(settings):
 
 
 @served
-@pytest.mark.parametrize("name", ["postgres", "spark_connect"])
+@pytest.mark.parametrize("name", ["postgres", "mariadb", "spark_connect"])
 def test_a_server_that_goes_away_is_a_clear_error(name, request):
     with relayed(request.getfixturevalue(name)) as (settings, cut):
         with open_table(settings) as table:
