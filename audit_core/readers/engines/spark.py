@@ -17,6 +17,7 @@ from pyspark.errors import AnalysisException, ParseException, PySparkException
 from pyspark.java_gateway import launch_gateway
 from pyspark.logger import PySparkLogger
 from pyspark.sql import SparkSession
+from pyspark.sql.types import StringType
 
 from ...errors import InputError, import_extra, suggest
 from ...progress import briefly
@@ -24,6 +25,7 @@ from ...secrets import USER_PASSWORD
 from ...settings import Settings
 from ..workspace import Workspace
 from .remote import LOST, STOPPING_SECONDS, RemoteTable, first_line, subquery
+from .spark_files import SETTINGS, check_files, read_path
 
 _ROWS, _NUMBERED = "audit_tui_rows", "audit_tui_numbered"
 _SHARING = {"enabled": "true", "executorIdleTimeout": "15s", "shuffleTracking.timeout": "15s"}
@@ -84,17 +86,20 @@ class Spark(RemoteTable):
         self.engine = f"Spark {spark.version}"
         spark.conf.set("spark.sql.session.timeZone", "UTC")
         spark.conf.set("spark.sql.variable.substitute", "false")
-        # A cluster set to pass over unreadable files would leave people out without a word.
-        for setting in ("ignoreCorruptFiles", "ignoreMissingFiles"):
-            spark.conf.set(f"spark.sql.files.{setting}", "false")
+        for name, value in SETTINGS.items():
+            spark.conf.set(name, value)
         rows = spark.sql(f"SELECT * FROM {source} audited") if source else self._find()
-        self._rows = rows.toDF(*(f"c{position}" for position in range(len(rows.columns))))
+        renamed = rows.toDF(*(f"c{position}" for position in range(len(rows.columns))))
+        # A collation that overlooks case or accents would make one group of different spellings.
+        texts = [field.name for field in renamed.schema if isinstance(field.dataType, StringType)]
+        self._rows = renamed.withColumns({name: renamed[name].cast(StringType()) for name in texts})
         self._rows.createOrReplaceTempView(_ROWS)
+        check_files(spark, _ROWS, self.query)
         return list(rows.columns)
 
     def _find(self) -> Any:
         if "/" in self.table or self.table.lower().endswith(".parquet"):
-            return self._session.read.parquet(self.table)
+            return read_path(self._session, self.table)
         with suppress(ParseException):
             if self.table and self._session.catalog.tableExists(self.table):
                 return self._session.table(self.table)
