@@ -91,8 +91,12 @@ class Spark(RemoteTable):
         rows = spark.sql(f"SELECT * FROM {source} audited") if source else self._find()
         renamed = rows.toDF(*(f"c{position}" for position in range(len(rows.columns))))
         # A collation that overlooks case or accents would make one group of different spellings.
-        texts = [field.name for field in renamed.schema if isinstance(field.dataType, StringType)]
-        self._rows = renamed.withColumns({name: renamed[name].cast(StringType()) for name in texts})
+        self._rows = renamed.select(
+            [
+                renamed[each.name].cast(StringType()) if isinstance(each.dataType, StringType) else each.name
+                for each in renamed.schema
+            ]
+        )
         self._rows.createOrReplaceTempView(_ROWS)
         check_files(spark, _ROWS, self.query)
         return list(rows.columns)
