@@ -1,14 +1,17 @@
 """One file or frame as DuckDB sees it, and the formats that need no more than that."""
 
+import csv
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import duckdb
 
 from ...errors import InputError
-from ...files import file_encoding
+from ...progress import stoppable
+from ...text import fold_name
 from ..conventions import Decimal
 from ..table import distinct_names
 from ..workspace import Workspace, literal
@@ -23,6 +26,8 @@ class Part:
     header: Sequence[str] = ()
     """The header row as written, where it or blank rows may turn up again among the data."""
     has_filler = False
+    stated_rows: int | None = None
+    """How many rows the file itself says that it has, as a Parquet footer does."""
     heeds: tuple[str, ...] = ()
     """The settings of FILE_LAYOUT that it reads by."""
 
@@ -31,6 +36,8 @@ class Part:
         self.columns = distinct_names(columns)
         self.source = source
         self.notes = [note]
+        self.codes: Mapping[str, set[tuple[str, float]]] = {}
+        """For each partly labelled column of numbers, its value labels with their codes."""
 
     def select(self, clean: bool) -> str:
         """Its rows; with `clean`, less any that are only filler, which costs a look at every column."""
@@ -43,6 +50,30 @@ class Part:
 
 def aliases(width: int) -> str:
     return ", ".join(f"c{position}" for position in range(width))
+
+
+def codes_of(parts: Sequence[Part], columns: Sequence[str]) -> dict[str, dict[str, float]]:
+    """By column, the code behind each value label that stands for one code in all the files."""
+    pairs: dict[str, set[tuple[str, float]]] = {}
+    for part in parts:
+        for column, labelled in part.codes.items():
+            pairs.setdefault(fold_name(column), set()).update(labelled)
+
+    def unambiguous(labelled: set[tuple[str, float]]) -> dict[str, float]:
+        uses = Counter(label for label, _ in labelled)
+        return {label: code for label, code in sorted(labelled) if uses[label] == 1}
+
+    return {column: unambiguous(pairs[fold_name(column)]) for column in columns if fold_name(column) in pairs}
+
+
+def last_bytes(path: Path, count: int) -> bytes:
+    with path.open("rb") as file:
+        file.seek(max(0, path.stat().st_size - count))
+        return file.read()
+
+
+def incomplete(name: str, sign: str) -> InputError:
+    return InputError(f"{name} is incomplete: {sign}.", "Export it again, and check that the copy is complete.")
 
 
 def unreadable(name: str, error: Exception) -> InputError:
@@ -63,66 +94,37 @@ def parquet_part(workspace: Workspace, path: Path, name: str) -> Part:
     return Part(name, columns, f"(SELECT * FROM {source} p({aliases(len(columns))}))", "Parquet.")
 
 
-def json_part(workspace: Workspace, path: Path, name: str) -> Part:
-    """Values are taken as text, since a type guessed from the first lines would round later ones."""
-    if (encoding := file_encoding(path, name, settle=True)) != "utf-8":
-        with path.open(encoding=encoding, errors="replace") as text:
-            path = workspace.utf8_copy(text)
-    source = f"read_json_objects({workspace.alias(path)}, compression = 'uncompressed', format = 'auto')"
-    try:
-        shapes = workspace.rows(
-            f"SELECT json_keys(json) AS keys, count(*) AS n FROM {source} GROUP BY keys ORDER BY n DESC, keys"
-        )
-    except duckdb.Error as error:
-        raise unreadable(name, error) from error
-    if not shapes or not all(keys for keys, _ in shapes):
-        raise InputError(f"{name} is not a series of JSON objects.", "Write one object per line, with its values.")
-    columns = list(dict.fromkeys(key for keys, _ in shapes for key in keys))
-    pointers = (literal("/" + key.replace("~", "~0").replace("/", "~1")) for key in columns)
-    values = ", ".join(f"json ->> {pointer} AS c{position}" for position, pointer in enumerate(pointers))
-    return Part(name, columns, f"(SELECT {values} FROM {source})", "JSON Lines.")
+def rows_part(workspace: Workspace, rows: Iterable[Sequence[Any]], columns: Sequence[str], name: str) -> Part:
+    """Rows that need no more interpreting, kept on disk so that a file of any size fits in memory."""
+    part, copy = Part(name, columns, "", ""), workspace.new_file()
+    with copy.open("w", encoding="utf-8", newline="") as out:
+        writer = csv.writer(out, quoting=csv.QUOTE_ALL)
+        # DuckDB takes the first line end for the file's, even one inside quotes.
+        writer.writerow(range(len(columns)))
+        part.stated_rows = 0
+        for row in stoppable(rows):
+            writer.writerow(row)
+            part.stated_rows += 1
+    types = ", ".join(f"c{position}: 'VARCHAR'" for position in range(len(columns)))
+    part.source = (
+        f"read_csv({literal(str(copy))}, auto_detect = false, header = true, delim = ',', quote = '\"', "
+        f"escape = '\"', strict_mode = true, allow_quoted_nulls = false, columns = {{{types}}})"
+    )
+    return part
 
 
-def frame_part(workspace: Workspace, frame: Any, name: str, note: str = "A pandas DataFrame.") -> Part:
+def frame_part(workspace: Workspace, frame: Any, name: str) -> Part:
     if any(level is not None and level not in frame.columns for level in frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
     plain = frame.set_axis([f"c{position}" for position in range(frame.shape[1])], axis=1)
     for column, kind in plain.dtypes.items():
         if kind.name == "category":
-            if plain[column].cat.categories.dtype.name != "str":
-                plain[column] = plain[column].astype("string").astype("category")
+            if (levels := plain[column].cat.categories).dtype.name != "str":
+                # By way of its own type, or a 32-bit 0.7 would become 0.699999988.
+                values = plain[column].astype(levels.dtype) if levels.dtype.kind == "f" else plain[column]
+                plain[column] = values.astype("string").astype("category")
         elif kind.kind == "O" and kind.name not in ("object", "str", "string"):
             plain[column] = plain[column].astype("string")
     view = workspace.name()
     workspace.db.register(view, plain)
-    return Part(name, list(frame.columns), view, note)
-
-
-def statistics_part(workspace: Workspace, path: Path, name: str, suffix: str) -> Part:
-    """Stata, SPSS and SAS files, with value labels in place of their codes."""
-    import pyreadstat
-
-    reader, kind = STATISTICS[suffix]
-    labels: dict[str, Any] = {"apply_value_formats": True, "formats_as_category": False}
-    if kind == "SAS":
-        catalogues = [path.with_suffix(".sas7bcat"), path.with_name("formats.sas7bcat")]
-        found = next((each for each in catalogues if suffix == ".sas7bdat" and each.exists()), None)
-        labels = {"catalog_file": str(found), "formats_as_category": False} if found else {}
-    try:
-        frame, _ = getattr(pyreadstat, reader)(str(path), **labels)
-    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
-        raise unreadable(name, error) from error
-    for column in frame.select_dtypes("float"):
-        if (frame[column].dropna() % 1 == 0).all() and frame[column].abs().max() < 2**53:
-            frame[column] = frame[column].astype("Int64")
-    return frame_part(workspace, frame, name, f"{kind} file{', with its value labels' if labels else ''}.")
-
-
-STATISTICS = {
-    ".dta": ("read_dta", "Stata"),
-    ".sav": ("read_sav", "SPSS"),
-    ".zsav": ("read_sav", "SPSS"),
-    ".por": ("read_por", "SPSS"),
-    ".sas7bdat": ("read_sas7bdat", "SAS"),
-    ".xpt": ("read_xport", "SAS"),
-}
+    return Part(name, list(frame.columns), view, "A pandas DataFrame.")
