@@ -2,7 +2,7 @@
 
 import random
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Self
 
 from ..errors import InputError, suggest
@@ -42,6 +42,8 @@ class SourceTable(ABC):
     sheets: tuple[str, ...] = ()
     sheet = ""
     decimal = Decimal()
+    codes: Mapping[str, Mapping[str, float]] = {}
+    """For each partly labelled column of numbers, the code behind each value label."""
 
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace

@@ -15,8 +15,11 @@ from ...text import counted, fold_name, listed
 from ..fingerprint import Fingerprint
 from ..table import SourceTable, copy_as_text, distinct_names
 from ..workspace import Workspace, literal
+from .arff import arff_part
 from .delimited import DelimitedPart
-from .part import STATISTICS, Part, frame_part, json_part, parquet_part, statistics_part, unreadable
+from .json_objects import json_part
+from .part import Part, codes_of, frame_part, parquet_part, unreadable
+from .statistics import STATISTICS, statistics_part
 from .unpack import JSON, WORKBOOKS, gather, unpack
 
 HEAD_ROWS, THINNING = 50_000, 64
@@ -48,6 +51,7 @@ class LocalTable(SourceTable):
         self.relation()
         if second:
             self._join(settings.key)
+        self.codes = codes_of(self._parts + self._joined, self.columns)
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -192,9 +196,11 @@ def _open(workspace: Workspace, path: Path, name: str, settings: Settings) -> Pa
         if suffix == ".parquet":
             return parquet_part(workspace, path, name)
         if suffix in STATISTICS:
-            return statistics_part(workspace, path, name, suffix)
+            return statistics_part(workspace, path, name, suffix, settings.encoding)
         if suffix in JSON:
-            return json_part(workspace, path, name)
+            return json_part(workspace, path, name, settings.encoding)
+        if suffix == ".arff":
+            return arff_part(workspace, path, name, settings.encoding)
         if suffix in WORKBOOKS:
             from .workbook import WorkbookPart
 

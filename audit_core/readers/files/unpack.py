@@ -12,7 +12,8 @@ from ...progress import stoppable
 from ...text import listed
 from ..signatures import first_bytes, is_sqlite
 from ..workspace import Workspace
-from .part import STATISTICS, unreadable
+from .part import unreadable
+from .statistics import STATISTICS
 
 MAX_UNPACKED = 50_000_000_000
 MAX_RATIO = 500
@@ -25,7 +26,7 @@ _PACKERS = {b"\x1f\x8b": "gzip", b"BZh91AY": "bz2", b"\xfd7zXZ": "lzma"}
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 JSON = (".jsonl", ".ndjson", ".json")
 _DELIMITED = (".csv", ".tsv", ".tab", ".psv", ".txt", ".data", ".dat")
-SUFFIXES = (*_DELIMITED, ".parquet", ".gz", ".bz2", ".xz", ".zip", *WORKBOOKS, *JSON, *STATISTICS)
+SUFFIXES = (*_DELIMITED, ".parquet", ".gz", ".bz2", ".xz", ".zip", *WORKBOOKS, *JSON, *STATISTICS, ".arff")
 
 
 def gather(workspace: Workspace, names: Sequence[str]) -> list[tuple[Path, str]]:
