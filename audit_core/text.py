@@ -11,7 +11,24 @@ from typing import Any
 
 MISSING = "(missing)"
 """The group of people whose value is not known."""
-NOT_KNOWN = ("", "na", "n/a", "#n/a", "nan", "null", "?")
+_ERROR_CELLS = (
+    "#N/A #REF! #DIV/0! #VALUE! #NAME? #NUM! #NULL! #SPILL! #CALC! #FIELD! #BLOCKED! #CONNECT! #BUSY! #UNKNOWN! "
+    "#PYTHON! #GETTING_DATA #ERROR!",
+    "#NV #BEZUG! #WERT! #ZAHL! #ÜBERLAUF! #KALK!",  # German
+    "#VALEUR! #NOM? #NOMBRE! #NUL! #PROPAGATION! #EPARS!",  # French
+    "#N/D #¡REF! #¡DIV/0! #¡VALOR! #¿NOMBRE? #¡NUM! #¡NULO! #¡DESBORDAMIENTO!",  # Spanish
+    "#VALOR! #NOME? #NÚM! #NULO! #DESPEJAR! #RIF! #VALORE! #NULLO! #ESPANSIONE!",  # Portuguese, Italian
+    "#N/B #VERW! #DEEL/0! #WAARDE! #NAAM? #GETAL! #LEEG! #OVERLOPEN!",  # Dutch
+    "#SAKNAS! #REFERENS! #DIVISION/0! #VÄRDEFEL! #NAMN? #OGILTIGT! #SKÄRNING!",  # Swedish
+    "#I/T #REFERENCE! #VÆRDI! #VERDI! #NAVN?",  # Danish, Norwegian
+    "#N/D! #ADR! #DZIEL/0! #ARG! #NAZWA? #LICZBA! #ZERO!",  # Polish
+    "#Н/Д #ССЫЛКА! #ДЕЛ/0! #ЗНАЧ! #ИМЯ? #ЧИСЛО! #ПУСТО!",  # Russian
+    *(f"Err:{code} Fehler:{code}" for code in range(501, 541)),  # LibreOffice
+)
+NO_VALUE = frozenset({MISSING, *" ".join(_ERROR_CELLS).casefold().split()})
+"""Not known in any role, and never a blank: a spreadsheet's errors, and what readers write for a user-missing code."""
+NOT_KNOWN = NO_VALUE | {"", "na", "n/a", "nan", "null", "?"}
+"""Not known where an outcome, a number or a date is wanted."""
 BLANK = "blank"
 """How an option names the empty value."""
 

@@ -8,10 +8,12 @@ from collections.abc import Iterable, Iterator
 from ..counting.counts import Counts
 from ..counting.groups import Grouping
 from ..counting.names import names_an_age
+from ..counting.roles import Roles
+from ..registry import CHECKS
 from ..result import MISSING, WARNING, Entry, Finding, Measurement
 from ..settings.specs import CODES, QUARTERS
 from ..stats.confusion import Tally
-from ..text import counted, fold, listed, people
+from ..text import counted, fold, listed, people, plain
 from .context import Context
 
 NOTABLE = 0.05
@@ -42,6 +44,8 @@ def check(context: Context) -> Iterator[Entry]:
         yield place.finding("rows_excluded", WARNING if excluded > NOTABLE * counts.rows else "", message, 0.1)
     yield from _design(counts, place)
     yield from _idle_known(context, place)
+    yield from _idle_missing(context, place)
+    yield from _labelled_numbers(counts, place)
     for grouping in counts.reading.divisions:
         yield from _guess(grouping, place.at(item=grouping.name))
     for grouping, attribute in zip(counts.reading.groupings, counts.attributes, strict=False):
@@ -105,6 +109,45 @@ def _idle_known(context: Context, place: Measurement) -> Iterator[Finding]:
         if not any(value.in_column([value], column, columns) & found for column, found in groups.items()):
             message = f"--known '{value}' changes nothing: no protected attribute has that group."
             yield place.at(item=str(value)).finding("known_unused", WARNING, message)
+
+
+def _numeric(reading: Roles) -> list[str]:
+    """The columns that were read as numbers."""
+    table = reading.cells.table
+    columns = [column for role, column in reading.roles.items() if role in ("score", "target", "weight", "count")]
+    return list(dict.fromkeys([*columns, *(table.find(each.name) for each in reading.divisions if each.edges)]))
+
+
+def _idle_missing(context: Context, place: Measurement) -> Iterator[Finding]:
+    """A mistyped code would leave the real one to be averaged in."""
+    reading, columns = context.counts.reading, context.table.columns
+    numeric = _numeric(reading)
+    reads_rows = context.settings.model or any(context.wants(each.name) for each in CHECKS if each.help)
+    for value in context.settings.missing:
+        meant = {column: folded for column in columns for folded in value.in_column([value], column, columns)}
+        used = [column for column in reading.columns if column in meant]
+        if any(reading.cells.has(column, meant[column], column in numeric) for column in used):
+            continue
+        if used:
+            # Checks that read whole rows may find it in a column that was not counted.
+            elsewhere = reads_rows and len(used) < len(meant)
+            message = f"--missing '{value}' matches no value of {listed(used)}. "
+            message += "Any in other columns are read as not known." if elsewhere else "Check how the file writes it."
+            yield place.at(item=str(value)).finding("missing_unused", "" if elsewhere else WARNING, message)
+        elif not reads_rows:
+            message = f"--missing '{value}' changes nothing: this audit does not use that column."
+            yield place.at(item=str(value)).finding("missing_unused", "", message)
+
+
+def _labelled_numbers(counts: Counts, place: Measurement) -> Iterator[Finding]:
+    """A label may show that its code is no quantity, as in 999 for 'Withdrew'."""
+    cells = counts.reading.cells
+    for column in _numeric(counts.reading):
+        missing = cells.missing(column)
+        codes = {label: plain(code) for label, code in cells.codes(column).items() if code is not None}
+        if shown := listed(f"{code} ('{label}')" for label, code in codes.items() if code not in missing):
+            message = f"In {column}, labelled codes count as numbers: {shown}. Give --missing for any that is not one."
+            yield place.at(item=column).finding("labelled_numbers", "", message, 0.1)
 
 
 def _guess(grouping: Grouping, place: Measurement) -> Iterator[Finding]:

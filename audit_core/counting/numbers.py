@@ -1,14 +1,15 @@
 """Columns of text read as numbers, on purpose and in the workspace, however many values they have."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..errors import InputError
 from ..readers.conventions import CURRENCY, GROUPING, NUMBER
 from ..readers.table import SourceTable
 from ..readers.workspace import literal
 from ..settings import Settings
-from ..text import NOT_KNOWN, parse_number
+from ..text import BLANK, NO_VALUE, NOT_KNOWN, fold, parse_number, plain
+from .unknown import may_be_unknown, says_unknown
 
 _SPACES = literal(" \t\r\n\u00a0")
 _WIDE, _NARROW = literal("０１２３４５６７８９．，－−＋"), literal("0123456789.,--+")
@@ -37,11 +38,28 @@ class Cells:
         return self.rows(f"{text}, coalesce(sum({self.weight}), 0)", f"GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT {limit}")
 
     def missing(self, column: str) -> set[str]:
-        return self.settings.missing_in(column, self.table.columns)
+        """The values, folded, that are not known in a column whatever its role."""
+        columns = self.table.columns
+        return self.settings.missing_in(column, columns) | (NO_VALUE - self.settings.known_in(column, columns))
+
+    def codes(self, column: str) -> dict[str, float | None]:
+        """The number behind each value label of a partly labelled column, and None if it says 'not known'."""
+        missing = self.missing(column)
+        return {
+            label: None if fold(label) in missing or says_unknown(label) or may_be_unknown(label) else code
+            for label, code in self.table.codes.get(column, {}).items()
+        }
+
+    def _unlabelled(self, column: str) -> str:
+        """SQL for a column's text, with codes in place of their labels."""
+        raw = self.table.local(column)
+        codes = {label: "" if code is None else plain(code) for label, code in self.codes(column).items()}
+        cases = " ".join(f"WHEN {literal(label)} THEN {literal(code)}" for label, code in codes.items())
+        return f"(CASE {raw} {cases} ELSE {raw} END)" if cases else raw
 
     def number(self, column: str, whole: bool = False) -> str:
         """SQL for a column as a DOUBLE, and NULL where it is not known."""
-        raw, extra = self.table.local(column), self.missing(column)
+        raw, extra = self._unlabelled(column), self.missing(column)
         text = f"translate(trim({raw}, {_SPACES}), {_WIDE}, {_NARROW})"
         known = f"lower({text}) NOT IN ({', '.join(map(literal, sorted({*NOT_KNOWN, *extra})))})"
         usual = self.settings.decimal or self.table.decimal.mark
@@ -51,9 +69,27 @@ class Cells:
             comma = self._mark(column, text, known, whole) == "comma"
             marks = literal((",." if comma else ".,") + GROUPING + CURRENCY)
             value = f"CASE WHEN {known} THEN TRY_CAST(translate({text}, {marks}, '.') AS DOUBLE) END"
-        codes = [double(code) for each in extra if (code := parse_number(each)) is not None]
+        codes = [double(code) for each in sorted(extra) if (code := parse_number(each)) is not None]
         is_code = "".join(f" AND {value} != {code}" for code in codes)
         return f"(CASE WHEN isfinite({value}){is_code} THEN {value} END)"
+
+    def has(self, column: str, value: str, as_number: bool) -> bool:
+        """Whether a folded value of `--missing` is in a column."""
+        raw = f"coalesce({self.table.local(column)}, '')"
+        if as_number and (code := parse_number(value)) is not None:
+            # As written first, since a code may break the column's way with decimal marks.
+            if self.rows("1", f"WHERE trim({raw}) = {literal(value)} LIMIT 1"):
+                return True
+            others = tuple(
+                each for each in self.settings.missing if fold(each.among(self.table.columns).value) != value
+            )
+            number = replace(self, settings=replace(self.settings, missing=others)).number(column)
+            return bool(self.rows("1", f"WHERE {number} = {double(code)} LIMIT 1"))
+        # Leaving out plain numbers keeps a score's million values in the workspace.
+        rest = (
+            "" if parse_number(value) is not None else f"WHERE NOT coalesce(isfinite(TRY_CAST({raw} AS DOUBLE)), false)"
+        )
+        return any(value in (fold(text), fold(text) or BLANK) for (text,) in self.rows(f"DISTINCT {raw}", rest))
 
     def _mark(self, column: str, text: str, known: str, whole: bool) -> str:
         point, comma = (f"regexp_full_match({text}, {literal(NUMBER[mark])})" for mark in ("point", "comma"))

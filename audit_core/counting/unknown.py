@@ -2,7 +2,7 @@
 
 import re
 
-from ..text import fold
+from ..text import NO_VALUE, fold
 from .names import unaccented
 
 _TOLD = (
@@ -25,7 +25,7 @@ _FILLER = re.compile(
     r"race|ethnic\w*|origin|group|sex|gender|identity|age|religion|disability|nationality|orientation|status|"
     r"mail|internet|telephone|application|\d+"
 )
-_MARKS = ("?", "null", "nan", "#n/a")
+_MARKS = NO_VALUE | {"?", "null", "nan"}
 _DOUBTFUL = ("na", "n/a", "none", "not applicable")
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from ..errors import InputError
-from ..text import BLANK, NOT_KNOWN, fold, listed, merge_spellings, parse_number
+from ..text import BLANK, NO_VALUE, NOT_KNOWN, fold, listed, merge_spellings, parse_number
 from . import Settings
 
 Values = Mapping[str, Sequence[tuple[str, int]]]
@@ -75,6 +75,8 @@ def _unnamed(settings: Settings, values: Values, present: set[str]) -> InputErro
         return InputError(f"'{min(both)}' is given to both {option} and --other.", "Give it to one of them.")
     if absent := [value for value in settings.outcome if fold(value) not in present]:
         cause = f"No row has the outcome '{absent[0]}': {_contents(values)}."
+        if present - {""} and present <= NO_VALUE | {""}:
+            return InputError(cause, "None is known. If they are formulas, work them out and save the sheet again.")
         # Naming the only value that is there with the same option would turn the outcome round.
         does, opposite, undoes = (
             ("helps", "--adverse", "harms") if settings.helps else ("harms", "--favourable", "helps")
