@@ -18,6 +18,8 @@ import openpyxl
 import pandas as pd
 import pyreadstat
 import pytest
+from odf.opendocument import OpenDocumentSpreadsheet
+from odf.table import Table, TableCell, TableRow
 
 from audit_core import audit
 
@@ -74,6 +76,16 @@ def xlsx(frame, path):
     book.save(path)
 
 
+def ods(frame, path):
+    book, sheet = OpenDocumentSpreadsheet(), Table(name="S")
+    for values in [frame.columns, *frame.to_numpy()]:
+        sheet.addElement(row := TableRow())
+        for value in values:
+            row.addElement(TableCell(valuetype="string", stringvalue=value))
+    book.spreadsheet.addElement(sheet)
+    book.save(str(path))
+
+
 def arff(frame, path):
     def quoted(value):
         return "'" + value.translate({92: "\\\\", 39: "\\'", 10: "\\n", 13: "\\r", 9: "\\t", 37: "\\%"}) + "'"
@@ -107,7 +119,7 @@ FORMS = {
     "a.json": lambda frame, path: path.write_text(json.dumps(frame.to_dict("records"), indent=1)),
     "a.jsonl": lambda frame, path: frame.to_json(path, orient="records", lines=True, force_ascii=False),
     "a.xlsx": xlsx,
-    "a.ods": lambda frame, path: frame.to_excel(path, index=False),
+    "a.ods": ods,
     "a.sav": pyreadstat.write_sav,
     "a.dta": pyreadstat.write_dta,
     "a.xpt": pyreadstat.write_xport,

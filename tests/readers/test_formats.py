@@ -36,7 +36,7 @@ WRITERS = {
     "data.csv": lambda path: FRAME.to_csv(path),
     "data.parquet": lambda path: duckdb.from_df(FRAME).write_parquet(str(path)),
     "data.XLSX": lambda path: FRAME.to_excel(path, engine="openpyxl", startrow=2, startcol=1, index=False),
-    "data.ods": lambda path: FRAME.to_excel(path, index=False),
+    "data.ods": lambda path: FRAME.to_excel(path, engine="odf", index=False),
     "data.jsonl": lambda path: FRAME.to_json(path, orient="records", lines=True),
     "data.json": lambda path: FRAME.to_json(path, orient="records", indent=1),
     "data.dta": lambda path: FRAME.astype({"sex": "category"}).to_stata(path, write_index=False),
@@ -76,7 +76,7 @@ def test_the_sheet_is_chosen_or_asked_for(tmp_path, expected):
         FRAME.to_excel(book, sheet_name="2023")
     result = audit(path, **OPTIONS)
     assert (result.measurements, result.settings.sheet) == (expected, "2023")
-    with pd.ExcelWriter(path, mode="a") as book:
+    with pd.ExcelWriter(path, engine="openpyxl", mode="a") as book:
         FRAME[:4].to_excel(book, sheet_name="2024")
     with pytest.raises(InputError, match="2023 and 2024"):
         audit(path, **OPTIONS)

@@ -73,6 +73,17 @@ def test_a_formula_without_a_result_is_no_blank_but_empty_text_is(tmp_path):
         audit(xlsx(path, [rows[0], *rows[2:]]), **TICKED)
 
 
+@pytest.mark.parametrize("last, unknown", [("0", 2), ("1", 0)])
+def test_zeros_that_only_hold_the_place_of_results(tmp_path, last, unknown):
+    def with_results(xml):
+        return re.sub(r"<f>(\d)</f><v\s*(/>|></v>)", r"<f>\1</f><v>\1</v>", xml)
+
+    path = xlsx(
+        tmp_path / "a.xlsx", [["g", "p"], ["A", 1], ["A", 0], ["A", "=0"], ["A", f"={last}"]], edit=with_results
+    )
+    assert audit(path, protected="g", prediction="p", favourable=1).get("rows_excluded", item="").value == unknown
+
+
 def test_hidden_rows_are_counted_and_said(tmp_path):
     rows = [["g"], ["A"], ["A"], ["B"]]
     result = audit(xlsx(tmp_path / "a.xlsx", rows, hidden=(2, 4, 90)), protected="g")

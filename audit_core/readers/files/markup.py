@@ -13,6 +13,8 @@ Cell = tuple[int, int]
 _BLOCK = 1 << 20
 _HIDDEN = re.compile(rb"""hidden=["'][1t]""")
 _NO_RESULT = re.compile(rb"f(?:>|\s[^<>]*/>|/>)\s*<(?:/(?:\w+:)?c>|(?:\w+:)?v\s*/>|(?:\w+:)?v><)")
+_ZERO_RESULT = re.compile(rb"</f><v>0</v>")
+_TO_RECALCULATE = re.compile(rb'fullCalcOnLoad="(?:1|true)"')
 _OPEN_DOCUMENT_SIGNS = re.compile(rb"""visibility=|rows-spanned=|formula=|value-type=["']error""")
 
 
@@ -35,7 +37,9 @@ def read_markup(path: Path, sheet: str) -> Markup | None:
         if "content.xml" in archive.namelist():
             reader, member, signs = _OpenDocument(sheet), "content.xml", [_OPEN_DOCUMENT_SIGNS]
         elif "xl/workbook.xml" in archive.namelist():
-            reader, member, signs = _Excel(), _member(archive, sheet), [_HIDDEN, _NO_RESULT]
+            is_stale = bool(_TO_RECALCULATE.search(archive.read("xl/workbook.xml")))
+            reader, member, signs = _Excel(is_stale), _member(archive, sheet), [_HIDDEN, _NO_RESULT]
+            signs += [_ZERO_RESULT] if is_stale else []
         else:
             return None
         with archive.open(member) as stream:
@@ -73,11 +77,15 @@ def _local(name: str) -> str:
 
 
 class _Excel:
-    def __init__(self) -> None:
-        self.found = Markup()
+    """XlsxWriter saves 0 for every formula, and marks the workbook as one to work out on opening: `is_stale`."""
+
+    def __init__(self, is_stale: bool) -> None:
+        self.found, self.is_stale = Markup(), is_stale
         self.row = self.column = -1
         self.tag = self.kind = ""
-        self.lacks_result = False
+        self.is_formula = False
+        self.result: str | None = None
+        self.zeros: set[Cell] = set()
 
     def start(self, name: str, attributes: dict[str, str]) -> None:
         self.tag = tag = _local(name)
@@ -85,12 +93,12 @@ class _Excel:
             letters = attributes.get("r", "").rstrip("0123456789").upper()
             stated = sum((ord(letter) - 64) * 26**at for at, letter in enumerate(reversed(letters)))
             self.column = stated - 1 if stated else self.column + 1
-            self.kind, self.lacks_result = attributes.get("t", ""), False
+            self.kind, self.is_formula, self.result = attributes.get("t", ""), False, None
         elif tag == "f":
-            self.lacks_result = True
+            self.is_formula = True
         elif tag == "is" or (tag == "v" and self.kind == "str"):
             # Empty text is a result, as in =IF(A1, "yes", "").
-            self.lacks_result = False
+            self.result = ""
         elif tag == "row":
             self.row, self.column = int(attributes.get("r", self.row + 2)) - 1, -1
             if attributes.get("hidden") in ("1", "true"):
@@ -98,11 +106,19 @@ class _Excel:
 
     def text(self, content: str) -> None:
         if self.tag == "v" and content.strip():
-            self.lacks_result = False
+            self.result = (self.result or "") + content
 
     def end(self, name: str) -> None:
-        if self.lacks_result and _local(name) == "c":
-            self.found.uncomputed.add((self.row, self.column))
+        tag = _local(name)
+        if tag == "sheetData" and self.is_stale:
+            self.found.uncomputed |= self.zeros
+        elif tag == "c" and self.is_formula:
+            if self.result is None:
+                self.found.uncomputed.add((self.row, self.column))
+            elif self.result != "0":
+                self.is_stale = False
+            elif self.is_stale:
+                self.zeros.add((self.row, self.column))
 
 
 class _OpenDocument:

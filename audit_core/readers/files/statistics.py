@@ -51,7 +51,7 @@ class _Variable:
     def texts(self, values: list[Any]) -> list[str]:
         known = {value: self._text(value) for value in set(values)}
         texts = list(map(known.__getitem__, values))
-        self.user_missing += texts.count(MISSING)
+        self.user_missing += texts.count(MISSING) if MISSING in known.values() else 0
         self.is_ascii &= "".join(known.values()).isascii()
         return texts
 
