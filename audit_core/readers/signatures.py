@@ -1,4 +1,4 @@
-"""What a file's first bytes say of its format. The app asks before DuckDB is loaded."""
+"""What a file's first and last bytes say of its format. The app asks before DuckDB is loaded."""
 
 import re
 from contextlib import suppress
@@ -26,6 +26,12 @@ def format_of(start: bytes) -> str:
 def first_bytes(path: Path, count: int = 128) -> bytes:
     with path.open("rb") as file:
         return file.read(count)
+
+
+def last_bytes(path: Path, count: int = 1 << 16) -> bytes:
+    with path.open("rb") as file:
+        file.seek(max(0, path.stat().st_size - count))
+        return file.read()
 
 
 def starts_with(path: str | Path, signature: bytes) -> bool:

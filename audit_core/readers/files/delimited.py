@@ -1,6 +1,5 @@
 """Delimited text. DuckDB reads a clean file where it lies; any other is first copied into a clean form."""
 
-import codecs
 import csv
 import re
 from collections import deque
@@ -16,10 +15,12 @@ from ...progress import stoppable
 from ...settings.reading import ReadingOptions
 from ...text import counted, fold_name, listed
 from ..conventions import Record, decimal_mark, filled, find_layout, footer_rows
+from ..signatures import last_bytes
 from ..workspace import Workspace, literal
 from .csv_records import SEPARATORS, split_hint
+from .decoding import assumed, named_encoding
 from .dialect import MAX_ROW, QUOTED, csv_reader, find_separator, named_separator, parse
-from .lines import count_lines, empty_lines_at_end, last_bytes
+from .lines import count_lines, empty_lines_at_end
 from .part import Part, aliases
 from .swallowed import LINE_END, RowShape
 
@@ -49,7 +50,7 @@ class DelimitedPart(Part):
 
     def __init__(self, workspace: Workspace, path: Path, name: str, options: ReadingOptions) -> None:
         self.workspace, self.path, self.name = workspace, path, name
-        self.encoding = _named_encoding(options.encoding) or file_encoding(path, name)
+        self.encoding = named_encoding(options.encoding) or file_encoding(path, name)
         self._encoding_is_guessed = not options.encoding
         self._repaired = False
         self._survey: _Survey | None = None
@@ -89,8 +90,7 @@ class DelimitedPart(Part):
         header = "a header row" if self.header else "no header row"
         self.notes = [f"{_ENCODINGS.get(self.encoding, self.encoding)} text, separated by {word}, with {header}."]
         if self._encoding_is_guessed and not self.encoding.startswith("utf"):
-            assumed = _ENCODINGS[self.encoding]
-            self.notes.append(f"It is not Unicode, so {assumed} was assumed; if letters look wrong, give --encoding.")
+            self.notes.append(assumed(_ENCODINGS[self.encoding]))
         self.notes += self.skipped()
 
     def skipped(self) -> list[str]:
@@ -287,11 +287,3 @@ def _trimmed(header: Record, body: Sequence[Record]) -> Record:
     while not header[width - 1].strip() and not any(filled(record[width - 1 : width]) for record in body):
         width -= 1
     return header[:width]
-
-
-def _named_encoding(name: str) -> str:
-    try:
-        "".encode(name or "utf-8")
-    except LookupError as error:
-        raise InputError(f"There is no encoding named '{name}'.", "Try utf-8, utf-16 or cp1252.") from error
-    return codecs.lookup(name).name.removesuffix("-sig") if name else ""

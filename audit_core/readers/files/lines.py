@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ...progress import stoppable
-from ..signatures import first_bytes
+from ..signatures import first_bytes, last_bytes
 
 _BLOCK = 1 << 16
 
@@ -21,12 +21,6 @@ def count_lines(path: Path) -> int:
 
 def empty_lines_at_end(path: Path) -> int:
     return max(0, _closing(path).count(_line_end(path)) - 1)
-
-
-def last_bytes(path: Path) -> bytes:
-    with path.open("rb") as file:
-        file.seek(max(0, path.stat().st_size - _BLOCK))
-        return file.read()
 
 
 def _line_end(path: Path) -> bytes:

@@ -15,10 +15,13 @@ from ...text import counted, fold_name, listed
 from ..fingerprint import Fingerprint
 from ..table import SourceTable, copy_as_text, distinct_names
 from ..workspace import Workspace, literal
+from .arff import arff_part
 from .delimited import DelimitedPart
 from .folders import is_hidden, partitions
-from .part import STATISTICS, Part, frame_part, json_part, parquet_part, statistics_part, unreadable
+from .json_objects import json_part
+from .part import Part, codes_of, frame_part, parquet_part, unreadable
 from .reconcile import Reconciliation, read_footers
+from .statistics import STATISTICS, statistics_part
 from .unpack import JSON, WORKBOOKS, gather, unpack
 
 HEAD_ROWS, THINNING = 50_000, 64
@@ -55,6 +58,7 @@ class LocalTable(SourceTable):
         self._reconciliation = Reconciliation(self._parts + self._joined, self._rows_in)
         if second:
             self._join(settings.key)
+        self.codes = codes_of(self._parts + self._joined, self.columns)
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -264,9 +268,11 @@ def _open(
             parquet[part] = path
             return part
         if suffix in STATISTICS:
-            return statistics_part(workspace, path, name, suffix)
+            return statistics_part(workspace, path, name, suffix, settings.encoding)
         if suffix in JSON:
-            return json_part(workspace, path, name)
+            return json_part(workspace, path, name, settings.encoding)
+        if suffix == ".arff":
+            return arff_part(workspace, path, name, settings.encoding)
         if suffix in WORKBOOKS:
             from .workbook import WorkbookPart
 

@@ -16,7 +16,8 @@ from ...text import listed
 from ..signatures import first_bytes, format_of, is_sqlite, starts_with
 from ..workspace import Workspace
 from .folders import entries, is_hidden, refuse_files_of_a_table, refuse_table_format
-from .part import STATISTICS, unreadable
+from .part import unreadable
+from .statistics import STATISTICS
 
 MAX_UNPACKED = 50_000_000_000
 MAX_RATIO = 500
@@ -33,7 +34,7 @@ _ASIDE = (".bak", ".old", ".orig", ".tmp", ".part", ".crc", ".docx", ".pptx", ".
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 JSON = (".jsonl", ".ndjson", ".json")
 _DELIMITED = (".csv", ".tsv", ".tab", ".psv", ".txt", ".data", ".dat")
-SUFFIXES = (*_DELIMITED, ".parquet", ".gz", ".bz2", ".xz", ".zip", *WORKBOOKS, *JSON, *STATISTICS)
+SUFFIXES = (*_DELIMITED, ".parquet", ".gz", ".bz2", ".xz", ".zip", *WORKBOOKS, *JSON, *STATISTICS, ".arff")
 
 
 def gather(workspace: Workspace, names: Sequence[str], left_out: list[str]) -> list[tuple[Path, str]]:
