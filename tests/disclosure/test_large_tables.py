@@ -1,0 +1,43 @@
+"""Tables large enough to be protected block by block."""
+
+import numpy as np
+from scipy.optimize import linprog
+
+from audit_core.disclosure import suppression
+from audit_core.disclosure.suppression import CellCount, cover
+
+
+def table(groups):
+    """Groups by three columns, with every margin. One cell in three groups is small."""
+    random = np.random.default_rng(0)
+    people = random.integers(8, 30, (groups, 3))
+    people[np.arange(0, groups, 3), random.integers(3, size=len(people[::3]))] = 2
+    hits = random.binomial(people, 0.4)
+    cells = {(g, c): CellCount(people[g, c], hits[g, c], 1) for g in range(groups) for c in range(3)}
+    sums = [((g, None), [(g, c) for c in range(3)]) for g in range(groups)]
+    sums += [((None, c), [(g, c) for g in range(groups)]) for c in range(3)]
+    for whole, parts in sums:
+        cells[whole] = CellCount(sum(cells[p].people for p in parts), sum(cells[p].hits for p in parts), 10_000)
+    return cells, sums, {key for key, cell in cells.items() if cell.people < 5}
+
+
+def test_no_small_cell_follows_and_few_searches_take_in_every_cell(monkeypatch):
+    cells, sums, small = table(240)
+    searched, cheapest = [], suppression._Tables._cheapest
+
+    def spy(self, secret, prices, among, *kept):
+        searched.append(len(among))
+        return cheapest(self, secret, prices, among, *kept)
+
+    monkeypatch.setattr(suppression._Tables, "_cheapest", spy)
+    hidden = list(cover(cells, sums, small, small, 5))
+    assert all(None not in key for key in hidden)
+    assert len(hidden) <= 2.2 * len(small)
+    assert searched.count(len(cells)) <= 3 < len(searched)
+
+    equations = np.array([[key in parts for key in hidden] for _, parts in sums], float)
+    totals, bounds = equations @ [cells[key].hits for key in hidden], [(0, cells[key].people) for key in hidden]
+    for secret in small:
+        aim = np.array([key == secret for key in hidden], float)
+        low, high = (way * linprog(way * aim, A_eq=equations, b_eq=totals, bounds=bounds).fun for way in (1, -1))
+        assert high - low > 0.99
