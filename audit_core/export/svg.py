@@ -4,7 +4,7 @@ import textwrap
 import unicodedata
 from collections.abc import Iterable, Sequence
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from ..text import printable
 from ..views import geometry
@@ -30,11 +30,11 @@ _SHAPES = (
 
 def _tag(name: str, style: str, content: str = "", **attributes: float | str) -> Markup:
     """One element. Everything in it is escaped, unless it is itself an element."""
-    pairs = (
-        Markup(' {}="{}"').format(key.replace("_", "-"), value if isinstance(value, str) else f"{value:.1f}")
+    pairs = "".join(
+        f' {key.replace("_", "-")}="{escape(value) if isinstance(value, str) else format(value, ".1f")}"'
         for key, value in attributes.items()
     )
-    return Markup('<{0} class="{1}"{2}>{3}</{0}>').format(name, style, Markup().join(pairs), content)
+    return Markup(f'<{name} class="{escape(style)}"{pairs}>{escape(content)}</{name}>')
 
 
 def _picture(style: str, width: float, height: float, parts: Iterable[Markup], title: str = "") -> Markup:
