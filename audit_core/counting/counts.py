@@ -111,7 +111,7 @@ def _check_size(reading: Roles) -> None:
             remedy="Join values with --group, or audit the attribute with the most groups on its own.",
         )
     for layers in (reading.stratum, reading.period):
-        if layers and groups * len(layers.groups) > MAX_LAYERED:
+        if layers and groups * (len(layers.groups) - 1) > MAX_LAYERED:
             raise InputError(
                 f"{groups:,} groups in each level of '{layers.name}' are past the limit of {MAX_LAYERED:,} in all.",
                 remedy="Use fewer attributes, groups or levels.",

@@ -16,6 +16,7 @@ from ..settings.specs import CODES, QUARTERS, ColumnSpec, GroupBy, NamedGroup
 from ..text import NOT_KNOWN, fold, joined, level_order, listed, plain
 from .names import names_an_age, names_codes
 from .numbers import Cells, double
+from .rounding import impersonal
 from .unknown import may_be_unknown, says_unknown
 
 MAX_GROUPS = 500
@@ -23,6 +24,10 @@ MAX_PLAIN_NUMBERS = 12
 """A quantity with more values than this is cut into quartiles."""
 MAX_CODES = 50
 """Whole numbers with more values than this are a quantity, unless their name says otherwise."""
+
+
+class TooManyGroups(InputError):
+    """A column, or several together, has more values than can be groups."""
 
 
 class Grouping(NamedTuple):
@@ -96,7 +101,7 @@ def _quartiles(cells: Cells, number: str) -> tuple[float, ...]:
     if not edges:
         [(above,)] = cells.rows(f"min({number})", f"WHERE {number} > {double(lowest)}")
         edges = {lowest if above is None else above}
-    return tuple(sorted(edges))
+    return tuple(sorted(impersonal(cells, number, edges)))
 
 
 def _bands(name: str, number: str, edges: Sequence[float]) -> Grouping:
@@ -152,7 +157,7 @@ def crossed(cells: Cells, factors: Sequence[Grouping]) -> Grouping:
     name, codes = joined([each.name for each in factors]), f"[{', '.join(each.sql for each in factors)}]"
     found = [key for (key,) in cells.rows(f"DISTINCT {codes}", f"ORDER BY 1 LIMIT {MAX_GROUPS + 1}")]
     if len(found) > MAX_GROUPS:
-        raise InputError(
+        raise TooManyGroups(
             f"'{name}' has more than the limit of {MAX_GROUPS} combinations.",
             remedy="Give fewer factors to --within, or cut a number into wider bands.",
         )
@@ -167,7 +172,7 @@ def lookup(sql: str, codes: Mapping[str, int], otherwise: int) -> str:
 
 def _check_size(name: str, groups: int) -> None:
     if groups > MAX_GROUPS:
-        raise InputError(
+        raise TooManyGroups(
             f"'{name}' has more than the limit of {MAX_GROUPS} groups, as an ID or free text would.",
             remedy="Choose another column, cut a number into bands, or join values with --group.",
         )

@@ -35,18 +35,26 @@ _TELLING_VALUES = {
 }
 _PERSON = (
     "person|individual|customer|cust|client|applicant|candidate|employee|emp|worker|staff|patient|user|member|"
-    "student|borrower|subject|respondent|participant|defendant|claimant|tenant|policyholder|household|hh"
+    "student|borrower|subject|respondent|participant|defendant|claimant|tenant|policyholder|household|hh|"
+    "debtor|payer|buyer|holder|cardholder|beneficiary|recipient|insured|citizen|resident|voter|pupil|offender|"
+    "inmate|jobseeker|subscriber"
 )
 _IDENTIFIER = re.compile(
     rf"(\w+ )*({_PERSON}|account|acct|loan|application|contract) ?"
-    rf"(id|identifier|uuid|guid|no|nr|nbr|num|number|key|ref|hash)|id ?({_PERSON})|"
+    rf"(id|identifier|uuid|guid|no|nr|nbr|num|number|key|ref|reference|hash|token)|id ?({_PERSON})|"
     r"id|pid|uid|ssn|mrn|e ?mail( address)?|national id|kunden ?(nummer|nr|id)|personalnummer"
 )
+_PERSONAL = re.compile(
+    rf"((\w+ )*(first|last|sur|full|given|family|user|{_PERSON}) ?)?name|(vor|nach)name|"
+    r"(\w+ )*(e ?mail|(tele)?phone|ssn|iban|passport)( ?(address|no|nr|number))?|((home|street|ip) ?)?address"
+)
+_RECORD = re.compile(r"(?i:(^|[\W_])(id|uuid|guid|key|index|ref)$|^id[\W_]|^column 1$|^unnamed: 0$)|[a-z]I[Dd]$")
 _WEIGHT = re.compile(r"weight|wgt|wght|\bwt|wt\b|gewicht|\bpoids\b|\bpeso\b|\bponder")
-_CODED = (
-    "code* id zip* postcode postal fips tract county region district state dept department branch store site "
+_SHARED = (
+    "zip* postcode postal fips tract county region district state dept department branch store site "
     "office school team job occupation industry"
 )
+_CODED = f"code* id {_SHARED}"
 
 
 class Ground(NamedTuple):
@@ -87,6 +95,20 @@ def names_an_identifier(name: str) -> bool:
 
 def names_a_person(name: str) -> bool:
     return bool(re.fullmatch(_PERSON, words_of(name)[-1]))
+
+
+def names_someone(name: str) -> bool:
+    """An identifier, or a name or address, which two people can share and so is never taken for `--person`."""
+    return names_an_identifier(name) or bool(_PERSONAL.fullmatch(" ".join(words_of(name)[:-1])))
+
+
+def names_a_record(name: str) -> bool:
+    """The key of anything: a person, a case or a branch."""
+    return bool(_RECORD.search(name))
+
+
+def names_a_shared_thing(name: str) -> bool:
+    return has_word(words_of(name), f"{_SHARED} city town neighbo* college university role position title grade")
 
 
 def names_a_weight(name: str) -> bool:

@@ -6,10 +6,13 @@ from weakref import WeakKeyDictionary
 from ..readers.table import SourceTable
 from ..readers.workspace import literal
 from ..text import MISSING, NOT_KNOWN, fold
-from .groups import MAX_PLAIN_NUMBERS, Grouping
+from .groups import Grouping
+from .identifiers import MOST_KINDS
 from .names import names_a_person, names_an_identifier
 from .numbers import Cells
 
+NOBODY_KNOWN = "NULL::VARCHAR"
+"""SQL for a row's person where no column says."""
 AGREEING = 0.9
 """The share of repeated people whose rows must agree on the protected attributes, since records have slips."""
 _repeats: WeakKeyDictionary[SourceTable, dict[str, bool]] = WeakKeyDictionary()
@@ -26,9 +29,8 @@ def identity(cells: Cells, column: str) -> str:
 def candidates(table: SourceTable, taken: Sequence[str]) -> Iterator[str]:
     """The columns that are named like a person's identifier and have a value twice. Each is looked at once."""
     known, free = _repeats.setdefault(table, {}), [column for column in table.columns if column not in taken]
-    # With few values, a column named `student` or `customer` says what someone is, not who.
     least = dict.fromkeys(filter(names_an_identifier, free), 0)
-    least |= {column: MAX_PLAIN_NUMBERS for column in free if names_a_person(column)}
+    least |= {column: MOST_KINDS for column in free if names_a_person(column)}
     doubtful = table.may_repeat([column for column in least if column not in known], taken)
     for column in least:
         if column not in known:
@@ -38,16 +40,20 @@ def candidates(table: SourceTable, taken: Sequence[str]) -> Iterator[str]:
             yield column
 
 
+def lasting(groupings: Sequence[Grouping]) -> Sequence[Grouping]:
+    """People grow out of an age band, so bands count only if there is nothing else."""
+    return [each for each in groupings if not each.edges] or groupings
+
+
 def agreement(cells: Cells, person: str, groupings: Sequence[Grouping]) -> float | None:
     """The share of repeated people who are in one known group of each attribute, or None if nobody repeats."""
-    # People grow out of an age band, so bands count only if there is nothing else.
-    lasting = [each for each in groupings if not each.edges] or groupings
-    unknown = ([each.groups.index(group) for group in (*each.unknown, MISSING)] for each in lasting)
+    kept = lasting(groupings)
+    unknown = ([each.groups.index(group) for group in (*each.unknown, MISSING)] for each in kept)
     known = [
         f"CASE WHEN {each.sql} NOT IN ({', '.join(map(str, codes))}) THEN {each.sql} END AS g{at}"
-        for at, (each, codes) in enumerate(zip(lasting, unknown, strict=True))
+        for at, (each, codes) in enumerate(zip(kept, unknown, strict=True))
     ]
-    agrees = " AND ".join(f"min(g{at}) IS NOT DISTINCT FROM max(g{at})" for at in range(len(lasting)))
+    agrees = " AND ".join(f"min(g{at}) IS NOT DISTINCT FROM max(g{at})" for at in range(len(kept)))
     [(share,)] = cells.table.workspace.rows(
         f"SELECT avg(agrees::INT) FROM (SELECT {agrees} AS agrees FROM "
         f"(SELECT {person} AS person, n, {', '.join(known)} FROM {cells.name}) "

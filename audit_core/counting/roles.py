@@ -6,11 +6,12 @@ from ..errors import InputError
 from ..readers.table import SourceTable
 from ..settings import Settings
 from ..settings.auditing import NOBODY
+from ..settings.specs import GroupBy
 from ..stats.confusion import UNKNOWN
-from ..text import fold
-from . import people
+from ..text import fold, joined
+from . import individuals, people
 from .dates import periods
-from .groups import Grouping, check_protected, column_of, crossed, grouping
+from .groups import Grouping, TooManyGroups, check_protected, column_of, crossed, grouping
 from .names import names_a_weight
 from .numbers import Cells
 from .outcomes import Outcome, outcomes, thresholded
@@ -75,6 +76,20 @@ class Roles:
 
 def read(table: SourceTable, settings: Settings) -> Roles:
     """Count the columns that the settings name, unless that is done, and make sense of their values."""
+    reading = _with_person(table, settings)
+    cells, person = reading.cells, reading.person
+    for each in reading.groupings:
+        individuals.refuse_levels(cells, each, individuals.PROTECTED, person, reading.groupings)
+    for each in reading.factors:
+        individuals.refuse_levels(cells, each, individuals.WITHIN, person, reading.groupings)
+    if reading.stratum and len(reading.factors) > 1:
+        individuals.refuse_levels(cells, reading.stratum, individuals.WITHIN, person)
+    if reading.period:
+        individuals.refuse_levels(cells, reading.period, individuals.PERIOD, person)
+    return reading
+
+
+def _with_person(table: SourceTable, settings: Settings) -> Roles:
     _check(settings)
     settings = settings.fitted(table.columns)
     taken = [
@@ -89,6 +104,8 @@ def read(table: SourceTable, settings: Settings) -> Roles:
     for column in people.candidates(table, taken):
         try:
             found = _read(table, replace(settings, person=column))
+        except individuals.Individuals:
+            raise
         except InputError as error:
             _read(table, settings)  # A fault that has nothing to do with this column is raised as it is.
             remedy = f"'{column}' repeats, so it was taken for --person; --person {NOBODY} counts each row apart."
@@ -148,24 +165,44 @@ def _read(table: SourceTable, settings: Settings) -> Roles:
     score, target = (cells.number(roles[role]) if role in roles else NO_NUMBER for role in ("score", "target"))
     if settings.threshold:
         found["prediction"] = thresholded(cells, roles["score"], score, settings.threshold)
-    factors = tuple(grouping(cells, each) for each in settings.within)
+    person = people.identity(cells, roles["person"]) if "person" in roles else people.NOBODY_KNOWN
+    factors = tuple(_grouping(cells, each, individuals.WITHIN, person) for each in settings.within)
     return Roles(
         cells=cells,
         roles=roles,
         protected=tuple(protected),
-        groupings=tuple(grouping(cells, each) for each in settings.protected),
+        groupings=tuple(_grouping(cells, each, individuals.PROTECTED, person) for each in settings.protected),
         label=found.get("label", Outcome()),
         decision=found.get("prediction", Outcome()),
         score=score,
         target=target,
-        stratum=crossed(cells, factors) if factors else None,
+        stratum=_stratum(cells, factors, person) if factors else None,
         period=periods(cells, roles["period"], settings.period.unit) if settings.period else None,
         factors=factors,
         decisions={column: by_column[column] for column in (roles["prediction"], *later)} if later else {},
         columns=tuple(columns),
-        person=people.identity(cells, roles["person"]) if "person" in roles else "NULL::VARCHAR",
+        person=person,
         weight=_weight(cells, roles["weight"]) if "weight" in roles else "1::DOUBLE",
     )
+
+
+def _grouping(cells: Cells, by: GroupBy, option: str, person: str) -> Grouping:
+    try:
+        return grouping(cells, by)
+    except TooManyGroups:
+        if not by.cuts:
+            value = f"nullif(trim({cells.table.local(column_of(cells.table, by))}), '')"
+            individuals.refuse_values(cells, by.column, value, option, person)
+        raise
+
+
+def _stratum(cells: Cells, factors: tuple[Grouping, ...], person: str) -> Grouping:
+    try:
+        return crossed(cells, factors)
+    except TooManyGroups:
+        name, value = joined([each.name for each in factors]), f"[{', '.join(each.sql for each in factors)}]"
+        individuals.refuse_values(cells, name, value, individuals.WITHIN, person)
+        raise
 
 
 def _weight(cells: Cells, column: str) -> str:

@@ -1,6 +1,5 @@
 """Rows, for the checks that need more than counts: all of them, or a seeded sample."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -15,7 +14,8 @@ from ..result import MISSING
 from ..settings import Settings
 from ..stats.confusion import UNKNOWN
 from ..text import fold
-from . import design
+from . import design, people
+from .identifiers import MOST_KINDS, is_identifier, is_named_for_people
 from .numbers import Cells, NotNumeric
 from .roles import Roles, read
 from .tally import AttributeTallies, Count, Layers, attribute_of, layers_from, singles_and_pairs
@@ -24,7 +24,6 @@ MAX_COUNT_ROWS = 2_000_000
 """With `--count`, every row is fetched so that people, not rows, can be drawn."""
 MAX_VALUES = 20_000_000
 """Rows times columns: a wide table gets a smaller sample."""
-_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid|key|index)$|^id[\W_]|^column 1$|^unnamed: 0$)|[a-z]I[Dd]$")
 
 
 @dataclass(frozen=True)
@@ -32,7 +31,7 @@ class Sample:
     features: pd.DataFrame
     """float64 and category columns; none that is excluded, or has a role such as the label, person or weight."""
     identifiers: tuple[str, ...]
-    """Features that name a row, not describe it."""
+    """Features that name a row or a person, not describe them."""
     protected: tuple[str, ...]
     """The protected columns' own names, in the order of `groups`."""
     groups: pd.DataFrame
@@ -53,11 +52,13 @@ class Sample:
     """A number for each row's person, and 0 for a row that stands alone. None without a person or a weight."""
     weight: Any = None
     """0 where a row has none."""
+    lasting: Any = None
+    """Where no column is the person: the known groups that one person's rows would agree on."""
 
     def __len__(self) -> int:
         return len(self.groups)
 
-    def one_row_each(self, seed: int, people: int) -> "Sample":
+    def one_row_each(self, seed: int, population: int) -> "Sample":
         """With one row of each person, drawn at random, as a sample of so many people."""
         order = np.random.default_rng(seed).permutation(len(self))
         _, first = np.unique(
@@ -67,7 +68,7 @@ class Sample:
         columns = {name: getattr(self, name) for name in ("label", "decision", "positions", "strata")}
         frames = {name: getattr(self, name).iloc[kept].reset_index(drop=True) for name in ("features", "groups")}
         cut: dict[str, Any] = {name: None if each is None else each[kept] for name, each in columns.items()}
-        return replace(self, **frames, **cut, population=people, person=None, weight=None)
+        return replace(self, **frames, **cut, population=population, person=None, weight=None)
 
     def attributes(self, rows: Any = slice(None), label: Any = None, decision: Any = None) -> list[AttributeTallies]:
         """Tallies of the chosen rows, from their labels and decisions, for each attribute and pair."""
@@ -81,7 +82,7 @@ class Sample:
         def layers(parts: Any) -> Layers:
             if self.person is None:
                 counted = Counter(zip(map(tuple, parts.tolist()), labels.tolist(), decisions.tolist(), strict=True))
-                return layers_from(Count(*cell, people) for cell, people in counted.items())
+                return layers_from(Count(*cell, size) for cell, size in counted.items())
             order = np.argsort(self.person[rows], kind="stable")
             order = order[self.weight[rows][order] > 0]
             columns = (self.person[rows], np.ones(len(parts), int), self.weight[rows], labels, decisions)
@@ -125,7 +126,7 @@ def sample(
     if settings.count:
         frame = _people(frame, limit, settings.seed)
     typed = {c: _typed(frame[f"f{at}"], cells.missing(c), as_written) for at, c in enumerate(features)}
-    return _assemble(reading, frame, pd.DataFrame(typed, index=frame.index), int(population))
+    return _identified(reading, _assemble(reading, frame, pd.DataFrame(typed, index=frame.index), int(population)))
 
 
 def _assemble(reading: Roles, frame: pd.DataFrame, features: pd.DataFrame, population: int) -> Sample:
@@ -139,7 +140,7 @@ def _assemble(reading: Roles, frame: pd.DataFrame, features: pd.DataFrame, popul
     )
     return Sample(
         features=features,
-        identifiers=tuple(c for c in features if c not in reading.protected and _is_identifier(c, features[c])),
+        identifiers=(),
         protected=reading.protected,
         groups=pd.DataFrame(groups),
         label=label,
@@ -190,15 +191,22 @@ def _people(frame: pd.DataFrame, limit: int, seed: int) -> pd.DataFrame:
     return frame.iloc[np.searchsorted(ends, np.sort(drawn), side="right")].reset_index(drop=True)
 
 
-def _is_identifier(name: str, values: pd.Series) -> bool:
-    known, distinct = values.count(), values.nunique()
-    if known < 20 or distinct < known / 2:
-        return False
-    if _ID_NAME.search(name) or (values.dtype.kind != "f" and distinct > 0.9 * known):
-        return True
-    if values.dtype.kind != "f" or distinct < known or (values.dropna() % 1 != 0).any():
-        return False
-    return bool(values.is_monotonic_increasing or values.max() - values.min() < 1.5 * known)
+def _identified(reading: Roles, rows: Sample) -> Sample:
+    features = {name: values for name, values in rows.features.items() if name not in reading.protected}
+    if "person" in reading.design:
+        owners, groups = [pd.Series(rows.person).replace(0, np.nan)], None
+    else:
+        # Even under `--person none`, a column that names people tells how many of them share another's values.
+        named = (each for name, each in features.items() if is_named_for_people(name, each.nunique()))
+        owners = [each for each in named if each.nunique() > MOST_KINDS]
+        known = {g.name: [x for x in g.groups[:-1] if x not in g.unknown] for g in people.lasting(reading.groupings)}
+        groups = pd.DataFrame({name: rows.groups[name].cat.set_categories(each) for name, each in known.items()})
+    # A row whose person is not known is a person of its own.
+    numbered = [np.where(each.isna(), -1 - np.arange(len(rows)), pd.factorize(each)[0]) for each in owners]
+    repeating = (each for each in numbered if len(np.unique(each)) < len(rows))
+    who = pd.Series(max(repeating, key=lambda each: len(np.unique(each)), default=np.arange(len(rows))))
+    found = tuple(name for name, values in features.items() if is_identifier(name, values, who, groups))
+    return replace(rows, identifiers=found, lasting=groups)
 
 
 def text_rows(table: SourceTable, columns: Sequence[str], limit: int, seed: int = 0) -> pd.DataFrame:

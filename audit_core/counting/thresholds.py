@@ -11,6 +11,7 @@ from ..stats.confusion import NAMED, OTHER, Tally
 from ..text import listed
 from .counts import Counts, count
 from .outcomes import beyond
+from .rounding import impersonal
 from .tally import AttributeTallies
 
 STEPS = 100
@@ -53,8 +54,9 @@ def _edges(counts: Counts, settings: Settings) -> list[float]:
     distinct = cells.table.workspace.rows(f"SELECT DISTINCT score FROM {counts.scored} LIMIT {STEPS + 1}")
     if len(distinct) > STEPS:
         distinct = [*cells.ranked(counts.reading.score, [step / STEPS for step in range(STEPS)])]
+    edges = impersonal(cells, counts.reading.score, {row[-1] for row in distinct}, settings.lower_scores)
     own = settings.threshold.cut if settings.threshold else None
-    return sorted({row[-1] for row in distinct} | (set() if own is None else {own}), reverse=settings.lower_scores)
+    return sorted(edges | (set() if own is None else {own}), reverse=settings.lower_scores)
 
 
 def _sweep(counts: Counts, position: int, edges: list[float], lower: bool) -> Iterator[AttributeTallies]:

@@ -10,8 +10,12 @@ LIKE_WITH_LIKE_RATIOS = ADJUSTED, ADJUSTED_ADVERSE = "adjusted_impact_ratio", "a
 WIDEST, WIDEST_SCORE_GAP = "widest_ratio", "widest_score_gap"
 WIDEST_IN_STRATUM = {True: "widest_stratum_ratio", False: "widest_stratum_adverse_ratio"}
 """For the favourable outcome, and for the unfavourable one."""
-QUARTILES = ("min", "q1", "median", "q3", "max")
-"""The items of `score_quantile`."""
+FEWEST = 5
+"""A value or a score figure of fewer people is as good as someone's own."""
+QUANTILES = {"p5": 5, "q1": 25, "median": 50, "q3": 75, "p95": 95}
+"""The items of `score_quantile`, with their percentages."""
+ROUNDED_UP_TO = 20
+"""In a group of no more people, the outer percentiles rest on the lowest and the highest score."""
 
 _EVEN = "From 0, everyone in one group, to 1, equal groups."
 _RISK = "is a sign of risk; passing does not show that treatment is even."
@@ -193,9 +197,10 @@ LL144 = (
 )
 
 SCORES = (
-    Metric("score_quantile", "score", "The group's lowest, quartile, median or highest score, as the item says.",
+    Metric("score_quantile", "score", "The group's 5th percentile, quartile, median or 95th percentile, as the item "
+           f"says. Rounded in a group of up to {ROUNDED_UP_TO}.",
            reveals=Reveals.GROUP),
-    Metric("mean_score", "mean score", "The group's average score.", reveals=Reveals.PEOPLE,
+    Metric("mean_score", "mean score", f"The group's average score, from {FEWEST} people up.", reveals=Reveals.PEOPLE,
            role=Role.UNLABELLED | Role.SIZED),
     Metric("score_deviation", "spread of scores", "The standard deviation of the group's scores.",
            reveals=Reveals.GROUP),

@@ -57,7 +57,7 @@ def test_an_unknown_group_keeps_its_row_and_is_no_reference(saved):
     ],
 )
 def test_only_a_quantity_is_cut_unasked(typed, values, groups):
-    rows = pd.DataFrame({typed.partition(":")[0]: values, "g": "a", "p": 1})
+    rows = pd.DataFrame({typed.partition(":")[0]: [*values] * 2, "g": "a", "p": 1})
     assert len(set(audit(rows, protected=typed).attributes[0].groups) - {"(missing)"}) == groups
     assert len(audit(rows, protected="g", within=typed, **DECIDED).levels(STRATA)) == groups
 

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from ...counting.tally import AttributeTallies, Groups
 from ...errors import InputError, suggest
+from ...metrics.counts import FEWEST
 from ...metrics.outcome_kinds import OutcomeKind
 from ...result import Measurement, joined
 from ...settings import Settings
@@ -101,6 +102,8 @@ def named_references(attributes: Sequence[AttributeTallies], settings: Settings)
             )
         name = found[0]
         if not (matches := [group for group in groups[name] if fold(group) == fold(reference.group)]):
-            raise InputError(f"'{name}' has no group '{reference.group}'.", suggest(reference.group, groups[name]))
+            shared = [group for group, tally in groups[name].items() if tally.people >= FEWEST]
+            remedy = suggest(reference.group, shared) if shared else "Write it as the data does."
+            raise InputError(f"'{name}' has no group '{reference.group}'.", remedy)
         named[name] = matches[0]
     return named

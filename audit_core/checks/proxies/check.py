@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ...counting.features import drawn, left_out, levels, ordinary
+from ...counting.identifiers import is_named_for_people
 from ...counting.sample import Sample
 from ...errors import Skipped
 from ...metrics.rows import STRONG_ASSOCIATION, TELLING_AUC
@@ -91,7 +92,10 @@ def _attribute(
         is_name = name in sample.identifiers
         feature = pd.factorize(frame[name])[0] + 1 if is_name else levels(frame[name], BANDS)
         figure = place.at(item=name).of("association", *association(feature, codes, settings.confidence), len(codes))
-        figures.append(figure if is_name else figure.at(verdict=_association_verdict(figure)))
+        if not (is_name and _association_verdict(figure)):
+            figures.append(figure if is_name else figure.at(verdict=_association_verdict(figure)))
+        elif not is_named_for_people(name, frame[name].nunique()):
+            yield _person_or_proxy(figure)
     figures.sort(key=lambda figure: (figure.item in sample.identifiers, -(figure.value or 0)))
     yield from figures
     yield from map(_stands_in, [figure for figure in figures if figure.verdict][:MOST_NAMED])
@@ -149,6 +153,15 @@ def _stands_in(figure: Measurement) -> Finding:
         f"A system that uses it can treat the groups differently without seeing {figure.attribute}."
     )
     return figure.finding("proxy_feature", figure.verdict, message, 0.3 + 0.5 * (figure.value or 0))
+
+
+def _person_or_proxy(figure: Measurement) -> Finding:
+    """Any person's rows agree on their group, so that is no proxy. But a wholly segregated place looks the same."""
+    message = (
+        f"'{figure.item}' was left out, as each of its values seems to belong to one person or a few. If it says whose "
+        f"row it is, give it to --person. If not, it gives {figure.attribute} away."
+    )
+    return figure.at(metric="").finding("person_or_proxy", INCONCLUSIVE, message, 0.3)
 
 
 def _together(whole: Measurement, per_group: list[Measurement]) -> Finding:

@@ -9,8 +9,10 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from ...counting.features import banded, drawn, left_out, levels, ordinary
+from ...counting.identifiers import follows_people
 from ...counting.sample import Sample
 from ...errors import Skipped
+from ...metrics.counts import FEWEST
 from ...result import CLEAR, FLAGGED, INCONCLUSIVE, Entry, Fact, Finding, Measurement
 from ...result.formatting import show, show_interval
 from ...settings import Settings
@@ -93,6 +95,7 @@ def check(context: Context) -> Iterator[Entry]:
     adjusted = zip(trials, holm([trial.p_value for trial in trials]), strict=True)
     confirmed = [trial._replace(p_value=p) for trial, p in adjusted if p <= 1 - settings.confidence]
     confirmed = [trial for trial in confirmed if _matters(trial, settings.confidence)]
+    confirmed = _of_several(confirmed, sample)
 
     place = Measurement("slices")
     yield place.of("slices_tested", len(trials), n=len(searched))
@@ -217,6 +220,22 @@ def _matters(trial: Trial, confidence: float) -> bool:
         return below(outside, inside, band)
     surely = not outside.hits or (ratio(inside, outside, confidence).low or 0) > 1 / band
     return surely or below(inside.opposite, outside.opposite, band)
+
+
+def _of_several(trials: list[Trial], sample: Sample) -> list[Trial]:
+    """Without `--person`, many rows can be one person's. Any column that may tell people apart must show several."""
+    if not trials or sample.lasting is None:
+        return trials
+    owners = [
+        values
+        for name, values in sample.features.items()
+        if name in sample.identifiers or (name not in sample.protected and follows_people(name, values, sample.lasting))
+    ]
+
+    def several(side: np.ndarray) -> bool:
+        return all(each[side].nunique() + each[side].isna().sum() >= FEWEST for each in owners)
+
+    return [trial for trial in trials if all(map(several, trial.lead.sides()))]
 
 
 def _figures(trial: Trial, confidence: float) -> Iterator[Measurement]:

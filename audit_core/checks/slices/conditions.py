@@ -18,11 +18,8 @@ BANDS = 10
 MOST_VALUES = 24
 """The commonest values of a text column that are tried."""
 MOST_CATEGORIES = 200
-_PERSONAL = re.compile(
-    r"(?i:(^|[\W_])(id|uuid|guid|(first|last|sur|full|user)?name|e?mail|phone|address|ssn|iban"
-    r"|user|customer|client|patient|applicant|person|employee|student|account)([\W_]*(id|no|nr|number))?$)"
-    r"|[a-z](I[Dd]|Name)$"
-)
+_ANYONE = re.compile(r"(?i:name|account|address)$")
+"""A manager's name is shared by many applicants, and so is no identifier, but a slice would print it."""
 
 
 class Condition(NamedTuple):
@@ -35,9 +32,9 @@ class Condition(NamedTuple):
 
 
 def may_name_someone(name: str, values: pd.Series) -> bool:
-    """One person can have many rows, so a count of rows does not show that a value is shared."""
+    """Whether a feature that is no identifier is still unfit to be quoted."""
     distinct = values.nunique()
-    return bool((distinct > MOST_CATEGORIES and not is_number(values)) or (distinct > 8 and _PERSONAL.search(name)))
+    return not is_number(values) and (distinct > MOST_CATEGORIES or (distinct > 8 and bool(_ANYONE.search(name))))
 
 
 def of_groups(groups: pd.Series, searched: np.ndarray) -> list[Condition]:

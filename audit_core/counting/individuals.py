@@ -1,0 +1,89 @@
+"""Refuses groups, strata and periods that are single people, since their names and figures would be recorded."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from ..errors import InputError
+from ..metrics.counts import FEWEST
+from ..text import MISSING
+from .groups import Grouping
+from .identifiers import is_named_for_people, keeps_to_one_group, may_be_people
+from .names import names_someone
+from .numbers import Cells
+from .people import NOBODY_KNOWN, lasting
+
+PROTECTED, WITHIN, PERIOD = "protected", "within", "period"
+FEW_SINGLES, MANY_SINGLES = 10, 50
+"""Fewer single people are a small table. Up to the second they may be a long tail, as of rare nationalities."""
+TAIL = 0.1
+"""The share of people that such a tail may hold."""
+_WORDS = {
+    PROTECTED: (
+        "groups",
+        "Choose a column that people share, join values with --group, or turn a date of birth into an age.",
+    ),
+    WITHIN: (
+        "levels",
+        "Give --within fewer or wider factors, such as the job. A column that says whose row it is goes to --person.",
+    ),
+    PERIOD: ("periods", "Give the date of the decision, or a longer unit such as COL:year."),
+}
+
+
+class Individuals(InputError):
+    """A column's values stand for people, not for groups of them."""
+
+
+def _refusal(name: str, option: str, why: str) -> Individuals:
+    return Individuals(f"'{name}' would single people out: {why}.", _WORDS[option][1])
+
+
+def _sizes(cells: Cells, level: str, person: str) -> list[tuple[int, int]]:
+    """Each number of people that a level has, with the number of such levels."""
+    rows = f"SELECT {level} AS level, {person} AS person, {cells.weight} AS people FROM {cells.name}"
+    size = "count(DISTINCT person) + coalesce(sum(people) FILTER (person IS NULL), 0)"
+    return cells.table.workspace.rows(
+        f"SELECT size, count(*) FROM (SELECT {size} AS size FROM ({rows}) "
+        "WHERE people > 0 AND level IS NOT NULL GROUP BY level) GROUP BY size"
+    )
+
+
+def _known(grouping: Grouping) -> str:
+    """SQL for a row's group, and NULL where that is not known."""
+    return f"nullif({grouping.sql}, {grouping.groups.index(MISSING)})"
+
+
+def refuse_values(cells: Cells, name: str, value: str, option: str, person: str) -> None:
+    """Where there are too many values to group, the real cause may be that few people share any."""
+    sizes = dict(_sizes(cells, value, person))
+    rare, levels = sum(number for size, number in sizes.items() if size < FEWEST), sum(sizes.values())
+    if 2 * rare > levels:
+        raise _refusal(name, option, f"{rare:,} of its {levels:,} values belong to fewer than {FEWEST} people each")
+
+
+def refuse_levels(cells: Cells, grouping: Grouping, option: str, person: str, others: Sequence[Grouping] = ()) -> None:
+    """`others` are the protected attributes, by which one person's rows can be told where no column names them."""
+    name, levels = grouping.name, len(grouping.groups) - 1
+    named = is_named_for_people(name, levels) and not grouping.edges
+    if levels < FEW_SINGLES and not named:
+        return
+    sizes = Counter(dict(_sizes(cells, _known(grouping), person)))
+    singles, people = sizes[1], sum(size * number for size, number in sizes.items())
+    telling = named or singles >= MANY_SINGLES or singles >= max(FEW_SINGLES, TAIL * people)
+    if telling and 2 * singles > sizes.total():
+        raise _refusal(name, option, f"{singles:,} of its {sizes.total():,} {_WORDS[option][0]} are one person each")
+    if person != NOBODY_KNOWN or grouping.edges or not may_be_people(name, levels):
+        return
+    if option == PROTECTED and names_someone(name):
+        raise _refusal(name, option, f"it is named like an identifier, and has {levels:,} values")
+    crossings = (
+        cells.rows(
+            f"{_known(grouping)} AS level, {_known(each)} AS member, sum({cells.weight}) AS people",
+            "GROUP BY ALL HAVING level IS NOT NULL AND member IS NOT NULL AND people > 0",
+        )
+        for each in lasting([each for each in others if each is not grouping])
+    )
+    if keeps_to_one_group(crossings):
+        why = f"each of its {levels:,} values keeps to one protected group, as the rows of one person do"
+        remedy = "If it says whose row it is, give it to --person. If not, join its values, or name the person column."
+        raise Individuals(_refusal(name, option, why).cause, remedy)
