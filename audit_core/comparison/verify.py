@@ -14,7 +14,7 @@ from ..demo import is_demo, quarter_of, write_demo
 from ..errors import InputError
 from ..history.records import UNKNOWN_SETTING
 from ..history.saves import EDITED
-from ..metrics.metric import Role
+from ..metrics.metric import BANDS, Role
 from ..progress import Progress, quiet
 from ..registry import describe
 from ..result import FLAGGED, Audit, Finding, Measurement
@@ -22,6 +22,9 @@ from ..result.measurement import READING
 from ..secrets import is_address
 from ..settings import Settings
 from .as_recorded import as_then, has_earlier_rules, rule_changed, selective_tables, settings_as_recorded
+from .own_scores import has_extremes, own_scores
+
+Figures = dict[tuple[str, ...], Measurement]
 
 
 class Difference(NamedTuple):
@@ -76,6 +79,8 @@ def verify(
         again = keep_answers(audit, _repeated(audit, folder, trust_model, progress, moved))
     old, new = ({m.key: m for m in each.measurements if is_repeatable(m)} for each in (audit, again))
     problems = tuple(_changed_hashes(audit, again))
+    if earlier := has_extremes(audit):
+        old, new = _given_by_both(old, new, audit.levels(BANDS) == again.levels(BANDS))
     if has_earlier_rules(audit):
         selective = selective_tables(again)
         keys = [key for key in old if not rule_changed(old[key], new.get(key), again, selective)]
@@ -83,7 +88,7 @@ def verify(
             {key: old[key] for key in keys},
             {key: as_then(old[key], new[key]) for key in keys if key in new},
         )
-    else:
+    elif not earlier:
         problems += tuple(_changed_findings(audit, again))
     differences = [
         Difference(old.get(key), new.get(key))
@@ -91,6 +96,14 @@ def verify(
         if key not in old or key not in new or differing(old[key], new[key], EDITED in audit.facts)
     ]
     return Verification(audit, again, len(old), tuple(differences), problems)
+
+
+def _given_by_both(old: Figures, new: Figures, same_bands: bool) -> tuple[Figures, Figures]:
+    """Without the figures of scores that were recorded then and are not now, or the other way round."""
+    gone = own_scores(old.values())
+    gone |= {key for key, figure in new.items() if figure.metric == "score_quantile" and key not in old}
+    gone |= {key for key, figure in (old | new).items() if figure.metric == "calibration" and not same_bands}
+    return {k: f for k, f in old.items() if k not in gone}, {k: f for k, f in new.items() if k not in gone}
 
 
 def readings(figure: Measurement) -> dict[str, Any]:

@@ -61,11 +61,11 @@ def test_spellings_of_one_value_are_merged(saved):
     ("text", "options", "words"),
     [
         (
-            "A,grant\nA,refer\nB,deny\nB,deny",
+            "A,grant\nA,refer\nB,deny\nB,deny\n" * 5,
             {"favourable": "grant"},
-            ["deny (2)", "refer (1)", "--other", "--missing"],
+            ["deny (10)", "refer (5)", "--other", "--missing"],
         ),
-        ("A,approved\nB,denied", {"favourable": "aproved"}, ["aproved", "approved (1)", "denied (1)"]),
+        ("A,approved\nB,denied\n" * 5, {"favourable": "aproved"}, ["aproved", "approved (5)", "denied (5)"]),
         ("A,1\nB,0", {}, ["--favourable", "--adverse"]),
         ("A,1\nB,0", {"favourable": 1, "adverse": 0}, ["Both"]),
         ("A,1\nB,0", {"favourable": [1, 0]}, ["Every value"]),
@@ -137,7 +137,7 @@ def test_thresholds(saved, options, selected, words):
 
 
 def test_equal_scores_give_an_auc_of_a_half(saved):
-    result = audit(saved("g,y,s\nA,1,3\nA,1,3\nA,0,3\nA,0,3\n"), protected="g", label="y", score="s", favourable=1)
+    result = audit(saved("g,y,s\n" + "A,1,3\nA,0,3\n" * 3), protected="g", label="y", score="s", favourable=1)
     assert by_group(result, "auc") == {"A": 0.5}
 
 
@@ -230,7 +230,7 @@ def test_a_number_can_be_cut_into_strata(saved):
 
 
 def test_narrow_ranges_of_scores_have_distinct_names(saved):
-    path = saved("g,y,s\nA,1,100000\nA,0,100000.2\nA,0,100000.3\nB,1,100001\n")
+    path = saved("g,y,s\n" + "A,1,100000\nA,0,100000.2\nA,0,100000.3\nB,1,100001\n" * 5)
     found = audit(path, protected="g", label="y", score="s", favourable=1).select(metric="calibration")
     assert [figure.item for figure in found][:2] == ["100000 to 100000.1", "100000.2 to 100000.3"]
 

@@ -104,7 +104,7 @@ def test_scores(people, lower):
         mean = result.get("mean_score", **place)
         assert mean[7:10] == approx((rows.s.mean(), *stats.ttest_1samp(rows.s, 0).confidence_interval()))
         assert [f.value for f in result.select(metric="score_quantile", **place)] == approx(
-            rows.s.quantile(np.arange(5) / 4)
+            rows.s.quantile([0.05, 0.25, 0.5, 0.75, 0.95])
         )
         assert result.get("calibration", item="0.3 to 0.4", **place).value == approx(
             rows.y[rows.s.between(0.3, 0.4, "left")].mean()

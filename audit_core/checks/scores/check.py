@@ -5,23 +5,25 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ...counting.counts import Counts
-from ...counting.numbers import double
+from ...counting.rounding import coarse
 from ...counting.tally import AttributeTallies
 from ...errors import InputError, Skipped
-from ...metrics.counts import QUARTILES
+from ...metrics.counts import FEWEST, QUANTILES, ROUNDED_UP_TO
 from ...metrics.metric import BANDS
+from ...registry import describe
 from ...result import UNDEFINED, Entry, Layer, Measurement
 from ...stats import means
 from ...stats.auc import Auc, auc_interval
 from ...stats.confusion import NAMED, OTHER
 from ...stats.means import Moments
 from ...stats.rates import Rate, critical
+from ...text import listed
 from ..context import Context
 from ..fairness.comparators import catch_alls, comparators
 from ..fairness.references import named_references
 from . import gaps
+from .bands import Bands, score_bands
 
-BINS = 10
 LARGEST = 1e100
 
 
@@ -36,15 +38,19 @@ class _Scores:
     def by_group(self, sql: str) -> Iterator[tuple]:
         return ((self.names[g], *rest) for g, *rest in self.rows(f"{sql} ORDER BY ALL"))
 
+    def sizes(self, value: str) -> dict[str, int]:
+        return dict(self.by_group(f"SELECT g, sum(people) FROM {self.cells} WHERE ({value}) IS NOT NULL GROUP BY g"))
+
     def moments(self, value: str) -> dict[str, Moments]:
+        """Of the groups that have enough people for a figure."""
         # Sums in parallel differ in their last bits; twelve digits are the same on every run.
         rows = f"(SELECT g, {value} AS x, people AS w FROM {self.cells} WHERE x IS NOT NULL)"
         means = f"(SELECT g, fsum(x * w) / sum(w) AS m FROM {rows} GROUP BY g)"
         sql = f"SELECT g, sum(w), any_value(m), fsum((x - m) ^ 2 * w) FROM {rows} JOIN {means} USING (g) GROUP BY g"
-        return {g: Moments(n, _steady(m), _steady(ss / max(n - 1, 1))) for g, n, m, ss in self.by_group(sql)}
+        return {g: Moments(n, _steady(m), _steady(ss / (n - 1))) for g, n, m, ss in self.by_group(sql) if n >= FEWEST}
 
     def ranks(self) -> Iterator[tuple]:
-        """Per group: the pairs in which the named label outranks the other, both labels' people, and quartiles."""
+        """Per group: the pairs in which the named label outranks the other, both labels' people, and quantiles."""
         named, other = (f"coalesce(sum(people) FILTER (label = {state}), 0)::BIGINT" for state in (NAMED, OTHER))
         values = (
             f"SELECT g, score, sum(people)::BIGINT AS w, {named} AS a, {other} AS b FROM {self.cells} GROUP BY g, score"
@@ -53,10 +59,10 @@ class _Scores:
             "SELECT *, sum(w) OVER up AS upto, sum(b) OVER up AS below "
             f"FROM ({values}) WINDOW up AS (PARTITION BY g ORDER BY score ROWS UNBOUNDED PRECEDING)"
         )
-        totals = f"SELECT g, sum(people) - 1 AS last FROM {self.cells} GROUP BY g"
+        totals = f"SELECT g, sum(people) - 1 AS last FROM {self.cells} GROUP BY g HAVING sum(people) >= {FEWEST}"
         ends = ", ".join(
-            f"min(score) FILTER (upto > {way}(last * {share}))"
-            for share in (0, 0.25, 0.5, 0.75, 1)
+            f"min(score) FILTER (upto > {way}(last * {percent} / 100))"
+            for percent in QUANTILES.values()
             for way in ("floor", "ceil")
         )
         return self.by_group(
@@ -80,6 +86,7 @@ def check(context: Context) -> Iterator[Entry]:
             remedy="Name it with --missing if it means 'not known'.",
         )
     named = named_references(counts.attributes, settings)
+    bands = score_bands(counts, low, high) if settings.label else None
     tables: list[gaps.ScoreTable] = []
     # 1 where a higher score is better for the person.
     kinder = 1 if settings.helps != settings.lower_scores else -1
@@ -88,6 +95,7 @@ def check(context: Context) -> Iterator[Entry]:
         moments, ranks = scores.moments("score"), list(scores.ranks())
         aucs = _aucs(ranks, settings.lower_scores) if settings.label else {}
         yield from _spread(context, ranks, place, moments, aucs)
+        yield from _too_few(scores, place, "mean_score", "score", named.get(attribute.name, ""))
         among, reference = _comparators(context, attribute, moments, named.get(attribute.name, ""), kinder)
         gauged: list[tuple[gaps.Gauge, Mapping[str, Any], int]] = [(gaps.MEAN, moments, kinder), (gaps.AUC, aucs, 1)]
         if reference in moments:
@@ -96,8 +104,8 @@ def check(context: Context) -> Iterator[Entry]:
                 if group != reference:
                     estimate = means.difference(each, moments[reference], settings.confidence)
                     yield place.at(group=group).of("score_difference", *estimate, n=each.n)
-        if settings.label:
-            yield from _calibration(context, scores, place, low, high)
+        if bands:
+            yield from _calibration(context, scores, place, bands)
         if settings.label and low >= 0 and high <= 1:
             chance = "1 - score" if settings.lower_scores else "score"
             misses = scores.moments(f"CASE label WHEN {NAMED} THEN 1 WHEN {OTHER} THEN 0 END - ({chance})")
@@ -106,6 +114,7 @@ def check(context: Context) -> Iterator[Entry]:
         if settings.target:
             errors, sizes = scores.moments("score - target"), scores.moments("abs(score - target)")
             yield from _means(context, place, "mean_error", errors)
+            yield from _too_few(scores, place, "mean_error", "score - target")
             yield from _means(context, place, "mean_absolute_error", sizes)
             for group, each in scores.moments("(score - target) ^ 2").items():
                 yield place.at(group=group).of("root_mean_squared_error", math.sqrt(each.mean), n=each.n)
@@ -114,12 +123,25 @@ def check(context: Context) -> Iterator[Entry]:
     yield from gaps.judged(tables, settings.confidence)
 
 
+def _too_few(scores: _Scores, place: Measurement, metric: str, value: str, named: str = "") -> Iterator[Entry]:
+    """The mean keeps its place and its count, so that a report knows what must not follow by subtraction."""
+    few = {group: size for group, size in scores.sizes(value).items() if size < FEWEST}
+    yield from (place.at(group=group).of(metric, None, n=size) for group, size in few.items())
+    if few:
+        message = (
+            f"For {place.attribute}, no {describe(metric).label} or figure from it is given for "
+            f"{listed(map(repr, few))}: with fewer than {FEWEST} people, it would be as good as someone's own."
+        )
+        instead = " So the reference that you named is not used for scores." if named in few else ""
+        yield place.at(item=metric).finding("too_few_scores", "", message + instead)
+
+
 def _comparators(
     context: Context, attribute: AttributeTallies, moments: dict[str, Moments], named: str, kinder: int
 ) -> tuple[list[str], str]:
     """With the reference which, as for rates, is the one whose mean is most surely the most favourable."""
     groups = comparators({group: each.n for group, each in moments.items()}, attribute.unknown, catch_alls(attribute))
-    if named:
+    if named in moments:
         return list(dict.fromkeys([*groups, named])), named
     z = critical(context.settings.confidence)
     sure = {g: kinder * moments[g].mean - z * math.sqrt(moments[g].variance / moments[g].n) for g in groups}
@@ -130,7 +152,11 @@ def _comparators(
 
 
 def _aucs(ranks: list[tuple], lower_scores: bool) -> dict[str, Auc]:
-    areas = {group: Auc(wins / (2 * yes * no), yes, no) for group, wins, yes, no, *_ in ranks if yes and no}
+    areas = {
+        group: Auc(wins / (2 * yes * no), yes, no)
+        for group, wins, yes, no, *_ in ranks
+        if yes and no and yes + no >= FEWEST
+    }
     return {group: area._replace(mean=1 - area.mean) for group, area in areas.items()} if lower_scores else areas
 
 
@@ -141,38 +167,35 @@ def _spread(
     for group, _, positives, negatives, *ends in ranks:
         here, each = place.at(group=group), moments[group]
         yield here.of("mean_score", *each.estimate(settings.confidence), n=each.n)
-        yield here.of("score_deviation", math.sqrt(each.variance) if each.n > 1 else None, n=each.n)
-        for quarter, (name, lower, upper) in enumerate(zip(QUARTILES, ends[::2], ends[1::2], strict=True)):
-            yield here.at(item=name).of(
-                "score_quantile", lower + (upper - lower) * ((each.n - 1) * quarter % 4 / 4), n=each.n
-            )
+        yield here.of("score_deviation", math.sqrt(each.variance), n=each.n)
+        for (name, percent), lower, upper in zip(QUANTILES.items(), ends[::2], ends[1::2], strict=True):
+            value = lower + (upper - lower) * ((each.n - 1) * percent % 100 / 100)
+            # With the mean and the spread, five exact quantiles of a few people can be solved for every score.
+            value = coarse(value, math.sqrt(each.variance)) if each.n <= ROUNDED_UP_TO else value
+            yield here.at(item=name).of("score_quantile", value, n=each.n)
         if group in aucs:
             yield here.of("auc", *auc_interval(*aucs[group], settings.confidence), n=positives + negatives)
         elif settings.label:
             yield here.of("auc", None, n=positives + negatives, verdict=UNDEFINED)
 
 
-def _calibration(context: Context, scores: _Scores, place: Measurement, low: float, high: float) -> Iterator[Entry]:
+def _calibration(context: Context, scores: _Scores, place: Measurement, bands: Bands) -> Iterator[Entry]:
     """What really happened to people with like scores and, where scores are chances, how far that is from them."""
     settings = context.settings
-    chances = low >= 0 and high <= 1
-    start, width = (0.0, 1 / BINS) if chances else (low, (high - low) / BINS or 1)
-    digits = 3 + math.ceil(math.log10(max(abs(low), abs(high), width, 1) / min(width, 1)))
-    band = f"least(floor((score - {double(start)}) / {double(width)} + 1e-9), {BINS - 1})::INT"
     sql = (
-        f"SELECT g, {band}, sum(people * label), sum(people), fsum(people * score) FROM {scores.cells} "
+        f"SELECT g, {bands.sql}, sum(people * label), sum(people), fsum(people * score) FROM {scores.cells} "
         f"WHERE label IN ({OTHER}, {NAMED}) GROUP BY ALL"
     )
-    bands = [" to ".join(f"{start + edge * width:.{digits}g}" for edge in (step, step + 1)) for step in range(BINS)]
-    counted = list(scores.by_group(sql))
-    yield Layer(BANDS, settings.score, tuple(bands[step] for step in sorted({step for _, step, *_ in counted})))
+    labelled = scores.sizes(f"CASE WHEN label IN ({OTHER}, {NAMED}) THEN 1 END")
+    counted = [row for row in scores.by_group(sql) if labelled[row[0]] >= FEWEST]
+    yield Layer(BANDS, settings.score, tuple(bands.names[step] for step in sorted({step for _, step, *_ in counted})))
     misses: dict[str, list[tuple[float, int]]] = {}
     for group, step, hits, total, summed in counted:
-        yield place.at(group=group, item=bands[step]).of_rate(
+        yield place.at(group=group, item=bands.names[step]).of_rate(
             "calibration", Rate.counted(hits, total), settings.confidence
         )
         misses.setdefault(group, []).append((abs(hits - (total - summed if settings.lower_scores else summed)), total))
-    for group, found in misses.items() if chances else ():
+    for group, found in misses.items() if bands.chances else ():
         size = sum(total for _, total in found)
         yield place.at(group=group).of("calibration_error", _steady(sum(miss for miss, _ in found) / size), n=size)
 

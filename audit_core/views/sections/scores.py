@@ -1,16 +1,17 @@
 from collections.abc import Iterator
 
-from ...metrics.counts import QUARTILES
+from ...metrics.counts import QUANTILES
 from ...metrics.metric import BANDS, Role
 from ...registry import describe
 from ...result import WARNING, Audit, Measurement
 from ...result.formatting import show_interval
 from ...result.widest import underlying
 from ..types import Boxes, HeatMap, Row, Table, View
-from .grid import Grid, cell, figure_table, grids, having, interval_heading, reference_of
+from .grid import Grid, cell, figure_table, grids, having, interval_heading, picked, reference_of
 
 _MEANS = {"mean_score": "mean", "score_deviation": "spread", "standardised_mean_difference": "difference"}
 _WITH_LABELS = {"auc": "AUC", "calibration_gap": "observed less score", "calibration_error": "calibration error"}
+_QUANTILES = ("5th percentile", "lower quartile", "median", "upper quartile", "95th percentile")
 _ERRORS = {"mean_error": "mean error", "mean_absolute_error": "absolute", "root_mean_squared_error": "RMSE"}
 
 
@@ -26,21 +27,22 @@ def views(audit: Audit) -> Iterator[View]:
         yield from _gaps(audit, attribute, grid)
         columns = _MEANS | {metric: name for metric, name in _WITH_LABELS.items() if any(having(grid, metric))}
         yield figure_table(f"Scores by {attribute}", attribute, grid, columns, note)
-        spreads = {
-            group: [f[f"score_quantile:{name}"] for name in QUARTILES]
-            for group, f in having(grid, "score_quantile:max")
-        }
-        boxes = tuple(
-            (g, tuple(f.value for f in five if f.value is not None))
-            for g, five in spreads.items()
-            if all(figure.value is not None for figure in five)
-        )
-        if boxes:
-            yield Boxes(f"Spread of scores by {attribute}", boxes, "score_quantile")
+        yield from _spread(attribute, grid)
         yield from _calibration(audit, attribute, grid)
         if any(having(grid, "mean_error")):
             errors = _ERRORS | {"error_difference": "difference"}
             yield figure_table(f"Score minus {audit.settings.target} by {attribute}", attribute, grid, errors, note)
+
+
+def _spread(attribute: str, grid: Grid) -> Iterator[View]:
+    title, names = f"Spread of scores by {attribute}", [f"score_quantile:{name}" for name in QUANTILES]
+    values = {group: picked(figures, names) for group, figures in having(grid, "score_quantile:median")}
+    known = {group: tuple(f.value for f in figures if f.value is not None) for group, figures in values.items()}
+    if boxes := tuple((group, five) for group, five in known.items() if len(five) == len(names)):
+        yield Boxes(title, boxes, "score_quantile", columns=_QUANTILES)
+    elif rows := tuple(Row((group, *map(cell, values[group])), values[group]) for group in known if known[group]):
+        # An older audit has quartiles, but no percentiles to draw the whiskers to.
+        yield Table(title, (attribute, *_QUANTILES[1:-1]), rows)
 
 
 def _gaps(audit: Audit, attribute: str, grid: Grid) -> Iterator[Table]:

@@ -1,0 +1,39 @@
+"""The ranges of scores in which calibration is measured. No edge is the lowest or highest person's score."""
+
+import math
+from typing import NamedTuple
+
+from ...counting.counts import Counts
+from ...counting.numbers import Cells, double
+from ...counting.rounding import coarse
+from ...metrics.counts import FEWEST
+
+BINS = 10
+
+
+class Bands(NamedTuple):
+    sql: str
+    """A score's band, as its position in `names`."""
+    names: list[str]
+    chances: bool
+
+
+def score_bands(counts: Counts, low: float, high: float) -> Bands:
+    """Equal ranges from 0 to 1, over a scale whose ends many share, or else between two rounded percentiles."""
+    cells = Cells(counts.reading.cells.table, counts.scored, counts.reading.cells.settings, "people")
+    [ends] = cells.rows(", ".join(f"sum(people) FILTER (score = {double(end)})" for end in (low, high)))
+    chances = low >= 0 and high <= 1
+    is_open = not chances and min(ends) < FEWEST
+    if chances:
+        low, high = 0.0, 1.0
+    elif is_open:
+        (_, low), (high, _) = cells.ranked("score", (0.05, 0.95))
+        low, high = (coarse(end, high - low or 10 * abs(high)) for end in (low, high))
+    width = (high - low) / BINS or 1
+    digits = 3 + math.ceil(math.log10(max(abs(low), abs(high), width, 1) / min(width, 1)))
+    edges = [f"{low + step * width:.{digits}g}" for step in range(BINS + 1)]
+    names = [f"{edges[step]} to {edges[step + 1]}" for step in range(BINS)]
+    if is_open:
+        names[0], names[-1] = f"under {edges[1]}", f"{edges[-2]} and over"
+    band = f"floor((score - {double(low)}) / {double(width)} + 1e-9)"
+    return Bands(f"greatest(0, least({band}, {BINS - 1}))::INT", names, chances)
