@@ -99,7 +99,7 @@ CHECKS: tuple[Check, ...] = (
     Check("paired", "the decisions against each other", _DECISIONS, "checks.paired", "Challengers", counts.PAIRED,
           when=lambda s: len(s.prediction) > 1, honours=_BOTH),
     Check("scores", "the scores", _DECISIONS, "checks.scores.check", "Scores", counts.SCORES, when=lambda s: s.score,
-          honours=_PERSON),
+          findings=_harmless("too_few_scores"), honours=_PERSON),
     Check("strata", "like with like", _DECISIONS, "", "Like with like", counts.LIKE_WITH_LIKE, honours=_BOTH,
           per_decision=True),
     Check("ll144", "the Local Law 144 tables", _DECISIONS, "checks.ll144", "Local Law 144", counts.LL144,

@@ -14,6 +14,7 @@ from ..stats.changes import CHANGED, GONE, IMPROVED, INCOMPARABLE, NEW, NOISE, R
 from ..stats.rates import Estimate
 from .matching import OTHER_COMPARATOR, OTHER_REFERENCE, Matching
 from .other_changes import OtherChange, other_changes
+from .own_scores import has_extremes, own_scores
 from .recorded import Names, Recorded, combining, restated
 from .slight import slight
 from .verify import close
@@ -86,8 +87,9 @@ def compare(earlier: Audit, later: Audit) -> Comparison:
     judge = _Judge(matching)
     changes = judge.settle([judge.first_look(figure) for figure in later.measurements])
     changes = _without_slight(_without_trade_offs(changes), names)
+    retired = own_scores(earlier.measurements) if has_extremes(earlier) else set()
     for key, previous in matching.earlier.figures.items():
-        if key not in matching.later.figures and not previous.withheld:
+        if key not in matching.later.figures and not previous.withheld and previous.key not in retired:
             # What the earlier audit said of today's reference group has not gone: it has no counterpart.
             why = OTHER_COMPARATOR if is_widest(previous) else OTHER_REFERENCE * matching.other_reference(previous)
             displaced = why and names.group(previous) in matching.later.groups(previous)

@@ -77,7 +77,7 @@ class Cells:
             )
         if only_point and only_comma:
             raise NotNumeric(
-                f"Column '{column}' mixes decimal marks: '{only_point}' and '{only_comma}'.",
+                f"Column '{column}' mixes decimal marks: '{only_comma}' has a comma, and others a point.",
                 "Use one of the two.",
             )
         if only_point or only_comma:

@@ -9,6 +9,7 @@ from ..stats.confusion import NAMED, OTHER, UNKNOWN
 from ..text import BLANK, fold, listed, merge_spellings, plain
 from .groups import MAX_GROUPS, lookup
 from .numbers import Cells, double
+from .rounding import quoted
 
 
 class Outcome(NamedTuple):
@@ -60,7 +61,7 @@ def thresholded(cells: Cells, column: str, score: str, threshold: Threshold) -> 
     if (cut := median(cells, score) if at_median else threshold.cut) is None:
         raise InputError(f"'{column}' has no scores.", remedy="Give a column of numbers.")
     side = "below" if settings.lower_scores else "above"
-    where = f"strictly {side} its median, {cut:.12g}" if at_median else f"at or {side} {plain(cut)}"
+    where = f"strictly {side} its median, {quoted(cells, score, cut)}" if at_median else f"at or {side} {plain(cut)}"
     rule = f"{column} {where}{',' if at_median else ''} means {settings.outcome[0]}, which is {settings.direction}."
     sql = f"coalesce({beyond(score, cut, settings.lower_scores, at_median)}::INT, {UNKNOWN})"
     return Outcome(sql, (f"not {settings.outcome[0]}", settings.outcome[0]), rule, f"{column} {where}")

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
+from ..comparison.own_scores import without_own_scores
 from ..disclosure.withholding import Withheld, comparable, withhold
 from ..errors import InputError
 from ..history.saves import subject
@@ -24,7 +25,7 @@ _REASONS = ("metric_reasons", "threshold_reasons")
 
 
 def document(selection: Selection, template: str, smallest: int) -> Document:
-    whole = selection.with_checklists
+    whole = without_own_scores(selection.with_checklists)
     if not whole.measurements:
         raise InputError("This audit has no results to report.", remedy="Run it, or answer a checklist, first.")
     made = statements(whole)
@@ -33,7 +34,7 @@ def document(selection: Selection, template: str, smallest: int) -> Document:
     if template == "ll144":
         return Document("Bias audit: summary of results", title, byline, *public_summary(whole, smallest))
 
-    notices, earlier = [], selection.earlier
+    notices, earlier = [], selection.earlier and without_own_scores(selection.earlier)
     if smallest:
         earlier = earlier and without_levels(earlier)
         if (overall := without_levels(whole)) is not whole:

@@ -4,9 +4,11 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from ..errors import InputError
-from ..text import BLANK, NOT_KNOWN, fold, listed, merge_spellings, parse_number
+from ..metrics.counts import FEWEST
+from ..text import BLANK, NOT_KNOWN, counted, fold, listed, merge_spellings, parse_number
 from . import Settings
 
+MOST_LISTED = 12
 Values = Mapping[str, Sequence[tuple[str, int]]]
 """For each outcome column, its values with their rows."""
 
@@ -46,7 +48,7 @@ def meanings(settings: Settings, values: Values, columns: Sequence[str]) -> dict
             many_numbers = len(assumed) > 10 and all(parse_number(value) is not None for value in assumed)
             remedy = "Name each with --other if it is the opposite outcome, or with --missing if it is not known."
             fault = InputError(
-                f"{has} several values besides the named outcome: {_listing(values[column])}.",
+                f"{has} several values besides the named outcome: {_listing(values[column], example=True)}.",
                 "Give a numeric output to --score, and a numeric truth to --target." if many_numbers else remedy,
             )
             return Meanings(ours, opposite[column] & other, assumed, fault)
@@ -114,5 +116,14 @@ def _contents(values: Values) -> str:
     return "; ".join(f"'{column}' has {_listing(found)}" for column, found in values.items())
 
 
-def _listing(found: Sequence[tuple[str, int]]) -> str:
-    return listed((f"{text[:40] or BLANK} ({rows:,})" for text, rows in merge_spellings(found)), 12)
+def _listing(found: Sequence[tuple[str, int]], example: bool = False) -> str:
+    """A few shared categories are no one's value. Of the others, one at most is given, as an `example`."""
+    values = merge_spellings(found)
+    few = len(values) <= MOST_LISTED
+    shown = [(text, rows) for text, rows in values if not text or (few and rows >= FEWEST)]
+    rest = [each for each in values if each not in shown]
+    if example and rest:
+        shown.append(rest.pop())
+    names = [f"{text[:40] or BLANK} ({rows:,})" for text, rows in shown]
+    others = counted(len(rest), f"{'rare' if few else 'other' if shown else 'different'} value")
+    return listed([*names, others] if rest else names, MOST_LISTED + 1)

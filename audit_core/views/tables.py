@@ -44,7 +44,7 @@ def as_table(chart: Radar | HeatMap | Boxes | Lines) -> Table:
     if isinstance(chart, HeatMap):
         columns, rows, withheld = chart.columns, list(zip(chart.rows, chart.values, strict=True)), chart.withheld
     else:
-        columns, rows = ("lowest", "lower quartile", "median", "upper quartile", "highest"), list(chart.boxes)
+        columns, rows = chart.columns, list(chart.boxes)
 
     def row(name: str, values: Sequence[float | None]) -> Row:
         cells = zip(columns, values, strict=True)

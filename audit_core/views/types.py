@@ -80,12 +80,13 @@ class HeatMap:
 
 @dataclass(frozen=True)
 class Boxes:
-    """For each name: minimum, lower quartile, median, upper quartile and maximum."""
+    """For each name: a low end, lower quartile, median, upper quartile and high end."""
 
     title: str
     boxes: tuple[tuple[str, tuple[float, ...]], ...]
     metric: str
     note: str = ""
+    columns: tuple[str, ...] = ("lowest", "lower quartile", "median", "upper quartile", "highest")
 
 
 @dataclass(frozen=True)
