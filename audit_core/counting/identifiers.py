@@ -49,7 +49,8 @@ def may_be_people(name: str, distinct: int) -> bool:
 
 
 def is_named_for_people(name: str, distinct: int) -> bool:
-    return distinct > (2 if names_someone(name) else MOST_KINDS) and (names_someone(name) or names_a_person(name))
+    """A `phone` of three values is yes, no or not known."""
+    return distinct > 3 if names_someone(name) else distinct > MOST_KINDS and names_a_person(name)
 
 
 def follows_people(name: str, values: "pd.Series", groups: "pd.DataFrame") -> bool:

@@ -36,7 +36,7 @@ _TELLING_VALUES = {
 _PERSON = (
     "person|individual|customer|cust|client|applicant|candidate|employee|emp|worker|staff|patient|user|member|"
     "student|borrower|subject|respondent|participant|defendant|claimant|tenant|policyholder|household|hh|"
-    "debtor|payer|buyer|holder|cardholder|beneficiary|recipient|insured|citizen|resident|voter|pupil|offender|"
+    "debtor|payer|buyer|holder|cardholder|beneficiary|recipient|insured|resident|voter|pupil|offender|"
     "inmate|jobseeker|subscriber"
 )
 _IDENTIFIER = re.compile(
@@ -46,7 +46,7 @@ _IDENTIFIER = re.compile(
 )
 _PERSONAL = re.compile(
     rf"((\w+ )*(first|last|sur|full|given|family|user|{_PERSON}) ?)?name|(vor|nach)name|"
-    r"(\w+ )*(e ?mail|(tele)?phone|ssn|iban|passport)( ?(address|no|nr|number))?|((home|street|ip) ?)?address"
+    r"(\w+ )*(e ?mail|(tele)?phone|ssn|iban|passport)( ?(address|no|nr|number))?|(home|street|ip) ?address"
 )
 _RECORD = re.compile(r"(?i:(^|[\W_])(id|uuid|guid|key|index|ref)$|^id[\W_]|^column 1$|^unnamed: 0$)|[a-z]I[Dd]$")
 _WEIGHT = re.compile(r"weight|wgt|wght|\bwt|wt\b|gewicht|\bpoids\b|\bpeso\b|\bponder")
