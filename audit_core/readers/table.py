@@ -2,7 +2,7 @@
 
 import random
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Self
 
 from ..errors import InputError, suggest
@@ -42,6 +42,8 @@ class SourceTable(ABC):
     sheets: tuple[str, ...] = ()
     sheet = ""
     decimal = Decimal()
+    codes: Mapping[str, Mapping[str, float]] = {}
+    """For each partly labelled column of numbers, the code behind each value label."""
 
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
@@ -91,8 +93,11 @@ class SourceTable(ABC):
         if len(found) > 1:
             raise InputError(f"'{typed}' could be the column {listed(found)}.", "Type it in its exact case.")
         if not found:
-            raise InputError(f"No column named '{typed}' in {self.name}.", suggest(typed, self.columns))
+            raise InputError(f"No column named '{typed}' in {self.name}.", self._instead_of(typed))
         return found[0]
+
+    def _instead_of(self, typed: str) -> str:
+        return suggest(typed, self.columns)
 
     def cells(self, columns: Iterable[str]) -> str:
         """The one pass: a workspace table with `n` rows for each combination of these columns' values."""
@@ -129,7 +134,7 @@ class SourceTable(ABC):
         key = self.quoted(column)
         sql = f"SELECT {key} FROM {relation} GROUP BY {key} HAVING COUNT(*) > 1 LIMIT {int(limit)}"
         with self.workspace.lock:
-            found = self.store(sql, ["c0"])
+            found = self.store(sql, [self.local(column)])
             values = [text or "" for (text,) in self.workspace.rows(f"FROM {found}")]
             self.workspace.rows(f"DROP TABLE {found}")
         return values
