@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from ..errors import InputError
 from ..metrics.counts import FEWEST
+from ..settings.specs import CODES
 from ..text import MISSING
 from .groups import Grouping
 from .identifiers import is_named_for_people, keeps_to_one_group, may_be_people
@@ -85,5 +86,5 @@ def refuse_levels(cells: Cells, grouping: Grouping, option: str, person: str, ot
     )
     if keeps_to_one_group(crossings):
         why = f"each of its {levels:,} values keeps to one protected group, as the rows of one person do"
-        remedy = "If it says whose row it is, give it to --person. If not, join its values, or name the person column."
+        remedy = f"If it says whose row it is, give it to --person. If many people share each, write {name}:{CODES}."
         raise Individuals(_refusal(name, option, why).cause, remedy)

@@ -6,7 +6,7 @@ from ..errors import InputError
 from ..readers.table import SourceTable
 from ..settings import Settings
 from ..settings.auditing import NOBODY
-from ..settings.specs import GroupBy
+from ..settings.specs import CODES, GroupBy
 from ..stats.confusion import UNKNOWN
 from ..text import fold, joined
 from . import individuals, people
@@ -78,10 +78,13 @@ def read(table: SourceTable, settings: Settings) -> Roles:
     """Count the columns that the settings name, unless that is done, and make sense of their values."""
     reading = _with_person(table, settings)
     cells, person = reading.cells, reading.person
-    for each in reading.groupings:
-        individuals.refuse_levels(cells, each, individuals.PROTECTED, person, reading.groupings)
-    for each in reading.factors:
-        individuals.refuse_levels(cells, each, individuals.WITHIN, person, reading.groupings)
+    for option, typed, found in (
+        (individuals.PROTECTED, cells.settings.protected, reading.groupings),
+        (individuals.WITHIN, cells.settings.within, reading.factors),
+    ):
+        for by, each in zip(typed, found, strict=True):
+            # Subgroups and wholly segregated teams keep to one group too, so the user can vouch for a column.
+            individuals.refuse_levels(cells, each, option, person, () if by.kind == CODES else reading.groupings)
     if reading.stratum and len(reading.factors) > 1:
         individuals.refuse_levels(cells, reading.stratum, individuals.WITHIN, person)
     if reading.period:

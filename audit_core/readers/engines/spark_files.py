@@ -15,8 +15,8 @@ from ..table_formats import table_format
 
 _LIBRARIES = {"Delta Lake": "delta", "Iceberg": "iceberg", "Hudi": "hudi"}
 _LOGS = "{_delta_log,.hoodie,metadata}/*"
-_LENIENT = ("csv", "json", "xml")
-"""Spark turns a malformed row of these into blanks, drops it or runs it into the next, and keeps no count."""
+_BY_LINE = ("csv", "json")
+"""Spark drops a malformed row of these, or runs it into the next, and keeps no count. So their lines are counted."""
 _PLAIN = ("InMemoryFileIndex", "CatalogFileIndex", "MetadataLogFileIndex")
 """Spark's own ways to find files. The library of a table format brings another."""
 _SCAN = re.compile(r"FileScan (\w+) ([^\[]*)\[.*? Location: (\w+)[^\[]*\[(.*?)\], PartitionFilters", re.DOTALL)
@@ -62,16 +62,20 @@ def check_files(session: Any, view: str, query: str) -> None:
     """Refuse a view of files that Spark would read wrongly, or in part, without a word."""
     _check_options("The query", query)
     for scan in _scans(session, view):
-        if scan.format in _LENIENT:
+        if scan.format == "xml":
             raise InputError(
-                f"{scan.table or listed(scan.roots, 2)} is {scan.format.upper()}, whose malformed rows Spark "
-                "passes over without a word.",
-                remedy="Audit the files themselves, without Spark, or save the rows as Parquet.",
+                f"{scan.table or listed(scan.roots, 2)} is XML, whose malformed rows Spark passes over.",
+                remedy="Save the rows as Parquet.",
             )
         files = _files(session, list(map(_escaped, scan.roots)))
         _check_no_log(session, files)
+        definition = _definition(session, scan.table) if scan.table else ""
         if scan.table:
+            _check_options(scan.table, definition)
             _check_table(session, scan.table, files)
+        if scan.format in _BY_LINE and files:
+            _check_none_hidden(session, scan, files)
+            _check_lines(session, scan, definition)
         if scan.format in ("parquet", "orc") and files:
             _check_none_hidden(session, scan, files)
             _check_none_empty(session, scan, files)
@@ -98,11 +102,35 @@ def _check_options(name: str, definition: str) -> None:
         )
 
 
+def _quoted(table: str) -> str:
+    return ".".join(f"`{part}`" for part in table.split("."))
+
+
+def _definition(session: Any, table: str) -> str:
+    described = session.sql(f"DESCRIBE TABLE EXTENDED {_quoted(table)}").collect()
+    return " ".join(str(row.data_type) for row in described)
+
+
+def _check_lines(session: Any, scan: Scan, definition: str) -> None:
+    """Each line that is not blank must be one row, or a file's header."""
+    roots = list(map(_escaped, scan.roots))
+    rows = session.table(_quoted(scan.table)) if scan.table else session.read.format(scan.format).load(roots)
+    text = session.read.option("recursiveFileLookup", "true").text(roots).where("trim(value) != ''")
+    lines, files = text.selectExpr("count(*)", "count(DISTINCT _metadata.file_path)").first()
+    # A bare count parses no column, and so would meet no malformed row.
+    broken = "count(_corrupt_record)" if "_corrupt_record" in rows.columns else "0"
+    counted, spoilt, _ = rows.selectExpr("count(*)", broken, "max(hash(*))").first()
+    has_header = scan.format == "csv" and re.search(r"(?i)\bheader\W+true", definition)
+    if counted - spoilt != (lines - files if has_header else lines):
+        raise InputError(
+            f"{scan.table or listed(scan.roots, 2)} has {lines:,} lines, of which Spark reads {counted - spoilt:,} as "
+            "rows. It may have dropped or joined malformed ones.",
+            remedy="Audit the files themselves, without Spark, or save the rows as Parquet.",
+        )
+
+
 def _check_table(session: Any, table: str, files: Sequence[str]) -> None:
-    name = ".".join(f"`{part}`" for part in table.split("."))
-    described = session.sql(f"DESCRIBE TABLE EXTENDED {name}").collect()
-    _check_options(table, " ".join(str(row.data_type) for row in described))
-    if unread := set(files) - set(map(_plain, session.table(name).inputFiles())):
+    if unread := set(files) - set(map(_plain, session.table(_quoted(table)).inputFiles())):
         raise InputError(
             f"The folder of {table} has files that Spark would leave out: {listed(sorted(unread), 3)}.",
             remedy="Have the table's partitions repaired, or give --table the path of the files.",

@@ -60,6 +60,12 @@ def aliases(width: int) -> str:
     return ", ".join(f"c{position}" for position in range(width))
 
 
+def union(selects: Sequence[str]) -> str:
+    """Nested in halves, since a chain of a thousand files is deeper than DuckDB's parser allows."""
+    half = len(selects) // 2
+    return f"({union(selects[:half])} UNION ALL {union(selects[half:])})" if half else f"({selects[0]})"
+
+
 def codes_of(parts: Sequence[Part], columns: Sequence[str]) -> dict[str, dict[str, float]]:
     """By column, the code behind each value label that stands for one code in all the files."""
     pairs: dict[str, set[tuple[str, float]]] = {}

@@ -2,18 +2,20 @@
 
 import mmap
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...errors import InputError
+from ...progress import checkpoint
 from ...text import MISSING, counted, listed, parse_number
 from ..signatures import first_bytes, last_bytes
 from ..table import distinct_names
-from ..workspace import Workspace
+from ..workspace import Workspace, literal
 from .decoding import assumed, named_encoding, undecodable
-from .part import Part, incomplete, rows_part, unreadable
+from .part import Part, incomplete, union, unreadable
 
 BLOCK_BYTES = 300_000_000
 """The memory that one block of rows may take."""
@@ -48,7 +50,16 @@ class _Variable:
     has_bare_number: bool = False
     is_ascii: bool = True
 
-    def texts(self, values: list[Any]) -> list[str]:
+    def column(self, values: list[Any]) -> Any:
+        """Plain numbers stay numbers, so that only those that are audited are ever written out."""
+        import numpy as np
+
+        if not (self.labels or self.missing_ranges or self.storage == "string"):
+            with suppress(ValueError, TypeError):  # A user-missing letter, or a date.
+                return np.array(values, np.float32 if self.storage == "float" else float)
+        return np.array(self._texts(values), object)
+
+    def _texts(self, values: list[Any]) -> list[str]:
         known = {value: self._text(value) for value in set(values)}
         texts = list(map(known.__getitem__, values))
         self.user_missing += texts.count(MISSING) if MISSING in known.values() else 0
@@ -93,7 +104,7 @@ def statistics_part(workspace: Workspace, path: Path, name: str, suffix: str, gi
         _, header = _parse(path, kind.parser, encoding, metadataonly=True)
         columns = distinct_names(header.column_names)
         variables = _variables(header, _catalogue(path, suffix, encoding))
-        part = rows_part(workspace, _rows(path, name, kind, encoding, header, variables), columns, name)
+        part = _stored(workspace, _blocks(path, name, kind, encoding, header, variables), columns, name)
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError, OverflowError) as error:
         if isinstance(error, UnicodeError) or "encoding" in str(error) or "character set" in str(error):
             usual = "cp1252" if is_legacy else "utf-8" if suffix in (".dta", ".xpt") else "its header says"
@@ -140,18 +151,43 @@ def _variables(header: Any, catalogue: Mapping[str, Mapping[Any, str]]) -> list[
     ]
 
 
-def _rows(
+def _stored(workspace: Workspace, blocks: Iterator[list[Any]], columns: Sequence[str], name: str) -> Part:
+    """Each block goes to a Parquet file, so that a table of any size fits in memory."""
+    import pandas as pd
+
+    selects, rows = [], 0
+    for block in blocks:
+        view, file = workspace.name(), literal(str(workspace.path()))
+        workspace.db.register(view, pd.DataFrame({f"c{at}": each for at, each in enumerate(block)}, copy=False))
+        workspace.rows(f"COPY {view} TO {file} (FORMAT parquet)")
+        workspace.db.unregister(view)
+        texts = (f"{_as_text(f'c{at}', each.dtype.kind == 'f')} AS c{at}" for at, each in enumerate(block))
+        selects.append(f"SELECT {', '.join(texts)} FROM read_parquet({file})")
+        rows += len(block[0])
+        checkpoint()
+    part = Part(name, columns, union(selects), "")
+    part.stated_rows = rows
+    return part
+
+
+def _as_text(column: str, is_number: bool) -> str:
+    whole = f"WHEN {column} % 1 = 0 AND abs({column}) < {2**53} THEN {column}::BIGINT::VARCHAR"
+    return f"CASE WHEN {column} IS NULL THEN '' {whole if is_number else ''} ELSE {column}::VARCHAR END"
+
+
+def _blocks(
     path: Path, name: str, kind: _Kind, encoding: str, header: Any, variables: list[_Variable]
-) -> Iterator[tuple[str, ...]]:
+) -> Iterator[list[Any]]:
     width = sum(header.variable_storage_width.values())
     size, done = max(1, BLOCK_BYTES // (width + _CELL_BYTES * len(variables) + 1)), 0
     stated = header.number_rows if kind.parser not in ("xport", "por") and (header.number_rows or 0) > 0 else None
     while done != stated:
         block, _ = _parse(path, kind.parser, encoding, row_offset=done, row_limit=size)
-        texts = [each.texts(block.pop(column)) for each, column in zip(variables, list(block), strict=True)]
-        found = len(texts[0]) if texts else 0
-        yield from zip(*texts, strict=True)
-        del texts
+        values = [each.column(block.pop(column)) for each, column in zip(variables, list(block), strict=True)]
+        if not values:
+            raise InputError(f"{name} has no columns.", "Check the export.")
+        found = len(values[0])
+        yield values
         done += found
         if found < size:
             break

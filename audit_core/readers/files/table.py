@@ -19,7 +19,7 @@ from .arff import arff_part
 from .delimited import DelimitedPart
 from .folders import is_hidden, partitions
 from .json_objects import json_part
-from .part import Part, codes_of, frame_part, parquet_part, unreadable
+from .part import Part, codes_of, frame_part, parquet_part, union, unreadable
 from .reconcile import Reconciliation, read_footers
 from .statistics import STATISTICS, statistics_part
 from .unpack import JSON, WORKBOOKS, gather, unpack
@@ -318,10 +318,4 @@ def _stack(parts: Sequence[Part], clean: bool, folders: dict[str, list[str]]) ->
         values += [literal(each[number]) for each in folders.values()]
         named = ", ".join(f"{value} AS c{at}" for at, value in enumerate(values))
         selects.append(f"SELECT {named} FROM {part.select(clean)}")
-    return _union(selects)
-
-
-def _union(selects: Sequence[str]) -> str:
-    """Nested in halves, since a chain of a thousand files is deeper than DuckDB's parser allows."""
-    half = len(selects) // 2
-    return f"({_union(selects[:half])} UNION ALL {_union(selects[half:])})" if half else f"({selects[0]})"
+    return union(selects)

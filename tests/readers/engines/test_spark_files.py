@@ -110,11 +110,34 @@ def test_an_ordinary_folder_is_read_whole(spark, lake):
     assert people(spark, folder / "t/*/*/a.parquet") == 20
 
 
-@pytest.mark.parametrize("kind", ["csv", "json"])
-def test_text_that_spark_parses_leniently_is_refused(spark, saved, kind):
-    path = saved('{"g": "a"}\n{"g": "b\n{"g": "c"}\n')
-    with pytest.raises(InputError, match=f"is {kind.upper()}, whose malformed rows"):
-        people(spark, query=f"SELECT * FROM {kind}.`{path}`")
+def test_text_is_read_if_every_line_is_a_row(spark, saved):
+    whole = saved('{"g": "a"}\n\n{"g": "b"}\n', "whole.json")
+    assert people(spark, query=f"SELECT * FROM json.`{whole}`") == 2
+    broken = saved('{"g": "a"}\n{"g": "b\n{"g": "c"}\n', "broken.json")
+    with pytest.raises(InputError, match="has 3 lines, of which Spark reads 2"):
+        people(spark, query=f"SELECT g FROM json.`{broken}`")
+
+
+@pytest.mark.services
+@pytest.mark.parametrize(
+    ("rows", "options", "read"),
+    [
+        ("a,1\nb,2\nc,3\n", "", 3),
+        ("a,1\nb,two\nc,3\n", ", mode 'DROPMALFORMED'", 2),
+        ('"a,1\nb",2\nc,3\n', ", multiLine true", 2),
+    ],
+)
+def test_a_csv_table_is_checked_against_its_lines(spark_master, saved, rows, options, read):
+    from pyspark.sql import SparkSession
+
+    name, folder = f"t{uuid.uuid4().hex}", saved(f"g,y\n{rows}", "text/rows.csv").parent
+    create = f"CREATE TABLE {name} (g string, y int) USING csv OPTIONS (header true{options}) LOCATION '{folder}'"
+    SparkSession.builder.getOrCreate().sql(create)
+    if read == 3:
+        assert people(spark_master, name) == 3
+    else:
+        with pytest.raises(InputError, match="has 4 lines, of which Spark reads 2"):
+            people(spark_master, name)
 
 
 @pytest.mark.services
@@ -140,7 +163,6 @@ def test_a_table_of_the_catalogue_is_checked_too(spark_master, lake):
         (late, r"would leave out: .*y=3/a\.parquet"),
         (made(lake(*parts, LOGS["Delta Lake"])), "Delta Lake"),
         (made(lake(*parts), "parquet OPTIONS (ignoreCorruptFiles true)"), "(?i)ignoreCorruptFiles"),
-        (made(lake("y=1/a.csv"), "csv OPTIONS (mode 'DROPMALFORMED')"), "is CSV"),
     ):
         with pytest.raises(InputError, match=cause):
             people(spark_master, name)
