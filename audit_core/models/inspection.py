@@ -1,5 +1,6 @@
 """The models of an audit, ready to be questioned: their refused cases, explanations and exports."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -26,6 +27,8 @@ if TYPE_CHECKING:
     from .explanations.cases import Case, Refusal
     from .explanations.shapley import Shapley
 
+Fitting = Callable[[Sequence[Callable[[], Model]], str, Progress], list[Model]]
+
 
 @dataclass
 class OpenModels:
@@ -35,11 +38,18 @@ class OpenModels:
     table: SourceTable
     models: dict[str, Model]
     fixed: frozenset[str]
+    fitting: Fitting = together
+    """Runs fits, which reach no checkpoint. The app runs them in a process that it can kill."""
     _explainers: "dict[str, Shapley]" = field(default_factory=dict)
 
     @classmethod
     def open(
-        cls, settings: Settings, table: SourceTable, progress: Progress = quiet, trust_model: bool = False
+        cls,
+        settings: Settings,
+        table: SourceTable,
+        progress: Progress = quiet,
+        trust_model: bool = False,
+        fitting: Fitting = together,
     ) -> "OpenModels":
         """Load and train the models. Files come first, so that a bad one is refused before any training."""
         requested.precheck(settings, trust_model)
@@ -54,8 +64,8 @@ class OpenModels:
                 rows = sample(table, settings, limit)
                 require_trainable(rows)
             tasks = [partial(train, kind, rows, settings) for kind in kinds]
-            ready |= zip(kinds, together(tasks, f"Training {listed(kinds)}", progress), strict=True)
-        return cls(settings, table, {name: ready[name] for name in chosen}, fixed)
+            ready |= zip(kinds, fitting(tasks, f"Training {listed(kinds)}", progress), strict=True)
+        return cls(settings, table, {name: ready[name] for name in chosen}, fixed, fitting)
 
     def model(self, name: str = "") -> Model:
         """A model by name; the first if none is given."""
@@ -152,7 +162,7 @@ class OpenModels:
         if reason := why_not(subject, attribute):
             raise InputError(reason, remedy="Join groups with --group, or choose another attribute.")
         step = f"Mitigating: {VARIANTS[variant].lower()}"
-        return alone(partial(mitigate, subject, attribute, variant), step, progress), attribute
+        return self.fitting([partial(mitigate, subject, attribute, variant)], step, progress)[0], attribute
 
 
 def _load(path: Path, settings: Settings, table: SourceTable, progress: Progress, trust_model: bool) -> Model:

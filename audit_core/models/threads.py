@@ -1,7 +1,6 @@
 """Long model work on background threads, so that the caller can report progress and stop at any moment.
 
-Threads suit it better than processes: the fits release the interpreter's lock, they share one copy of the
-rows, and a user's model is loaded once and never pickled.
+Threads suit it better than processes: the fits release the interpreter's lock, and share one copy of the rows.
 """
 
 import threading

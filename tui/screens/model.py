@@ -1,6 +1,6 @@
 """The Models tab: choose models and checks, run them, and go on to refused cases and exports."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -48,14 +48,12 @@ HELP = {
 }
 
 
-def trained(settings: Settings, progress: Progress) -> "tuple[dict[str, Model], frozenset[str]]":
-    """For a child process, since a fit in a thread cannot be stopped."""
-    from audit_core.models.inspection import OpenModels
-    from audit_core.readers import reading
+def _fitting(tasks: "Sequence[Callable[[], Model]]", step: str, progress: Progress) -> "list[Model]":
+    """In a child process, since a fit in a thread cannot be stopped."""
+    from audit_core.models.threads import together
 
-    with reading(settings, None, progress, "Reading the data") as (table, progress):
-        opened = OpenModels.open(settings, table, progress)
-        return opened.models, opened.fixed
+    progress(step, None)
+    return list(ChildProcess(together, tasks, step).until_cancelled(progress))
 
 
 class MoreSettings(SessionDialog):
@@ -186,9 +184,7 @@ class ModelPane(Pane):
                 from audit_core.models.inspection import OpenModels
 
                 assert table
-                if any(requested.chosen(settings).values()):  # A user's model is never pickled.
-                    return OpenModels.open(settings, table, progress, trust)
-                return OpenModels(settings, table, *ChildProcess(trained, settings).until_cancelled(progress))
+                return OpenModels.open(settings, table, progress, trust, _fitting)
 
             self.app.jobs.start("Preparing the models", work, keep)
 
