@@ -49,9 +49,12 @@ class _Attribute:
             note=f"The change sets {later} against {earlier}. Trends allow for the number of comparisons.",
         )
         ranked = sorted(self.groups, key=lambda group: self._interest(group, main))
+        # The lowest, and any other that really moved or was surely under the band.
+        interest = {group: self._interest(group, main) for group in ranked[1:]}
+        drawn = [*ranked[:1], *(group for group, (still, high) in interest.items() if not still or high < self.band)]
         yield Lines(
             f"{describe(main).label.capitalize()} for {name}",
-            tuple(Series(group, self._values(group, main)) for group in ranked[:MOST_LINES]),
+            tuple(Series(group, self._values(group, main)) for group in drawn[:MOST_LINES]),
             main,
             x_labels=tuple(self.periods),
             marks=(self.band, 1),
