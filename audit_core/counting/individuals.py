@@ -8,14 +8,15 @@ from ..metrics.counts import FEWEST
 from ..settings.specs import CODES
 from ..text import MISSING
 from .groups import Grouping
-from .identifiers import is_named_for_people, keeps_to_one_group, may_be_people
-from .names import names_someone
+from .identifiers import LEAST_ROWS, is_named_for_people, keeps_to_one_group, may_be_people
+from .names import names_a_person, names_someone
 from .numbers import Cells
 from .people import NOBODY_KNOWN, lasting
 
 PROTECTED, WITHIN, PERIOD = "protected", "within", "period"
 FEW_SINGLES, MANY_SINGLES = 10, 50
 """Fewer single people are a small table. Up to the second they may be a long tail, as of rare nationalities."""
+FEWEST_LEVELS = 3
 TAIL = 0.1
 """The share of people that such a tail may hold."""
 _WORDS = {
@@ -62,21 +63,33 @@ def refuse_values(cells: Cells, name: str, value: str, option: str, person: str)
         raise _refusal(name, option, f"{rare:,} of its {levels:,} values belong to fewer than {FEWEST} people each")
 
 
-def refuse_levels(cells: Cells, grouping: Grouping, option: str, person: str, others: Sequence[Grouping] = ()) -> None:
-    """`others` are the protected attributes, by which one person's rows can be told where no column names them."""
+def refuse_levels(
+    cells: Cells, grouping: Grouping, option: str, person: str, others: Sequence[Grouping] = (), vouched: bool = False
+) -> None:
+    """`others` are the protected attributes, by which one person's rows can be told where no column names them.
+
+    Subgroups and wholly segregated teams look the same, so the user may have `vouched` that people share the levels.
+    """
     name, levels = grouping.name, len(grouping.groups) - 1
-    named = is_named_for_people(name, levels) and not grouping.edges
-    if levels < FEW_SINGLES and not named:
+    if levels < FEWEST_LEVELS:
         return
+    named = is_named_for_people(name, levels) and not grouping.edges
     sizes = Counter(dict(_sizes(cells, _known(grouping), person)))
     singles, people = sizes[1], sum(size * number for size, number in sizes.items())
-    telling = named or singles >= MANY_SINGLES or singles >= max(FEW_SINGLES, TAIL * people)
-    if telling and 2 * singles > sizes.total():
-        raise _refusal(name, option, f"{singles:,} of its {sizes.total():,} {_WORDS[option][0]} are one person each")
-    if person != NOBODY_KNOWN or grouping.edges or not may_be_people(name, levels):
+    if 2 * singles > sizes.total():
+        [(rows,)] = cells.rows(f"sum({cells.weight})")
+        # In a column that is nearly all blank, a few values can be everyone's who has one.
+        alone = 2 * singles > people and rows >= LEAST_ROWS
+        if named or alone or singles >= MANY_SINGLES or singles >= max(FEW_SINGLES, TAIL * people):
+            raise _refusal(
+                name, option, f"{singles:,} of its {sizes.total():,} {_WORDS[option][0]} are one person each"
+            )
+    if vouched or person != NOBODY_KNOWN or grouping.edges:
         return
-    if option == PROTECTED and names_someone(name):
-        raise _refusal(name, option, f"it is named like an identifier, and has {levels:,} values")
+    remedy = f"If it says whose row it is, give it to --person. If many people share each, write {name}:{CODES}."
+    if named and names_someone(name):
+        why = f"it is named like an identifier, and has {levels:,} values"
+        raise Individuals(_refusal(name, option, why).cause, remedy)
     crossings = (
         cells.rows(
             f"{_known(grouping)} AS level, {_known(each)} AS member, sum({cells.weight}) AS people",
@@ -84,7 +97,6 @@ def refuse_levels(cells: Cells, grouping: Grouping, option: str, person: str, ot
         )
         for each in lasting([each for each in others if each is not grouping])
     )
-    if keeps_to_one_group(crossings):
+    if (may_be_people(name, levels) or names_a_person(name)) and keeps_to_one_group(crossings):
         why = f"each of its {levels:,} values keeps to one protected group, as the rows of one person do"
-        remedy = f"If it says whose row it is, give it to --person. If many people share each, write {name}:{CODES}."
         raise Individuals(_refusal(name, option, why).cause, remedy)

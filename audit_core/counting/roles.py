@@ -83,8 +83,7 @@ def read(table: SourceTable, settings: Settings) -> Roles:
         (individuals.WITHIN, cells.settings.within, reading.factors),
     ):
         for by, each in zip(typed, found, strict=True):
-            # Subgroups and wholly segregated teams keep to one group too, so the user can vouch for a column.
-            individuals.refuse_levels(cells, each, option, person, () if by.kind == CODES else reading.groupings)
+            individuals.refuse_levels(cells, each, option, person, reading.groupings, vouched=by.kind == CODES)
     if reading.stratum and len(reading.factors) > 1:
         individuals.refuse_levels(cells, reading.stratum, individuals.WITHIN, person)
     if reading.period:

@@ -63,6 +63,8 @@ class Layout(NamedTuple):
     """How many records come before the data."""
     like_data: bool = False
     """The header could be a row of data, as `0,1` could, so a row that equals it is no repeated header."""
+    doubtful: bool = False
+    """Some name in the header is also a value below it, so the header may be someone's record."""
 
 
 def filled(record: Record) -> int:
@@ -109,7 +111,7 @@ def find_layout(records: Sequence[Record], name: str, header_row: int, names: Se
     if len(body) > 1 and records[first + 1] is body[0] and _is_units(body[0], numeric):
         return Layout(row, len(row), titles + 1, first + 2)
     like_data = all(found or marks(cell) or not cell.strip() for cell, found in zip(row, seen, strict=True))
-    return Layout(row, len(row), titles, first + 1, like_data)
+    return Layout(row, len(row), titles, first + 1, like_data, any(seen))
 
 
 def _first_row(records: Sequence[Record], only_one_field: bool) -> int:

@@ -124,3 +124,14 @@ def test_subgroups_that_keep_to_one_group_can_be_vouched_for():
         len(audit(frame, protected=["kin:codes", "g"], **options).select("balance", attribute="kin", metric="count"))
         == 16
     )
+
+
+@pytest.mark.parametrize("column", ["full_name", "worker"])
+def test_a_few_people_with_many_rows_each_are_no_strata(column):
+    rows = people(10, 40, column).assign(sex=np.repeat(list("FM") * 5, 40))
+    assert "would single people out" in refusal(rows, protected="sex", within=column)
+
+
+def test_a_few_addresses_among_blanks_are_refused():
+    rows = people(300).assign(contact=[f"{at}@example.org" if at < 8 else "" for at in range(300)])
+    assert "8 of its 8 levels are one person each" in refusal(rows, protected="sex", within="contact")

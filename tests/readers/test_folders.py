@@ -84,3 +84,10 @@ def test_a_table_with_a_log_is_refused_however_it_is_named(saved, tmp_path, name
 
 def test_like_names_are_no_table_format():
     assert table_format(["metadata/codes.json", "my_delta_log/a.csv", "_delta_log.csv", "metadata.json"]) == ""
+
+
+def test_a_broken_link_is_refused_by_name(saved, tmp_path):
+    saved("sex,p\nF,1\n", "parts/a.csv")
+    (tmp_path / "parts/b.csv").symlink_to(tmp_path / "gone.csv")
+    with pytest.raises(InputError, match=r"no file .*b\.csv"):
+        audit(tmp_path / "parts", protected="sex")

@@ -146,3 +146,23 @@ def test_a_parquet_file_must_give_the_rows_of_its_footer(tmp_path, monkeypatch):
     monkeypatch.setattr(local, "parquet_part", lossy)
     with pytest.raises(InputError, match="should hold 10 rows, but 7"):
         read(tmp_path / "a.parquet")
+
+
+@pytest.mark.parametrize("lost", ['51,M,yes,good, but slow\n52,F,yes,ok, 5ft 2"', '51,M,yes,ok, 5ft 2"', '51,F,5ft 2"'])
+def test_swallowed_rows_with_a_field_too_many_or_too_few(saved, lost):
+    rows = people(200)
+    rows[50][3] = f'"tall\n{lost}'
+    with pytest.raises(InputError, match=r"Line 52 .* swallows the next rows"):
+        read(saved(written(rows)))
+
+
+def test_a_row_that_was_taken_for_the_header_is_not_quoted(saved):
+    text = "".join(f"Name {n},{n}@example.org,{'FM'[n % 2]},yes\n" for n in range(30))
+    with pytest.raises(InputError, match="looks like data") as refused:
+        read(saved(text), header_row=3)
+    assert "example.org" not in str(refused.value)
+
+
+def test_a_column_in_both_files_of_a_join_is_named(saved):
+    first, second = saved("id,sex\n1,F\n2,M\n", "a.csv"), saved("id,Sex,p\n1,M,0\n2,F,1\n", "b.csv")
+    assert "Both files have sex" in read(first, join=second, key="id")[1]

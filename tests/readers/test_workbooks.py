@@ -137,3 +137,13 @@ def test_the_reading_process_has_a_limit_and_can_be_stopped():
         capped(200_000_000, bytearray, 300_000_000)
     with watched(stop), pytest.raises(Cancelled):
         capped(200_000_000, sum, range(10**15))
+
+
+def test_sheets_that_are_not_read_are_named(tmp_path):
+    book = openpyxl.Workbook()
+    for sheet, column in ((book.active, "sex"), (book.create_sheet("Q2"), "gender"), (book.create_sheet("Q3"), "sex")):
+        for cells in ((column, "p"), ("F", 1), ("M", 0)):
+            sheet.append(cells)
+    book["Q3"].sheet_state = "hidden"
+    book.save(path := tmp_path / "book.xlsx")
+    assert "other sheets were not read: Q2 and Q3 (hidden)." in audit(path, protected="sex").facts["reading"]

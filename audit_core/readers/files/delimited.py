@@ -226,7 +226,7 @@ class DelimitedPart(Part):
                 line, record = held.popleft()
                 if len(record) != width:
                     if len(record) < width or filled(record[width:]):
-                        raise self._malformed(line, f"has {counted(len(record), 'field')}, not {width}")
+                        raise self._misshapen(line, len(record))
                     record = record[:width]
                 if len(repeat) > 1 and _as_name(record[0]) == repeat[0] and list(map(_as_name, record[:8])) == repeat:
                     if self._renamed:
@@ -265,6 +265,9 @@ class DelimitedPart(Part):
         except csv.Error as error:
             fault = f"has a quote out of place or a cell past the limit of {MAX_ROW:,} characters"
             raise self._malformed(line, fault) from error
+
+    def _misshapen(self, line: int, fields: int) -> InputError:
+        return self._malformed(line, f"has {counted(fields, 'field')}, not {len(self.columns)}")
 
     def _malformed(self, line: int, fault: str, remedy: str = "") -> InputError:
         return InputError(

@@ -54,6 +54,8 @@ def _write(path: Path, name: str, merges: bool, wanted: str, asked: Sequence[Gro
             has_text.append(row.count("") < len(row))
             writer.writerow(row)
     notes = [] if found else ["Any hidden rows are counted too."]
+    if unread := [each if each in shown else f"{each} (hidden)" for each in sheets if each != chosen]:
+        notes.append(f"Its other sheets were not read: {listed(unread, 20)}.")
     if hidden := sum(has_text.count(1, rows.start, rows.stop) for rows in markup.hidden):
         notes.append(f"Counted {counted(hidden, 'row')} that the sheet hides or filters out.")
     if markup.uncomputed:

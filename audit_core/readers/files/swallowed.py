@@ -40,6 +40,10 @@ class RowShape:
         evidence = [self._usual_values(row, record) for row in rows]
         if any(sum(usual) >= max(1 if regular else 2, len(usual) / 2) for usual in evidence):
             return True
+        # A row with a separator too many or too few still begins, or ends, as the others do.
+        beginnings = [fields[: position or width] for fields in middle] + [last[:-1][:position]]
+        if any(self._is_usual(part, record) for part in (*beginnings, [""] * (position + 1) + first[1:])):
+            return True
         if not (regular and rows and self._separator in cell):
             return False
         ditto_marks = first[0] == last[-1] == ""
@@ -48,6 +52,12 @@ class RowShape:
             return ditto_marks or len(rows) > 4
         # One line can have a row's shape by chance, so its values may speak against it.
         return ditto_marks or len(rows) > 1 or not evidence[0] or any(evidence[0])
+
+    def _is_usual(self, part: Record, neighbour: Record) -> bool:
+        if not self._padded and _is_prose([field for field in part if field]):
+            return False
+        usual = self._usual_values([*part, *[""] * self._width], neighbour)
+        return sum(usual) >= max(2, 0.75 * len(usual))
 
     def _fields(self, line: str) -> Record:
         return re.split(" +", line) if self._separator == " " else line.split(self._separator)

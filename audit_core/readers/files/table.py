@@ -73,12 +73,19 @@ class LocalTable(SourceTable):
             notes.insert(0, f"{len(self._parts):,} files: {listed(Path(part.name).name for part in self._parts)}.")
         if self._joined:
             notes.append(f"Joined with {self._joined[0].name} by {self.columns[self._left_key]}.")
+            theirs = {fold_name(column) for column in self._joined[0].columns} - {fold_name(self._own[self._left_key])}
+            if both := [column for column in self._own if fold_name(column) in theirs]:
+                notes.append(f"Both files have {listed(both)}: a name as it stands means the first file's column.")
             notes += (f"{_in([Path(part.name).name])}: {note}" for part in self._joined for note in part.notes[1:])
         return (*notes, *_left_out(self._left_out))
 
     def _instead_of(self, typed: str) -> str:
         first, remedy = self._parts[0], super()._instead_of(typed)
-        row = first.row_with(typed) if isinstance(first, DelimitedPart) and first.header else 0
+        if not (isinstance(first, DelimitedPart) and first.header):
+            return remedy
+        if first.layout.doubtful and not remedy.startswith("Did you mean"):
+            remedy = "The row that was taken for the header looks like data. If there is no header, give --columns."
+        row = first.row_with(typed)
         return f"Row {row} has that name: if it is the header, give --header-row {row}. {remedy}" if row else remedy
 
     def facts(self) -> list[Fact]:

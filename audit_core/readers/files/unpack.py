@@ -88,9 +88,10 @@ def _tables_in(folder: Path, left_out: list[str]) -> list[Path]:
     refuse_table_format([folder.resolve().name, *map(Path.as_posix, names.values())], f"{folder} holds")
     found = []
     for path, name in stoppable(names.items()):
-        # A broken link may have been a table, so it is opened and fails.
+        # A broken link may have been a table, so it is refused.
         with file_errors(path):
             if (path.is_file() or not path.exists()) and _is_table(name, partial(path.open, "rb")):
+                path.stat()
                 found.append(path)
             else:
                 left_out.append(str(name))

@@ -32,5 +32,10 @@ class WorkbookPart(DelimitedPart):
         self.sheets, self.sheet, self._sheet_notes = written
         super().__init__(workspace, text, name, replace(settings, delimiter=",", encoding="utf-8"))
 
+    def _misshapen(self, line: int, fields: int) -> InputError:
+        return InputError(
+            f"Row {line:,} of {self.name} has a cell to the right of the table.", "Clear it, or give its column a name."
+        )
+
     def _describe(self) -> None:
         self.notes = [f"Sheet '{self.sheet}' of a workbook.", *self._sheet_notes, *self.skipped()]
