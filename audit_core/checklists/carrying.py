@@ -7,22 +7,22 @@ from ..result import Audit, Checklist, Review
 from ..result.problems.problem import PROBLEM, subject_of
 from ..result.problems.reviews import FIXED, OPEN
 from .definition import BUILT_IN, load, recorded
-from .scoring import answers_to, with_answers
+from .scoring import all_answers, scored
 
 
 def carry_over(earlier: Audit, audit: Audit) -> Audit:
     """`audit` with the earlier reviews, and the earlier answers marked as carried. Its own ones win."""
     for name, asked in recorded(earlier).items():
-        own = answers_to(audit, name)
+        own = all_answers(audit, name)
         checklist = recorded(audit).get(name) or _present_form(asked)
-        ids = {question.id for question in checklist.questions} - own.keys()
+        ids = {question.id for question in checklist.questions} - {answer.question for answer in own}
         carried = [
             answer._replace(carried=bool(answer.answer))
-            for answer in answers_to(earlier, name).values()
+            for answer in all_answers(earlier, name)
             if answer.question in ids
         ]
         if carried:
-            audit = with_answers(audit, checklist, carried)
+            audit = scored(audit, checklist, (*own, *carried))
     return replace(audit, reviews=(*audit.reviews, *_reviews(earlier, audit)))
 
 

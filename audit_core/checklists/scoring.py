@@ -4,12 +4,14 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from statistics import fmean
 
-from ..errors import InputError, suggest
-from ..result import INCONCLUSIVE, Answer, Audit, Checklist, Finding, Measurement, worst_first
-from ..text import counted, fold
+from ..errors import InputError
+from ..result import INCONCLUSIVE, WARNING, Answer, Audit, Checklist, Finding, Measurement, Question, worst_first
+from ..result.checklist import HEARD, SETTLES, Standing, by_question
+from ..text import counted, fold, listed
 from .definition import as_recorded, recorded
 from .evidence import DIMENSION, contradictions
 
+DISPUTED = "answers_disputed"
 POINTS = {"yes": 2, "partly": 1, "no": 0, "n/a": 0}
 _SPELLINGS = {
     **dict.fromkeys(("yes", "y", "true"), "yes"),
@@ -28,37 +30,56 @@ def answer_word(typed: str) -> str:
     return word
 
 
+def all_answers(audit: Audit, name: str) -> list[Answer]:
+    """Everyone's answers to one checklist."""
+    return [answer for answer in audit.answers if answer.checklist == name]
+
+
+def standings(audit: Audit, name: str) -> dict[str, Standing]:
+    """By question id."""
+    return {question: standing for (_, question), standing in by_question(all_answers(audit, name)).items()}
+
+
 def answers_to(audit: Audit, name: str) -> dict[str, Answer]:
-    """An audit's answers to one checklist, by question id."""
-    return {answer.question: answer for answer in audit.answers if answer.checklist == name}
+    """The answers to one checklist that are scored, by question id."""
+    return {question: standing.counted for question, standing in standings(audit, name).items()}
 
 
-def with_answers(audit: Audit, checklist: Checklist, answers: Iterable[Answer] | Mapping[str, str]) -> Audit:
-    """The audit with these answers given or changed, and rescored. A blank one with no note is withdrawn."""
-    name, ids = checklist.name, [question.id for question in checklist.questions]
-    if isinstance(answers, Mapping):
-        answers = [Answer(name, question, answer) for question, answer in answers.items()]
-    given = answers_to(audit, name)
-    for answer in answers:
-        if answer.checklist != name:
-            continue
-        if answer.question not in ids:
-            raise InputError(f"{name} has no question '{answer.question}'.", suggest(answer.question, ids))
-        given[answer.question] = answer
-    given = {key: answer._replace(answer=answer_word(answer.answer)) for key, answer in given.items()}
-    given = {key: answer for key, answer in given.items() if key in ids and (answer.answer or answer.note)}
+def scored(audit: Audit, checklist: Checklist, answers: Iterable[Answer]) -> Audit:
+    """The audit with these as its only answers to a checklist. A fresh answer replaces those that were carried over."""
+    name, ids = checklist.name, {question.id for question in checklist.questions}
+    kept = [each for each in answers if each.question in ids and (each.answer or each.grounds)]
+    fresh = {(each.question, each.role) for each in kept if each.answer and not each.carried}
+
+    def is_replaced(answer: Answer) -> bool:
+        if (answer.question, SETTLES) in fresh:
+            return answer.carried and answer.role != HEARD
+        return answer.carried and (answer.question, "") in fresh
+
+    kept = [each for each in kept if not is_replaced(each)]
 
     rest = without(audit, name)
-    if not given:
+    if not kept:
         return rest
     asked = {each.name: each for each in audit.checklists} | {name: as_recorded(checklist)}
-    return replace(
-        rest,
-        answers=(*rest.answers, *given.values()),
-        checklists=tuple(asked.values()),
-        measurements=(*rest.measurements, *_scores(checklist, given)),
-        findings=worst_first((*rest.findings, *contradictions(rest, checklist, given), *_caveats(checklist, given))),
+    audit = replace(rest, answers=(*rest.answers, *kept), checklists=tuple(asked.values()))
+    given, disputed = answers_to(audit, name), disputes(audit, checklist)
+    findings = (
+        *contradictions(rest, checklist, given),
+        *_disagreement(checklist, disputed),
+        *_caveats(checklist, given),
     )
+    return replace(
+        audit,
+        measurements=(*rest.measurements, *_scores(checklist, given, len(disputed))),
+        findings=worst_first((*rest.findings, *findings)),
+    )
+
+
+def disputes(audit: Audit, checklist: Checklist) -> dict[Question, Standing]:
+    """The questions on which people disagree, in the checklist's order."""
+    found = standings(audit, checklist.name)
+    return {each: found[each.id] for each in checklist.questions if each.id in found and found[each.id].disputed}
 
 
 def without(audit: Audit, name: str) -> Audit:
@@ -75,11 +96,11 @@ def without(audit: Audit, name: str) -> Audit:
 def keep_answers(source: Audit, audit: Audit) -> Audit:
     """`audit` with the answers and reviews of `source` as they stand, checked against its own figures."""
     for name, checklist in recorded(source).items():
-        audit = with_answers(audit, checklist, answers_to(source, name).values())
+        audit = scored(audit, checklist, all_answers(source, name))
     return replace(audit, reviews=source.reviews or audit.reviews)
 
 
-def _scores(checklist: Checklist, given: Mapping[str, Answer]) -> Iterator[Measurement]:
+def _scores(checklist: Checklist, given: Mapping[str, Answer], disputed: int) -> Iterator[Measurement]:
     def figure(item: str, metric: str, value: float | None) -> Measurement:
         return Measurement(DIMENSION, variant=checklist.name, item=item, metric=metric, value=value)
 
@@ -106,7 +127,24 @@ def _scores(checklist: Checklist, given: Mapping[str, Answer]) -> Iterator[Measu
     yield figure("", "questions", len(checklist.questions))
     yield figure("", "partial", int(answered < len(checklist.questions)))
     yield figure("", "unconfirmed", sum(answer.carried for answer in given.values()))
+    if disputed:
+        yield figure("", "disputed", disputed)
     yield from rows
+
+
+def _disagreement(checklist: Checklist, disputed: Mapping[Question, Standing]) -> Iterator[Finding]:
+    if disputed:
+        people = {each.person: each.who for standing in disputed.values() for each in standing.in_force}
+        who = listed(people.values()) if len(people) > 1 else "people"
+        yield Finding(
+            DISPUTED,
+            WARNING,
+            f"{checklist.title}: {who} disagree on {counted(len(disputed), 'question')}. "
+            "Until that is settled, the score takes the less favourable answer.",
+            DIMENSION,
+            variant=checklist.name,
+            weight=0.8,
+        )
 
 
 def _caveats(checklist: Checklist, given: Mapping[str, Answer]) -> Iterator[Finding]:

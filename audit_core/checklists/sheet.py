@@ -9,27 +9,43 @@ from ..result import Answer, Checklist, Question
 from ..text import fold, restore
 from .scoring import answer_word
 
-COLUMNS = ("id", "category", "question", "answer", "note")
+COLUMNS = ("id", "category", "question", "answer", "note", "by", "document")
 MAX_BYTES = 5_000_000
 
 
-def blank(checklist: Checklist) -> list[tuple[str, ...]]:
+def blank(checklist: Checklist, by: str = "") -> list[tuple[str, ...]]:
     """The rows of a sheet to fill in."""
-    return [COLUMNS, *((q.id, q.category, q.text, "", "") for q in checklist.questions)]
+    return [COLUMNS, *((q.id, q.category, q.text, "", "", by, "") for q in checklist.questions)]
 
 
-def read_answers(checklist: Checklist, path: str | Path) -> list[Answer]:
-    """The answers in a filled-in sheet, in the checklist's order. A question with no row is unanswered."""
-    given: dict[str, Answer] = {}
+def read_answers(checklist: Checklist, path: str | Path, by: str = "") -> list[Answer]:
+    """The answers in a filled-in sheet, in the checklist's order. `by` gave those of the rows that name nobody."""
+    given: dict[tuple[object, ...], Answer] = {}
     for line, cells in _rows(checklist, path):
         try:
-            question = _question(checklist, cells)
-            answer = Answer(checklist.name, question.id, answer_word(cells["answer"]), cells.get("note", ""))
-            if given.setdefault(question.id, answer) != answer:
-                raise InputError(f"'{question.id}' is answered twice, differently.", "Keep one of the rows.")
+            question, who = _question(checklist, cells), " ".join((cells["by"] or by).split())
+            answer = Answer(
+                checklist.name,
+                question.id,
+                answer_word(cells["answer"]),
+                cells["note"],
+                by=who,
+                document=cells["document"],
+                sheet="" if who else Path(path).name,
+            )
+            if not (answer.answer or answer.grounds):
+                continue
+            if given.setdefault(answer.key, answer)._replace(by=who) != answer:
+                raise InputError(
+                    f"'{question.id}' is answered twice, differently.",
+                    remedy="Keep one of the rows, or name two people in the column 'by'.",
+                )
         except InputError as error:
             raise InputError(f"{path}, line {line}: {error.cause}", error.remedy) from error
-    return [given[question.id] for question in checklist.questions if question.id in given]
+    if not given:
+        raise InputError(f"There are no answers to score in {path}.", remedy="Answer yes, partly, no or n/a.")
+    order = {question.id: at for at, question in enumerate(checklist.questions)}
+    return sorted(given.values(), key=lambda answer: order[answer.question])
 
 
 def _rows(checklist: Checklist, path: str | Path) -> Iterator[tuple[int, dict[str, str]]]:
@@ -37,7 +53,7 @@ def _rows(checklist: Checklist, path: str | Path) -> Iterator[tuple[int, dict[st
 
     header: list[str] = []
     for line, cells in read_records(read_text(path, MAX_BYTES), str(path)):
-        names = [fold(cell).removesuffix("s") for cell in cells]
+        names = [fold(cell).removesuffix("s").removeprefix("answered ") for cell in cells]
         if "id" in names and "answer" in names:
             if twice := [name for name in COLUMNS if names.count(name) > 1]:
                 raise InputError(f"{path} has two columns named '{twice[0]}'.", remedy="Keep one of them.")
@@ -48,22 +64,22 @@ def _rows(checklist: Checklist, path: str | Path) -> Iterator[tuple[int, dict[st
                     f"{path}, line {line} has more cells than the header.",
                     remedy="Put quotes around a note or question that has the separator in it.",
                 )
-            row = dict.fromkeys(header, "") | {
+            row = dict.fromkeys(COLUMNS, "") | {
                 name: restore(cell).strip() for name, cell in zip(header, cells, strict=False)
             }
-            if row["id"] or row["answer"] or row.get("note"):
+            if row["id"] or row["answer"] or row["note"] or row["document"]:
                 yield line, row
     if not header:
         raise InputError(
             f"{path} has no header row with the columns id and answer.",
-            remedy=f"Start from: audit-tui checklist {checklist.name} --blank > answers.csv",
+            remedy=f"Start from a blank sheet of the checklist {checklist.name}, and keep its first row.",
         )
 
 
 def _question(checklist: Checklist, cells: dict[str, str]) -> Question:
     """Found by its words too, because a spreadsheet turns an id such as 1.10 or 3-1 into something else."""
     by_id = [q for q in checklist.questions if q.id.casefold() == cells["id"].casefold()]
-    by_text = [q for q in checklist.questions if fold(q.text) == fold(cells.get("question", ""))]
+    by_text = [q for q in checklist.questions if fold(q.text) == fold(cells["question"])]
     if len(by_text) == 1 and (not by_id or by_text[0].id[0].isdigit()):
         return by_text[0]
     if by_id and by_text and by_id[0] not in by_text:

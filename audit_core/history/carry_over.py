@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import UTC, datetime, timedelta
 
 from ..checklists import carry_over
 from ..metrics.metric import Reveals
@@ -12,9 +11,7 @@ from ..settings import Settings
 from ..settings.kept import KeptReferences
 from ..text import fold
 from .baseline import same_system
-from .saves import SavedAudit, with_results
-
-OPEN_DAYS = 30
+from .saves import DRAFT, SavedAudit
 
 
 def following(listing: Sequence[SavedAudit], audit: Audit) -> Audit:
@@ -56,11 +53,11 @@ def last_like(listing: Sequence[SavedAudit], settings: Settings) -> Audit | None
     return next((saved.audit for saved in found), None)
 
 
-def awaiting(listing: Sequence[SavedAudit], answered: Audit) -> SavedAudit | None:
-    """The newest audit, if it is recent and nobody has answered these checklists for it yet."""
-    since = (datetime.now(UTC) - timedelta(days=OPEN_DAYS)).isoformat()
-    newest = with_results(listing)[-1] if listing else None
-    if not newest or newest.kind not in ("audit", "checklist") or newest.created < since:
-        return None
-    confirmed = {answer.checklist for answer in newest.audit.answers if answer.answer and not answer.carried}
-    return newest if confirmed.isdisjoint(answer.checklist for answer in answered.answers) else None
+def current(listing: Sequence[SavedAudit]) -> SavedAudit | None:
+    """The audit that answers join: the newest of decisions or of checklists, or one that was begun to follow it."""
+    found = (
+        saved
+        for saved in reversed(listing)
+        if saved.kind in ("audit", "checklist") or (saved.kind == DRAFT and saved.audit.answers)
+    )
+    return next(found, None)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import TypeVar
 
-from ..checklists import answers_to, recorded, with_answers
+from ..checklists import all_answers, recorded, scored
 from ..result import Audit
 
 Key = TypeVar("Key")
@@ -15,12 +15,12 @@ def merged(base: Audit, mine: Audit, theirs: Audit) -> Audit:
     """`mine`, with what the other process changed since `base` and this one did not."""
     audit = mine
     for name, checklist in (recorded(theirs) | recorded(mine)).items():
-        old, own, other = (answers_to(each, name) for each in (base, mine, theirs))
+        old, own, other = ({answer.key: answer for answer in all_answers(each, name)} for each in (base, mine, theirs))
+        # What they changed outlasts its removal here, as when it was settled without being seen.
         answers = _three_way(old, own, other)
+        answers |= {key: answer for key, answer in other.items() if key not in answers and answer != old.get(key)}
         if answers != own:
-            withdrawn = [own[key]._replace(answer="", note="") for key in own.keys() - answers.keys()]
-            ids = {question.id for question in checklist.questions}
-            audit = with_answers(audit, checklist, [*(a for a in answers.values() if a.question in ids), *withdrawn])
+            audit = scored(audit, checklist, answers.values())
     reviews = _three_way(*({review.key: review for review in each.reviews} for each in (base, mine, theirs)))
     return replace(audit, reviews=tuple(reviews.values()))
 

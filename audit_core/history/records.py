@@ -43,7 +43,7 @@ RECORDS = {
     "question": ("variant", "item", "group", "text", "code"),
     "evidence": ("variant", "item", "n", "metric", "verdict"),
     "article": ("variant", "item", "text"),
-    "answer": ("variant", "item", "code", "text", "verdict"),
+    "answer": ("variant", "item", "code", "text", "verdict", "attribute", "group", "model", "metric"),
     "review": ("code", *PLACE, "verdict", "text"),
     "action": ("code", *PLACE, "verdict", "text"),
     "measurement": (*FIELDS, "code", "text"),
@@ -100,7 +100,20 @@ def records_of(audit: Audit) -> Records:
             for pair in zip_longest(link.metrics, link.contradicted_by, fillvalue="")
         ],
         "article": [(name, q.id, article) for name, q in questions for article in q.articles],
-        "answer": [(a.checklist, a.question, a.answer, a.note, "carried" if a.carried else "") for a in audit.answers],
+        "answer": [
+            (
+                a.checklist,
+                a.question,
+                a.answer,
+                a.note,
+                "carried" if a.carried else "",
+                a.by,
+                a.document,
+                a.sheet,
+                a.role,
+            )
+            for a in audit.answers
+        ],
         "review": [(*review.key, review.status, review.note) for review in audit.reviews],
         "action": [
             (*review.key, name, str(value))
@@ -155,7 +168,7 @@ def audit_of(records: Records, **about: Any) -> Audit:
         ),
         layers=tuple(Layer(kind, column, levels) for (kind, column), levels in _lists(records["level"]).items()),
         checklists=tuple(_checklists(records)),
-        answers=tuple(Answer._make((*fields, bool(carried))) for *fields, carried in records["answer"]),
+        answers=tuple(each._replace(carried=bool(each.carried)) for each in map(Answer._make, records["answer"])),
         reviews=tuple(_reviews(records)),
         **about,
     )

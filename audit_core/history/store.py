@@ -7,19 +7,20 @@ import threading
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
-from ..checklists import keep_answers
+from ..checklists import join
 from ..errors import InputError
 from ..files import file_errors, write_private
 from ..result import Audit
 from ..settings import Settings
 from ..text import counted
 from .baseline import baseline
-from .carry_over import awaiting, following, keeping_references, last_like
+from .carry_over import current, following, keeping_references, last_like
 from .merge import merged
-from .saves import HEADER, Save, SavedAudit, is_unfinished, oldest_first, scan, with_results, with_save
+from .saves import DRAFT, HEADER, Save, SavedAudit, is_unfinished, oldest_first, scan, with_results, with_save
 
 MAX_BYTES = 1_000_000_000
 LOCK_SECONDS = 30
@@ -115,18 +116,20 @@ class History:
     def add(self, audit: Audit, new: bool = False) -> Audit:
         """Save a fresh result as the next audit, and give it as saved, with what it takes over from the last one.
 
-        Checklist answers join the newest audit instead if that is waiting for them, unless `new`.
+        Checklist answers join the current audit instead, unless `new`.
         """
         listing = self.listing()
-        if audit.kind == "checklist" and not new and (waiting := awaiting(listing, audit)):
-            audit = keep_answers(audit, self.open(waiting))
+        is_answers = audit.kind == "checklist" and all(saved.id != audit.id for saved in listing)
+        if is_answers and not new and (joined := current(listing)):
+            kind = audit.kind if joined.kind == DRAFT else joined.kind
+            audit = replace(join(audit, self.open(joined)), kind=kind)
         else:
             audit = following(listing, audit)
         self.save(audit)
         return audit
 
-    def save(self, audit: Audit) -> None:
-        """Store an audit exactly as it is, or what has changed in it. It is on disk when this returns."""
+    def save(self, audit: Audit) -> Audit:
+        """Store an audit exactly as it is, and give it with whatever another process has added to it meanwhile."""
         with self._guard, self._locked(writing=True) as file:
             self._refresh(file)
             if self._imported:
@@ -140,6 +143,7 @@ class History:
                 self._write(file, after.saves[-1])
                 self._saved[audit.id], self._last_id = after, audit.id
             self._handed_out[audit.id] = audit
+            return whole
 
     def recover(self, target: str | Path) -> int:
         """Copy every readable audit to a new history, and say how many there are."""

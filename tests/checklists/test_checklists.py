@@ -12,7 +12,6 @@ from audit_core.registry import METRICS
 from audit_core.result import Answer, Audit, Finding, Measurement, Review
 from audit_core.views.sections import section
 from audit_core.views.sections.checklists import radar
-from support import command, printed
 
 OWN = """\
 name: vendor
@@ -161,23 +160,10 @@ def test_a_sheet_as_people_fill_it_in(tmp_path):
 def test_an_id_that_a_spreadsheet_changed_never_answers_another_question(tmp_path):
     (own := tmp_path / "own.yaml").write_text(OWN, encoding="utf-8")
     (path := tmp_path / "a.csv").write_text("id,question,answer\n1.1,Are outcomes even?,no\n", encoding="utf-8")
-    assert checklists.assess(own, path).answers == (Answer("vendor", "1.10", "no"),)
+    assert checklists.assess(own, path).answers == (Answer("vendor", "1.10", "no", sheet="a.csv"),)
 
 
 def test_the_radar_overlays_earlier_audits():
     earlier = replace(checklists.assess("dataset", {"origin": "no"}), created="2024-01-01T00:00:00Z")
     now, then = radar(checklists.assess("dataset", {"origin": "yes"}), "dataset", [earlier, Audit()]).series
     assert (now.values[:2], then.values[:2], then.name) == ((1, None), (0, None), "2024-01-01")
-
-
-def test_the_command_adds_to_an_open_audit_and_never_replaces_answers(tmp_path):
-    assert command("checklist", "dataset", "--blank").stdout.startswith("id,category,question,answer,note\n")
-    History(path := tmp_path / "h.csv").save(measured())
-    for word, score in (("yes", 1), ("partly", 0.5)):
-        answers = sheet(tmp_path / "a.csv", "agqc", [word] * 36)
-        result = printed("checklist", "agqc", "--answers", answers, "--history", path)
-        assert result["measurements"][0]["value"] == score
-    first, second = History(path).audits()
-    assert (first.kind, codes(first), first.answers[0].answer) == ("audit", {"answer_contradicted"}, "yes")
-    assert (second.kind, second.answers[0].answer) == ("checklist", "partly")
-    assert command("checklist", "agqc").returncode == 2

@@ -1,6 +1,7 @@
 """Checklists: one key answers a question and moves on."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import ClassVar
 
@@ -10,8 +11,9 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.widgets import Static
 
-from audit_core.checklists import Checklist, Question, answers_to, evidence, load
+from audit_core.checklists import Checklist, Question, answers_to, evidence, load, standings, with_answers
 from audit_core.result import Answer
+from audit_core.result.checklist import SETTLES, Standing, credit
 from audit_core.result.formatting import figure_name, show
 from audit_core.views.explanation import Topic
 from audit_core.views.sections import checklists as section
@@ -19,10 +21,10 @@ from audit_core.views.types import Note, Radar, View
 
 from ..render import lines, verdict_text
 from ..widgets.browser import PickFile
-from ..widgets.dialogs import Ask
 from ..widgets.menu import Choice, Menu
 from ..widgets.text import paragraphs, plain
 from ..widgets.views import ShowViews
+from .answering import KEYS, AskText, Respondent
 from .base import TAB_KEYS, TabbedPane
 
 SHORT_TITLES = {"dataset": "Data set", "system": "AI system", "agqc": "Trustworthiness"}
@@ -39,27 +41,25 @@ class Questions(Menu):
         self.filter_by("")
 
 
-class AskNote(Ask):
-    def written(self) -> str:
-        return self.field.value
-
-
 class ChecklistsPane(TabbedPane):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("y", "answer('yes')", "yes"),
-        Binding("p", "answer('partly')", "partly"),
-        Binding("n", "answer('no')", "no"),
-        Binding("x", "answer('n/a')", "n/a"),
+        *(Binding(key, f"answer('{word}')", word) for key, word in KEYS.items()),
         Binding("m", "note", "note", tooltip="Add a note to this answer"),
+        Binding("d", "document", "document", tooltip="Cite a document for this answer"),
         Binding("s", "scores", "scores", tooltip="Show the scores and the radar"),
+        Binding("i", "import", "import", tooltip="Import a filled-in sheet"),
+        Binding("b", "blank", "blank sheet", tooltip="Write a blank sheet to hand out"),
         *TAB_KEYS,
         Binding("question_mark", "about", "more"),
-        Binding("backspace,delete", "answer('')", "undo", show=False, tooltip="Take this answer back"),
-        Binding("u", "next_open", "unanswered", show=False, tooltip="Go to the next unanswered question"),
+        Binding("w", "who", "who", show=False, tooltip="Say who is answering"),
+        Binding("backspace,delete", "answer('')", "undo", show=False, tooltip="Take your answer back"),
+        Binding("u", "next_open", "unanswered", show=False, tooltip="Go to the next unanswered or disputed question"),
         Binding("o", "own", "own checklist", show=False, tooltip="Open your own checklist (YAML)"),
     ]
     DEFAULT_CSS = f"""
-    ChecklistsPane #progress {{ padding: 0 2; height: 1; }}
+    ChecklistsPane #summary {{ padding: 0 2; height: 1; }}
+    ChecklistsPane #progress {{ width: 1fr; text-wrap: nowrap; text-overflow: ellipsis; }}
+    ChecklistsPane #who {{ width: auto; max-width: 26; padding-left: 1; text-wrap: nowrap; text-overflow: ellipsis; }}
     ChecklistsPane Questions {{ width: 1fr; }}
     ChecklistsPane #radar {{ width: {RADAR_WIDTH}; display: none; }}
     """
@@ -71,7 +71,9 @@ class ChecklistsPane(TabbedPane):
 
     def compose(self) -> ComposeResult:
         yield self.tabs
-        yield Static(id="progress")
+        with Horizontal(id="summary"):
+            yield Static(id="progress")
+            yield Static(id="who")
         with Horizontal():
             yield self.menu
             yield Static(id="radar")
@@ -88,6 +90,14 @@ class ChecklistsPane(TabbedPane):
     @property
     def given(self) -> dict[str, Answer]:
         return answers_to(self.session.audit, self.checklist.name)
+
+    @property
+    def said(self) -> dict[str, Standing]:
+        return standings(self.session.audit, self.checklist.name)
+
+    @cached_property
+    def respondent(self) -> Respondent:
+        return Respondent(self.app)
 
     @property
     def question(self) -> Question | None:
@@ -107,10 +117,10 @@ class ChecklistsPane(TabbedPane):
             self.menu.select(question or self._next_open(0))
 
     def _next_open(self, start: int) -> str | None:
-        """The first question from `start` on, wrapping round, that has no confirmed answer."""
-        questions, given = self.checklist.questions, self.given
-        settled = {key for key, answer in given.items() if answer.answer and not answer.carried}
-        return next((q.id for q in (*questions[start:], *questions[:start]) if q.id not in settled), None)
+        """The first question from `start` on, wrapping round, that has no confirmed answer or is disputed."""
+        questions = self.checklist.questions
+        done = {key for key, each in self.said.items() if each.in_force and not (each.counted.carried or each.disputed)}
+        return next((q.id for q in (*questions[start:], *questions[:start]) if q.id not in done), None)
 
     def draw(self) -> None:
         audit, titles = self.session.audit, {}
@@ -121,6 +131,10 @@ class ChecklistsPane(TabbedPane):
         self.tabs.show(titles, self.current)
         self.menu.show(self._rows())
         self.query_one("#progress", Static).update(self._progress())
+        name = self.respondent.name
+        who = Text.assemble(("w ", "bold cyan"), plain(f"as {name}") if name else plain("your name", "dim"))
+        self.query_one("#who", Static).update(who)
+        self._draw_about()
         self._draw_radar()
 
     def _score(self, category: str, metric: str = "score") -> str:
@@ -130,27 +144,39 @@ class ChecklistsPane(TabbedPane):
     def _progress(self) -> Text:
         given = [answer for answer in self.given.values() if answer.answer]
         if not given:
-            return plain("One key answers a question and moves on. Each answer is saved at once.", "dim")
+            return plain("One key answers and moves on. Each answer is saved at once.", "dim")
         line = plain(f"Score {self._score('')}")
         if len(given) < len(self.checklist.questions):
             line.append(" so far")
-        if any(answer.answer == "n/a" for answer in given) and self._score("", "score_applicable"):
-            line.append(f", {self._score('', 'score_applicable')} without n/a")
+        if disputed := sum(each.disputed for each in self.said.values()):
+            return line.append(f". {disputed} disputed ({self._unequal}): enter settles one.", "yellow")
         if carried := sum(answer.carried for answer in given):
             return line.append(f". {carried} carried over (?): enter confirms one.", "yellow")
-        return line.append(". Self-declared, not measured.", "dim")
+        if any(answer.answer == "n/a" for answer in given) and self._score("", "score_applicable"):
+            line.append(f", {self._score('', 'score_applicable')} without n/a")
+        return line.append(". Self-declared.", "dim")
 
     def _rows(self) -> Iterator[Choice]:
-        given, category = self.given, None
+        said, category = self.said, None
         for question in self.checklist.questions:
             if question.category != category:
                 category = question.category
                 yield Choice(None, category, self._score(category))
-            answer = given.get(question.id) or Answer("", "", "")
-            said = f"{answer.answer or '·'}{'?' if answer.carried else ''}"
-            word = plain(said.ljust(7), STYLES.get(answer.answer, "dim"))
-            mark = "!" if self._objection(question) else "*" if answer.note else " "
-            yield Choice(question.id, Text.assemble(word, (mark, "bold yellow"), " ", plain(question.text)))
+            standing = said.get(question.id) or Standing((Answer("", "", ""),))
+            answer = standing.counted
+            word = f"{answer.answer or '·'}{'?' if answer.carried else ''}".ljust(7)
+            marks = {
+                self._unequal: standing.disputed,
+                "!": self._objection(question),
+                "*": any(each.grounds for each in standing.answers),
+            }
+            mark = (next((mark for mark, holds in marks.items() if holds), " "), "bold yellow")
+            label = Text.assemble(plain(word, STYLES.get(answer.answer, "dim")), mark, " ", plain(question.text))
+            yield Choice(question.id, label)
+
+    @property
+    def _unequal(self) -> str:
+        return "#" if self.app.ascii else "≠"
 
     def _objection(self, question: Question) -> Note | None:
         about = ("checklist", self.current, question.id)
@@ -160,12 +186,11 @@ class ChecklistsPane(TabbedPane):
     def _draw_about(self) -> None:
         parts: list[str | Text] = []
         if question := self.question:
-            answer, figures = self.given.get(question.id), evidence(self.session.audit, question)
+            standing, figures = self.said.get(question.id), evidence(self.session.audit, question)
             parts = [plain(question.text, "bold")]
             if self._objection(question):
                 parts.append(plain("The answer is yes, but what was measured speaks against it.", "bold yellow"))
-            if answer and answer.note:
-                parts.append(Text.assemble(("Note: ", "cyan"), plain(answer.note)))
+            parts += _said(standing) if standing else ()
             for figure in figures[:2]:
                 measured = plain(f"{figure_name(figure)} {show(figure.metric, figure.value)} ")
                 parts.append(Text.assemble(("Measured: ", "cyan"), measured, verdict_text(figure.verdict)))
@@ -185,38 +210,74 @@ class ChecklistsPane(TabbedPane):
         self.query_one("#about").styles.height = max(4, min(9, self.size.height - 8))
         self._draw_radar()
 
-    def _give(self, move_on: bool, **changes: str) -> None:
-        checklist, question = self.checklist, self.question
-        if question is None:
-            return
-        answer = self.given.get(question.id) or Answer(checklist.name, question.id, "")
-        answer = answer._replace(**changes, carried=answer.carried and "answer" not in changes)  # type: ignore[arg-type]
+    def _give(self, answer: Answer) -> None:
+        self.respondent.keep(with_answers(self.session.audit, self.checklist, [answer]))
+
+    def _answer(self, question: Question, word: str) -> None:
+        own, before = self.respondent.own(self.checklist, question), self.said.get(question.id)
+        if before and before.counted.carried and before.counted.answer == word and not own.grounds:
+            # To confirm an answer is to confirm what it rests on.
+            own = own._replace(note=before.counted.note, document=before.counted.document)
         was_open = self._next_open(0)
-        if move_on:
-            self.menu.action_move(1)
-        self.session.place = self.app.place()
-        self.session.answer(checklist, answer)
-        if self._objection(question) and "answer" in changes:
+        self.menu.action_move(1)
+        self._give(own._replace(answer=word, carried=False, sheet=""))
+        standing = self.said[question.id]
+        if standing.disputed:
+            self.app.tell(f"Disputed ({self._unequal}): {standing.said}.")
+        elif standing.counted.answer != word:
+            self.app.tell(f"That was settled as {standing.counted.answer}. Enter on it settles it anew.")
+        elif self._objection(question):
             self.app.tell("What was measured speaks against that yes (marked !).")
         elif was_open and not self._next_open(0):
             self.app.tell("This checklist is complete: s shows its scores, → opens the next.")
-        self.app.changed()
+
+    def _withdraw(self, question: Question) -> None:
+        own, standing = self.respondent.own(self.checklist, question), self.said.get(question.id)
+        if own.answer and own.role != SETTLES:
+            self._give(own._replace(answer="", carried=False))
+        elif standing and standing.settled:
+            self.app.tell("A settled answer stays on record. Enter settles it anew.")
+        elif standing and standing.in_force:
+            self.app.tell(f"Only your own answer can be taken back. This is by {standing.counted.who}.")
+
+    def _with_question(self, act: Callable[[Question], object]) -> None:
+        if question := self.question:
+            self.respondent.once_known(lambda: act(question))
 
     def action_answer(self, word: str) -> None:
-        self._give(bool(word), answer=word)
+        self._with_question(lambda question: self._answer(question, word) if word else self._withdraw(question))
 
     def on_menu_chosen(self, event: Menu.Chosen) -> None:
-        answer = self.given.get(event.value)
-        if answer and answer.carried:
-            self.action_answer(answer.answer)
+        standing = self.said.get(event.value)
+        if standing and (standing.disputed or (standing.settled and not standing.counted.carried)):
+            self._with_question(lambda question: self.respondent.settle(self.checklist, question, standing))
+        elif standing and standing.counted.carried:
+            self.action_answer(standing.counted.answer)
         else:
             self.action_about()
 
+    def _write(self, field: str, title: str, help: str = "") -> None:
+        def ask(question: Question) -> None:
+            own = self.respondent.own(self.checklist, question)
+            dialog = AskText(title, getattr(own, field), f"{question.text}\n{help}")
+            self.app.ask(dialog, lambda text: self._give(own._replace(**{field: text.strip()})))
+
+        self._with_question(ask)
+
     def action_note(self) -> None:
-        if question := self.question:
-            before = self.given.get(question.id)
-            dialog = AskNote("Note", before.note if before else "", question.text)
-            self.app.ask(dialog, lambda note: self._give(False, note=note.strip()))
+        self._write("note", "Note")
+
+    def action_document(self) -> None:
+        self._write("document", "Document", "Its title, path or address, and the page. It is cited, not copied.")
+
+    def action_who(self) -> None:
+        self.respondent.ask_name()
+
+    def action_import(self) -> None:
+        self.respondent.import_sheet(self.checklist)
+
+    def action_blank(self) -> None:
+        self.respondent.write_blank(self.checklist)
 
     def action_next_open(self) -> None:
         if question := self.question:
@@ -224,14 +285,14 @@ class ChecklistsPane(TabbedPane):
 
     def action_about(self) -> None:
         if question := self.question:
-            answer = self.given.get(question.id)
+            standing = self.said.get(question.id)
             views: list[View | None] = [
                 Topic(question.text),
                 self._objection(question),
-                Note(f"Note: {answer.note}") if answer and answer.note else None,
+                section.said_table(standing) if standing else None,
                 Note(f"{question.help}\n{_articles(question)}".strip()),
                 section.evidence_table(self.session.audit, question, 50),
-                Note("Yes scores 2, partly or planned 1, no and n/a 0. Backspace takes an answer back."),
+                Note("Yes scores 2, partly or planned 1, no and n/a 0. Backspace takes your answer back."),
             ]
             self.app.push_screen(ShowViews(question.category, filter(None, views), self.session.audit))
 
@@ -245,6 +306,28 @@ class ChecklistsPane(TabbedPane):
             self.app.go("checklists", self.session.add_checklist(load(path)))
 
         self.app.ask(PickFile("Your own checklist, as a YAML file"), add)
+
+
+def _said(standing: Standing) -> Iterator[Text]:
+    """Who answered, and on what grounds."""
+    first, *others = standing.answers
+    if not others:
+        fields = (
+            ("By", first.who if first.by or first.sheet else ""),
+            ("Note", first.note),
+            ("Document", first.document),
+        )
+        if shown := [Text.assemble((f"{label}: ", "cyan"), plain(text)) for label, text in fields if text]:
+            yield Text("  ").join(shown)
+        return
+    if standing.disputed:
+        yield plain(f"Disputed: scored as {standing.counted.answer} until it is settled with enter.", "bold yellow")
+    for answer in sorted(standing.answers, key=lambda each: each.role != SETTLES):
+        said = plain(answer.answer, STYLES.get(answer.answer, ""))
+        label = credit(answer).replace("settled", "Settled", 1) if answer.role == SETTLES else answer.who
+        yield Text.assemble(
+            plain(f"{label}: ", "cyan"), said, ". " if said and answer.grounds else "", plain(answer.grounds)
+        )
 
 
 def _articles(question: Question) -> str:

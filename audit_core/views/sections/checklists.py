@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
-from ...checklists import BUILT_IN, Checklist, Question, answers_to, evidence, load, recorded
-from ...result import Audit, Measurement
+from ...checklists import BUILT_IN, Checklist, Question, answers_to, disputes, evidence, load, recorded, standings
+from ...result import WARNING, Audit, Measurement
+from ...result.checklist import Standing, credit
 from ...result.formatting import figure_name, show_figure, show_interval
 from ..types import Note, Radar, Row, Scale, Series, Table, View
 
@@ -47,12 +48,14 @@ def score_views(audit: Audit, name: str) -> Iterator[View]:
     for finding in audit.findings:
         if (finding.dimension, finding.variant) == ("checklist", name):
             yield Note(finding.message, finding)
-    partial = figures.get(("", "partial"))
+    if (to_settle := disputes_table(audit, checklist)).rows:
+        yield to_settle
+    caveats = ", ".join(each for each in ("partial", "disputed") if (mark := figures.get(("", each))) and mark.value)
     yield Table(
         checklist.title,
         ("category", "answered", "score", "without n/a"),
         (
-            row("Overall (partial)" if partial and partial.value else "Overall", ""),
+            row(f"Overall ({caveats})" if caveats else "Overall", ""),
             *(row(category, category) for category in checklist.categories),
         ),
         Scale(0, 1, filled=True),
@@ -86,16 +89,52 @@ def radar(audit: Audit, name: str, earlier: Iterable[Audit] = ()) -> Radar:
     )
 
 
+def disputes_table(audit: Audit, checklist: Checklist) -> Table:
+    rows = tuple(
+        Row((question.text, standing.said, standing.counted.answer, question.id))
+        for question, standing in disputes(audit, checklist).items()
+    )
+    return Table(f"{checklist.title}: to settle", ("question", "answers", "scored as", "id"), rows)
+
+
 def answers_table(audit: Audit, checklist: Checklist) -> Table:
-    given = answers_to(audit, checklist.name)
+    """Names, notes and documents share a column, since more columns would clip the questions in a terminal."""
+    said = standings(audit, checklist.name)
     verdicts = {f.item: f.verdict for f in audit.findings if (f.dimension, f.variant) == ("checklist", checklist.name)}
     rows = []
     for question in checklist.questions:
-        answer = given.get(question.id)
-        word = (answer.answer + (" (carried over)" if answer.carried else "")) if answer else ""
-        cells = (question.text, word or "unanswered", answer.note if answer else "")
-        rows.append(Row(cells, tuple(evidence(audit, question)[:3]), verdicts.get(question.id, "")))
-    return Table(f"{checklist.title}: answers", ("question", "answer", "note"), tuple(rows))
+        standing = said.get(question.id)
+        cells = (_word(standing), _grounds(standing)) if standing else ("unanswered", "")
+        verdict = WARNING if standing and standing.disputed else verdicts.get(question.id, "")
+        rows.append(Row((question.text, *cells), tuple(evidence(audit, question)[:3]), verdict))
+    is_shared = any(answer.by or answer.sheet for standing in said.values() for answer in standing.answers)
+    columns = ("question", "answer", "who said what" if is_shared else "note")
+    return Table(f"{checklist.title}: answers", columns, tuple(rows))
+
+
+def _word(standing: Standing) -> str:
+    word = standing.counted.answer or "unanswered"
+    states = {"disputed": standing.disputed, "settled": standing.settled, "carried over": standing.counted.carried}
+    state = ", ".join(name for name, holds in states.items() if holds)
+    return f"{word} ({state})" if state else word
+
+
+def _grounds(standing: Standing) -> str:
+    first, *others = standing.answers
+    if not others:
+        return ": ".join(filter(None, (first.who if first.by or first.sheet else "", first.grounds)))
+    return "; ".join(
+        f"{credit(each)}: {', '.join(filter(None, (each.answer, each.grounds)))}" for each in standing.answers
+    )
+
+
+def said_table(standing: Standing) -> Table:
+    """Each person's word on one question."""
+    rows = tuple(
+        Row((credit(each), each.answer + (" (carried over)" if each.carried else ""), each.note, each.document))
+        for each in standing.answers
+    )
+    return Table("Who said what", ("by", "answer", "note", "document"), rows)
 
 
 def evidence_table(audit: Audit, question: Question, most: int = 5) -> Table | None:
