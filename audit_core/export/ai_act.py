@@ -1,26 +1,38 @@
-"""The evidence map: each item of the EU AI Act, marked measured, attested or missing."""
+"""The evidence map: each item of the EU AI Act, with what the audit has for or against it."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from ..checklists import answers_to, recorded
-from ..checklists.evidence import CONTRADICTED
+from ..checklists import recorded, standings
+from ..checklists.evidence import CONTRADICTED as CONTRADICTION
 from ..files import read_yaml
 from ..registry import DIMENSIONS, describe, dimension, sections
 from ..result import SERIOUS, VERDICTS, Audit, Measurement
+from ..result.checklist import Standing
 from ..result.widest import underlying
 from ..text import counted, listed
 from .blocks import Evidence, Requirement, Requirements
 from .statements import STATEMENTS, statements
 
-MEASURED, ATTESTED, MISSING = "measured", "attested", "missing"
+CONTRADICTED, DISPUTED, NO, PARTLY = "contradicted", "disputed", "answered no", "answered partly"
+MEASURED, UNCONFIRMED, UNANSWERED, ATTESTED = "measured", "unconfirmed", "unanswered", "attested"
+NOT_APPLICABLE, NOT_COVERED = "not applicable", "not covered"
 MEANINGS = {
-    MEASURED: "The audit has figures that bear on the item. They may be good or bad.",
-    ATTESTED: "Someone has stated that it is in place. This was not checked.",
-    MISSING: "Neither. Evidence may exist outside this audit.",
+    CONTRADICTED: "Answered yes, but the audit's figures speak against it.",
+    DISPUTED: "People disagree, and the auditor has not settled it.",
+    NO: "Someone has stated that it is not in place.",
+    PARTLY: "Stated to be partly in place, or planned.",
+    MEASURED: "The audit has figures that bear on it, good or bad.",
+    UNCONFIRMED: "The answer is from an earlier audit, and not confirmed.",
+    UNANSWERED: "A question or statement bears on it, and is still open.",
+    ATTESTED: "Stated to be in place. This was not checked.",
+    NOT_APPLICABLE: "Stated not to apply. This was not checked.",
+    NOT_COVERED: "This audit cannot speak to it. Evidence may exist elsewhere.",
 }
+"""An item takes the first of these that any of its evidence has, so that nothing good hides something bad."""
+_OF_ANSWERS = {"yes": ATTESTED, "partly": PARTLY, "no": NO, "n/a": NOT_APPLICABLE}
 
 
 def mapping() -> dict[str, dict[str, dict[str, Any]]]:
@@ -46,10 +58,13 @@ def evidence_map(audit: Audit) -> list[Requirements]:
 def _requirement(audit: Audit, own: list[Measurement], reference: str, item: Mapping[str, Any]) -> Requirement:
     figures = list(_figures([each for each in own if underlying(each).metric in item.get("metrics", ())]))
     claims = [*_answers(audit, item.get("questions", ())), *_statements(audit, item.get("statements", ()))]
-    support = {supports for _, supports in claims} - {None}
-    status = MEASURED if figures else ATTESTED if support == {True} else MISSING
+    found = {status for _, status in claims} | ({MEASURED} if figures else set())
+    unasked = _unanswered(audit, item.get("questions", ()))
+    if unasked and ATTESTED not in found:
+        found.add(UNANSWERED)
+    status = next((each for each in MEANINGS if each in found), NOT_COVERED)
     evidence = (*figures, *(each for each, _ in claims))
-    if unasked := _unanswered(audit, item.get("questions", ())):
+    if unasked:
         evidence += (Evidence("Not answered", f"{listed(unasked)}."),)
     return Requirement(
         reference, item["subject"], status, evidence or (Evidence("", "Outside what this audit covers."),)
@@ -68,21 +83,34 @@ def _figures(figures: list[Measurement]) -> Iterator[Evidence]:
             yield Evidence("Measured", text, chapter)
 
 
-def _answers(audit: Audit, questions: list[str]) -> Iterator[tuple[Evidence, bool | None]]:
-    """Each answer, and whether it supports the item, speaks against it, or does neither."""
-    contradicted = {f"{f.variant}/{f.item}" for f in audit.findings if f.code == CONTRADICTED}
+def _answers(audit: Audit, questions: list[str]) -> Iterator[tuple[Evidence, str]]:
+    """Each answered question, and the status that it gives an item."""
+    contradicted = {(f.variant, f.item) for f in audit.findings if f.code == CONTRADICTION}
     for name, checklist in recorded(audit).items():
-        given = answers_to(audit, name)
+        said = standings(audit, name)
         for question in checklist.questions:
-            answer, full = given.get(question.id), f"{name}/{question.id}"
-            if full not in questions or not (answer and answer.answer):
+            standing = said.get(question.id)
+            if f"{name}/{question.id}" not in questions or not (standing and standing.in_force):
                 continue
-            remark, supports = "", {"yes": True, "n/a": None}.get(answer.answer, False)
-            if full in contradicted:
-                remark, supports = " The measurements speak against this.", False
-            elif answer.carried:
-                remark, supports = " Carried over, and not confirmed.", False
-            yield Evidence(f"Answered {answer.answer}", question.text + remark, "checklists"), supports
+            answer = standing.counted
+            status, remarks = _OF_ANSWERS[answer.answer], [question.text, *_sources(standing)]
+            if answer.carried:
+                status = status if status in (NO, PARTLY) else UNCONFIRMED
+                remarks.append("Carried over, and not confirmed.")
+            if (name, question.id) in contradicted:
+                status = CONTRADICTED
+                remarks.append("The measurements speak against this.")
+            label = "Disputed" if standing.disputed else f"Answered {answer.answer}"
+            yield Evidence(label, " ".join(remarks), "checklists"), DISPUTED if standing.disputed else status
+
+
+def _sources(standing: Standing) -> Iterator[str]:
+    if len(standing.answers) > 1:
+        yield f"({standing.said})"
+    elif standing.counted.by:
+        yield f"({standing.counted.by})"
+    if documents := dict.fromkeys(each.document for each in standing.answers if each.document):
+        yield f"Cited: {'; '.join(documents)}."
 
 
 def _unanswered(audit: Audit, questions: list[str]) -> list[str]:
@@ -90,10 +118,10 @@ def _unanswered(audit: Audit, questions: list[str]) -> list[str]:
     return [question for question in questions if question not in answered]
 
 
-def _statements(audit: Audit, names: list[str]) -> Iterator[tuple[Evidence, bool | None]]:
+def _statements(audit: Audit, names: list[str]) -> Iterator[tuple[Evidence, str]]:
     for name in names:
         label = STATEMENTS[name].label
         if name in statements(audit):
-            yield Evidence("Stated", f"{label}.", "summary" if name == "purpose" else "method"), True
+            yield Evidence("Stated", f"{label}.", "summary" if name == "purpose" else "method"), ATTESTED
         else:
-            yield Evidence("Not stated", f"{label}."), False
+            yield Evidence("Not stated", f"{label}."), UNANSWERED

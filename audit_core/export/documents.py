@@ -119,15 +119,20 @@ def _ai_act(audit: Audit, policy: str) -> list[Chapter]:
     verdicts = Counter(finding.verdict for finding in audit.findings)
     opening: list[Block] = [
         Note(
-            f"This report sets one audit against {statuses.total()} items of Articles 9, 10, 13, 14 and 15 and "
-            "Annex IV of Regulation (EU) 2024/1689, which apply to high-risk AI systems."
+            f"This report sets one audit against {statuses.total()} items of Articles 9, 10, 12 to 15, 26 and 27 "
+            "and Annex IV of Regulation (EU) 2024/1689, which apply to high-risk AI systems. Articles 26 and 27 are "
+            "for those who deploy one, and Article 27 only for some of them."
         ),
         Notice(
             "This is evidence, not a certificate.",
             "It is no conformity assessment and no legal opinion, and it does not decide whether the system is "
             "high-risk. An item that is measured or attested is not thereby met.",
         ),
-        Totals(tuple((statuses[status], status, meaning) for status, meaning in ai_act.MEANINGS.items())),
+        Totals(
+            tuple(
+                (statuses[status], status, meaning) for status, meaning in ai_act.MEANINGS.items() if statuses[status]
+            )
+        ),
         Note(
             f"The audit itself has {counted(verdicts[FLAGGED], 'flagged finding')} and "
             f"{counted(verdicts[WARNING], 'warning')}."
@@ -138,7 +143,7 @@ def _ai_act(audit: Audit, policy: str) -> list[Chapter]:
     ]
     key = Note(
         "The subjects are short labels; the Act's own text decides. An item is attested only if every answer "
-        "given for it is a confirmed yes that no measurement contradicts. Figures from models trained for the "
-        "audit do not count as measurements of the system."
+        "given for it is a confirmed yes that no person or measurement contradicts. Figures from models trained for "
+        "the audit do not count as measurements of the system."
     )
     return [Chapter("summary", "Summary", tuple(opening)), Chapter("evidence", "Evidence map", (key, *articles))]

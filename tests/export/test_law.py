@@ -7,7 +7,7 @@ import pytest
 import skops.io
 from sklearn.tree import DecisionTreeClassifier
 
-from audit_core import assess, audit
+from audit_core import assess, audit, settle
 from audit_core.checklists import load, with_answers
 from audit_core.errors import InputError
 from audit_core.export import ai_act, pages
@@ -122,11 +122,50 @@ def test_test_data_needs_its_reason(people):
     assert "Not ready" not in text
 
 
-@pytest.mark.parametrize("word", ["yes", "n/a"])
-def test_one_unconfirmed_answer_leaves_an_item_missing(word):
-    def statuses(result):
-        return {item.reference: item.status for article in ai_act.evidence_map(result) for item in article.items}
+def mapped(result):
+    return {item.reference: item for article in ai_act.evidence_map(result) for item in article.items}
 
+
+def statuses(result):
+    return {reference: item.status for reference, item in mapped(result).items()}
+
+
+def test_the_map_tells_apart_why_an_item_is_not_attested():
+    flagged = Audit(measurements=(Measurement("fairness", metric="impact_ratio", value=0.5, verdict="flagged"),))
+    words = {"bias": "yes", "stop": "no", "over-reliance": "partly", "work": "n/a", "traceability": "yes"}
+    found = statuses(assess("agqc", words, flagged))
+    expected = {
+        "10(2)(g)": "contradicted",
+        "14(4)(e)": "answered no",
+        "14(4)(b)": "answered partly",
+        "26(7)": "not applicable",
+        "12(1)": "attested",
+        "26(11)": "unanswered",
+        "26(6)": "not covered",
+        "27(1)(d)": "measured",
+    }
+    assert {reference: found[reference] for reference in expected} == expected
+    assert statuses(assess("agqc", {"rights-impact": "no"}, flagged))["27(1)(d)"] == "answered no"
+
+
+def test_only_items_that_nothing_bears_on_are_not_covered():
+    unlinked = {key for article in ai_act.mapping().values() for key, item in article.items() if len(item) == 1}
+    assert {key for key, status in statuses(Audit()).items() if status == "not covered"} == unlinked
+
+
+def test_a_disagreement_shows_in_the_map_until_it_is_settled():
+    result = assess("agqc", {"disclosure": {"answer": "yes", "document": "Notice <b>7</b>"}}, by="Ann")
+    result = assess("agqc", {"disclosure": "no"}, result, by="Bo")
+    assert statuses(result)["26(11)"] == "disputed"
+    assert "(Ann: yes; Bo: no) Cited: Notice <b>7</b>." in mapped(result)["26(11)"].evidence[0].text
+    apart = pages.html(document(Selection(Audit(), (result,)), "ai-act", 5))
+    assert "Ann and Bo disagree on 1 question" in apart and "<b>7</b>" not in apart
+    settled = mapped(settle("agqc", {"disclosure": "yes"}, result, by="Cy"))["26(11)"]
+    assert settled.status == "attested" and "Bo: no; settled by Cy: yes" in settled.evidence[0].text
+
+
+@pytest.mark.parametrize("word", ["yes", "n/a"])
+def test_one_carried_answer_leaves_an_item_unconfirmed(word):
     everything = Audit()
     for name in ("dataset", "system", "agqc"):
         everything = with_answers(everything, load(name), {question.id: "yes" for question in load(name).questions})
@@ -137,7 +176,7 @@ def test_one_unconfirmed_answer_leaves_an_item_missing(word):
     for key in shared:
         name, question = items[key]["questions"][0].split("/")
         carried = with_answers(everything, load(name), [Answer(name, question, word, carried=True)])
-        assert statuses(carried)[key] == "missing"
+        assert statuses(carried)[key] == "unconfirmed"
 
 
 @pytest.mark.parametrize(

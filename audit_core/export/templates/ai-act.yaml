@@ -69,6 +69,15 @@
   "10(4)":
     subject: Data that reflects the setting in which the system is used
 
+"Article 12: record-keeping":
+  "12(1)":
+    subject: The system can log its events by itself, for as long as it is in use
+    questions: [agqc/traceability]
+  "12(2)":
+    subject: Logs that serve to spot risks and major changes, and to monitor its use
+  "12(3)":
+    subject: The least that logs hold, for remote biometric identification
+
 "Article 13: transparency towards deployers":
   "13(1)":
     subject: Operation transparent enough for outputs to be interpreted
@@ -148,6 +157,64 @@
     subject: Resilience to attacks, such as poisoning and evasion
     metrics: [robustness, flip_rate]
     questions: [agqc/harm-from-attack, system/cybersecurity, agqc/security-standard]
+
+"Article 26: deployers' obligations":
+  "26(1)":
+    subject: Measures that keep its use within the instructions
+    questions: [system/procedure]
+  "26(2)":
+    subject: Oversight given to people who are able, trained and empowered
+    questions: [agqc/human-on-the-loop, agqc/human-in-command]
+  "26(4)":
+    subject: Input data that suits the purpose and is representative
+    questions: [agqc/data-current]
+  "26(5), monitoring":
+    subject: The running system is monitored
+    questions: [agqc/goal-monitoring, agqc/human-on-the-loop]
+  "26(5), reporting":
+    subject: Risks and serious incidents reported, and risky use suspended
+  "26(6)":
+    subject: Logs kept for six months or more
+  "26(7)":
+    subject: Workers and their representatives told before it is used at work
+    questions: [agqc/work]
+  "26(8)":
+    subject: Registration, where a public body uses it
+  "26(9)":
+    subject: The provider's information used in a data protection impact assessment
+  "26(10)":
+    subject: Authorisation for biometric searches after the event, in criminal cases
+  "26(11)":
+    subject: People told that it takes part in decisions about them
+    questions: [agqc/disclosure]
+  "26(12)":
+    subject: Cooperation with the authorities
+
+"Article 27: fundamental rights impact assessment":
+  "27(1)":
+    subject: The effect on fundamental rights assessed before use
+    questions: [agqc/rights-impact]
+  "27(1)(a)":
+    subject: The deployer's processes that will use the system
+  "27(1)(b)":
+    subject: For how long, and how often, it will be used
+  "27(1)(c)":
+    subject: Which people and groups it may affect
+    questions: [agqc/rights-impact]
+  "27(1)(d)":
+    subject: The harms that those people risk
+    metrics: [impact_ratio, adverse_ratio, adjusted_impact_ratio, fpr_ratio, fnr_ratio, tpr_ratio, tnr_ratio]
+    questions: [agqc/rights-impact]
+  "27(1)(e)":
+    subject: How people will oversee it
+    questions: [agqc/human-in-the-loop, agqc/human-on-the-loop]
+  "27(1)(f)":
+    subject: What is done if harm occurs, with governance and complaints
+    questions: [agqc/fallback, agqc/accountability]
+  "27(2)":
+    subject: The assessment updated when its facts change
+  "27(3)":
+    subject: Its results sent to the market surveillance authority
 
 "Annex IV: technical documentation":
   "IV 1":
