@@ -148,19 +148,20 @@ def statuses(result):
     return {item.reference: item.status for article in ai_act.evidence_map(result) for item in article.items}
 
 
-def test_the_evidence_map_tells_measured_from_attested_and_missing(plain):
+def test_the_evidence_map_tells_measured_from_attested_and_the_rest(plain):
     answered = assess("agqc", {"stop": "yes", "over-reliance": "partly", "bias": "yes"}, plain)
     answered = with_answers(answered, load("agqc"), [Answer("agqc", "more-data", "yes", carried=True)])
     found = statuses(with_statements(answered, {"metric_reasons": "Because."}))
     assert (found["13(3)(b)(v)"], found["14(4)(e)"], found["IV 4"]) == ("measured", "attested", "attested")
     only_partly, contradicted, unconfirmed, one_reason_of_two = "14(4)(b)", "10(2)(g)", "10(2)(e)", "9(8)"
-    assert {found[item] for item in (only_partly, contradicted, unconfirmed, one_reason_of_two)} == {"missing"}
+    others = [found[item] for item in (only_partly, contradicted, unconfirmed, one_reason_of_two)]
+    assert others == ["answered partly", "contradicted", "unconfirmed", "unanswered"]
 
 
 def test_a_model_trained_for_the_audit_is_no_evidence_about_the_system():
     figure = Measurement("fairness", metric="accuracy", value=0.9)
     found = (statuses(Audit(measurements=(figure.at(model=name),)))["15(1)"] for name in ("forest", "ours.onnx"))
-    assert tuple(found) == ("missing", "measured")
+    assert tuple(found) == ("unanswered", "measured")
 
 
 def test_the_evidence_map_names_only_what_exists():
