@@ -154,7 +154,9 @@ class Session:
 
     def answered(self) -> tuple[int, int]:
         """How many questions have a confirmed answer, and how many there are."""
-        given = sum(bool(answer.answer) and not answer.carried for answer in self.audit.answers)
+        given = len(
+            {(each.checklist, each.question) for each in self.audit.answers if each.answer and not each.carried}
+        )
         return given, sum(len(checklist.questions) for checklist in self.checklists().values())
 
     def audits(self) -> list[Audit]:
@@ -267,7 +269,10 @@ class Session:
             self._unsaved[audit.id] = self.audit
         try:
             for waiting in list(self._unsaved.values()):
-                self.history.save(waiting)
+                whole = self.history.save(waiting)
+                if waiting is self.audit and whole.answers != waiting.answers:
+                    # A colleague has answered meanwhile. Saving again makes that the state to go on from.
+                    self.audit = self._unsaved[waiting.id] = self.history.save(whole)
                 self._on_disk[waiting.id] = _settled(self._unsaved.pop(waiting.id))
                 self.saved = True
             self.failure = None

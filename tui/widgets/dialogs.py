@@ -142,8 +142,8 @@ class ChooseMany(Choose):
 class Confirm(Choose):
     """A no is the same as going back."""
 
-    def __init__(self, title: str, text: str, yes: str, harmless: bool = False) -> None:
-        super().__init__(title, [Choice(False, "No, go back"), Choice(True, yes)], harmless, text)
+    def __init__(self, title: str, text: str, yes: str, harmless: bool = False, no: str = "No, go back") -> None:
+        super().__init__(title, [Choice(False, no), Choice(True, yes)], harmless, text)
 
     def chosen(self, value: bool) -> None:
         self.close(value or None)
