@@ -10,6 +10,7 @@ _HOMES = {
     "open_models": "api",
     "assess": "checklists",
     "blank_checklist": "checklists",
+    "settle": "checklists",
     "History": "history",
     "compare": "comparison.changes",
     "follow_up": "comparison.reaudit",

@@ -43,13 +43,13 @@ def test_adding_carries_answers_and_reviews_over_as_run_does(result, tmp_path):
     )
 
 
-def test_answers_join_the_audit_that_waits_for_them(result, tmp_path):
+def test_answers_join_the_current_audit(result, tmp_path):
     history = History(tmp_path / "history.csv")
     history.add(replace(result, reviews=(Review(result.findings[0].key, "accepted"),)))
     joined = history.add(assess("dataset", {"origin": "yes"}))
     assert (joined.id, len(joined.reviews), len(joined.answers)) == (result.id, 1, 1)
-    assert history.add(assess("dataset", {"origin": "no"})).id != result.id
-    assert history.add(assess("agqc", {load("agqc").questions[0].id: "no"}), new=True) == history.audits()[2]
+    assert history.add(assess("dataset", {"origin": "no"})).id == result.id
+    assert history.add(assess("agqc", {load("agqc").questions[0].id: "no"}), new=True) == history.audits()[1]
 
 
 @pytest.mark.parametrize("ending", ["json", "csv"])

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from ..checklists import answers_to
+from ..checklists import answers_to, disputes, recorded
+from ..checklists.scoring import DISPUTED
 from ..metrics.counts import MIN_REFERENCE
 from ..registry import describe
 from ..result import FLAGGED, Audit, Finding, Measurement, Problem, Review
@@ -120,6 +121,12 @@ class Reaudit:
     def _of_fact(self, problem: Problem) -> tuple[str, str]:
         """Rows and answers are counted, not estimated."""
         lead, later = self.earlier.findings[problem.findings[0]], self.gaps.matching.later
+        if lead.code == DISPUTED:
+            was = disputes(self.earlier, recorded(self.earlier)[lead.variant])
+            given = answers_to(self.later, lead.variant)
+            if all(each.id in given and given[each.id].answer for each in was):
+                return FIXED, "Each of those questions now has one answer."
+            return STILL_OPEN, "Not found again, but those questions are not all answered."
         if lead.dimension == "checklist":
             answer = answers_to(self.later, lead.variant).get(lead.item)
             if answer and answer.answer not in ("", "yes"):

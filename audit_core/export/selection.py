@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..checklists import answers_to, recorded, with_answers
+from ..checklists import all_answers, recorded, scored
 from ..checklists.scoring import without
 from ..history import SavedAudit
 from ..history.baseline import same_system
@@ -27,8 +27,7 @@ class Selection:
         audit = self.audit
         for other in self.others:
             for name in _confirmed(other):
-                answers = answers_to(other, name).values()
-                audit = with_answers(without(audit, name), recorded(other)[name], answers)
+                audit = scored(audit, recorded(other)[name], all_answers(other, name))
         return audit
 
 

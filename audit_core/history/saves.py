@@ -178,7 +178,7 @@ def summary(audit: Audit) -> str:
     amounts = (
         (verdicts.count(FLAGGED), "flagged problem", ""),
         (verdicts.count(WARNING), "warning", ""),
-        (sum(bool(answer.answer) for answer in audit.answers), "answer", ""),
+        (len({(each.checklist, each.question) for each in audit.answers if each.answer}), "answer", ""),
     )
     return ", ".join([subject(audit), *(counted(*amount) for amount in amounts if amount[0])])
 

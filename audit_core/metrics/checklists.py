@@ -15,5 +15,7 @@ METRICS = (
            "checklist; otherwise 0.", "count"),
     Metric("unconfirmed", "to review", "Answers carried over from an earlier audit that nobody has confirmed yet. "
            "They count in the score.", "count"),
+    Metric("disputed", "disputed", "Questions on which people disagree, given only while there are any. Until the "
+           "auditor settles one, the score takes its least favourable answer.", "count"),
 )
 # fmt: on

@@ -11,7 +11,7 @@ from ..settings import Settings
 from ..settings.kept import KeptReferences
 from ..settings.models import KINDS
 from ..version import VERSION
-from .checklist import Answer, Checklist
+from .checklist import Answer, Checklist, answer_dicts
 from .groups import Attribute, Layer
 from .measurement import FIELDS, Fact, Finding, Measurement
 from .problems import Problem, Review, gather, review_of
@@ -85,7 +85,7 @@ class Audit(Results):
             "measurements": [dict(zip(FIELDS, each.row(), strict=True)) for each in self.measurements],
             "findings": [finding._asdict() for finding in self.findings],
             "problems": [problem.to_dict() | self.review_of(problem).to_dict() for problem in self.problems],
-        }
+        } | ({"answers": answer_dicts(self.answers)} if self.answers else {})
 
     def to_frame(self) -> Any:
         """The measurements as a pandas DataFrame."""

@@ -205,6 +205,7 @@ def _trust(audit: Audit, name: str, since: "Reaudit | None") -> ScoreRow:
         return ScoreRow(title, (Score("-", word="not answered", tone=UNDEFINED), Score()))
     caveat = f"{values['answered']} of {values['questions']} answered" if values.get("partial") else ""
     caveat = f"{values['unconfirmed']} to confirm" if values.get("unconfirmed") else caveat
+    caveat = f"{values['disputed']} disputed" if values.get("disputed") else caveat
     change = since.score_change(name) if since else None
     moved = Score()
     if change is not None and (points := round(abs(change) * 100)):

@@ -119,7 +119,7 @@ audits = st.builds(
         tuple
     ),
     provenance=st.lists(st.builds(Fact, texts, texts, texts), max_size=2, unique=True).map(tuple),
-    answers=st.lists(st.builds(Answer, texts, texts, texts, texts, st.booleans()), max_size=2).map(tuple),
+    answers=st.lists(st.builds(Answer, *[texts] * 4, st.booleans(), *[texts] * 4), max_size=2).map(tuple),
     reviews=st.lists(st.builds(Review, st.tuples(*[texts] * 8), texts, texts), max_size=1).map(tuple),
     place=texts,
     id=st.sampled_from(["a1", "1e5"]),

@@ -63,6 +63,8 @@ KINDS = {
     "maybe_person": Kind("Some rows may be one person's", "Say which column tells people apart, and audit again."),
     "alike_groups": Kind("{attribute}: groups that look alike", "Join them if they are one group, and audit again."),
     "answer_contradicted": Kind("A checklist answer is contradicted", "Change the answer, or note why it still holds."),
+    "answers_disputed": Kind("People disagree on checklist answers", "Ask each of them for their evidence, and settle "
+                             "each question."),
     "decisions_flipped": Kind("Small changes flip the decisions of {model}", "Verify the inputs that applicants can "
                               "change, and have a person review cases near the threshold."),
     "mitigation_trivial": Kind("A mitigation of {model} only seems to help", "Do not deploy that variant."),
