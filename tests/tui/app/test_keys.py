@@ -22,7 +22,7 @@ PLACES = {
     "Results": "Sections ResultsPane",
     "The threshold explorer": "ThresholdExplorer",
     "Text to copy": "CopyDialog",
-    "Checklists": "ChecklistsPane Questions",
+    "Checklists": "ChecklistsPane Questions ChooseRuling",
     "The study and news sources": "AnalysisPane StudyPane",
     "A refused case": "CaseDialog",
     "History": "HistoryPane",
