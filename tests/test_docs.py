@@ -60,7 +60,7 @@ def follow(line, here):
     done = CliRunner().invoke(build(), words, catch_exceptions=False)
     assert done.exit_code == 0, (line, done.output)
     if target:
-        (here / target).write_text(done.stdout.replace(",,\n", ",yes,\n"), encoding="utf-8")
+        (here / target).write_text(done.stdout.replace(",,,,\n", ",yes,,,\n"), encoding="utf-8")
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "(?:sh|python)")], ids=lambda page: page.name)
