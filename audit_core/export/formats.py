@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Sequence
+from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -20,23 +21,27 @@ class Figures(NamedTuple):
 class Format(NamedTuple):
     endings: tuple[str, ...]
     purpose: str
-    render: Callable[[Any], str]
-    """Takes a `Document` if this is a format of reports, and otherwise `Figures`."""
+    render: Callable[[Any], Any]
+    """Takes a `Document` if this is a format of reports, and otherwise `Figures`. Gives text or bytes."""
     is_report: bool = False
+    is_office: bool = False
+    """People go on working in such a file."""
 
 
-def _page(name: str) -> Callable[[Any], str]:
-    def render(document: Any) -> str:
-        from . import pages
+def _report(endings: tuple[str, ...], purpose: str, module: str, function: str, is_office: bool = False) -> Format:
+    """Its module is imported on use, along with its libraries."""
 
-        return getattr(pages, name)(document)
+    def render(document: Any) -> str | bytes:
+        return getattr(import_module(f".{module}", __package__), function)(document)
 
-    return render
+    return Format(endings, purpose, render, is_report=True, is_office=is_office)
 
 
 FORMATS = {
-    "html": Format((".html", ".htm"), "HTML, for a browser or for printing to PDF", _page("html"), is_report=True),
-    "md": Format((".md", ".markdown"), "Markdown, for a wiki or a repository", _page("markdown"), is_report=True),
+    "html": _report((".html", ".htm"), "HTML, for a browser or for printing to PDF", "pages", "html"),
+    "md": _report((".md", ".markdown"), "Markdown, for a wiki or a repository", "pages", "markdown"),
+    "docx": _report((".docx",), "Word, to edit and sign", "word.report", "report", is_office=True),
+    "xlsx": _report((".xlsx",), "Excel, with a sheet for each table", "excel.workbook", "workbook", is_office=True),
     "json": Format(
         (".json",), "every figure and finding, for scripts", lambda it: json.dumps(it.record(), allow_nan=False) + "\n"
     ),
@@ -52,6 +57,7 @@ def format_of(target: Path, among: Sequence[str]) -> str:
     for name in among:
         if ending in FORMATS[name].endings:
             return name
-    usual = " or ".join(FORMATS[name].endings[0] for name in among)
+    *first, last = (FORMATS[name].endings[0] for name in among)
+    usual = " or ".join(filter(None, (", ".join(first), last)))
     hint = " For a PDF, print the HTML file from a browser." if ending == ".pdf" else ""
     raise InputError(f"Cannot tell the format from '{target.name}'.", f"End the name with {usual}.{hint}")

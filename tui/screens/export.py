@@ -32,7 +32,7 @@ CONTENTS = TEMPLATES | {name: FORMATS[name].purpose for name in FIGURE_FORMATS}
 _HELP = {
     "write": "The file is readable by you alone.",
     "what": "A report is for people; JSON and CSV hold every figure, small groups included.",
-    "format": "Either is one file that needs nothing else.",
+    "format": "Each is one file that needs nothing else.",
     "file": "Where to write it.",
     "small": "A report travels, and the outcomes of a few people can identify them.",
 }
@@ -69,7 +69,7 @@ class ExportDialog(SessionDialog):
         yield Choice("write", plain("Write it", "bold"), self.path.name, _HELP["write"], self._start)
         yield Choice("what", "What", plain(f"{self.what}: {CONTENTS[self.what]}"), _HELP["what"], self._ask_what)
         if self.what in TEMPLATES:
-            yield Choice("format", "Format", plain(FORMATS[self.format].purpose), _HELP["format"], self._turn_format)
+            yield Choice("format", "Format", plain(FORMATS[self.format].purpose), _HELP["format"], self._ask_format)
         yield Choice("file", "File", plain(str(self.path)), _HELP["file"], self._ask_file)
         if self.what in TEMPLATES:
             small = f"withhold the outcomes of groups under {SMALLEST}" if self.withholding else "show everything"
@@ -81,10 +81,14 @@ class ExportDialog(SessionDialog):
                     text = plain(made[name]) if name in made else "not stated"
                     yield Choice(name, statement.label, text, statement.help, partial(self._ask_statement, name))
 
-    def _turn_format(self) -> None:
-        self.format = REPORT_FORMATS[(REPORT_FORMATS.index(self.format) + 1) % len(REPORT_FORMATS)]
-        self.named = self.named and self.named.with_suffix(self.ending)
-        self.draw()
+    def _ask_format(self) -> None:
+        def keep(name: str) -> None:
+            self.format = name
+            self.named = self.named and self.named.with_suffix(self.ending)
+            self.draw()
+
+        choices = (Choice(name, FORMATS[name].endings[0], FORMATS[name].purpose) for name in REPORT_FORMATS)
+        self.app.ask(Choose("Format", choices, self.format), keep)
 
     def _turn_withholding(self) -> None:
         self.withholding = not self.withholding

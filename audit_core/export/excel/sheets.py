@@ -1,0 +1,81 @@
+"""The blocks that get a sheet of their own, as columns of text and numbers."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from ...views import geometry
+from ...views.tables import as_table
+from ...views.types import Boxes, HeatMap, Lines, ProblemList, Radar, Scoreboard, Table
+from ..blocks import Findings, Requirements
+from .numbers import Column, columns, figures
+
+Tabular = Table | Radar | HeatMap | Boxes | Lines | Scoreboard | ProblemList | Findings | Requirements
+
+
+class Sheet(NamedTuple):
+    title: str
+    columns: tuple[Column, ...]
+    note: str = ""
+    verdicts: int | None = None
+    """Which column holds verdicts or statuses."""
+    shades: Sequence[Sequence[float | None]] = ()
+
+
+def sheet_of(block: Tabular) -> Sheet:
+    match block:
+        case Table():
+            found = tuple(columns(block))
+            if not any(verdicts := tuple(row.verdict for row in block.rows)):
+                return Sheet(block.title, found, block.note)
+            return Sheet(block.title, (*found, Column("verdict", verdicts)), block.note, len(found))
+        case Scoreboard():
+            return Sheet(block.title or block.columns[0], tuple(_scores(block)), block.note)
+        case ProblemList():
+            rows = ((r.tag, r.headline, " ".join(r.detail), r.fate, r.status, r.note) for r in block.rows)
+            headings = ("verdict", "problem", "evidence", "since the last audit", "status", "note")
+            return Sheet(block.title or "Problems", _texts(headings, rows), block.note, 0)
+        case Findings():
+            found_rows = (
+                (found.verdict or "note", found.message, *((review.status, review.note) if review else ("", "")))
+                for found, review in block.findings
+            )
+            return Sheet(block.title, _texts(("verdict", "finding", "status", "note"), found_rows), verdicts=0)
+        case Requirements():
+            items = (
+                (i.reference, i.topic, i.status, "\n".join(f"{e.label}: {e.text}".removeprefix(": ") for e in i.evidence))
+                for i in block.items
+            )
+            return Sheet(block.title, _texts(("item", "subject", "status", "evidence"), items), verdicts=2)
+        case HeatMap():
+            shades, meaning = geometry.shades(block)
+            return Sheet(block.title, tuple(_chart(block)), f"{block.note} {meaning}".strip(), shades=shades)
+    return Sheet(block.title, tuple(_chart(block)), block.note)
+
+
+def _texts(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> tuple[Column, ...]:
+    """Without the last columns, if nothing stands in them."""
+    found = [Column(heading, cells) for heading, cells in zip(headings, zip(*rows, strict=True), strict=False)]
+    return tuple(column for at, column in enumerate(found) if at < 2 or any(column.cells))
+
+
+def _chart(chart: Radar | HeatMap | Boxes | Lines) -> list[Column]:
+    table = as_table(chart)
+    found = list(columns(table, is_chart=True))
+    if isinstance(chart, Lines):
+        at = 0 if chart.joined else 1
+        heading, places = table.columns[at], tuple(row.cells[at] for row in table.rows)
+        found[at : at + 1] = [Column(heading, places)] if chart.x_labels else figures(heading, places)
+    return found
+
+
+def _scores(board: Scoreboard) -> Iterator[Column]:
+    yield Column(board.columns[0], tuple(row.name for row in board.rows))
+    for at, heading in enumerate(board.columns[1:]):
+        scores = [row.scores[at] for row in board.rows]
+        has_figures = any(score.text for score in scores)
+        if has_figures:
+            yield from figures(heading or "score", [score.text for score in scores])
+        if any(whose := tuple(score.whose for score in scores)):
+            yield Column("about", whose)
+        if any(words := tuple(score.word for score in scores)):
+            yield Column("verdict" if has_figures else heading or "change", words)

@@ -1,0 +1,38 @@
+"""What Word and Excel files share: text that XML can hold, and telling our own files from people's work."""
+
+import zipfile
+from pathlib import Path
+from xml.etree import ElementTree
+
+from ..errors import InputError
+from ..files import file_errors
+from ..text import printable
+
+LONGEST_PROPERTY = 255
+WRITTEN_BY = "Written by audit-tui"
+"""Stands among the file's properties."""
+_NOT_IN_XML = dict.fromkeys((0xFFFE, 0xFFFF), "?")
+
+
+def clean(text: str) -> str:
+    """With its line breaks, but without the characters that would make the file unreadable."""
+    return "\n".join(map(printable, text.replace("\r\n", "\n").split("\n"))).translate(_NOT_IN_XML)
+
+
+def check_unedited(target: Path) -> None:
+    """Any such file may be someone's data or hold their edits, so only a report that nobody has saved is replaced."""
+    with file_errors(target, "write"):
+        if target.exists() and target.stat().st_size and not _is_as_written(target):
+            raise InputError(
+                f"{target} exists, and has been edited or is not an earlier report.", "Choose another name."
+            )
+
+
+def _is_as_written(path: Path) -> bool:
+    try:
+        with zipfile.ZipFile(path) as package:
+            properties = ElementTree.fromstring(package.read("docProps/core.xml"))
+    except (zipfile.BadZipFile, KeyError, ElementTree.ParseError):
+        return False
+    comment, created, saved = (properties.findtext("{*}" + name) for name in ("description", "created", "modified"))
+    return comment == WRITTEN_BY and created == saved

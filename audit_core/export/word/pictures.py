@@ -1,0 +1,49 @@
+"""The HTML report's charts as PNG pictures, which every word processor shows."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from lxml import etree
+from resvg_py import svg_to_bytes
+
+from .. import palette
+from ..office import clean
+
+ZOOM = 3
+"""288 dots per inch."""
+POINTS_PER_PIXEL = 0.75
+# A server may have no fonts, and a report must not depend on those that it has.
+_FONT = Path(__file__).with_name("LiberationSans-Regular.ttf")
+_LETTERED = re.compile("[ -~\xa0-\u024f\u0384-\u03ce\u0400-\u04ff\u1e00-\u1eff–—‘’“”•…€−≤≥]*")
+
+
+class Picture(NamedTuple):
+    svg: str
+    description: str
+    """Its alternative text."""
+    scale: float = POINTS_PER_PIXEL
+
+    @property
+    def size(self) -> tuple[float, float]:
+        """Its width and height in points."""
+        width, height = re.findall(r'viewBox="0 0 (\d+) (\d+)"', self.svg)[0]
+        return int(width) * self.scale, int(height) * self.scale
+
+
+def is_legible(svg: str) -> bool:
+    """Whether the font has every letter in it, which is so for Latin, Greek and Cyrillic."""
+    return bool(_LETTERED.fullmatch(svg))
+
+
+def png(svg: str) -> bytes:
+    root = etree.fromstring(clean(svg))
+    root.set("xmlns", "http://www.w3.org/2000/svg")
+    return svg_to_bytes(
+        etree.tostring(root, encoding="unicode"),
+        style_sheet=palette.chart_styles(root.get("class")),
+        zoom=ZOOM,
+        skip_system_fonts=True,
+        font_files=[str(_FONT)] if "<text" in svg else [],
+        font_family="Liberation Sans",
+    )

@@ -1,0 +1,168 @@
+"""A document's chapters and blocks, laid out as the HTML report lays them out."""
+
+from collections.abc import Iterator, Sequence
+
+from ...progress import stoppable
+from ...result import WARNING
+from ...views import geometry
+from ...views.tables import as_table, cells_of
+from ...views.types import Boxes, HeatMap, Lines, Note, ProblemList, Radar, Scoreboard, Table
+from .. import palette, svg
+from ..blocks import (
+    Block,
+    Chapter,
+    Details,
+    Document,
+    Evidence,
+    Findings,
+    Notice,
+    Points,
+    Requirements,
+    Signature,
+    Totals,
+)
+from . import grids
+from .file import TAB, TEXT_WIDTH, Inline, Para, Span, TableCell, WordFile
+from .grids import aside, badge, cell, heading
+from .pictures import Picture, is_legible
+
+LONGEST_DESCRIPTION = 1_000
+_RADAR_SCALE, _LINES_SCALE = 0.6, 0.7
+
+
+def report(document: Document) -> bytes:
+    signed = (block for chapter in document.chapters for block in chapter.blocks if isinstance(block, Signature))
+    file = WordFile(f"{document.kind}: {document.title}", next((each.name for each in signed), ""))
+    file.paragraph("Kind", document.kind)
+    file.paragraph("Title", document.title)
+    file.paragraph("Subtitle", document.byline)
+    first_appendix = next((chapter for chapter in document.chapters if chapter.in_appendix), None)
+    for at, chapter in enumerate(document.chapters):
+        if at:
+            style = "AppendixHeading" if chapter.in_appendix else "Heading1"
+            file.paragraph(style, chapter.title, new_page=chapter is first_appendix, bookmark=chapter.name)
+        for block in stoppable(chapter.blocks):
+            _show(file, block)
+        if not at and len(document.chapters) > 4:
+            _contents(file, document.chapters[1:])
+    return file.saved()
+
+
+def _contents(file: WordFile, chapters: Sequence[Chapter]) -> None:
+    file.paragraph("TocHeading", "Contents", new_page=True)
+    for number, chapter in enumerate(chapters, 1):
+        file.paragraph("Toc1", Span(str(number), "Soft"), TAB, Span(chapter.title, "Hyperlink", link=chapter.name))
+
+
+def _show(file: WordFile, block: Block) -> None:
+    match block:
+        case Note(finding=finding) if finding:
+            _finding(file, finding.verdict, block.text)
+        case Note():
+            file.paragraph("Lead" if block.strong else "Aside" if block.faint else "Normal", block.text)
+        case Table():
+            grids.table(file, block)
+        case Scoreboard():
+            grids.scoreboard(file, block)
+        case HeatMap():
+            grids.heat_map(file, block)
+        case Boxes():
+            grids.boxes(file, block)
+        case Radar() | Lines():
+            _chart(file, block)
+        case ProblemList():
+            _problems(file, block)
+        case Findings():
+            heading(file, block.title)
+            for found, review in stoppable(block.findings):
+                status = [(Span(f"Status: {review.status}. ", "Strong"), review.note)] if review else []
+                _finding(file, found.verdict, found.message, status)
+        case Notice():
+            file.paragraph("Notice", Span(block.title, "Strong"), " ", block.text)
+        case Details():
+            heading(file, block.title)
+            rows = [[cell(Span(name, "Soft")), cell(value)] for name, value in block.pairs]
+            file.table((120, TEXT_WIDTH - 120), rows, align="top")
+        case Points():
+            heading(file, block.title)
+            for sentence in block.sentences:
+                file.paragraph("ListBullet", sentence)
+        case Totals():
+            cards = [_card(*each) for each in block.counts]
+            file.table([TEXT_WIDTH / len(cards) for _ in cards], [cards], style="ReportCards", align="top")
+        case Requirements():
+            _requirements(file, block)
+        case Signature():
+            signed = f"Signed: {block.name}" if block.name else "Signed"
+            places = [cell(signed, style="Signature"), cell(), cell("Date", style="Signature")]
+            file.table([TEXT_WIDTH * share for share in (0.6, 0.1, 0.3)], [places], style="ReportLayout", align="top")
+
+
+def _finding(file: WordFile, verdict: str, text: Inline, below: Sequence[Sequence[Inline]] = ()) -> None:
+    file.paragraph("Finding", badge(verdict or "note"), TAB, text, keep=bool(below))
+    for parts in below:
+        file.paragraph("FindingDetail", *parts)
+
+
+def _problems(file: WordFile, problems: ProblemList) -> None:
+    heading(file, problems.title)
+    for row in stoppable(problems.rows):
+        fate = Span(row.fate and f"{row.fate.capitalize()}. ", "Strong")
+        below: list[Sequence[Inline]] = [(fate, " ".join(row.detail))] if row.fate or row.detail else []
+        if row.status or row.note:
+            below.append((Span(row.status and f"Status: {row.status}. ", "Strong"), row.note))
+        _finding(file, row.tag, Span(row.headline, "Strong"), below)
+    aside(file, problems.note)
+
+
+def _chart(file: WordFile, chart: Radar | Lines) -> None:
+    figures = as_table(chart)
+    if isinstance(chart, Radar):
+        drawing, scale, joined = svg.radar(chart) if geometry.has_shape(chart) else "", _RADAR_SCALE, True
+    else:
+        drawing, scale, joined = svg.lines(chart), _LINES_SCALE, chart.joined
+    if not drawing or not is_legible(drawing):
+        grids.table(file, figures)
+        return
+    heading(file, chart.title)
+    file.paragraph("Chart", Picture(drawing, _described(figures), scale))
+    file.paragraph("Legend", *_legend(chart, joined), keep=bool(chart.note))
+    aside(file, chart.note)
+
+
+def _described(figures: Table) -> str:
+    rows = (", ".join(filter(None, cells)) for cells in (figures.columns, *(cells_of(figures, r) for r in figures.rows)))
+    text = f"{figures.title or 'Chart'}. {'; '.join(rows)}"
+    return text if len(text) <= LONGEST_DESCRIPTION else text[:LONGEST_DESCRIPTION].rpartition(";")[0] + "; and so on"
+
+
+def _legend(chart: Radar | Lines, joined: bool) -> Iterator[Inline]:
+    for index, series in enumerate(chart.series):
+        if series.name:
+            yield from (Picture(svg.key(index, joined), f"Key to {series.name}", 0.6), f"\xa0{series.name}     ")
+
+
+def _card(count: int, word: str, meaning: str) -> TableCell:
+    total = Span(f"{count:,}", "Total", palette.colour("soft", word if count else ""))
+    name = Span(f" {word}" + "s" * (word == WARNING and count != 1), "Strong")
+    return TableCell([Para("TableText", (total, name)), Para("TableText", [Span(meaning, "Soft")])], palette.colour("wash"))
+
+
+def _requirements(file: WordFile, block: Requirements) -> None:
+    header = [cell(name, style="TableHeading") for name in ("item", "subject", "status", "evidence")]
+    rows = [
+        [
+            cell(Span(item.reference, "Strong")),
+            cell(item.topic),
+            cell(badge(item.status)),
+            TableCell([Para("TableText", _evidence(each)) for each in item.evidence]),
+        ]
+        for item in block.items
+    ]
+    heading(file, block.title)
+    file.table((66, 135, 80, TEXT_WIDTH - 281), rows, header, align="top")
+
+
+def _evidence(each: Evidence) -> Sequence[Inline]:
+    label = Span(each.label, "Hyperlink" if each.chapter else "", link=each.chapter)
+    return (label, ": ", each.text) if each.label else (each.text,)
