@@ -66,7 +66,7 @@ def columns(table: Table, is_chart: bool = False) -> Iterator[Column]:
     def matches(cells: Sequence[str], known: Sequence[set[str]]) -> int:
         return sum(cell in own for cell, own in zip(cells, known, strict=True) if cell not in _NO_FIGURE)
 
-    evidence = [matches(cells, printed) - matches(cells, names) for cells in texts]
+    evidence = [(matches(cells, printed) or any(map(_has_interval, cells))) - matches(cells, names) for cells in texts]
     has_figures = any(each > 0 for each in evidence[1:])
     for at, (heading, cells) in enumerate(zip(table.columns, texts, strict=True)):
         # Such as an earlier audit's values, which stand beside the row's own.
@@ -75,6 +75,10 @@ def columns(table: Table, is_chart: bool = False) -> Iterator[Column]:
             yield from figures(heading, cells)
         else:
             yield Column(heading, tuple(cells))
+
+
+def _has_interval(text: str) -> bool:
+    return all(_parts(text))
 
 
 def _behind(row: Row) -> tuple[Measurement, ...]:

@@ -1,12 +1,13 @@
 """The blocks that get a sheet of their own, as columns of text and numbers."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from ...views import geometry
 from ...views.tables import as_table
-from ...views.types import Boxes, HeatMap, Lines, ProblemList, Radar, Scoreboard, Table
-from ..blocks import Findings, Requirements
+from ...views.types import Boxes, HeatMap, Lines, Note, ProblemList, Radar, Scoreboard, Table
+from ..blocks import Block, Details, Findings, Requirements
 from .numbers import Column, columns, figures
 
 Tabular = Table | Radar | HeatMap | Boxes | Lines | Scoreboard | ProblemList | Findings | Requirements
@@ -19,6 +20,24 @@ class Sheet(NamedTuple):
     verdicts: int | None = None
     """Which column holds verdicts or statuses."""
     shades: Sequence[Sequence[float | None]] = ()
+
+
+def gathered(blocks: Sequence[Block]) -> Iterator[Block]:
+    """A chapter's problems as one list. A table that stood under one of them is named after it."""
+    lists = [block for block in blocks if isinstance(block, ProblemList)]
+    under = ""
+    for block in blocks:
+        if isinstance(block, ProblemList):
+            under = block.rows[0].headline if len(block.rows) == 1 else ""
+            if block is lists[0]:
+                note = " ".join(each.note for each in lists if each.note)
+                yield replace(block, rows=tuple(row for each in lists for row in each.rows), note=note)
+        elif under and isinstance(block, Table) and not block.title:
+            yield replace(block, title=f"Problem {under}")
+        elif under and isinstance(block, Note) and block.faint:
+            yield Details("", ((f"Problem {under}", block.text),))
+        else:
+            yield block
 
 
 def sheet_of(block: Tabular) -> Sheet:

@@ -15,7 +15,7 @@ from .. import palette
 from ..blocks import Block, Details, Document, Notice, Points, Signature, Totals
 from ..office import LONGEST_PROPERTY, WRITTEN_BY, clean
 from .numbers import Cell, Column, Number
-from .sheets import Sheet, Tabular, sheet_of
+from .sheets import Sheet, Tabular, gathered, sheet_of
 
 CONTENTS, TEXT = "Contents", "Report text"
 LONGEST_NAME = 31
@@ -64,7 +64,7 @@ def workbook(document: Document) -> bytes:
     for chapter in document.chapters:
         text.skip()
         text.add([(chapter.title, _CHAPTER), ("", _CHAPTER)])
-        for block in stoppable(chapter.blocks):
+        for block in stoppable(gathered(chapter.blocks)):
             if not isinstance(block, Tabular):
                 text.add(*_lines(block))
             elif (sheet := sheet_of(block)).columns:

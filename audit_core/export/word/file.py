@@ -1,9 +1,11 @@
 """Paragraphs, tables and pictures in a Word file. It knows the styles, and nothing of reports."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
-from typing import Any, NamedTuple
+from itertools import islice
+from math import ceil
+from typing import Any
 
 import docx
 from docx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
@@ -18,43 +20,15 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from ...progress import stoppable
 from .. import palette
 from ..office import LONGEST_PROPERTY, WRITTEN_BY, clean
-from .pictures import Picture, png
+from .content import TAB, Inline, Paragraph, Picture, Span, TableCell
+from .pictures import png
 
 PAGE_WIDTH, PAGE_HEIGHT, MARGIN = Mm(210), Mm(297), Mm(16)
 TEXT_WIDTH = PAGE_WIDTH.pt - 2 * MARGIN.pt
-TABLE_SIZE, CELL_MARGIN = 8.5, 8
-"""In points, as are all lengths here."""
-SHORT_TABLE = 10
-"""A table of so many rows stays on one page."""
+TABLE_SIZE, CELL_MARGIN, FINDING_INDENT = 8, 8, 68
+SHORT_TABLE, LONG_ROW = 12, 20
+"""In lines. A short table stays on one page, and only a long row may be split."""
 _UNUSED_PARTS = ("thumbnail", "customXml", "stylesWithEffects", "extended-properties")
-
-
-class Span(NamedTuple):
-    text: str
-    style: str = ""
-    colour: str = ""
-    ground: str = ""
-    link: str = ""
-    """The bookmark that it leads to."""
-
-
-Inline = str | Span | Picture
-TAB = Span("\t")
-
-
-class Para(NamedTuple):
-    style: str
-    parts: Sequence[Inline]
-
-
-class TableCell(NamedTuple):
-    paragraphs: Sequence[Para]
-    ground: str = ""
-
-    @property
-    def texts(self) -> list[str]:
-        words = ((part for part in each.parts if not isinstance(part, Picture)) for each in self.paragraphs)
-        return ["".join(part if isinstance(part, str) else part.text for part in own) for own in words]
 
 
 def _add(parent: Any, name: str, /, **attributes: object) -> Any:
@@ -80,12 +54,13 @@ class WordFile:
 
     def _set_styles(self) -> None:
         templates = Environment(loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined)
+        lengths = {"table_size": TABLE_SIZE, "margin": CELL_MARGIN, "hanging": FINDING_INDENT}
         for name, root in (
             ("styles", self._document.styles.element),
             ("numbering", self._document.part.numbering_part.element),
         ):
             template = templates.get_template(f"{name}.xml.j2")
-            root[:] = parse_xml(template.render(colour=palette.colour, table_size=TABLE_SIZE, margin=CELL_MARGIN))
+            root[:] = parse_xml(template.render(lengths, colour=palette.colour))
         # Otherwise Word opens it in compatibility mode.
         [mode] = self._document.settings.element.xpath("//w:compatSetting[@w:name='compatibilityMode']")
         mode.set(qn("w:val"), "15")
@@ -102,8 +77,9 @@ class WordFile:
     def _set_page(self) -> None:
         section = self._document.sections[0]
         section.page_width, section.page_height = PAGE_WIDTH, PAGE_HEIGHT
-        section.left_margin = section.right_margin = section.top_margin = MARGIN
-        section.bottom_margin, section.footer_distance = Mm(18), Mm(9)
+        section.left_margin = section.right_margin = MARGIN
+        section.top_margin, section.bottom_margin = Mm(15), Mm(17)
+        section.header_distance = section.footer_distance = Mm(9)
         footer = section.footer.paragraphs[0]._p
         for words, field in (("", "PAGE"), (" of ", "NUMPAGES")):
             self._inline(footer, words)
@@ -120,13 +96,23 @@ class WordFile:
         self, style: str, *parts: Inline, keep: bool = False, new_page: bool = False, bookmark: str = ""
     ) -> None:
         """With `keep`, it stays on the page of what follows."""
-        element = self._paragraph(self._body, Para(style, parts), keep, new_page)
+        element = self._paragraph(self._body, Paragraph(style, parts), keep, new_page)
         if bookmark:
             self._last_id += 1
             element.insert(1, _add(element, "bookmarkStart", id=self._last_id, name=bookmark))
             _add(element, "bookmarkEnd", id=self._last_id)
 
-    def _paragraph(self, parent: Any, content: Para, keep: bool = False, new_page: bool = False) -> Any:
+    def contents(self, entries: Sequence[Sequence[Inline]]) -> None:
+        """Word's own table of contents, which follows edited headings. Page numbers are not known before it is opened."""
+        first, *_, last = [self._paragraph(self._body, Paragraph("Toc1", parts)) for parts in entries]
+        begin, code, separate = (_add(first, "r") for _ in range(3))
+        _add(begin, "fldChar", fldCharType="begin")
+        _add(code, "instrText").text = r'TOC \o "1-1" \h \n \u'
+        _add(separate, "fldChar", fldCharType="separate")
+        first[1:1] = begin, code, separate
+        _add(_add(last, "r"), "fldChar", fldCharType="end")
+
+    def _paragraph(self, parent: Any, content: Paragraph, keep: bool = False, new_page: bool = False) -> Any:
         element = _add(parent, "p")
         properties = _add(element, "pPr")
         _add(properties, "pStyle", val=content.style)
@@ -184,40 +170,43 @@ class WordFile:
         rows: Sequence[Sequence[TableCell]],
         header: Sequence[TableCell] = (),
         style: str = "ReportTable",
-        align: str = "center",
+        indent: float = 0,
         keep: bool = False,
     ) -> None:
-        """`align` is where a cell's content stands in its height. With `keep`, the last row stays with what follows."""
+        """With `keep`, the last row stays with what follows."""
         self._close_table()
         twips = [round(width * 20) for width in widths]
         table = _add(self._body, "tbl")
         properties = _add(table, "tblPr")
         _add(properties, "tblStyle", val=style)
         _add(properties, "tblW", w=sum(twips), type="dxa")
+        _add(properties, "tblInd", w=round(indent * 20), type="dxa")
         _add(properties, "tblLayout", type="fixed")
         _add(properties, "tblLook", val="0620" if header else "0600", firstRow=int(bool(header)), noHBand=1, noVBand=1)
         grid = _add(table, "tblGrid")
         for width in twips:
             _add(grid, "gridCol", w=width)
         if header:
-            _add(self._row(table, twips, header, "bottom", keep=True), "tblHeader")
+            _add(self._row(table, twips, header, keep=True), "tblHeader")
+        is_short = sum(_lines(row, twips) for row in rows) <= SHORT_TABLE
         for at, row in stoppable(enumerate(rows, 1)):
-            self._row(table, twips, row, align, keep if at == len(rows) else len(rows) <= SHORT_TABLE)
+            self._row(table, twips, row, keep if at == len(rows) else is_short or at in (1, len(rows) - 1))
 
-    def _row(self, table: Any, twips: Sequence[int], cells: Sequence[TableCell], align: str, keep: bool) -> Any:
+    def _row(self, table: Any, twips: Sequence[int], cells: Sequence[TableCell], keep: bool) -> Any:
         row = _add(table, "tr")
         properties = _add(row, "trPr")
         # Word cuts off a row that may not split and is higher than a page.
-        if all(_lines(cell, width / 20) < 25 for cell, width in zip(cells, twips, strict=True)):
+        if _lines(cells, twips) < LONG_ROW:
             _add(properties, "cantSplit")
-        for cell, width in zip(cells, twips, strict=True):
+        for cell, width in _spanning(cells, twips):
             element = _add(row, "tc")
             own = _add(element, "tcPr")
             _add(own, "tcW", w=width, type="dxa")
+            if cell.span > 1:
+                _add(own, "gridSpan", val=cell.span)
             if cell.ground:
                 _add(own, "shd", val="clear", color="auto", fill=cell.ground)
-            _add(own, "vAlign", val=align)
-            for paragraph in cell.paragraphs or [Para("TableText", ())]:
+            for paragraph in cell.paragraphs or [Paragraph("TableText", ())]:
                 self._paragraph(element, paragraph, keep)
         return properties
 
@@ -227,6 +216,14 @@ class WordFile:
             self.paragraph("Gap")
 
 
-def _lines(cell: TableCell, width: float) -> float:
-    """At most, since no letter is wider than it is high."""
-    return sum(len(text) * TABLE_SIZE / width + 1 + text.count("\n") for text in cell.texts)
+def _spanning(cells: Sequence[TableCell], twips: Sequence[int]) -> Iterator[tuple[TableCell, int]]:
+    widths = iter(twips)
+    return ((cell, sum(islice(widths, cell.span))) for cell in cells)
+
+
+def _lines(cells: Sequence[TableCell], twips: Sequence[int]) -> int:
+    """Roughly, at two letters to their height."""
+    return max(
+        sum(ceil(len(line) * TABLE_SIZE * 10 / width) or 1 for each in cell.paragraphs for line in each.text.split("\n"))
+        for cell, width in _spanning(cells, twips)
+    )

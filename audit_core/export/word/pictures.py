@@ -2,7 +2,6 @@
 
 import re
 from pathlib import Path
-from typing import NamedTuple
 
 from lxml import etree
 from resvg_py import svg_to_bytes
@@ -11,24 +10,10 @@ from .. import palette
 from ..office import clean
 
 ZOOM = 3
-"""288 dots per inch."""
-POINTS_PER_PIXEL = 0.75
+"""About 300 dots to an inch of paper."""
 # A server may have no fonts, and a report must not depend on those that it has.
 _FONT = Path(__file__).with_name("LiberationSans-Regular.ttf")
 _LETTERED = re.compile("[ -~\xa0-\u024f\u0384-\u03ce\u0400-\u04ff\u1e00-\u1eff–—‘’“”•…€−≤≥]*")
-
-
-class Picture(NamedTuple):
-    svg: str
-    description: str
-    """Its alternative text."""
-    scale: float = POINTS_PER_PIXEL
-
-    @property
-    def size(self) -> tuple[float, float]:
-        """Its width and height in points."""
-        width, height = re.findall(r'viewBox="0 0 (\d+) (\d+)"', self.svg)[0]
-        return int(width) * self.scale, int(height) * self.scale
 
 
 def is_legible(svg: str) -> bool:

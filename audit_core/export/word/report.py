@@ -22,9 +22,11 @@ from ..blocks import (
     Totals,
 )
 from . import grids
-from .file import TAB, TEXT_WIDTH, Inline, Para, Span, TableCell, WordFile
-from .grids import aside, badge, cell, heading
-from .pictures import Picture, is_legible
+from ..pages import numbered
+from .content import TAB, Inline, Paragraph, Picture, Span, TableCell, cell
+from .file import TEXT_WIDTH, WordFile
+from .grids import aside, heading
+from .pictures import is_legible
 
 LONGEST_DESCRIPTION = 1_000
 _RADAR_SCALE, _LINES_SCALE = 0.6, 0.7
@@ -42,26 +44,27 @@ def report(document: Document) -> bytes:
             style = "AppendixHeading" if chapter.in_appendix else "Heading1"
             file.paragraph(style, chapter.title, new_page=chapter is first_appendix, bookmark=chapter.name)
         for block in stoppable(chapter.blocks):
-            _show(file, block)
+            _show(file, block, chapter.name, block is chapter.blocks[0])
         if not at and len(document.chapters) > 4:
-            _contents(file, document.chapters[1:])
+            _contents(file, document.chapters)
     return file.saved()
 
 
 def _contents(file: WordFile, chapters: Sequence[Chapter]) -> None:
     file.paragraph("TocHeading", "Contents", new_page=True)
-    for number, chapter in enumerate(chapters, 1):
-        file.paragraph("Toc1", Span(str(number), "Soft"), TAB, Span(chapter.title, "Hyperlink", link=chapter.name))
+    file.contents([(label, TAB, Span(each.title, "Hyperlink", link=each.name)) for label, each in numbered(chapters)[1:]])
 
 
-def _show(file: WordFile, block: Block) -> None:
+def _show(file: WordFile, block: Block, chapter: str, is_first: bool) -> None:
     match block:
         case Note(finding=finding) if finding:
             _finding(file, finding.verdict, block.text)
+        case Note(faint=True):
+            aside(file, block.text, indented=chapter == "problems" and not is_first)
         case Note():
-            file.paragraph("Lead" if block.strong else "Aside" if block.faint else "Normal", block.text)
+            file.paragraph("Lead" if block.strong else "Normal", block.text)
         case Table():
-            grids.table(file, block)
+            grids.table(file, block, chapter)
         case Scoreboard():
             grids.scoreboard(file, block)
         case HeatMap():
@@ -75,44 +78,62 @@ def _show(file: WordFile, block: Block) -> None:
         case Findings():
             heading(file, block.title)
             for found, review in stoppable(block.findings):
-                status = [(Span(f"Status: {review.status}. ", "Strong"), review.note)] if review else []
-                _finding(file, found.verdict, found.message, status)
+                _finding(file, found.verdict, found.message, *((review.status, review.note) if review else ()))
         case Notice():
             file.paragraph("Notice", Span(block.title, "Strong"), " ", block.text)
         case Details():
-            heading(file, block.title)
-            rows = [[cell(Span(name, "Soft")), cell(value)] for name, value in block.pairs]
-            file.table((120, TEXT_WIDTH - 120), rows, align="top")
+            _details(file, block, chapter)
         case Points():
             heading(file, block.title)
             for sentence in block.sentences:
                 file.paragraph("ListBullet", sentence)
         case Totals():
             cards = [_card(*each) for each in block.counts]
-            file.table([TEXT_WIDTH / len(cards) for _ in cards], [cards], style="ReportCards", align="top")
+            file.table([TEXT_WIDTH / len(cards) for _ in cards], [cards], style="ReportCards")
         case Requirements():
             _requirements(file, block)
         case Signature():
             signed = f"Signed: {block.name}" if block.name else "Signed"
             places = [cell(signed, style="Signature"), cell(), cell("Date", style="Signature")]
-            file.table([TEXT_WIDTH * share for share in (0.6, 0.1, 0.3)], [places], style="ReportLayout", align="top")
+            file.table([TEXT_WIDTH * share for share in (0.6, 0.1, 0.3)], [places], style="ReportLayout")
 
 
-def _finding(file: WordFile, verdict: str, text: Inline, below: Sequence[Sequence[Inline]] = ()) -> None:
-    file.paragraph("Finding", badge(verdict or "note"), TAB, text, keep=bool(below))
-    for parts in below:
-        file.paragraph("FindingDetail", *parts)
+def _details(file: WordFile, block: Details, chapter: str) -> None:
+    heading(file, block.title)
+    rows = [[cell(Span(name, "Soft")), cell(value or "\n\n")] for name, value in block.pairs]
+    if not any(value for _, value in block.pairs):
+        style = "ReportForm"
+    else:
+        style = "ReportLayout" if chapter == "summary" else "ReportList"
+    if rows:
+        file.table((110, TEXT_WIDTH - 110), rows, style=style)
+
+
+def _badge(verdict: str) -> Span:
+    colours = palette.badge(verdict)
+    return Span(f" {verdict or 'note'} ".replace(" ", "\xa0"), "Verdict", colours.text, colours.ground)
+
+
+def _finding(file: WordFile, verdict: str, text: str, status: str = "", note: str = "") -> None:
+    file.paragraph("Finding", _badge(verdict), TAB, text, keep=bool(status))
+    _review(file, status, note)
+
+
+def _review(file: WordFile, status: str, note: str) -> None:
+    if status or note:
+        file.paragraph("FindingDetail", Span(f"Status: {status}. " if status else "Note. ", "Strong"), Span(note, "Soft"))
 
 
 def _problems(file: WordFile, problems: ProblemList) -> None:
     heading(file, problems.title)
     for row in stoppable(problems.rows):
-        fate = Span(row.fate and f"{row.fate.capitalize()}. ", "Strong")
-        below: list[Sequence[Inline]] = [(fate, " ".join(row.detail))] if row.fate or row.detail else []
-        if row.status or row.note:
-            below.append((Span(row.status and f"Status: {row.status}. ", "Strong"), row.note))
-        _finding(file, row.tag, Span(row.headline, "Strong"), below)
-    aside(file, problems.note)
+        file.paragraph("Problem", _badge(row.tag), TAB, Span(row.headline, "Strong"))
+        if row.fate or row.detail:
+            fate = Span(row.fate, "Strong", palette.colour("ink", row.fate))
+            file.paragraph("ProblemDetail", fate, TAB, " ".join(row.detail))
+        _review(file, row.status, row.note)
+    if problems.note:
+        file.paragraph("Normal", problems.note)
 
 
 def _chart(file: WordFile, chart: Radar | Lines) -> None:
@@ -145,7 +166,7 @@ def _legend(chart: Radar | Lines, joined: bool) -> Iterator[Inline]:
 def _card(count: int, word: str, meaning: str) -> TableCell:
     total = Span(f"{count:,}", "Total", palette.colour("soft", word if count else ""))
     name = Span(f" {word}" + "s" * (word == WARNING and count != 1), "Strong")
-    return TableCell([Para("TableText", (total, name)), Para("TableText", [Span(meaning, "Soft")])], palette.colour("wash"))
+    return TableCell([Paragraph("TableText", (total, name)), Paragraph("TableText", [Span(meaning, "Soft")])], palette.colour("wash"))
 
 
 def _requirements(file: WordFile, block: Requirements) -> None:
@@ -154,13 +175,13 @@ def _requirements(file: WordFile, block: Requirements) -> None:
         [
             cell(Span(item.reference, "Strong")),
             cell(item.topic),
-            cell(badge(item.status)),
-            TableCell([Para("TableText", _evidence(each)) for each in item.evidence]),
+            cell(_badge(item.status)),
+            TableCell([Paragraph("TableText", _evidence(each)) for each in item.evidence]),
         ]
         for item in block.items
     ]
     heading(file, block.title)
-    file.table((66, 135, 80, TEXT_WIDTH - 281), rows, header, align="top")
+    file.table((66, 135, 90, TEXT_WIDTH - 291), rows, header, "ReportList")
 
 
 def _evidence(each: Evidence) -> Sequence[Inline]:
