@@ -1,22 +1,20 @@
 """The chapters that a report adds to the sections of an audit."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from ..checks.fairness.verdicts import Side
-from ..history.saves import EDITED, subject
 from ..registry import describe
-from ..result import CLEAR, FLAGGED, INCONCLUSIVE, SERIOUS, UNDEFINED, WARNING, Audit, Finding, worst_first
+from ..result import CLEAR, FLAGGED, INCONCLUSIVE, UNDEFINED, WARNING, Audit, Finding
 from ..result.formatting import show_day
-from ..text import counted
 from ..version import VERSION
-from ..views.types import Boxes, HeatMap, Lines, Note, Table
-from .blocks import Block, Chapter, Details, Findings, Notice, Points, Signature, Totals
-from .statements import NOT_STATED, STATEMENT, STATEMENTS, statements
+from ..views.types import Boxes, HeatMap, Lines, Note, ProblemList, Table
+from .agenda import agenda, the_rest
+from .blocks import Block, Chapter, Details, Findings, Notice, Points, Signature
+from .opening import edited
+from .scope import scope as scope
+from .statements import NOT_STATED, STATEMENT, stated, statements
 
-SUMMARY_LETTERS, SUMMARY_FINDINGS = 900, 5
-"""How much of the findings fits on the first page."""
-
+MAIN_PROBLEMS = 3
 _FACTS = {
     "sha256": "SHA-256",
     "source": "Data",
@@ -53,86 +51,19 @@ def day(audit: Audit) -> str:
     return show_day(audit.day)
 
 
-def stated(audit: Audit, *names: str, blank: str = "") -> list[tuple[str, str]]:
-    """Labelled statements. Those not made are left out, unless there is a word for the blank."""
-    made = statements(audit)
-    return [(STATEMENTS[name].label, made.get(name, blank)) for name in names if blank or name in made]
-
-
 def reviewed(title: str, findings: Iterable[Finding], audit: Audit) -> Findings:
     reviews = {review.key: review for review in audit.reviews}
     return Findings(title, tuple((finding, reviews.get(finding.key)) for finding in findings))
 
 
-def scope(audit: Audit) -> Details:
-    settings = audit.settings
-    used = next((each.value for each in audit.select("data", metric="rows_used", item="")), None)
-    pairs = [
-        *stated(audit, "organisation", "purpose"),
-        ("Data", subject(audit) + (f", {counted(used, 'row')}" if used else "")),
-        *stated(audit, "data_source"),
-        ("Compared by", ", ".join(each.column for each in settings.protected)),
-        ("Outcome", audit.facts.get("rule", "")),
-        ("People told apart by", audit.fact("person")),
-        ("Weighted by", audit.fact("weight")),
-    ]
-    return Details("What was audited", tuple(pair for pair in pairs if pair[1]))
-
-
-def summary(audit: Audit, changes: Sequence[Block], withheld: str) -> Iterator[Block]:
-    found = Counter(finding.verdict for finding in audit.findings)
-    yield Note(_headline(audit, found, bool(withheld)))
-    yield Totals(
-        (
-            (found[FLAGGED], FLAGGED, "Outside the accepted band, and unlikely to be chance."),
-            (found[WARNING], WARNING, "A sign of risk that deserves a closer look."),
-            (found[INCONCLUSIVE], INCONCLUSIVE, "Too little evidence to say either way."),
-            (found[UNDEFINED], UNDEFINED, "Could not be measured with this data."),
-        )
-    )
-    yield from main_points(audit)
-    if sentences := [block.text for block in changes if isinstance(block, Note)][1:3]:
-        yield Points("Since the last audit", tuple(sentences))
-    yield scope(audit)
-    if withheld:
-        yield Notice("Small groups.", withheld)
-
-
 def main_points(audit: Audit) -> Iterator[Block]:
-    if EDITED in audit.facts:
-        yield Notice("The record was edited.", audit.facts[EDITED])
-    serious = [finding for finding in audit.findings if finding.verdict in SERIOUS]
-    if leading := _leading(serious or [each for each in audit.findings if each.verdict]):
-        part = f" ({len(leading)} of {len(serious)})" if len(serious) > len(leading) else ""
-        yield reviewed(f"Main findings{part}", leading, audit)
+    """For a report whose first page is about something else."""
+    yield from edited(audit)
+    if items := agenda(audit):
+        shown = sum(bool(item.review.rank) for item in items) or MAIN_PROBLEMS
+        rows = tuple(item.row for item in items[:shown])
+        yield ProblemList("Main problems", rows, the_rest(items, shown, "the chapter on problems"))
     yield from (Notice(f"{label}.", text) for label, text in stated(audit, "conclusion"))
-
-
-def _headline(audit: Audit, found: Counter[str], withheld: bool) -> str:
-    if found[FLAGGED]:
-        return (
-            f"This audit has {counted(found[FLAGGED], 'flagged finding')}. A flag calls for an explanation or a "
-            "remedy; it is not a legal conclusion."
-        )
-    if not any(each.verdict for each in audit.measurements if each.dimension in ("bias", "fairness")):
-        return "This report makes no judgement on how outcomes differ between groups."
-    among = " among the groups large enough to report" if withheld else ""
-    return (
-        f"Nothing is flagged{among}. That is not proof of equal "
-        "treatment: it holds for the groups and figures "
-        "examined here" + (", and the findings below still need attention." if set(found) - {CLEAR, ""} else ".")
-    )
-
-
-def _leading(findings: list[Finding]) -> list[Finding]:
-    """The worst, but only one of a kind for each attribute, so that one problem does not fill the page."""
-    kinds: dict[tuple[str, ...], Finding] = {}
-    for finding in worst_first(findings):
-        kinds.setdefault((finding.code, finding.verdict, finding.attribute), finding)
-    shown = list(kinds.values())[:SUMMARY_FINDINGS]
-    while len(shown) > 1 and sum(len(finding.message) for finding in shown) > SUMMARY_LETTERS:
-        shown.pop()
-    return shown
 
 
 def findings(audit: Audit, opening: Sequence[Block]) -> Chapter:
@@ -141,7 +72,9 @@ def findings(audit: Audit, opening: Sequence[Block]) -> Chapter:
         for verdict, title in _HEADINGS.items()
         if (own := [finding for finding in audit.findings if finding.verdict == verdict])
     ]
-    return Chapter("findings", "Findings", (*opening, *(blocks or [Note("This audit raised no findings.")])))
+    return Chapter(
+        "findings", "Findings", (*opening, *(blocks or [Note("This audit raised no findings.")])), in_appendix=True
+    )
 
 
 def method(audit: Audit, shown: Iterable[Chapter], reasons_required: bool) -> Chapter:
@@ -157,7 +90,8 @@ def method(audit: Audit, shown: Iterable[Chapter], reasons_required: bool) -> Ch
         for each in metrics
         if each.definition and each.unit != "count"
     )
-    return Chapter("method", "Method", (*blocks, *([Details("What the figures mean", terms)] if terms else [])))
+    blocks += [Details("What the figures mean", terms)] if terms else []
+    return Chapter("method", "Method", tuple(blocks), in_appendix=True)
 
 
 def _verdicts(audit: Audit) -> list[Block]:
@@ -199,8 +133,12 @@ def _metrics(chapters: Iterable[Chapter]) -> Iterator[str]:
             yield block.metric
 
 
-def limits(withheld: str) -> Chapter:
-    return Chapter("limits", "Limits", (Points("", (*LIMITS, *filter(None, [withheld]))),))
+def limits(audit: Audit, withheld: str) -> Chapter:
+    """It closes the body, so it has the signature."""
+    sentences = (*(LIMITS if audit.kind in _COMMANDS else LIMITS[-1:]), *filter(None, [withheld]))
+    record = Note(f"This report, with its appendices, is on record {audit.id} of {day(audit)}.")
+    signature = Signature(statements(audit).get("auditor", ""))
+    return Chapter("limits", "Limits and signature", (Points("", sentences), record, signature))
 
 
 def provenance(audits: Sequence[Audit]) -> Chapter:
@@ -209,8 +147,7 @@ def provenance(audits: Sequence[Audit]) -> Chapter:
     note = f"Written by audit-tui {VERSION} from the history file alone." + (
         checking if audits[0].kind in _COMMANDS else ""
     )
-    signature = Signature(statements(audits[0]).get("auditor", ""))
-    return Chapter("provenance", "Provenance", (*blocks, Note(note), signature))
+    return Chapter("provenance", "Provenance", (*blocks, Note(note)), in_appendix=True)
 
 
 def _named(audit: Audit) -> str:

@@ -1,23 +1,26 @@
-"""The three templates: which chapters each has, and what the auditor is told before it is written."""
+"""The templates: which chapters each has, and what the auditor is told before it is written."""
 
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Sequence
 
-from ..disclosure.withholding import Withheld, comparable, withhold
 from ..errors import InputError
 from ..history.saves import subject
-from ..result import FLAGGED, SERIOUS, WARNING, Audit, worst_first
-from ..text import counted, listed
-from ..views import comparison
-from ..views.geometry import series_points
+from ..result import FLAGGED, WARNING, Audit
+from ..result.worded import worded
+from ..text import capitalised, counted, listed
 from ..views.scorecard import scorecard
-from ..views.sections import TITLES, section
-from ..views.types import Lines, Note, View
-from . import ai_act, chapters
-from .blocks import Block, Chapter, Document, Notice, Totals
-from .ll144 import public_summary, without_levels
-from .selection import APART, Selection
+from ..views.types import Note
+from . import actions, ai_act, chapters
+from .agenda import Item, agenda
+from .blocks import Block, Chapter, Document, Notice, Points, Totals
+from .board import board_summary
+from .fitting import PAGE, TWO_PAGES, clipped, title_height
+from .ll144 import public_summary
+from .opening import first_page
+from .results import results
+from .scope import rows_left_out
+from .selection import Selection
+from .shown import Shown, as_shown
 from .statements import STATEMENTS, statements
 
 _REASONS = ("metric_reasons", "threshold_reasons")
@@ -28,39 +31,34 @@ def document(selection: Selection, template: str, smallest: int) -> Document:
     if not whole.measurements:
         raise InputError("This audit has no results to report.", remedy="Run it, or answer a checklist, first.")
     made = statements(whole)
-    title = made.get("system") or ("Automated employment decision tool" if template == "ll144" else subject(whole))
+    title = made.get("system") or (
+        "Automated employment decision tool" if template == "ll144" else capitalised(subject(whole))
+    )
     byline = chapters.day(whole) + (f" · {made['auditor']}" if "auditor" in made else "")
     if template == "ll144":
         return Document("Bias audit: summary of results", title, byline, *public_summary(whole, smallest))
 
-    notices, earlier = [], selection.earlier
-    if smallest:
-        earlier = earlier and without_levels(earlier)
-        if (overall := without_levels(whole)) is not whole:
-            whole = overall
-            notices.append("The Local Law 144 tables for each level are left out; the ll144 template has them.")
-    withheld = withhold(whole, smallest)
-    apart = [other for other in selection.others if other.kind in APART]
-    everything = (finding for each in (withheld.audit, *apart) for finding in each.findings)
-    reviews = tuple(review for each in (*apart, whole) for review in each.reviews)
-    audit = replace(withheld.audit, findings=worst_first(everything), reviews=reviews)
-    changes = tuple(_changes(earlier, whole, withheld, smallest))
-    body = [*_sections(withheld.audit, apart)]
-    # The row ledger closes the results.
-    at = len(body) - any(chapter.name == "ledger" for chapter in body)
-    body[at:at] = [Chapter("changes", "Changes since the last audit", changes)] if changes else []
-    policy = _policy(smallest) if withheld.audit is not whole else ""
-    card = (scorecard(audit),) if audit.kind == "audit" else ()
-    rest = (
-        chapters.findings(audit, card),
-        *body,
-        chapters.method(audit, body, reasons_required=template == "ai-act"),
-        chapters.limits(policy),
-        chapters.provenance([withheld.audit, *selection.others]),
-    )
-    notices += _told(withheld, smallest)
+    shown = as_shown(selection, smallest)
+    audit, items, notices = shown.audit, agenda(shown.audit, shown.since), [*shown.notices]
+    policy = _policy(smallest) if shown.withholds else ""
+    by_key = {finding.key for finding in audit.findings}
+    printed = [*(item.review for item in items), *(review for review in audit.reviews if review.key in by_key)]
+    notices += shown.discretion.told(whole, selection.earlier, printed)
+    if template == "summary":
+        title, byline = clipped(title, 2, 0.4), clipped(byline, 1)
+        blocks, cut = board_summary(audit, items, shown.since, shown.withholds, TWO_PAGES - title_height(title, byline))
+        return Document(
+            "Audit summary", title, byline, (Chapter("summary", "Summary", tuple(blocks)),), (*notices, *cut)
+        )
+
+    rest = _after_the_first_page(shown, items, selection, policy, reasons_required=template == "ai-act")
     if template == "audit":
-        opening = Chapter("summary", "Summary", tuple(chapters.summary(audit, changes, policy)))
+        remarks: list[Block] = []
+        if not shown.since and (moved := [each.text for each in shown.changes if isinstance(each, Note)][1:3]):
+            remarks.append(Points("Since the last audit", tuple(moved)))
+        remarks += [Note(policy, faint=True)] if policy else []
+        blocks = first_page(audit, items, shown.since, remarks, shown.withholds, PAGE - title_height(title, byline))
+        opening = Chapter("summary", "Summary", tuple(blocks))
         return Document("Audit report", title, byline, (opening, *_filled(rest)), tuple(notices))
     if lacking := [STATEMENTS[name].label.lower() for name in _REASONS if name not in made]:
         notices.append(f"Not stated, and marked so in the report: {listed(lacking)}.")
@@ -73,27 +71,25 @@ def _filled(every: tuple[Chapter, ...]) -> list[Chapter]:
     return [chapter for chapter in every if chapter.blocks]
 
 
-def _sections(audit: Audit, apart: list[Audit]) -> Iterator[Chapter]:
-    for name in TITLES:
-        source = next((other for other in reversed(apart) if other.kind == name), audit)
-        if name not in ("overview", "findings") and (found := section(source, name)).views:
-            yield Chapter(name, found.title, tuple(map(_without_empty_series, found.views)))
-
-
-def _without_empty_series(view: View) -> View:
-    if not isinstance(view, Lines):
-        return view
-    if series := tuple(each for each in view.series if any(series_points(each))):
-        return replace(view, series=series)
-    return Note(f"{view.title}: not drawn, as its figures are withheld or undefined.")
-
-
-def _changes(earlier: Audit | None, later: Audit, withheld: Withheld, smallest: int) -> Iterator[Block]:
-    if earlier:
-        before, after = comparable(earlier, later, withheld, smallest)
-        yield from comparison.views(before, after)
-        if sum(not figure.withheld for figure in after.measurements) < len(later.measurements):
-            yield Notice("Not everything is compared.", "A figure that either audit must withhold is left out.")
+def _after_the_first_page(
+    shown: Shown, items: Sequence[Item], selection: Selection, policy: str, reasons_required: bool
+) -> tuple[Chapter, ...]:
+    audit = shown.audit
+    figures = [
+        *results(shown.own, selection.apart),
+        Chapter("changes", "Changes since the last audit", shown.changes, in_appendix=audit.kind == "audit"),
+    ]
+    every = (
+        actions.problems(audit, items),
+        actions.action_plan(items),
+        *figures,
+        rows_left_out(shown.own),
+        chapters.limits(audit, policy),
+        chapters.findings(audit, (scorecard(worded(audit)),) if audit.kind == "audit" else ()),
+        chapters.method(audit, figures, reasons_required),
+        chapters.provenance([shown.own, *selection.others]),
+    )
+    return tuple(sorted(every, key=lambda chapter: chapter.in_appendix))
 
 
 def _policy(smallest: int) -> str:
@@ -101,16 +97,6 @@ def _policy(smallest: int) -> str:
         f"Outcomes of groups of fewer than {smallest} people are withheld, with every finding about them, and so "
         "are figures that would give them away. A withheld figure is neither good nor bad."
     )
-
-
-def _told(withheld: Withheld, smallest: int) -> Iterator[str]:
-    if withheld.small:
-        yield f"Withheld, as fewer than {smallest} people: {listed(withheld.small, 4)}."
-    if withheld.protecting:
-        yield f"Withheld so that those cannot be worked out: {listed(withheld.protecting, 4)}."
-    if serious := sum(finding.verdict in SERIOUS for finding in withheld.unreported):
-        left_out = counted(serious, "flag or warning", "flags or warnings")
-        yield f"The report leaves out {left_out} about small groups; the app shows them."
 
 
 def _ai_act(audit: Audit, policy: str) -> list[Chapter]:

@@ -11,10 +11,11 @@ from ..metrics.counts import SCORING, SELECTION
 from ..result import Audit, Measurement
 from ..result.formatting import show
 from ..text import listed
-from ..views.sections import ll144, section
+from ..views.sections import intersections, ll144, section
 from .blocks import Block, Chapter, Details, Notice, Points, Signature
-from .chapters import day, stated
-from .statements import NOT_STATED, STATEMENTS, statements
+from .chapters import day
+from .scope import period
+from .statements import NOT_STATED, STATEMENTS, stated, statements
 
 _REQUIRED = ("organisation", "system", "auditor", "independence", "data_source", "first_use")
 _TEST_DATA = re.compile(r"(?i)\btest[- ]?(data|set)|\b(synthetic|simulated)\b")
@@ -51,6 +52,7 @@ def public_summary(audit: Audit, smallest: int) -> tuple[tuple[Chapter, ...], tu
     facts = (
         *stated(audit, *required, blank=NOT_STATED),
         *stated(audit, "purpose"),
+        *([(STATEMENTS["period"].label, covered)] if (covered := period(audit)) != NOT_STATED else []),
         ("Date of the bias audit", day(audit)),
         *([("People assessed", show("count", people.value)) for people in repeated]),
         ("Assessments, which the tables count" if repeated else "People assessed", show("count", assessed)),
@@ -66,9 +68,11 @@ def public_summary(audit: Audit, smallest: int) -> tuple[tuple[Chapter, ...], tu
             f"Local Law 144 requires every category's rate, so this summary shows, or lets a reader work out, the "
             f"outcomes of fewer than {smallest} people: {listed(small, 6)}."
         )
+    published = replace(audit, measurements=tuple(figures))
+    singles = section(published, "ll144")
     return (
         Chapter("summary", "Summary", tuple(opening)),
-        Chapter("results", "Results", section(replace(audit, measurements=tuple(figures)), "ll144").views),
+        Chapter("results", "Results", (*singles.views, *intersections(published, singles))),
         Chapter("notes", "Notes", (Points("", _NOTES), Signature(made.get("auditor", "")))),
     ), tuple(notices)
 

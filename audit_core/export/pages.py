@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
+from itertools import count
+from string import ascii_uppercase
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -53,14 +55,14 @@ def _anchor(chapters: tuple[Chapter, ...], name: str) -> str:
 
 def _across_pages(table: Table) -> Iterator[tuple[int, Table]]:
     """A table that is too wide continues underneath, with its first column repeated. Also says from where."""
-    count = len(table.columns) - 1
-    most = MOST_COLUMNS - 1 - 2 * bool(table.scale) - any(row.verdict for row in table.rows)
-    if count <= most:
+    last = len(table.columns) - 1
+    most = MOST_COLUMNS - 1 - bool(table.scale) - any(row.verdict for row in table.rows)
+    if last <= most:
         yield 1, table
         return
-    size = -(-count // -(-count // most))
-    for start in range(1, count + 1, size):
-        kept = [0, *range(start, min(start + size, count + 1))]
+    size = -(-last // -(-last // most))
+    for start in range(1, last + 1, size):
+        kept = [0, *range(start, min(start + size, last + 1))]
         rows = [replace(row, cells=tuple(tables.cells_of(table, row)[at] for at in kept)) for row in table.rows]
         first = start == 1
         part = Table(
@@ -68,9 +70,15 @@ def _across_pages(table: Table) -> Iterator[tuple[int, Table]]:
             tuple(table.columns[at] for at in kept),
             tuple(row if first else replace(row, verdict="", spark=()) for row in rows),
             table.scale if first else None,
-            table.note if kept[-1] == count else "",
+            table.note if kept[-1] == last else "",
         )
         yield start, part
+
+
+def _numbered(chapters: tuple[Chapter, ...]) -> list[tuple[str, Chapter]]:
+    """The first chapter has no number, and the appendices have letters."""
+    numbers, letters = count(), iter(ascii_uppercase)
+    return [(next(letters) if each.in_appendix else str(next(numbers) or ""), each) for each in chapters]
 
 
 @cache
@@ -84,5 +92,7 @@ def _environment(is_html: bool) -> Environment:
         lstrip_blocks=True,
     )
     environment.globals.update(svg=svg, geometry=geometry, tables=tables, across_pages=_across_pages)
-    environment.filters.update(kind=lambda block: type(block).__name__, paragraph=_paragraph, anchor=_anchor)
+    environment.filters.update(
+        kind=lambda block: type(block).__name__, paragraph=_paragraph, anchor=_anchor, numbered=_numbered
+    )
     return environment

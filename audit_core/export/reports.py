@@ -11,11 +11,12 @@ from ..targets import check_target
 from . import SMALLEST
 from .blocks import Document
 from .formats import FORMATS, REPORT_FORMATS, format_of
-from .selection import gather, pick
+from .selection import gather, passed_over, pick
 from .statements import with_statements
 
 TEMPLATES = {
     "audit": "the full audit, with a one-page summary",
+    "summary": "two pages in everyday words, for a board",
     "ai-act": "evidence for the EU AI Act, item by item",
     "ll144": "the public summary for New York City's Local Law 144",
 }
@@ -40,14 +41,14 @@ def write_report(
     store, target = History(Path(history).expanduser()), Path(output).expanduser()
     listing = store.required()
     format_of(target, REPORT_FORMATS)
-    typed = [audits] if isinstance(audits, str | int) else audits
-    saved, named = pick(listing, [str(each) for each in typed])
+    typed = [audits] if isinstance(audits, str | int) else list(audits)
+    saved, named = pick(listing, [str(each) for each in typed], concluding=bool(statements.get("conclusion")))
     audit = with_statements(store.open(saved), statements)
     check_target(target, audit.settings, store.path)
     made = document(gather(listing, audit, named), template_named(template), smallest_group)
     if audit != saved.audit:
         store.save(audit)
-    for notice in (*store.notes, *made.notices):
+    for notice in (*store.notes, *([] if typed else passed_over(listing, saved)), *made.notices):
         tell(notice)
     write_document(made, target)
     return target

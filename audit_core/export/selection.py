@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from ..checklists import answers_to, recorded, with_answers
 from ..checklists.scoring import without
 from ..history import SavedAudit
-from ..history.baseline import same_system
+from ..history.baseline import PINNED, baseline, fold_trials, is_rerun, same_system
 from ..history.choosing import choose
 from ..history.saves import with_results
 from ..result import Audit
+from .statements import STATEMENT
 
 APART = ("study", "sources")
 
@@ -22,6 +23,11 @@ class Selection:
     earlier: Audit | None = None
 
     @property
+    def apart(self) -> list[Audit]:
+        """Those of the others that have a section of their own."""
+        return [other for other in self.others if other.kind in APART]
+
+    @property
     def with_checklists(self) -> Audit:
         """The audit with the others' answers, checked against its own figures."""
         audit = self.audit
@@ -32,32 +38,67 @@ class Selection:
         return audit
 
 
-def pick(listing: Sequence[SavedAudit], typed: Sequence[str] = ()) -> tuple[SavedAudit, list[SavedAudit]]:
-    """The audit to report on and any named to go with it. By default it is the last audit of decisions."""
+def pick(
+    listing: Sequence[SavedAudit], typed: Sequence[str] = (), concluding: bool = False
+) -> tuple[SavedAudit, list[SavedAudit]]:
+    """The audit to report on and any named to go with it.
+
+    By default it is the last run, unless an earlier run on the same data was pinned or concluded: what follows that is
+    a trial, until it is concluded too.
+    """
     if typed:
         first, *named = dict.fromkeys(choose(listing, each) for each in typed)
         return first, named
-    runs = [saved for saved in listing if saved.kind == "audit"]
-    return (runs or with_results(listing))[-1], []
+    last = _last_run(listing)
+    runs = next(each.runs for each in fold_trials(listing) if last in each.runs)
+    marked = (run for run in reversed(runs) if PINNED in run.facts or f"{STATEMENT}:conclusion" in run.facts)
+    return last if concluding else next(marked, last), []
+
+
+def _last_run(listing: Sequence[SavedAudit]) -> SavedAudit:
+    return ([saved for saved in listing if saved.kind == "audit"] or with_results(listing))[-1]
+
+
+def passed_over(listing: Sequence[SavedAudit], picked: SavedAudit) -> list[str]:
+    """What to say where the default is not the run that was just made."""
+    if (last := _last_run(listing)) is picked:
+        return []
+    number, latest = (listing.index(each) + 1 for each in (picked, last))
+    why = "is pinned" if PINNED in picked.facts else "has your conclusion"
+    return [
+        f"This report is on audit {number}, which {why}, and not on the later run on the same data. "
+        f"For that one, name audit {latest} or give it a conclusion."
+    ]
 
 
 def gather(listing: Sequence[SavedAudit], audit: Audit, named: Sequence[SavedAudit] = ()) -> Selection:
     at = next((at for at, saved in enumerate(listing) if saved.id == audit.id), len(listing))
     before, after = listing[:at], listing[at + 1 :]
     others = [saved.audit for saved in named] or _belonging(audit, before, after)
+    unused = [saved for saved in before if all(saved.id != other.id for other in others)]
+    earlier = _baseline(listing, audit) if audit.kind == "audit" else _last_of_its_kind(unused, audit)
+    return Selection(audit, tuple(sorted(others, key=lambda other: other.created)), earlier.audit if earlier else None)
+
+
+def _baseline(listing: Sequence[SavedAudit], audit: Audit) -> SavedAudit | None:
+    """A run on the same data is no earlier audit, even if it is pinned."""
+    found = baseline(listing, audit)
+    while found and is_rerun(found, audit):
+        listing = [saved for saved in listing if saved is not found]
+        found = baseline(listing, audit)
+    return found
+
+
+def _last_of_its_kind(before: Sequence[SavedAudit], audit: Audit) -> SavedAudit | None:
     alike = {audit.kind} | ({"imported"} if audit.kind == "checklist" else set())
-    earlier = (
-        saved.audit
-        for saved in reversed(before)
-        if saved.kind in alike and same_system(saved.settings, audit.settings)
-        if all(saved.id != other.id for other in others)
-    )
-    return Selection(audit, tuple(sorted(others, key=lambda other: other.created)), next(earlier, None))
+    found = (saved for saved in reversed(before) if saved.kind in alike and same_system(saved.settings, audit.settings))
+    return next(found, None)
 
 
 def _belonging(audit: Audit, before: Sequence[SavedAudit], after: Sequence[SavedAudit]) -> list[Audit]:
-    """Whatever was saved after an audit of decisions belongs to it, until the next one."""
-    ended = next((at for at, saved in enumerate(after) if saved.kind == "audit"), len(after))
+    """Whatever was saved after an audit of decisions belongs to it, until the next one that is no trial run."""
+    audits = (at for at, saved in enumerate(after) if saved.kind == "audit" and not is_rerun(audit, saved))
+    ended = next(audits, len(after))
     later = after[:ended] if audit.kind == "audit" else []
     unclaimed = [] if any(saved.kind == "audit" for saved in before) else before
     found: list[Audit] = []

@@ -15,7 +15,7 @@ NOT_STATED = "Not stated"
 class Statement(NamedTuple):
     label: str
     help: str
-    templates: tuple[str, ...] = ("audit", "ai-act", "ll144")
+    templates: tuple[str, ...] = ("audit", "summary", "ai-act", "ll144")
 
 
 STATEMENTS = {
@@ -23,7 +23,15 @@ STATEMENTS = {
     "organisation": Statement("Organisation", "Who provides or uses the system."),
     "system": Statement("System", "The name and version of the system, for the title."),
     "purpose": Statement("Purpose", "What the system decides, and about whom."),
-    "data_source": Statement("Data source", "Where the audited data came from, and what it covers."),
+    "period": Statement("Period", "The dates that the audit covers. By default, those of its periods, if it has any."),
+    "data_source": Statement(
+        "Data source", "Where the audited data came from, and what it covers.", ("audit", "ai-act", "ll144")
+    ),
+    "rows_reason": Statement(
+        "Reason for rows left out",
+        "Why those rows lack a value, and why the audit holds without them.",
+        ("audit", "ai-act"),
+    ),
     "test_data_reason": Statement(
         "Reason for test data", "If the data is test data: why records of real use were not enough.", ("ll144",)
     ),
@@ -38,12 +46,20 @@ STATEMENTS = {
     "threshold_reasons": Statement(
         "Reasons for the thresholds", "Why these bands and thresholds were chosen.", ("audit", "ai-act")
     ),
-    "conclusion": Statement("Auditor's conclusion", "Your own conclusion, for the first page.", ("audit", "ai-act")),
+    "conclusion": Statement(
+        "Auditor's conclusion", "Your own conclusion, for the first page.", ("audit", "summary", "ai-act")
+    ),
 }
 
 
 def statements(audit: Audit) -> dict[str, str]:
     return audit.facts_named(STATEMENT)
+
+
+def stated(audit: Audit, *names: str, blank: str = "") -> list[tuple[str, str]]:
+    """Labelled statements. Those not made are left out, unless there is a word for the blank."""
+    made = statements(audit)
+    return [(STATEMENTS[name].label, made.get(name, blank)) for name in names if blank or name in made]
 
 
 def with_statements(audit: Audit, given: Mapping[str, object]) -> Audit:

@@ -52,7 +52,7 @@ def _text(text: str, x: float, y: float, anchor: str = "start", style: str = "ti
     return _tag("text", style, printable(text), x=x, y=y, text_anchor=anchor)
 
 
-def _length(text: str) -> float:
+def text_width(text: str) -> float:
     """A generous guess at a label's width, since the reader's font is not known."""
     return sum(
         12.0 if c in "MWmw%@…" or unicodedata.east_asian_width(c) in "WF" else 8.4 if c.isupper() else 6.9 for c in text
@@ -60,7 +60,7 @@ def _length(text: str) -> float:
 
 
 def _wrapped(text: str, room: float, most: int) -> list[str]:
-    letters = int(room * len(text) / (_length(text) or 1))
+    letters = int(room * len(text) / (text_width(text) or 1))
     return textwrap.wrap(printable(text), max(letters, 4), max_lines=most, placeholder="…") or [""]
 
 
@@ -102,9 +102,9 @@ def _whiskers(axis: Axis, low: float, high: float) -> list[Markup]:
 
 def strip_ticks(axis: Axis, metric: str) -> Markup:
     labels = [(_along(axis, tick), tick_text(metric, tick)) for tick in axis.ticks]
-    starts = geometry.spaced(((x, _length(text)) for x, text in labels), STRIP, 4)
+    starts = geometry.spaced(((x, text_width(text)) for x, text in labels), STRIP, 4)
     shown = ((start, text) for start, (_, text) in zip(starts, labels, strict=True) if start is not None)
-    return _picture("strip", STRIP, 14, (_text(t, at + _length(t) / 2, 11, "middle") for at, t in shown))
+    return _picture("strip", STRIP, 14, (_text(t, at + text_width(t) / 2, 11, "middle") for at, t in shown))
 
 
 def bar(row: Row, scale: Scale) -> Markup:
@@ -123,6 +123,14 @@ def bar(row: Row, scale: Scale) -> Markup:
         elif not scale.filled:
             parts.append(_tag("circle", "point", cx=at, cy=middle, r=3.6))
     return _picture(f"strip {row.verdict or (row.bar.verdict if row.bar else '')}", STRIP, STRIP_HEIGHT, parts)
+
+
+def meter(fill: float | None, tone: str) -> Markup:
+    """A scoreboard's bar, which stretches to the width of its column."""
+    if (share := drawable(fill)) is None:
+        return Markup()
+    bar = _tag("rect", "fill", width=f"{min(max(share, 0), 1):.1%}", height="100%")
+    return _tag("svg", f"meter {tone}", _tag("rect", "track", width="100%", height="100%") + bar, aria_hidden="true")
 
 
 def boxes(chart: Boxes, axis: Axis) -> list[Markup]:
@@ -179,7 +187,7 @@ def radar(chart: Radar) -> Markup:
 
 def lines(chart: Lines) -> Markup:
     across, up = geometry.line_axes(chart)
-    left = 12 + max(_length(tick_text(chart.metric, tick)) for tick in up.ticks)
+    left = 12 + max(text_width(tick_text(chart.metric, tick)) for tick in up.ticks)
     top, bottom = 10, 210
 
     def place(point: Point) -> Point:
@@ -192,11 +200,11 @@ def lines(chart: Lines) -> Markup:
     parts += [_text(tick_text(chart.metric, t), left - 7, place((0, t))[1] + 4, "end") for t in up.ticks]
     names = geometry.x_ticks(chart, across)
     labels = [(place((tick, 0))[0], _wrapped(name, 200, 1)[0]) for tick, name in names]
-    starts = geometry.spaced(((x, _length(text)) for x, text in labels), WIDTH, 10)
+    starts = geometry.spaced(((x, text_width(text)) for x, text in labels), WIDTH, 10)
     for start, (x, text) in zip(starts, labels, strict=True):
         if start is not None:
             parts.append(_path("grid", [(x, top), (x, bottom + 5)]))
-            parts.append(_text(text, start + _length(text) / 2, bottom + 19, "middle"))
+            parts.append(_text(text, start + text_width(text) / 2, bottom + 19, "middle"))
     parts.append(_text(_wrapped(chart.x_title, WIDTH - 80, 1)[0], (WIDTH + left) / 2, bottom + 37, "middle"))
     for index, series in enumerate(chart.series):
         shape = [list(map(place, run)) for run in runs(geometry.series_points(series))]

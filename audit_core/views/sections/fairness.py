@@ -13,9 +13,11 @@ from .grid import (
     interval_heading,
     other_side,
     picked,
+    rate_words,
     ratio_row,
     ratio_scale,
     reference_of,
+    tests_of,
     whole_table,
     with_worse,
 )
@@ -46,8 +48,9 @@ def model_views(audit: Audit, model: str) -> Iterator[View]:
 
 
 def _positive(audit: Audit) -> str:
-    settings = audit.settings
-    return f"Positive is {' or '.join(settings.outcome)}, the {settings.direction} outcome."
+    return (
+        f"TP: rightly {audit.words.decided()}. TN: rightly {audit.words.decided(named=False)}. FP and FN: wrongly so."
+    )
 
 
 def _errors(audit: Audit, title: str, attribute: str, grid: Grid, rate: str) -> Table:
@@ -58,11 +61,11 @@ def _errors(audit: Audit, title: str, attribute: str, grid: Grid, rate: str) -> 
         for group, f in having(grid, ratio)
         for row in with_worse(
             ratio_row(
-                (group, cell(f.get(rate))), f[ratio], group == reference, picked(f, (rate, other, f"p_value:{ratio}"))
+                (group, cell(f.get(rate))), f[ratio], group == reference, picked(f, (rate, other, *tests_of(ratio)))
             ),
             other_side(f, ratio, other),
         )
     )
     scale = ratio_scale((row.bar for row in rows if row.bar), band, 1, 1 / band)
     columns = (attribute, rate.upper(), "ratio", interval_heading(audit))
-    return Table(title, columns, rows, scale, f"Reference: {reference}.")
+    return Table(title, columns, rows, scale, f"{rate.upper()}: {rate_words(audit, rate)}. Reference: {reference}.")

@@ -85,6 +85,28 @@ def interval_heading(audit: Audit) -> str:
     return f"{audit.settings.confidence * 100:g}% interval"
 
 
+def rate_words(audit: Audit, rate: str) -> str:
+    """What a rate counts, as the auditor would say it."""
+    words = audit.words
+    return {
+        "base_rate": words.labelled(),
+        "selection_rate": words.decided(),
+        "fpr": f"wrongly {words.decided()}",
+        "fnr": f"wrongly {words.decided(named=False)}",
+        "fdr": f"wrong, when {words.decided()}",
+    }[rate]
+
+
+def rate_heading(audit: Audit, rate: str) -> str:
+    """Where the outcome has no name, one word says as much as 'given the adverse decision'."""
+    said, direction = rate_words(audit, rate), audit.settings.direction
+    return direction if f"the {direction} " in said else said
+
+
+def tests_of(ratio: str) -> tuple[str, str]:
+    return f"p_value:{ratio}", f"z:{ratio}"
+
+
 def impact_table(audit: Audit, title: str, attribute: str, grid: Grid, rate: str, ratio: str) -> Table:
     """Each group's rate of the named outcome, and its ratio of the favourable one."""
     settings, reference = audit.settings, reference_of(grid)
@@ -92,7 +114,7 @@ def impact_table(audit: Audit, title: str, attribute: str, grid: Grid, rate: str
         "shortfall",
         "mean_difference",
         "adverse_ratio",
-        f"p_value:{ratio}",
+        *tests_of(ratio),
         "worst_case_ratio",
         "best_case_ratio",
     )
@@ -106,8 +128,9 @@ def impact_table(audit: Audit, title: str, attribute: str, grid: Grid, rate: str
             rows.append(Row((*start, "", ""), (figures[rate],)))
     note = f"Reference: {reference}." if reference else "There is no reference group."
     if not settings.helps:
-        note += " The ratio compares the shares that escape the adverse outcome."
-    columns = (attribute, "people", settings.direction, describe(ratio).label)
+        escaped = (audit.words.labelled if rate == "base_rate" else audit.words.decided)(named=False)
+        note += f" The ratio compares the favourable side: {escaped}."
+    columns = (attribute, "people", rate_heading(audit, rate), describe(ratio).label)
     scale = ratio_scale((row.bar for row in rows if row.bar), settings.impact_band, 1)
     return Table(title, (*columns, interval_heading(audit)), tuple(rows), scale, note)
 

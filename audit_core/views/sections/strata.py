@@ -15,6 +15,7 @@ from .grid import (
     interval_heading,
     other_side,
     picked,
+    rate_heading,
     ratio_row,
     ratio_scale,
     reference_of,
@@ -36,6 +37,11 @@ def views(audit: Audit) -> Iterator[View]:
                 yield from _levels(audit, kind, attribute, grid)
 
 
+def _factor(audit: Audit) -> str:
+    """The layer has the auditor's name for it."""
+    return next((layer.column for layer in audit.layers if layer.kind == STRATA), audit.settings.factor)
+
+
 def _reference(grid: Grid, item: str) -> str:
     """An audit of an earlier release has one reference for all."""
     own = any(name.startswith("reference:") for figures in grid.values() for name in figures)
@@ -49,7 +55,7 @@ def _adjusted(audit: Audit, kind: OutcomeKind, attribute: str, grid: Grid) -> Ta
         row = ratio_row(start, f[ADJUSTED], group == reference, picked(f, (kind.rate, f"p_value:{ADJUSTED}")))
         rows += with_worse(row, other_side(f, ADJUSTED, ADJUSTED_ADVERSE))
     return Table(
-        f"{kind.noun.capitalize()}s by {attribute}, allowing for {audit.settings.factor}",
+        f"{kind.noun.capitalize()}s by {attribute}, allowing for {_factor(audit)}",
         (attribute, "pooled", "like with like", interval_heading(audit)),
         tuple(rows),
         ratio_scale((row.bar for row in rows if row.bar), audit.settings.impact_band, 1),
@@ -84,11 +90,11 @@ def _levels(audit: Audit, kind: OutcomeKind, attribute: str, grid: Grid) -> Iter
     if rows:
         settings = audit.settings
         yield Table(
-            f"{kind.noun.capitalize()}s by {attribute} in each {settings.factor}",
+            f"{kind.noun.capitalize()}s by {attribute} in each {_factor(audit)}",
             (
-                f"{settings.factor}: {attribute}",
+                f"{_factor(audit)}: {attribute}",
                 "people",
-                settings.direction,
+                rate_heading(audit, kind.rate),
                 "ratio",
                 interval_heading(audit),
             ),

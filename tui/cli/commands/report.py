@@ -13,14 +13,17 @@ from ..output import tell
 def command(
     history: Annotated[Path, typer.Argument(metavar="FILE", help="A history file.")],
     output: Annotated[Path, typer.Option("--output", "-o", metavar="OUT", help="The file to write: .html or .md.")],
-    template: Annotated[str, typer.Option("--template", metavar="NAME", help="audit, ai-act or ll144.")] = "audit",
+    template: Annotated[
+        str, typer.Option("--template", metavar="NAME", help="audit, summary, ai-act or ll144.")
+    ] = "audit",
     audit: Annotated[
         list[str] | None,
         typer.Option(
             "--audit",
             metavar="WHICH",
             help="The audit to report on, by number, id or date; repeat it to add a checklist, study or "
-            "news-source audit. Default: the last audit of decisions, with those saved after it.",
+            "news-source audit. Default: the last audit of decisions (of its runs, the last that is pinned or "
+            "concluded, if any is), with those saved after it.",
         ),
     ] = None,
     smallest_group: Annotated[

@@ -1,0 +1,156 @@
+"""The first page of the audit report."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from ..comparison.reaudit import Reaudit
+from ..history.saves import EDITED
+from ..result import CLEAR, FLAGGED, INCONCLUSIVE, UNDEFINED, WARNING, Audit
+from ..text import counted, listed
+from ..views.scoreboard import attribute_scores, trust_scores
+from ..views.sections.checklists import answered, radar
+from ..views.sections.overview import problem_list
+from ..views.types import Note, ProblemList, ProblemRow, Scoreboard
+from .agenda import Item, the_rest
+from .blocks import Block, Details, Findings, Notice
+from .fitting import clipped, height
+from .leading_chart import leading_chart
+from .scope import scope
+from .statements import STATEMENTS, statements
+
+FEWEST, MOST = 2, 5
+"""Problems on the first page, where the auditor has chosen none and there is no earlier audit."""
+MOST_ATTRIBUTES = 5
+MOST_DOUBTS = 3
+
+
+def first_page(
+    audit: Audit, items: Sequence[Item], since: Reaudit | None, remarks: Sequence[Block], withheld: bool, room: float
+) -> list[Block]:
+    """`room` is in lines. What the auditor chose or wrote is all there, even if it then runs over."""
+    top = [*edited(audit), Note(headline(audit, withheld), strong=True), scope(audit)]
+    figures = [*scores(audit, since), *_chart(audit, items)]
+    label, said = STATEMENTS["conclusion"].label, statements(audit).get("conclusion")
+    end = [Notice(f"{label}.", said) if said else Details("", ((label, ""),)), *remarks]
+
+    def page(count: int, brief: bool) -> list[Block]:
+        rows = tuple(_brief(item.numbered) if brief else item.numbered for item in items[:count])
+        note = " ".join(filter(None, (the_rest(items, count, "the next chapter"), unsettled(audit))))
+        problems = (
+            [ProblemList(list_title(items, since), rows, note), *caveat(audit, items)] if items else _doubts(audit)
+        )
+        return [*top, *((*problems, *figures) if since else (*figures, *problems)), *end]
+
+    chosen = sum(bool(item.review.rank) for item in items)
+    most = len(items) if since else chosen or MOST
+    fewest = chosen or FEWEST
+    # A re-audit would rather say less of each problem than leave one out.
+    tries = [(count, brief) for count in range(most, fewest - 1, -1) for brief in (False, True) if since or not brief]
+    pages = (page(*each) for each in tries)
+    return next((each for each in pages if height(each) <= room), None) or page(fewest, brief=True)
+
+
+def _brief(row: ProblemRow) -> ProblemRow:
+    return replace(row, detail=row.detail[:1] if row.fate else row.detail[:2], note=clipped(row.note, 2, 0.75))
+
+
+def list_title(items: Sequence[Item], since: Reaudit | None) -> str:
+    if since:
+        return problem_list(since.later, since).title
+    return "Problems, in the auditor's order" if items and items[0].review.rank else "Problems, the gravest first"
+
+
+def edited(audit: Audit) -> list[Block]:
+    return [Notice("The record was edited.", audit.facts[EDITED])] if EDITED in audit.facts else []
+
+
+def headline(audit: Audit, withheld: bool) -> str:
+    found = Counter(problem.verdict for problem in audit.problems)
+    warnings = counted(found[WARNING], "warning")
+    among = " among the groups large enough to report" if withheld else ""
+    if found[FLAGGED]:
+        return (
+            f"This audit flags {counted(found[FLAGGED], 'problem')}{f' and gives {warnings}' * bool(found[WARNING])}"
+            f"{among}. A flag calls for an explanation or a remedy; it is not a legal conclusion."
+        )
+    gives = f" It gives {warnings}." * bool(found[WARNING])
+    if not any(each.verdict for each in audit.measurements if each.dimension in ("bias", "fairness")):
+        return f"This report makes no judgement on how outcomes differ between groups.{gives}"
+    return (
+        f"Nothing is flagged{among}. That is not proof of equal treatment: it holds for the groups and figures "
+        f"examined here.{gives.replace('It', 'The audit')}"
+    )
+
+
+def scores(audit: Audit, since: Reaudit | None) -> Iterator[Block]:
+    if audit.kind == "audit" and (board := attribute_scores(audit, since, "Change", MOST_ATTRIBUTES)).rows:
+        yield replace(short_names(board), title="Scores, measured")
+    if (declared := trust(audit, since)).rows:
+        yield declared
+    elif audit.kind == "audit":
+        yield Note("There are no trust scores, which are self-declared: no checklist has been answered.", faint=True)
+
+
+def trust(audit: Audit, since: Reaudit | None) -> Scoreboard:
+    board = short_names(trust_scores(audit, since))
+    changed = any(row.scores[1].word for row in board.rows)
+    rows = tuple(replace(row, scores=row.scores[: 1 + changed]) for row in board.rows)
+    return Scoreboard(("Checklist", "Score", "Change")[: 2 + changed], rows, title="Trust scores, self-declared")
+
+
+def short_names(board: Scoreboard) -> Scoreboard:
+    rows = (
+        replace(
+            row,
+            name=clipped(row.name, 1, 0.4),
+            scores=tuple(replace(score, whose=clipped(score.whose, 2, 0.2)) for score in row.scores),
+        )
+        for row in board.rows
+    )
+    return replace(board, rows=tuple(rows))
+
+
+def _chart(audit: Audit, items: Sequence[Item]) -> list[Block]:
+    if chart := leading_chart(audit, [item.problem for item in items if item.is_found]):
+        return [chart]
+    return [radar(audit, name) for name in answered(audit)[:1]]
+
+
+def with_caveat(items: Sequence[Item]) -> list[Item]:
+    return [item for item in items if item.is_found and item.problem.caveat]
+
+
+def numbers(items: Sequence[Item]) -> str:
+    return f"problem{'s' * (len(items) > 1)} {listed(str(item.number) for item in items)}"
+
+
+def caveat(audit: Audit, items: Sequence[Item]) -> list[Block]:
+    """It is said once, in the figures of the first problem that it holds for."""
+    if not (having := with_caveat(items)):
+        return []
+    first, *rest = having
+    who = audit.words.people(first.problem.attribute, first.problem.group)
+    also = f" The same holds for {numbers(rest)}." if rest else ""
+    return [Notice(f"On {numbers([first])} ({who}).", first.problem.caveat + also)]
+
+
+def unsettled(audit: Audit) -> str:
+    """No problem is not a pass."""
+    own = [each for each in audit.findings if each.dimension != "checklist"]
+    found = Counter("skipped" if each.code == "skipped" else each.verdict for each in own)
+    parts = (
+        (found[INCONCLUSIVE], "finding is inconclusive", "findings are inconclusive"),
+        (found[UNDEFINED], "figure could not be measured", "figures could not be measured"),
+        (found["skipped"], "check was skipped", "checks were skipped"),
+    )
+    told = listed(counted(*part) for part in parts if part[0])
+    return told and f"Not settled: {told}."
+
+
+def _doubts(audit: Audit) -> list[Block]:
+    """What stands in the place of the problems where there is none."""
+    judged = [each for each in audit.findings if each.verdict]
+    leading = ([each for each in judged if each.verdict != CLEAR] or judged)[:MOST_DOUBTS]
+    blocks: list[Block] = [Findings("Main findings", tuple((each, None) for each in leading))] if leading else []
+    return blocks + [Note(text, faint=True) for text in [unsettled(audit)] if text]

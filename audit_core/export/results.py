@@ -1,0 +1,75 @@
+"""The sections of an audit as chapters: what the body needs, and what can wait for an appendix."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from ..result import Audit
+from ..result.formatting import show_figure
+from ..views.geometry import series_points
+from ..views.sections import TITLES, intersections, section
+from ..views.tables import cells_of
+from ..views.types import Lines, Note, Row, Table, View
+from .blocks import Chapter
+
+_ELSEWHERE = ("overview", "findings", "ledger")
+_OF_RATIOS = ("fairness", "labels")
+_TESTS = {"z": "SD (z)", "p_value": "p-value"}
+_TESTED = Note(
+    "SD (z) is the gap to the reference in standard deviations, and the p-value is the chance of so wide a gap if the "
+    "true rates were equal. Neither allows for the number of comparisons; the verdicts do.",
+    faint=True,
+)
+
+
+def results(audit: Audit, apart: Sequence[Audit]) -> list[Chapter]:
+    """`apart` are studies and news-source audits, each of which has its own section."""
+    chapters, further, pairs = [], list[View](), list[View]()
+    # The system's decisions come before the labels.
+    for name in dict.fromkeys((*_OF_RATIOS, *TITLES)):
+        if name in _ELSEWHERE:
+            continue
+        source = next((other for other in reversed(apart) if other.kind == name), audit)
+        found = section(source, name)
+        views = list(_printable(found.views))
+        pairs += _printable(intersections(source, found))
+        if name in _OF_RATIOS:
+            further += filter(_is_further, views)
+            views = [view for view in views if not _is_further(view)]
+        if any(isinstance(view, Table) and _TESTS["p_value"] in view.columns for view in views):
+            views.insert(0 if name == "fairness" else len(views), _TESTED)
+        waits = audit.kind == "audit" and name in ("balance", "checklists")
+        chapters.append(Chapter(name, found.title, tuple(views), in_appendix=waits))
+    chapters.append(Chapter("further", "Further figures", tuple(further), in_appendix=True))
+    chapters.append(Chapter("intersections", "Intersections", tuple(pairs), in_appendix=True))
+    return [chapter for chapter in chapters if chapter.blocks]
+
+
+def _is_further(view: View) -> bool:
+    """The tables that are judged have a scale."""
+    return isinstance(view, Table) and not view.scale
+
+
+def _printable(views: Sequence[View]) -> Iterator[View]:
+    for view in views:
+        if isinstance(view, Table):
+            yield _with_tests(view) if view.scale else view
+        elif not isinstance(view, Lines):
+            yield view
+        elif series := tuple(each for each in view.series if any(series_points(each))):
+            yield replace(view, series=series)
+        else:
+            yield Note(f"{view.title}: not drawn, as its figures are withheld or undefined.")
+
+
+def _with_tests(table: Table) -> Table:
+    """A page has room for two columns that a terminal keeps behind its key for explanations."""
+    tests = [name for name in _TESTS if any(figure.metric == name for row in table.rows for figure in row.about)]
+
+    def cell(row: Row, name: str) -> str:
+        figure = next((each for each in row.about if each.metric == name), None)
+        if figure and name == "z" and figure.value is not None:
+            return f"{figure.value:z.2f}"
+        return show_figure(figure) if figure else ""
+
+    rows = (replace(row, cells=(*cells_of(table, row), *(cell(row, name) for name in tests))) for row in table.rows)
+    return replace(table, columns=(*table.columns, *map(_TESTS.__getitem__, tests)), rows=tuple(rows))

@@ -1,0 +1,88 @@
+"""What an audit covers, and the rows that it leaves out."""
+
+from collections.abc import Iterator
+
+from ..history.saves import subject
+from ..metrics.metric import PERIODS
+from ..result import MISSING, Audit
+from ..text import capitalised, counted, listed, plain
+from ..views.sections import section
+from ..views.types import Note, Table
+from .blocks import Block, Chapter, Details
+from .statements import NOT_STATED, STATEMENTS, stated, statements
+
+
+def scope(audit: Audit) -> Details:
+    settings, words = audit.settings, audit.words
+    compared = ", ".join(words.column(each.column) for each in settings.protected)
+    within = listed(words.column(each.column) for each in settings.within)
+    pairs = [
+        *stated(audit, "organisation", "purpose"),
+        (STATEMENTS["period"].label, period(audit)),
+        ("Data", _data(audit)),
+        *stated(audit, "data_source"),
+        ("Compared by", compared + (f"; also within each {within}" if within else "")),
+        ("Decision", _outcome(audit, words.decided(), _decision(audit))),
+        ("Recorded outcome", _outcome(audit, words.labelled(), settings.label and _has_outcome(audit, settings.label))),
+        ("People told apart by", words.column(audit.fact("person"))),
+        ("Weighted by", words.column(audit.fact("weight"))),
+    ]
+    return Details("", tuple(pair for pair in pairs if pair[1]))
+
+
+def period(audit: Audit) -> str:
+    """The auditor's, or else the span of the dates in the data."""
+    periods = [level for level in audit.levels(PERIODS) if level != MISSING]
+    span = " to ".join(dict.fromkeys(periods[:1] + periods[-1:]))
+    return statements(audit).get("period") or span or NOT_STATED
+
+
+def _rows(audit: Audit, metric: str) -> float:
+    return next((each.value or 0 for each in audit.select("data", metric=metric, item="")), 0)
+
+
+def _data(audit: Audit) -> str:
+    read, left_out = _rows(audit, "rows_read"), _rows(audit, "rows_excluded")
+    if not read:
+        return subject(audit) if audit.settings.data else ""
+    less = f"{left_out:,.0f} left out of some figures" if left_out else "none left out"
+    return f"{subject(audit)}: {counted(read, 'row')}, {less}"
+
+
+def _has_outcome(audit: Audit, *columns: str) -> str:
+    values = " or ".join(f"“{value}”" for value in audit.settings.outcome)
+    return values and f"{', or '.join(map(audit.words.column, columns))} is {values}"
+
+
+def _decision(audit: Audit) -> str:
+    settings = audit.settings
+    if settings.prediction:
+        return _has_outcome(audit, *settings.prediction)
+    if not (settings.score and settings.threshold):
+        return ""
+    side, cut = "below" if settings.lower_scores else "above", settings.threshold.cut
+    where = f"{side} its median" if cut is None else f"at or {side} {plain(cut)}"
+    return f"{audit.words.column(settings.score)} is {where}"
+
+
+def _outcome(audit: Audit, said: str, where: str) -> str:
+    direction = audit.settings.direction
+    meaning = "" if direction in said else f". That is {direction} for the person."
+    return where and f"{capitalised(said)}, where {where}{meaning}"
+
+
+def rows_left_out(audit: Audit) -> Chapter:
+    return Chapter("ledger", "Rows used and left out", tuple(_ledger(audit)))
+
+
+def _ledger(audit: Audit) -> Iterator[Block]:
+    # How the file was read is under Provenance.
+    views = [view for view in section(audit, "ledger").views if not isinstance(view, Note) or view.finding]
+    if _rows(audit, "rows_excluded"):
+        yield from (view for view in views if isinstance(view, Table))
+        yield Note("A row is left out only of the figures that need what it lacks.", faint=True)
+        yield Details("", tuple(stated(audit, "rows_reason", blank=NOT_STATED)))
+    elif views:
+        yield Note(f"No row was left out: the audit uses {counted(_rows(audit, 'rows_read'), 'row')}.")
+        yield from (Details("", (pair,)) for pair in stated(audit, "rows_reason"))
+    yield from (view for view in views if isinstance(view, Note))
