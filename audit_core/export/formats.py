@@ -51,13 +51,22 @@ REPORT_FORMATS = tuple(name for name, each in FORMATS.items() if each.is_report)
 FIGURE_FORMATS = tuple(name for name, each in FORMATS.items() if not each.is_report)
 
 
+def rendered(made: Any, target: Path) -> str | bytes:
+    """A document in the format that a file's name asks for, unless it would replace someone's work."""
+    chosen = FORMATS[format_of(target, REPORT_FORMATS)]
+    if chosen.is_office:
+        from .office import check_unedited
+
+        check_unedited(target)
+    return chosen.render(made)
+
+
 def format_of(target: Path, among: Sequence[str]) -> str:
     """Which of these formats a file's name asks for."""
     ending = target.suffix.lower()
     for name in among:
         if ending in FORMATS[name].endings:
             return name
-    *first, last = (FORMATS[name].endings[0] for name in among)
-    usual = " or ".join(filter(None, (", ".join(first), last)))
+    usual = " or ".join(FORMATS[name].endings[0] for name in among)
     hint = " For a PDF, print the HTML file from a browser." if ending == ".pdf" else ""
     raise InputError(f"Cannot tell the format from '{target.name}'.", f"End the name with {usual}.{hint}")

@@ -10,7 +10,7 @@ from ..history import History
 from ..targets import check_target
 from . import SMALLEST
 from .blocks import Document
-from .formats import FORMATS, REPORT_FORMATS, format_of
+from .formats import REPORT_FORMATS, format_of, rendered
 from .selection import gather, passed_over, pick
 from .statements import with_statements
 
@@ -62,4 +62,4 @@ def template_named(typed: str) -> str:
 
 
 def write_document(made: Document, target: Path) -> None:
-    write_private(target, FORMATS[format_of(target, REPORT_FORMATS)].render(made))
+    write_private(target, rendered(made, target))
