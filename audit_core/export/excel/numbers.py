@@ -70,7 +70,9 @@ def columns(table: Table, is_chart: bool = False) -> Iterator[Column]:
     has_figures = any(each > 0 for each in evidence[1:])
     for at, (heading, cells) in enumerate(zip(table.columns, texts, strict=True)):
         # Such as an earlier audit's values, which stand beside the row's own.
-        beside = has_figures and not evidence[at] and all(cell in _NO_FIGURE or _parts(cell)[0] != cell for cell in cells)
+        beside = (
+            has_figures and not evidence[at] and all(cell in _NO_FIGURE or _parts(cell)[0] != cell for cell in cells)
+        )
         if at and (is_chart or evidence[at] > 0 or beside):
             yield from figures(heading, cells)
         else:

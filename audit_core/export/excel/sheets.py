@@ -61,7 +61,12 @@ def sheet_of(block: Tabular) -> Sheet:
             return Sheet(block.title, _texts(("verdict", "finding", "status", "note"), found_rows), verdicts=0)
         case Requirements():
             items = (
-                (i.reference, i.topic, i.status, "\n".join(f"{e.label}: {e.text}".removeprefix(": ") for e in i.evidence))
+                (
+                    i.reference,
+                    i.topic,
+                    i.status,
+                    "\n".join(f"{e.label}: {e.text}".removeprefix(": ") for e in i.evidence),
+                )
                 for i in block.items
             )
             return Sheet(block.title, _texts(("item", "subject", "status", "evidence"), items), verdicts=2)

@@ -84,7 +84,7 @@ def _sheet_name(number: int, title: str) -> str:
     return name if len(name) <= LONGEST_NAME else name[: LONGEST_NAME - 1].rstrip() + "…"
 
 
-def _lines(block: Block) -> Iterator[list[Styled]]:
+def _lines(block: Block) -> Iterator[Sequence[Styled]]:
     """A block of text as rows of a label and its words."""
     if isinstance(block, Details | Points) and block.title:
         yield [(block.title, {"bold": True, "text_wrap": False})]
@@ -102,7 +102,8 @@ def _lines(block: Block) -> Iterator[list[Styled]]:
             for count, word, meaning in block.counts:
                 yield [(Number(count, "#,##0"), {"bold": True}), (f"{word.capitalize()}: {meaning}", {})]
         case Signature():
-            yield from ([("Signed", _SOFT), (block.name, _RULED)], [("Date", _SOFT), ("", _RULED)])
+            yield [("Signed", _SOFT), (block.name, _RULED)]
+            yield [("Date", _SOFT), ("", _RULED)]
 
 
 def _painted(colours: palette.Colours) -> Style:

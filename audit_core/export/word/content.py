@@ -37,7 +37,9 @@ class Paragraph(NamedTuple):
 
     @property
     def text(self) -> str:
-        return "".join(each if isinstance(each, str) else each.text for each in self.parts if not isinstance(each, Picture))
+        return "".join(
+            each if isinstance(each, str) else each.text for each in self.parts if not isinstance(each, Picture)
+        )
 
 
 class TableCell(NamedTuple):

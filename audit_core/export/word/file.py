@@ -103,7 +103,7 @@ class WordFile:
             _add(element, "bookmarkEnd", id=self._last_id)
 
     def contents(self, entries: Sequence[Sequence[Inline]]) -> None:
-        """Word's own table of contents, which follows edited headings. Page numbers are not known before it is opened."""
+        """Word's own table of contents, which can follow edited headings. Pages are not known until it is opened."""
         first, *_, last = [self._paragraph(self._body, Paragraph("Toc1", parts)) for parts in entries]
         begin, code, separate = (_add(first, "r") for _ in range(3))
         _add(begin, "fldChar", fldCharType="begin")
@@ -224,6 +224,8 @@ def _spanning(cells: Sequence[TableCell], twips: Sequence[int]) -> Iterator[tupl
 def _lines(cells: Sequence[TableCell], twips: Sequence[int]) -> int:
     """Roughly, at two letters to their height."""
     return max(
-        sum(ceil(len(line) * TABLE_SIZE * 10 / width) or 1 for each in cell.paragraphs for line in each.text.split("\n"))
+        sum(
+            ceil(len(line) * TABLE_SIZE * 10 / width) or 1 for each in cell.paragraphs for line in each.text.split("\n")
+        )
         for cell, width in _spanning(cells, twips)
     )

@@ -21,8 +21,8 @@ from ..blocks import (
     Signature,
     Totals,
 )
+from ..pages import _numbered
 from . import grids
-from ..pages import numbered
 from .content import TAB, Inline, Paragraph, Picture, Span, TableCell, cell
 from .file import TEXT_WIDTH, WordFile
 from .grids import aside, heading
@@ -50,9 +50,11 @@ def report(document: Document) -> bytes:
     return file.saved()
 
 
-def _contents(file: WordFile, chapters: Sequence[Chapter]) -> None:
+def _contents(file: WordFile, chapters: tuple[Chapter, ...]) -> None:
     file.paragraph("TocHeading", "Contents", new_page=True)
-    file.contents([(label, TAB, Span(each.title, "Hyperlink", link=each.name)) for label, each in numbered(chapters)[1:]])
+    file.contents(
+        [(label, TAB, Span(each.title, "Hyperlink", link=each.name)) for label, each in _numbered(chapters)[1:]]
+    )
 
 
 def _show(file: WordFile, block: Block, chapter: str, is_first: bool) -> None:
@@ -121,7 +123,9 @@ def _finding(file: WordFile, verdict: str, text: str, status: str = "", note: st
 
 def _review(file: WordFile, status: str, note: str) -> None:
     if status or note:
-        file.paragraph("FindingDetail", Span(f"Status: {status}. " if status else "Note. ", "Strong"), Span(note, "Soft"))
+        file.paragraph(
+            "FindingDetail", Span(f"Status: {status}. " if status else "Note. ", "Strong"), Span(note, "Soft")
+        )
 
 
 def _problems(file: WordFile, problems: ProblemList) -> None:
@@ -152,7 +156,9 @@ def _chart(file: WordFile, chart: Radar | Lines) -> None:
 
 
 def _described(figures: Table) -> str:
-    rows = (", ".join(filter(None, cells)) for cells in (figures.columns, *(cells_of(figures, r) for r in figures.rows)))
+    rows = (
+        ", ".join(filter(None, cells)) for cells in (figures.columns, *(cells_of(figures, r) for r in figures.rows))
+    )
     text = f"{figures.title or 'Chart'}. {'; '.join(rows)}"
     return text if len(text) <= LONGEST_DESCRIPTION else text[:LONGEST_DESCRIPTION].rpartition(";")[0] + "; and so on"
 
@@ -166,7 +172,9 @@ def _legend(chart: Radar | Lines, joined: bool) -> Iterator[Inline]:
 def _card(count: int, word: str, meaning: str) -> TableCell:
     total = Span(f"{count:,}", "Total", palette.colour("soft", word if count else ""))
     name = Span(f" {word}" + "s" * (word == WARNING and count != 1), "Strong")
-    return TableCell([Paragraph("TableText", (total, name)), Paragraph("TableText", [Span(meaning, "Soft")])], palette.colour("wash"))
+    return TableCell(
+        [Paragraph("TableText", (total, name)), Paragraph("TableText", [Span(meaning, "Soft")])], palette.colour("wash")
+    )
 
 
 def _requirements(file: WordFile, block: Requirements) -> None:

@@ -1,6 +1,7 @@
 """Widths for a table's columns. Word and LibreOffice would each fit them in their own way."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import accumulate, pairwise
 
 from ..svg import text_width
 from .content import Picture, TableCell
@@ -8,49 +9,62 @@ from .file import CELL_MARGIN, TABLE_SIZE
 
 LONGEST_WORD = 90
 """A longer one may be broken."""
-_VERDICT = 60
+_VERDICT = 58.0
 _NARROW = 0.55
 """The eye cannot follow a row of two cells across a whole page."""
 
 
 def fitted(rows: Sequence[Sequence[TableCell]], room: float, fixed: int = 0) -> list[float]:
-    """First what each column needs, then the rest to those whose text would wrap. The first row is the header.
+    """Room goes first to unbroken words, then to unbroken cells, then to the headings, which are the first row.
 
     The last `fixed` columns neither grow nor shrink, so that verdicts and bars line up from table to table.
     """
-    least = [0.0] * sum(each.span for each in rows[0])
-    most, free = list(least), len(least) - fixed
-    for row in reversed(rows):
-        at = 0
-        for content in row:
-            word, whole = _needs(content)
-            at += content.span
-            # A heading over several columns widens the last of them.
-            before = sum(least[at - content.span : at - 1])
-            least[at - 1] = max(least[at - 1], word - before, _VERDICT if at > free else 0)
-            most[at - 1] = max(most[at - 1], least[at - 1], min(whole - before, room / 3 if row is rows[0] else room))
-    if sum(least) >= room:
-        share = (room - sum(least[free:])) / sum(least[:free])
-        return [width * share for width in least[:free]] + least[free:]
-    if sum(most) > room:
-        share = (room - sum(least)) / (sum(most) - sum(least))
-        return [low + share * (high - low) for low, high in zip(least, most, strict=True)]
-    spare = max(0, room * (_NARROW if len(most) == 2 and not fixed else 1) - sum(most))
+    header, *body = rows
+    count = sum(each.span for each in header)
+    free = count - fixed
+    words = [0.0] * free + [_VERDICT] * fixed
+    for row in (*body, header):
+        _widen(words, row, _longest_word)
+    cells = list(words)
+    for row in body:
+        _widen(cells, row, lambda content: min(_whole(content), room))
+    headings = list(cells)
+    _widen(headings, header, lambda content: min(_whole(content), room / 3))
+    for narrow, wide in pairwise(([0.0] * free + words[free:], words, cells, headings)):
+        if sum(wide) > room:
+            share = (room - sum(narrow)) / (sum(wide) - sum(narrow))
+            return [low + share * (high - low) for low, high in zip(narrow, wide, strict=True)]
+    spare = max(0, room * (_NARROW if count == 2 and not fixed else 1) - sum(headings))
     # A bar stays between its figure and its verdict.
-    tight = {at + step for row in rows for at, each in enumerate(row[:free]) if _pictures(each) for step in (-1, 0)}
+    tight = {at + step for row in body for at, each in enumerate(row[:free]) if _pictures(each) for step in (-1, 0)}
     growing = set(range(free)) - tight
-    return [width + spare / len(growing) * (at in growing) for at, width in enumerate(most)]
+    return [width + spare / len(growing) * (at in growing) for at, width in enumerate(headings)]
+
+
+def _widen(widths: list[float], row: Sequence[TableCell], need: Callable[[TableCell], float]) -> None:
+    """A cell over several columns widens the last of them."""
+    for content, end in zip(row, accumulate(each.span for each in row), strict=True):
+        widths[end - 1] += max(0, need(content) - sum(widths[end - content.span : end]))
 
 
 def _pictures(content: TableCell) -> float:
     return sum(part.size[0] for each in content.paragraphs for part in each.parts if isinstance(part, Picture))
 
 
-def _needs(content: TableCell) -> tuple[float, float]:
-    """The width of what cannot be broken, and of the whole on one line."""
+def _longest_word(content: TableCell) -> float:
     [paragraph] = content.paragraphs
-    text, pictures = paragraph.text, _pictures(content)
-    words = [text] if paragraph.style == "TableFigure" else text.split()
-    word, whole = (text_width(each) * TABLE_SIZE / 12 for each in (max(words, key=len, default=""), text))
-    around = CELL_MARGIN * (2 if paragraph.style == "TableDetail" else 1) + pictures
-    return min(word, LONGEST_WORD) + around, whole + around
+    words = [paragraph.text] if paragraph.style == "TableFigure" else paragraph.text.split()
+    return min(max(map(_length, words), default=0), LONGEST_WORD) + _around(content)
+
+
+def _whole(content: TableCell) -> float:
+    return _length(content.paragraphs[0].text) + _around(content)
+
+
+def _around(content: TableCell) -> float:
+    return CELL_MARGIN * (2 if content.paragraphs[0].style == "TableDetail" else 1) + _pictures(content)
+
+
+def _length(text: str) -> float:
+    """In Arial, whose thin letters take about half the room of the others."""
+    return (text_width(text) - 2.8 * sum(map(text.count, " .,:;'()-fijlrt"))) * TABLE_SIZE / 12 + 1
