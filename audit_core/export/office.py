@@ -1,4 +1,4 @@
-"""What Word and Excel files share: text that XML can hold, and telling our own files from people's work."""
+"""What Word and Excel files share: text that XML can hold, their properties, and telling our own files from people's work."""
 
 import zipfile
 from pathlib import Path
@@ -7,16 +7,24 @@ from xml.etree import ElementTree
 from ..errors import InputError
 from ..files import file_errors
 from ..text import printable
+from .blocks import Document, Signature
 
-LONGEST_PROPERTY = 255
 WRITTEN_BY = "Written by audit-tui"
 """Stands among the file's properties."""
+_LONGEST_PROPERTY = 255
 _NOT_IN_XML = dict.fromkeys((0xFFFE, 0xFFFF), "?")
 
 
 def clean(text: str) -> str:
     """With its line breaks, but without the characters that would make the file unreadable."""
     return "\n".join(map(printable, text.replace("\r\n", "\n").split("\n"))).translate(_NOT_IN_XML)
+
+
+def title_and_author(document: Document) -> tuple[str, str]:
+    """For the file's properties. The author is the stated auditor, or nobody."""
+    blocks = (block for chapter in document.chapters for block in chapter.blocks)
+    author = next((block.name for block in blocks if isinstance(block, Signature)), "")
+    return clean(f"{document.kind}: {document.title}")[:_LONGEST_PROPERTY], clean(author)[:_LONGEST_PROPERTY]
 
 
 def check_unedited(target: Path) -> None:

@@ -13,7 +13,7 @@ from ...progress import stoppable
 from ...views.types import Note
 from .. import palette
 from ..blocks import Block, Details, Document, Notice, Points, Signature, Totals
-from ..office import LONGEST_PROPERTY, WRITTEN_BY, clean
+from ..office import WRITTEN_BY, clean, title_and_author
 from .numbers import Cell, Column, Number
 from .sheets import Sheet, Tabular, gathered, sheet_of
 
@@ -47,13 +47,13 @@ def workbook(document: Document) -> bytes:
     out = io.BytesIO()
     # Otherwise the library assembles the file in the shared temporary folder.
     book = Workbook(out, {"in_memory": True})
-    name = f"{document.kind}: {document.title}"
-    book.set_properties({"title": clean(name)[:LONGEST_PROPERTY], "comments": WRITTEN_BY})
+    name, author = title_and_author(document)
+    book.set_properties({"title": name, "author": author, "comments": WRITTEN_BY})
     formats = _Formats(book)
     contents, text = _Page(book, formats, CONTENTS), _Page(book, formats, TEXT)
     for page in (contents, text):
         page.set_widths((30, WIDEST))
-        page.add([(name, _TITLE)])
+        page.add([(f"{document.kind}: {document.title}", _TITLE)])
         page.add([(document.byline, _SOFT | {"text_wrap": False})])
     contents.skip()
     for notice in (each for each in document.chapters[0].blocks if isinstance(each, Notice)):

@@ -19,7 +19,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ...progress import stoppable
 from .. import palette
-from ..office import LONGEST_PROPERTY, WRITTEN_BY, clean
+from ..office import WRITTEN_BY, clean
 from .content import TAB, Inline, Paragraph, Picture, Span, TableCell
 from .pictures import png
 
@@ -67,7 +67,7 @@ class WordFile:
 
     def _set_properties(self, title: str, author: str) -> None:
         properties = self._document.core_properties
-        properties.title, properties.author = (clean(each)[:LONGEST_PROPERTY] for each in (title, author))
+        properties.title, properties.author = title, author
         properties.comments = WRITTEN_BY
         properties.created = properties.modified = datetime.now(UTC)
         for links in (self._document.part.rels, self._document.part.package.rels):
@@ -101,6 +101,11 @@ class WordFile:
             self._last_id += 1
             element.insert(1, _add(element, "bookmarkStart", id=self._last_id, name=bookmark))
             _add(element, "bookmarkEnd", id=self._last_id)
+
+    def keep_last(self, count: int) -> None:
+        """So many paragraphs stay on the page of what comes next."""
+        for properties in (each.pPr for each in self._body[-count:] if each.tag == qn("w:p")):
+            properties.keepNext_val = True
 
     def contents(self, entries: Sequence[Sequence[Inline]]) -> None:
         """Word's own table of contents, which can follow edited headings. Pages are not known until it is opened."""

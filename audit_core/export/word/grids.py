@@ -93,7 +93,9 @@ def _grid(
             row.append(cell(content))
 
     if any(row.spark for row in part.rows):
-        add_column("over time", (Picture(svg.spark(row.spark), f"Trend of {row.cells[0]}") for row in part.rows))
+        add_column(
+            "over time", (Picture(svg.spark(row.spark), f"Trend of {row.cells[0]}", _STRIP_SCALE) for row in part.rows)
+        )
     if any(row.verdict for row in part.rows):
         add_column("verdict", (word(row.verdict, row.verdict) for row in part.rows))
     if strips:
@@ -130,7 +132,9 @@ def scoreboard(file: WordFile, board: Scoreboard) -> None:
         scores = [row.scores[at] for row in board.rows]
         barred = any(score.fill is not None for score in scores)
         are_figures = not barred and any(score.text for score in scores) and not any(score.word for score in scores)
-        header.append(_heading_cell(name, are_figures)._replace(span=3 if barred else 1))
+        header.append(
+            cell(name, style="TableScoreHeading")._replace(span=3) if barred else _heading_cell(name, are_figures)
+        )
         for row, score in zip(rows, scores, strict=True):
             row += _score(score, barred, are_figures)
     heading(file, board.title)
@@ -142,7 +146,7 @@ def _score(score: Score, barred: bool, is_figure: bool) -> Iterator[TableCell]:
     remark = (word(score.word, score.tone), "  " if score.word and score.whose else "", score.whose)
     if barred:
         meter = svg.meter(score.fill, score.tone)
-        yield cell(score.text)
+        yield cell(score.text, style="TableScore")
         yield cell(Picture(_METER.format(score.tone, meter), f"A bar at {score.text}") if meter else "")
         yield cell(*remark)
     else:

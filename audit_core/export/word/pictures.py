@@ -28,6 +28,7 @@ def png(svg: str) -> bytes:
         etree.tostring(root, encoding="unicode"),
         style_sheet=palette.chart_styles(root.get("class")),
         zoom=ZOOM,
+        background="white",
         skip_system_fonts=True,
         font_files=[str(_FONT)] if "<text" in svg else [],
         font_family="Liberation Sans",

@@ -21,6 +21,7 @@ from ..blocks import (
     Signature,
     Totals,
 )
+from ..office import title_and_author
 from ..pages import _numbered
 from . import grids
 from .content import TAB, Inline, Paragraph, Picture, Span, TableCell, cell
@@ -29,12 +30,11 @@ from .grids import aside, heading
 from .pictures import is_legible
 
 LONGEST_DESCRIPTION = 1_000
-_RADAR_SCALE, _LINES_SCALE = 0.6, 0.7
+_RADAR_SCALE, _LINES_SCALE = 0.6, 0.62
 
 
 def report(document: Document) -> bytes:
-    signed = (block for chapter in document.chapters for block in chapter.blocks if isinstance(block, Signature))
-    file = WordFile(f"{document.kind}: {document.title}", next((each.name for each in signed), ""))
+    file = WordFile(*title_and_author(document))
     file.paragraph("Kind", document.kind)
     file.paragraph("Title", document.title)
     file.paragraph("Subtitle", document.byline)
@@ -95,13 +95,15 @@ def _show(file: WordFile, block: Block, chapter: str, is_first: bool) -> None:
         case Requirements():
             _requirements(file, block)
         case Signature():
+            # A signature on a page of its own could be put under anything.
+            file.keep_last(2)
             signed = f"Signed: {block.name}" if block.name else "Signed"
             places = [cell(signed, style="Signature"), cell(), cell("Date", style="Signature")]
             file.table([TEXT_WIDTH * share for share in (0.6, 0.1, 0.3)], [places], style="ReportLayout")
 
 
 def _details(file: WordFile, block: Details, chapter: str) -> None:
-    heading(file, block.title)
+    file.paragraph("Heading2" if block.title else "Gap", block.title)
     rows = [[cell(Span(name, "Soft")), cell(value or "\n\n")] for name, value in block.pairs]
     if not any(value for _, value in block.pairs):
         style = "ReportForm"
@@ -189,7 +191,7 @@ def _requirements(file: WordFile, block: Requirements) -> None:
         for item in block.items
     ]
     heading(file, block.title)
-    file.table((66, 135, 90, TEXT_WIDTH - 291), rows, header, "ReportList")
+    file.table((62, 130, 76, TEXT_WIDTH - 268), rows, header, "ReportList")
 
 
 def _evidence(each: Evidence) -> Sequence[Inline]:

@@ -10,6 +10,7 @@ from .file import CELL_MARGIN, TABLE_SIZE
 LONGEST_WORD = 90
 """A longer one may be broken."""
 _VERDICT = 58.0
+_INDENTED = ("TableDetail", "TableScore", "TableScoreHeading")
 _NARROW = 0.55
 """The eye cannot follow a row of two cells across a whole page."""
 
@@ -62,7 +63,7 @@ def _whole(content: TableCell) -> float:
 
 
 def _around(content: TableCell) -> float:
-    return CELL_MARGIN * (2 if content.paragraphs[0].style == "TableDetail" else 1) + _pictures(content)
+    return CELL_MARGIN * (2 if content.paragraphs[0].style in _INDENTED else 1) + _pictures(content)
 
 
 def _length(text: str) -> float:
