@@ -1,4 +1,4 @@
-"""What Word and Excel files share: text that XML can hold, their properties, and telling our own files from people's work."""
+"""What Word and Excel files share: text that XML can hold, their properties, and when one may be replaced."""
 
 import zipfile
 from pathlib import Path

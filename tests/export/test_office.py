@@ -273,7 +273,7 @@ def test_a_long_table_can_be_stopped(name, monkeypatch):
 
 def test_other_formats_load_no_office_library(history):
     script = "import sys, audit_core; audit_core.write_report(*sys.argv[1:]); print(*sys.modules)"
-    loaded = set(python(script, history, history.parent / "light.html").stdout.split())
+    loaded = set(python(script, history, history.parent / "light.html").split())
     assert "jinja2" in loaded
     assert not loaded & {"docx", "lxml", "resvg_py", "xlsxwriter"}
 
