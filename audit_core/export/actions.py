@@ -10,9 +10,10 @@ from ..views.evidence import of_problem
 from ..views.types import Note, ProblemList, Row, Table
 from .agenda import Item
 from .blocks import Block, Chapter
-from .fitting import clipped
+from .fitting import PLAN_COLUMNS, clipped
 
 MOST_GAPS, MOST_SENTENCES = 5, 2
+_HEADINGS = ("recommendation", "owner", "date", "management's response")
 MOST_WITH_EVIDENCE = 20
 """Past so many problems, a table for each would bury the rest of the report."""
 
@@ -51,11 +52,16 @@ def plan_of(item: Item) -> tuple[str, str, str, str]:
     return review.recommendation or suggestion, review.owner, review.due, review.response
 
 
-def action_plan(items: Sequence[Item]) -> Chapter:
-    rows = tuple(Row((clipped(item.numbered.headline, 1.2), *plan_of(item))) for item in items if any(plan_of(item)))
+def plan_row(item: Item, most_lines: float = 0) -> Row:
+    """With `most_lines`, each text is cut to so many lines of its column."""
+    plan = zip(plan_of(item), PLAN_COLUMNS[1:], strict=True)
+    texts = (clipped(text, most_lines, share) if most_lines else text for text, share in plan)
+    return Row((clipped(item.numbered.headline, 1.1), *texts))
+
+
+def action_plan(items: Sequence[Item], most_lines: float = 0) -> Chapter:
+    rows = tuple(plan_row(item, most_lines) for item in items if any(plan_of(item)))
     suggests = any(plan_of(item)[0] != item.review.recommendation for item in items)
     note = "“Suggested” marks the usual next step for that kind of problem, where the auditor has written none."
-    table = Table(
-        "", ("problem", "recommendation", "owner", "date", "management's response"), rows, note=note * suggests
-    )
+    table = Table("", ("problem", *_HEADINGS), rows, note=note * suggests)
     return Chapter("actions", "Action plan", (table,) if rows else ())

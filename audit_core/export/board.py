@@ -6,20 +6,22 @@ from dataclasses import replace
 
 from ..comparison.reaudit import Reaudit
 from ..result import CLEAR, FLAGGED, INCONCLUSIVE, UNDEFINED, WARNING, Audit
-from ..text import capitalised
+from ..result.problems.reviews import ACTION
+from ..text import printable
 from ..views.scoreboard import attribute_scores
 from ..views.types import Note, ProblemList, ProblemRow, Score, Scoreboard, ScoreRow
 from . import opening
-from .actions import plan_of
+from .actions import action_plan, plan_row
 from .agenda import Item, the_rest
-from .blocks import Block, Details, Notice, Signature
+from .blocks import Block, Chapter, Details, Notice, Signature
 from .fitting import clipped, height
 from .leading_chart import leading_chart
 from .scope import scope
 from .statements import STATEMENTS, statements
 
 MOST_PROBLEMS = 8
-CONCLUSION_LINES = 12
+FEWEST_BESIDE_A_CHART = 2
+CONCLUSION_LINES, PLAN_LINES = 10, 7
 _SCOPE = ("Organisation", "Purpose", "Period", "Data", "Compared by")
 _ASIDE = re.compile(r" \([^()]*\bratio [^()]*\)")
 _JARGON = re.compile(r"(?i)\b(ratios?|intervals?|AUC|association|standard deviations?|noise|band|z|p|Also in)\b")
@@ -41,8 +43,8 @@ _LIMITS = (
 
 def board_summary(
     audit: Audit, items: Sequence[Item], since: Reaudit | None, withheld: bool, room: float
-) -> tuple[list[Block], list[str]]:
-    """Its blocks, within `room` lines, and what the auditor should know was cut to fit."""
+) -> tuple[tuple[Chapter, ...], list[str]]:
+    """Its chapters, within `room` lines, and what the auditor should know was cut to fit."""
     made = statements(audit)
     said = made.get("conclusion", "")
     conclusion = clipped(said, CONCLUSION_LINES, 0.95)
@@ -54,40 +56,51 @@ def board_summary(
         *([Notice(f"{STATEMENTS['conclusion'].label}.", conclusion)] if said else []),
         Details("", tuple(covered)),
         *_scores(audit, since),
-        *([chart] if chart else []),
     ]
-    end: list[Block] = [
+    end = (
         Note(f"{opening.unsettled(audit)} {_LIMITS} Record {audit.id}.".strip(), faint=True),
         Signature(clipped(made.get("auditor", ""), 1, 0.5)),
-    ]
+    )
 
-    def pages(count: int) -> list[Block]:
-        title = opening.list_title(items, since)
-        problems = ProblemList(title, tuple(map(_row, items[:count])), the_rest(items, count, "the full report"))
-        having = opening.with_caveat(items[:count])
-        caveat = [Notice(f"On {opening.numbers(having)}.", _CAVEAT)] if having else []
-        return [*top, *([problems] if items else []), *caveat, *end]
+    def pages(count: int, drawn: bool) -> tuple[Chapter, ...]:
+        blocks = [*top, chart] if chart and drawn else [*top]
+        if items:
+            rows, rest = tuple(map(_row, items[:count])), the_rest(items, count, "the full report")
+            blocks.append(ProblemList(opening.list_title(items, since), rows, rest))
+        if having := opening.with_caveat(items[:count]):
+            blocks.append(Notice(f"On {opening.numbers(having)}.", _CAVEAT))
+        first, plan = Chapter("summary", "Summary", tuple(blocks)), action_plan(items[:count], PLAN_LINES)
+        *before, last = [first, plan] if plan.blocks else [first]
+        return (*before, replace(last, blocks=(*last.blocks, *end)))
+
+    def fits(count: int, drawn: bool) -> bool:
+        return height(block for chapter in pages(count, drawn) for block in chapter.blocks) <= room
 
     chosen = sum(bool(item.review.rank) for item in items)
-    most = chosen if chosen and not since else max(chosen, MOST_PROBLEMS)
-    count = next((count for count in range(most, 0, -1) if height(pages(count)) <= room), 0)
-    cut = ["The conclusion is cut short, to keep to two pages."] * (conclusion != clipped(said, len(said)))
-    cut += [f"Two pages have room for {count} of the {chosen} problems that you chose."] * (count < chosen)
-    return pages(count), cut
+    most = min(chosen if chosen and not since else len(items), MOST_PROBLEMS)
+    drawn = fits(min(most, FEWEST_BESIDE_A_CHART), drawn=True)
+    count = next((count for count in range(most, 0, -1) if fits(count, drawn)), 0)
+    cut = []
+    if conclusion != printable(said):
+        cut.append("The conclusion is cut short, to keep to two pages.")
+    if count < chosen:
+        cut.append(f"Two pages have room for {count} of the {chosen} problems that you chose.")
+    if any(_is_cut(item) for item in items[:count]):
+        cut.append("Long notes and actions are cut short, to keep to two pages.")
+    return pages(count, drawn), cut
 
 
 def _row(item: Item) -> ProblemRow:
     row = item.numbered
     plain = [text for text in (_ASIDE.sub("", each) for each in row.detail) if not _JARGON.search(text)]
-    recommendation, owner, due, response = (clipped(text, 2, 0.75) for text in plan_of(item))
-    plan = (
-        recommendation and (f"Recommended: {recommendation}" if item.review.recommendation else recommendation),
-        ", ".join(filter(None, (owner and f"Owner: {clipped(owner, 1, 0.3)}", due and f"by {clipped(due, 1, 0.3)}"))),
-        response and f"Management: {response}",
-    )
-    texts = (clipped(" ".join(plain), 2, 0.8), *plan)
-    detail = tuple(capitalised(text) + "." * (text[-1] not in ".…!?") for text in texts if text)
+    detail = (clipped(" ".join(plain), 2, 0.8),) if plain else ()
     return replace(row, headline=clipped(row.headline, 2, 0.75), detail=detail, note=clipped(row.note, 2, 0.7))
+
+
+def _is_cut(item: Item) -> bool:
+    own = (item.row.note, *(getattr(item.review, name) for name in ACTION))
+    shown = (_row(item).note, *plan_row(item, PLAN_LINES).cells[1:])
+    return any(text and printable(text) != cut for text, cut in zip(own, shown, strict=True))
 
 
 def _scores(audit: Audit, since: Reaudit | None) -> Iterator[Block]:
@@ -103,14 +116,11 @@ def _scores(audit: Audit, since: Reaudit | None) -> Iterator[Block]:
             columns = ("Compared by", *list(headings)[2:])
             yield opening.short_names(Scoreboard(columns, rows, f"{more.strip()} {_KEY}".strip(), "At a glance"))
     if (trust := opening.trust(audit, since)).rows:
-        note = "From the organisation's own answers, which were not checked."
-        more = f" {len(trust.rows) - opening.MOST_ATTRIBUTES} more are in the full report."
-        rows = trust.rows[: opening.MOST_ATTRIBUTES]
-        yield replace(trust, rows=rows, note=note + more * (len(rows) < len(trust.rows)))
+        yield replace(trust, note=f"{trust.note} From the organisation's own answers, which were not checked.".strip())
 
 
 def _in_words(score: Score) -> Score:
     if score.tone in (FLAGGED, WARNING):
-        return Score(whose=score.whose, word=score.tone, tone=score.tone)
+        return Score(word=score.tone, tone=score.tone)
     is_verdict = score.tone in (CLEAR, INCONCLUSIVE) or score.word == UNDEFINED
     return Score(word=_WORDS.get(score.tone, score.tone) if is_verdict else score.word, tone=score.tone)

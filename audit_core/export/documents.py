@@ -46,17 +46,14 @@ def document(selection: Selection, template: str, smallest: int) -> Document:
     notices += shown.discretion.told(whole, selection.earlier, printed)
     if template == "summary":
         title, byline = clipped(title, 2, 0.4), clipped(byline, 1)
-        blocks, cut = board_summary(audit, items, shown.since, shown.withholds, TWO_PAGES - title_height(title, byline))
-        return Document(
-            "Audit summary", title, byline, (Chapter("summary", "Summary", tuple(blocks)),), (*notices, *cut)
-        )
+        parts, cut = board_summary(audit, items, shown.since, shown.withholds, TWO_PAGES - title_height(title, byline))
+        return Document("Audit summary", title, byline, parts, (*notices, *cut))
 
     rest = _after_the_first_page(shown, items, selection, policy, reasons_required=template == "ai-act")
     if template == "audit":
         remarks: list[Block] = []
         if not shown.since and (moved := [each.text for each in shown.changes if isinstance(each, Note)][1:3]):
             remarks.append(Points("Since the last audit", tuple(moved)))
-        remarks += [Note(policy, faint=True)] if policy else []
         blocks = first_page(audit, items, shown.since, remarks, shown.withholds, PAGE - title_height(title, byline))
         opening = Chapter("summary", "Summary", tuple(blocks))
         return Document("Audit report", title, byline, (opening, *_filled(rest)), tuple(notices))

@@ -10,8 +10,10 @@ from .svg import text_width
 
 PAGE = 60
 """Lines of text on an A4 page."""
-TWO_PAGES = 2 * PAGE - 12
-"""Less what is lost where a table or a problem moves whole to the second."""
+TWO_PAGES = 102
+"""In the larger type of a short document, less what is lost where a table moves whole to the second page."""
+PLAN_COLUMNS = (0.19, 0.27, 0.1, 0.08, 0.21)
+"""The share of the width that the text of each column of the action plan has."""
 _SMALL = 0.83
 _LINE = 860
 """The width of one, in the units of `text_width`."""
@@ -31,6 +33,14 @@ def clipped(text: str, most: float, share: float = 1) -> str:
     while text_width(f"{text}…") > room:
         text = text[:-1]
     return (text.rpartition(" ")[0] if " " in text[-20:] else text).rstrip(" ,;:.") + "…"
+
+
+def short_name(name: str, share: float) -> str:
+    """Cut in the middle, since long names often differ only at the end."""
+    if (start := clipped(name, 1, share)) == printable(name):
+        return start
+    half = len(start) // 2
+    return f"{start[:half].rstrip()}…{printable(name)[len(name) - half :].lstrip()}"
 
 
 def title_height(title: str, byline: str) -> float:
@@ -62,9 +72,12 @@ def _height(block: Block) -> float:
             return sum(map(_problem_height, block.rows)) + lines(block.note) + 0.4
         case Scoreboard():
             names = ([row.name, *(score.whose for score in row.scores)] for row in block.rows)
-            tall = (max(lines(name, 0.4), *(lines(each, 0.22) for each in rest), 1) for name, *rest in names)
+            tall = (max(lines(name, 0.25), *(lines(each, 0.2) for each in rest), 1) for name, *rest in names)
             heading = max(lines(each, 0.33) for each in block.columns)
             return sum(0.9 * count + 0.3 for count in tall) + heading + 0.3 + lines(block.note, 1 / _SMALL)
+        case Table(scale=None):
+            tall = (max(3, *map(lines, row.cells, PLAN_COLUMNS)) for row in block.rows)
+            return sum(0.9 * count + 0.8 for count in tall) + 6 + lines(block.note)
         case Table():
             return sum(lines(row.cells[0], 0.2) + 0.35 for row in block.rows) + 3 + lines(block.note)
         case Radar():

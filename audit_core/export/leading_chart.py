@@ -14,30 +14,33 @@ from ..views import evidence
 from ..views.scoreboard import Treatment
 from ..views.sections.grid import rate_words, size
 from ..views.types import Score, Scoreboard, ScoreRow, Table
-from .fitting import clipped
+from .fitting import clipped, short_name
 
 MOST_GROUPS = 6
 _FULL_BARS = (0.01, 0.05, 0.1, 0.25, 1)
 _ERROR_OF = {"tpr": "fnr", "tnr": "fpr", "precision": "fdr"}
 
 
-def leading_chart(audit: Audit, problems: Sequence[Problem], rates_only: bool = False) -> Scoreboard | Table | None:
-    """Of the first problem that has one, and otherwise of the lowest ratio."""
-    return next(_charts(audit, problems, rates_only), None)
+def leading_chart(
+    audit: Audit, problems: Sequence[Problem], most: int = MOST_GROUPS, rates_only: bool = False
+) -> Scoreboard | Table | None:
+    """Of the first problem that has one, and otherwise of the lowest ratio. It draws at `most` so many groups."""
+    return next(_charts(audit, problems, most, rates_only), None)
 
 
-def _charts(audit: Audit, problems: Sequence[Problem], rates_only: bool) -> Iterator[Scoreboard | Table]:
+def _charts(audit: Audit, problems: Sequence[Problem], most: int, rates_only: bool) -> Iterator[Scoreboard | Table]:
     shown = worded(audit)
     for problem in problems:
-        lead, *_ = places = [shown.findings[at].place for at in problem.findings]
+        places = [shown.findings[at].place for at in problem.findings]
+        lead = places[0]
         if _rate_of(lead):
-            yield from _rates(shown, lead, [each for each in places if each.group == lead.group])
+            yield from _rates(shown, lead, [each for each in places if each.group == lead.group], most)
         elif not rates_only:
-            yield from (_shortened(table, lead) for table in evidence.chart(audit, problem))
+            yield from (_shortened(table, lead, most) for table in evidence.chart(audit, problem))
     treatment = Treatment(shown)
     lowest = (treatment.worst_off(each.name) for each in shown.attributes if not each.parts)
     for figure in sorted(filter(None, lowest), key=lambda each: (each.value is None, each.value or 0)):
-        yield from _rates(shown, figure.at(metric=treatment.kind.ratio), [])
+        yield from _rates(shown, figure.at(metric=treatment.kind.ratio), [], most)
 
 
 def _rate_of(place: Measurement) -> str:
@@ -48,13 +51,13 @@ def _rate_of(place: Measurement) -> str:
     return _ERROR_OF.get(contrast.rate, contrast.rate) or kind_of(place).rate
 
 
-def _rates(audit: Audit, lead: Measurement, others: Sequence[Measurement]) -> Iterator[Scoreboard]:
+def _rates(audit: Audit, lead: Measurement, others: Sequence[Measurement], most: int) -> Iterator[Scoreboard]:
     """Each group's rate and, where the problem has it, the error that harms people."""
     main, harmful = kind_of(lead).rate, "fnr" if audit.settings.helps else "fpr"
     harms = any(_rate_of(each) == harmful and _table(each) == _table(lead) for each in others)
     rates = list(dict.fromkeys([main, _rate_of(lead), *[harmful] * harms]))
     groups = [each for each in audit.select(lead.dimension, metric=main) if each.group and _table(each) == _table(lead)]
-    kept = sorted(groups, key=lambda each: (each.group not in (lead.group, lead.against), -(each.n or 0)))[:MOST_GROUPS]
+    kept = sorted(groups, key=lambda each: (each.group not in (lead.group, lead.against), -(each.n or 0)))[:most]
     figures = [[audit.find(each.at(metric=rate)) or each.of(rate) for rate in rates] for each in groups if each in kept]
     longest = max((figure.value or 0 for row in figures for figure in row), default=0)
     full = next(each for each in _FULL_BARS if each >= min(longest, 1))
@@ -67,7 +70,7 @@ def _rates(audit: Audit, lead: Measurement, others: Sequence[Measurement]) -> It
         return Score(show_figure(figure), fill, word=verdict, tone=verdict)
 
     rows = (
-        ScoreRow(clipped(row[0].group, 2, 0.3), (Score(size(row[0])), *map(score, row)), tuple(row)) for row in figures
+        ScoreRow(short_name(row[0].group, 0.6), (Score(size(row[0])), *map(score, row)), tuple(row)) for row in figures
     )
     headings = [clipped(capitalised(rate_words(audit, rate)), 2, 0.3) for rate in rates]
     where = "".join(f", {text}" for text in (lead.item and f"in {lead.item}", lead.model, lead.variant) if text)
@@ -97,11 +100,11 @@ def _more(groups: int) -> str:
     return f"{counted(groups, 'more group')} not drawn." if groups else ""
 
 
-def _shortened(table: Table, lead: Measurement) -> Table:
+def _shortened(table: Table, lead: Measurement, most: int) -> Table:
     def is_aside(at: int) -> bool:
         about = table.rows[at].about
         return not about or about[0].group not in (lead.group, lead.against)
 
-    kept = sorted(sorted(range(len(table.rows)), key=is_aside)[:MOST_GROUPS])
+    kept = sorted(sorted(range(len(table.rows)), key=is_aside)[:most])
     more = f"{counted(len(table.rows) - len(kept), 'more row')} not drawn." * (len(kept) < len(table.rows))
     return replace(table, rows=tuple(table.rows[at] for at in kept), note=f"{table.note} {more}".strip())

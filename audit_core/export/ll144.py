@@ -10,8 +10,9 @@ from ..errors import InputError
 from ..metrics.counts import SCORING, SELECTION
 from ..result import Audit, Measurement
 from ..result.formatting import show
+from ..result.worded import worded
 from ..text import listed
-from ..views.sections import intersections, ll144, section
+from ..views.sections import ll144
 from .blocks import Block, Chapter, Details, Notice, Points, Signature
 from .chapters import day
 from .scope import period
@@ -68,11 +69,10 @@ def public_summary(audit: Audit, smallest: int) -> tuple[tuple[Chapter, ...], tu
             f"Local Law 144 requires every category's rate, so this summary shows, or lets a reader work out, the "
             f"outcomes of fewer than {smallest} people: {listed(small, 6)}."
         )
-    published = replace(audit, measurements=tuple(figures))
-    singles = section(published, "ll144")
+    published = worded(replace(audit, measurements=tuple(figures)))
     return (
         Chapter("summary", "Summary", tuple(opening)),
-        Chapter("results", "Results", (*singles.views, *intersections(published, singles))),
+        Chapter("results", "Results", tuple(ll144.views(published))),
         Chapter("notes", "Notes", (Points("", _NOTES), Signature(made.get("auditor", "")))),
     ), tuple(notices)
 

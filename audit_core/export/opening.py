@@ -6,49 +6,57 @@ from dataclasses import replace
 
 from ..comparison.reaudit import Reaudit
 from ..history.saves import EDITED
-from ..result import CLEAR, FLAGGED, INCONCLUSIVE, UNDEFINED, WARNING, Audit
+from ..result import CLEAR, FLAGGED, INCONCLUSIVE, UNDEFINED, WARNING, Audit, Problem
 from ..text import counted, listed
 from ..views.scoreboard import attribute_scores, trust_scores
 from ..views.sections.checklists import answered, radar
 from ..views.sections.overview import problem_list
-from ..views.types import Note, ProblemList, ProblemRow, Scoreboard
+from ..views.types import Note, ProblemList, ProblemRow, Scoreboard, ScoreRow
 from .agenda import Item, the_rest
 from .blocks import Block, Details, Findings, Notice
-from .fitting import clipped, height
-from .leading_chart import leading_chart
+from .fitting import clipped, height, short_name
+from .leading_chart import MOST_GROUPS, leading_chart
 from .scope import scope
 from .statements import STATEMENTS, statements
 
 FEWEST, MOST = 2, 5
 """Problems on the first page, where the auditor has chosen none and there is no earlier audit."""
 MOST_ATTRIBUTES = 5
+MOST_FOLLOWED = 15
+MOST_CHECKLISTS = 3
 MOST_DOUBTS = 3
+FEWEST_GROUPS = 3
 
 
 def first_page(
     audit: Audit, items: Sequence[Item], since: Reaudit | None, remarks: Sequence[Block], withheld: bool, room: float
 ) -> list[Block]:
     """`room` is in lines. What the auditor chose or wrote is all there, even if it then runs over."""
-    top = [*edited(audit), Note(headline(audit, withheld), strong=True), scope(audit)]
-    figures = [*scores(audit, since), *_chart(audit, items)]
+    top: list[Block] = [*edited(audit), Note(headline(audit, withheld), strong=True), scope(audit)]
+    board, problems = [*scores(audit, since)], [item.problem for item in items if item.is_found]
+    charts = {groups: _chart(audit, problems, groups) for groups in (MOST_GROUPS, FEWEST_GROUPS)}
     label, said = STATEMENTS["conclusion"].label, statements(audit).get("conclusion")
-    end = [Notice(f"{label}.", said) if said else Details("", ((label, ""),)), *remarks]
+    end: list[Block] = [*remarks, Notice(f"{label}.", said) if said else Details("", ((label, ""),))]
 
-    def page(count: int, brief: bool) -> list[Block]:
+    def page(count: int, brief: bool, groups: int = MOST_GROUPS) -> list[Block]:
         rows = tuple(_brief(item.numbered) if brief else item.numbered for item in items[:count])
         note = " ".join(filter(None, (the_rest(items, count, "the next chapter"), unsettled(audit))))
-        problems = (
-            [ProblemList(list_title(items, since), rows, note), *caveat(audit, items)] if items else _doubts(audit)
-        )
-        return [*top, *((*problems, *figures) if since else (*figures, *problems)), *end]
+        found = [ProblemList(list_title(items, since), rows, note), *caveat(audit, items)] if items else _doubts(audit)
+        figures = [*board, *charts[groups]]
+        return [*top, *((*found, *figures) if since else (*figures, *found)), *end]
 
     chosen = sum(bool(item.review.rank) for item in items)
-    most = len(items) if since else chosen or MOST
-    fewest = chosen or FEWEST
-    # A re-audit would rather say less of each problem than leave one out.
-    tries = [(count, brief) for count in range(most, fewest - 1, -1) for brief in (False, True) if since or not brief]
-    pages = (page(*each) for each in tries)
-    return next((each for each in pages if height(each) <= room), None) or page(fewest, brief=True)
+    most, fewest = len(items) if since else chosen or MOST, chosen or FEWEST
+
+    def ever_shorter() -> Iterator[list[Block]]:
+        for count in range(min(most, max(chosen, MOST_FOLLOWED)), fewest - 1, -1):
+            yield page(count, brief=False)
+            # A re-audit would rather say less of each problem than leave one out.
+            if since:
+                yield page(count, brief=True)
+        yield page(fewest, True, FEWEST_GROUPS)
+
+    return next((each for each in ever_shorter() if height(each) <= room), page(chosen or 1, True, FEWEST_GROUPS))
 
 
 def _brief(row: ProblemRow) -> ProblemRow:
@@ -93,26 +101,36 @@ def scores(audit: Audit, since: Reaudit | None) -> Iterator[Block]:
 
 
 def trust(audit: Audit, since: Reaudit | None) -> Scoreboard:
-    board = short_names(trust_scores(audit, since))
-    changed = any(row.scores[1].word for row in board.rows)
-    rows = tuple(replace(row, scores=row.scores[: 1 + changed]) for row in board.rows)
-    return Scoreboard(("Checklist", "Score", "Change")[: 2 + changed], rows, title="Trust scores, self-declared")
+    """Side by side, which leaves the page more room."""
+    rows = trust_scores(audit, since).rows
+    shown, rest = rows[:MOST_CHECKLISTS], rows[MOST_CHECKLISTS:]
+    scores = tuple(
+        replace(score, word=moved.word, tone=moved.tone) if moved.word else score
+        for score, moved in (row.scores for row in shown)
+    )
+    further = listed(f"{row.name} {row.scores[0].text}" for row in rest)
+    return Scoreboard(
+        ("", *(short_name(row.name, 0.3) for row in shown)),
+        (ScoreRow("Score", scores, tuple(figure for row in shown for figure in row.about)),) if rows else (),
+        further and clipped(f"Also: {further}.", 2),
+        "Trust scores, self-declared",
+    )
 
 
 def short_names(board: Scoreboard) -> Scoreboard:
     rows = (
         replace(
             row,
-            name=clipped(row.name, 1, 0.4),
-            scores=tuple(replace(score, whose=clipped(score.whose, 2, 0.2)) for score in row.scores),
+            name=short_name(row.name, 0.55),
+            scores=tuple(replace(score, whose=short_name(score.whose, 0.45)) for score in row.scores),
         )
         for row in board.rows
     )
     return replace(board, rows=tuple(rows))
 
 
-def _chart(audit: Audit, items: Sequence[Item]) -> list[Block]:
-    if chart := leading_chart(audit, [item.problem for item in items if item.is_found]):
+def _chart(audit: Audit, problems: Sequence[Problem], groups: int) -> list[Block]:
+    if chart := leading_chart(audit, problems, groups):
         return [chart]
     return [radar(audit, name) for name in answered(audit)[:1]]
 

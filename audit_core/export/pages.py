@@ -13,7 +13,7 @@ from markupsafe import Markup
 
 from ..text import printable
 from ..views import geometry, tables
-from ..views.types import Table
+from ..views.types import Scoreboard, Table
 from . import svg
 from .blocks import Chapter, Document
 
@@ -81,6 +81,11 @@ def _numbered(chapters: tuple[Chapter, ...]) -> list[tuple[str, Chapter]]:
     return [(next(letters) if each.in_appendix else str(next(numbers) or ""), each) for each in chapters]
 
 
+def _barred_columns(board: Scoreboard) -> list[bool]:
+    columns = zip(*(row.scores for row in board.rows), strict=True)
+    return [any(score.fill is not None for score in scores) for scores in columns]
+
+
 @cache
 def _environment(is_html: bool) -> Environment:
     environment = Environment(
@@ -91,7 +96,9 @@ def _environment(is_html: bool) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals.update(svg=svg, geometry=geometry, tables=tables, across_pages=_across_pages)
+    environment.globals.update(
+        svg=svg, geometry=geometry, tables=tables, across_pages=_across_pages, barred_columns=_barred_columns
+    )
     environment.filters.update(
         kind=lambda block: type(block).__name__, paragraph=_paragraph, anchor=_anchor, numbered=_numbered
     )

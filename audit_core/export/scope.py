@@ -85,4 +85,8 @@ def _ledger(audit: Audit) -> Iterator[Block]:
     elif views:
         yield Note(f"No row was left out: the audit uses {counted(_rows(audit, 'rows_read'), 'row')}.")
         yield from (Details("", (pair,)) for pair in stated(audit, "rows_reason"))
-    yield from (view for view in views if isinstance(view, Note))
+    yield from (view for view in views if isinstance(view, Note) and not _repeats_the_table(view))
+
+
+def _repeats_the_table(note: Note) -> bool:
+    return bool(note.finding and note.finding.code == "rows_excluded")

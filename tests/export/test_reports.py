@@ -225,7 +225,7 @@ def test_export_in_the_app(tmp_path, monkeypatch):
         assert "Withheld, as fewer than 5 people: sex 'X'" in user.reads()
         assert not (tmp_path / "audit-report.html").exists()
         await user.press("down", "enter")
-        for steps in (3, 4):
+        for steps in (4, 5):
             await user.press("e", "down", "enter", *["down"] * steps, "enter", "up", "enter")
 
     drive(scenario, history, Settings(), resume=True)
