@@ -39,10 +39,9 @@ def _evidence(audit: Audit, item: Item) -> Iterator[Block]:
         note = f"And {counted(more, 'more gap')}." if more > 0 else ""
         yield replace(gaps, title="", rows=gaps.rows[:MOST_GAPS], note=note)
     else:
-        told = (view for view in views if isinstance(view, Note) and view.finding)
-        yield from [Note(each.text, faint=True) for each in told if each.text not in item.problem.message][
-            :MOST_SENTENCES
-        ]
+        # The headline speaks of the first.
+        told = [Note(view.text, faint=True) for view in views if isinstance(view, Note) and view.finding][1:]
+        yield from told[:MOST_SENTENCES]
 
 
 def plan_of(item: Item) -> tuple[str, str, str, str]:

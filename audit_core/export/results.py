@@ -23,7 +23,7 @@ _TESTED = Note(
 
 def results(audit: Audit, apart: Sequence[Audit]) -> list[Chapter]:
     """`apart` are studies and news-source audits, each of which has its own section."""
-    chapters, further, pairs = [], list[View](), list[View]()
+    chapters, further, pairs, explained = [], list[View](), list[View](), False
     # The system's decisions come before the labels.
     for name in dict.fromkeys((*_OF_RATIOS, *TITLES)):
         if name in _ELSEWHERE:
@@ -35,8 +35,8 @@ def results(audit: Audit, apart: Sequence[Audit]) -> list[Chapter]:
         if name in _OF_RATIOS:
             further += filter(_is_further, views)
             views = [view for view in views if not _is_further(view)]
-        if any(isinstance(view, Table) and _TESTS["p_value"] in view.columns for view in views):
-            views.insert(0 if name == "fairness" else len(views), _TESTED)
+        if not explained and any(isinstance(view, Table) and _TESTS["z"] in view.columns for view in views):
+            views, explained = [_TESTED, *views], True
         waits = audit.kind == "audit" and name in ("balance", "checklists")
         chapters.append(Chapter(name, found.title, tuple(views), in_appendix=waits))
     chapters.append(Chapter("further", "Further figures", tuple(further), in_appendix=True))

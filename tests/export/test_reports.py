@@ -2,16 +2,14 @@
 
 import csv
 import json
-import os
 import re
-import shutil
-import subprocess
 from dataclasses import replace
 from html.parser import HTMLParser
 
 import pytest
 from driving import drive
 from markdown_it import MarkdownIt
+from reporting import chromium, needs_chromium
 
 from audit_core import History, InputError, Settings, audit, write_report
 from audit_core.checklists import assess, load, with_answers
@@ -256,7 +254,7 @@ document.body.textContent = JSON.stringify({labels: document.querySelectorAll("s
 """
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="no chromium is on PATH")
+@needs_chromium
 def test_in_a_real_browser_no_label_is_clipped_and_no_table_is_too_wide(awkward, tmp_path):
     series = tuple(Series(name, (0.2, None, 0.9, 1, 0.5, 0)) for name in AWKWARD)
     charts = (
@@ -271,10 +269,6 @@ def test_in_a_real_browser_no_label_is_clipped_and_no_table_is_too_wide(awkward,
     html = re.sub("<meta http-equiv.*", "", html).replace("@media print", "@media all")
     page = tmp_path / "page.html"
     page.write_text(html + f"<style>main {{ width: 178mm }}</style><script>{MEASURE}</script>", encoding="utf-8")
-    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking disable-component-update"
-    flags += " disable-sync dump-dom window-size=1000,800" + " no-sandbox" * (os.geteuid() == 0)
-    words = ["chromium", *(f"--{flag}" for flag in flags.split()), f"--user-data-dir={tmp_path}/profile", page.as_uri()]
-    done = subprocess.run(words, capture_output=True, encoding="utf-8", timeout=120, check=True)
-    seen = json.loads(Page(done.stdout.partition("<body>")[2]).text)
+    seen = json.loads(Page(chromium(page, "--dump-dom", "--window-size=1000,800").partition("<body>")[2]).text)
     assert seen["labels"] > 50
     assert seen["faults"] == []

@@ -129,7 +129,7 @@ def impact_table(audit: Audit, title: str, attribute: str, grid: Grid, rate: str
     note = f"Reference: {reference}." if reference else "There is no reference group."
     if not settings.helps:
         escaped = (audit.words.labelled if rate == "base_rate" else audit.words.decided)(named=False)
-        note += f" The ratio compares the favourable side: {escaped}."
+        note += f" The ratio is for the opposite: {escaped}."
     columns = (attribute, "people", rate_heading(audit, rate), describe(ratio).label)
     scale = ratio_scale((row.bar for row in rows if row.bar), settings.impact_band, 1)
     return Table(title, (*columns, interval_heading(audit)), tuple(rows), scale, note)
