@@ -22,7 +22,7 @@ def _rules() -> dict[str, dict[str, str]]:
     sheet = files(__package__).joinpath("templates/report.css").read_text(encoding="utf-8")
     rules: dict[str, dict[str, str]] = {}
     for selectors, body in re.findall(r"([^{}]+)\{([^{}]*)\}", re.sub(r"(?s)/\*.*?\*/|\n@.*", "", sheet)):
-        for selector in selectors.split(","):
+        for selector in re.split(r",(?![^(]*\))", selectors):
             rules.setdefault(selector.strip(), {}).update(re.findall(r"([\w-]+): *([^;]+);", body))
     return rules
 
@@ -47,6 +47,7 @@ def _colours(*selectors: str) -> Colours:
     return Colours(*(_digits(_resolved(properties[name], properties)) for name in ("color", "background")))
 
 
+@cache
 def colour(name: str, word: str = "") -> str:
     """One of ink, soft, rule, wash and accent, or else the tone of this verdict or status if it has one."""
     properties = _properties(*(f".{each}" for each in word.split()))

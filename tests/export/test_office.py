@@ -417,6 +417,11 @@ def test_excel_sheets_have_valid_names_and_are_linked():
     assert links == [f"'{name}'!A1" for name in read.sheetnames[1:]]
 
 
+def test_excel_rows_are_high_enough_for_their_text():
+    sheet = book(made("xlsx", Note("word " * 100)))["Report text"]
+    assert sheet.row_dimensions[sheet.max_row].height >= 15 * 500 / sheet.column_dimensions["B"].width
+
+
 def test_excel_opens_on_what_the_reader_must_not_miss(history):
     first = book(written(history, "r.xlsx", template="ll144")).active
     assert "Not ready to publish." in [cell.value for cell in first["A"]]

@@ -31,6 +31,7 @@ class Column(NamedTuple):
     heading: str
     cells: tuple[Cell, ...]
     is_figures: bool = False
+    is_verdicts: bool = False
 
 
 def number(text: str, unit: str = "") -> Number:

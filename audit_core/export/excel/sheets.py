@@ -17,8 +17,6 @@ class Sheet(NamedTuple):
     title: str
     columns: tuple[Column, ...]
     note: str = ""
-    verdicts: int | None = None
-    """Which column holds verdicts or statuses."""
     shades: Sequence[Sequence[float | None]] = ()
 
 
@@ -44,21 +42,21 @@ def sheet_of(block: Tabular) -> Sheet:
     match block:
         case Table():
             found = tuple(columns(block))
-            if not any(verdicts := tuple(row.verdict for row in block.rows)):
-                return Sheet(block.title, found, block.note)
-            return Sheet(block.title, (*found, Column("verdict", verdicts)), block.note, len(found))
+            if any(verdicts := tuple(row.verdict for row in block.rows)):
+                found += (Column("verdict", verdicts, is_verdicts=True),)
+            return Sheet(block.title, found, block.note)
         case Scoreboard():
             return Sheet(block.title or block.columns[0], tuple(_scores(block)), block.note)
         case ProblemList():
             rows = ((r.tag, r.headline, " ".join(r.detail), r.fate, r.status, r.note) for r in block.rows)
             headings = ("verdict", "problem", "evidence", "since the last audit", "status", "note")
-            return Sheet(block.title or "Problems", _texts(headings, rows), block.note, 0)
+            return Sheet(block.title or "Problems", _texts(headings, rows), block.note)
         case Findings():
             found_rows = (
                 (found.verdict or "note", found.message, *((review.status, review.note) if review else ("", "")))
                 for found, review in block.findings
             )
-            return Sheet(block.title, _texts(("verdict", "finding", "status", "note"), found_rows), verdicts=0)
+            return Sheet(block.title, _texts(("verdict", "finding", "status", "note"), found_rows))
         case Requirements():
             items = (
                 (
@@ -69,7 +67,7 @@ def sheet_of(block: Tabular) -> Sheet:
                 )
                 for i in block.items
             )
-            return Sheet(block.title, _texts(("item", "subject", "status", "evidence"), items), verdicts=2)
+            return Sheet(block.title, _texts(("item", "subject", "status", "evidence"), items))
         case HeatMap():
             shades, meaning = geometry.shades(block)
             return Sheet(block.title, tuple(_chart(block)), f"{block.note} {meaning}".strip(), shades=shades)
@@ -77,9 +75,12 @@ def sheet_of(block: Tabular) -> Sheet:
 
 
 def _texts(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> tuple[Column, ...]:
-    """Without the last columns, if nothing stands in them."""
-    found = [Column(heading, cells) for heading, cells in zip(headings, zip(*rows, strict=True), strict=False)]
-    return tuple(column for at, column in enumerate(found) if at < 2 or any(column.cells))
+    """Without the columns that nothing stands in."""
+    found = [
+        Column(heading, cells, is_verdicts=heading in ("verdict", "status"))
+        for heading, cells in zip(headings, zip(*rows, strict=True), strict=False)
+    ]
+    return tuple(column for column in found if any(column.cells))
 
 
 def _chart(chart: Radar | HeatMap | Boxes | Lines) -> list[Column]:
@@ -102,4 +103,4 @@ def _scores(board: Scoreboard) -> Iterator[Column]:
         if any(whose := tuple(score.whose for score in scores)):
             yield Column("about", whose)
         if any(words := tuple(score.word for score in scores)):
-            yield Column("verdict" if has_figures else heading or "change", words)
+            yield Column("verdict" if has_figures else heading or "change", words, is_verdicts=True)

@@ -2,8 +2,10 @@
 
 import io
 import re
+import textwrap
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
+from math import ceil
 from typing import Any, NamedTuple
 
 from xlsxwriter import Workbook
@@ -19,9 +21,10 @@ from .sheets import Sheet, Tabular, gathered, sheet_of
 
 CONTENTS, TEXT = "Contents", "Report text"
 LONGEST_NAME = 31
-LONGEST_TEXT = 1_500
+LONGEST_TEXT = 1_200
 """Longer text goes on in the cell below. A cell holds 32,767 characters, but a row is too low to show them."""
-WIDEST = 90
+PAGE_WIDTH, WIDEST_COLUMN, USUAL_COLUMN = 90, 60, 9
+LINE, HIGHEST_ROW = 15, 409
 A4 = 9
 HEADER_ROW = 3
 
@@ -52,12 +55,13 @@ def workbook(document: Document) -> bytes:
     formats = _Formats(book)
     contents, text = _Page(book, formats, CONTENTS), _Page(book, formats, TEXT)
     for page in (contents, text):
-        page.set_widths((30, WIDEST))
+        page.set_widths((30, PAGE_WIDTH))
         page.add([(f"{document.kind}: {document.title}", _TITLE)])
         page.add([(document.byline, _SOFT | {"text_wrap": False})])
     contents.skip()
     for notice in (each for each in document.chapters[0].blocks if isinstance(each, Notice)):
         contents.add(*_lines(notice))
+        contents.skip()
     contents.add([("chapter", _HEADER), ("sheet", _HEADER)])
     contents.add([("", _RULED), (Link("The report's text, with its scope, method and limits", TEXT), _RULED)])
     tables = 0
@@ -69,7 +73,7 @@ def workbook(document: Document) -> bytes:
                 text.add(*_lines(block))
             elif (sheet := sheet_of(block)).columns:
                 tables, title = tables + 1, sheet.title or chapter.title
-                link = Link(f"{tables}. {title}", _sheet_name(tables, title))
+                link = Link(f"{tables}   {title}", _sheet_name(tables, title))
                 contents.add([(chapter.title, _RULED), (link, _RULED)])
                 text.add([("Table", _SOFT), (link, {})])
                 _table(_Page(book, formats, link.sheet), sheet._replace(title=title), chapter.title)
@@ -91,7 +95,7 @@ def _lines(block: Block) -> Iterator[Sequence[Styled]]:
     match block:
         case Note():
             verdict = (block.finding.verdict or "note") if block.finding else ""
-            yield [(verdict, _badge(verdict)), (block.text, {"bold": block.strong})]
+            yield [(verdict, _toned(verdict)), (block.text, {"bold": block.strong})]
         case Notice():
             yield [(block.title, _NOTICE | {"bold": True}), (block.text, _NOTICE)]
         case Details():
@@ -110,30 +114,29 @@ def _painted(colours: palette.Colours) -> Style:
     return {"font_color": f"#{colours.text}", "bg_color": f"#{colours.ground}"}
 
 
-def _badge(word: str) -> Style:
-    return _painted(palette.badge(word)) | {"bold": True} if word else {}
+def _toned(verdict: str) -> Style:
+    return {"font_color": "#" + palette.colour("soft", verdict), "bold": True}
 
 
 def _table(page: "_Page", sheet: Sheet, chapter: str) -> None:
-    widths = [_width(column) for column in sheet.columns]
-    page.set_widths(widths)
+    page.set_widths([_width(column) for column in sheet.columns])
     page.add([(sheet.title[:LONGEST_TEXT], _TITLE)])
-    page.add([(Link(f"Contents: {chapter}", CONTENTS), {"text_wrap": False})])
+    page.add([(Link(f"{chapter}. Back to the contents", CONTENTS), {"text_wrap": False})])
     page.skip()
-    aligned = [{"align": "right" if column.is_figures else "left"} for column in sheet.columns]
+    aligned = [{"align": "right" if column.is_figures else "left", "indent": 1} for column in sheet.columns]
     page.add([(column.heading, _HEADER | own) for column, own in zip(sheet.columns, aligned, strict=True)])
     page.sheet.freeze_panes(HEADER_ROW + 1, 1)
     page.sheet.repeat_rows(HEADER_ROW)
     for row, cells in stoppable(enumerate(zip(*(column.cells for column in sheet.columns), strict=True))):
         styles = [_RULED | own for own in aligned]
-        if sheet.verdicts is not None:
-            styles[sheet.verdicts] |= _badge(str(cells[sheet.verdicts]))
+        for at, column in enumerate(sheet.columns):
+            styles[at] |= _toned(str(cells[at])) if column.is_verdicts else {}
         for at, darkness in enumerate(sheet.shades[row] if sheet.shades else (), 1):
             styles[at] |= {} if darkness is None else _painted(palette.shade(darkness))
         page.add(list(zip(cells, styles, strict=True)))
     if sheet.note:
         page.skip()
-        page.add_across(sheet.note, widths)
+        page.close_with(sheet.note)
 
 
 def _width(column: Column) -> float:
@@ -141,7 +144,7 @@ def _width(column: Column) -> float:
         return len(cell) if isinstance(cell, str) else len(f"{cell.value:,.0f}") + len(cell.format.split(";")[0]) - 3
 
     heading = min(len(column.heading), max([14, *map(len, column.heading.split())]))
-    return min(max(6, heading, *map(length, column.cells)) + 3, WIDEST)
+    return min(max(6, heading, *map(length, column.cells)) + 4, WIDEST_COLUMN)
 
 
 class _Formats:
@@ -161,12 +164,14 @@ class _Page:
     def __init__(self, book: Workbook, formats: _Formats, name: str) -> None:
         self.sheet: Worksheet = book.add_worksheet(name)
         self.formats, self.row = formats, 0
+        self.widths: Sequence[float] = ()
         self.sheet.hide_gridlines(2)
         self.sheet.set_paper(A4)
         self.sheet.fit_to_pages(1, 0)
         self.sheet.set_footer("&R&P of &N")
 
     def set_widths(self, widths: Sequence[float]) -> None:
+        self.widths = widths
         for at, width in enumerate(widths):
             self.sheet.set_column(at, at, width)
         if sum(widths) > 130:
@@ -177,19 +182,21 @@ class _Page:
 
     def add(self, *rows: Sequence[Styled]) -> None:
         for row in rows:
+            styles = [style for _, style in row]
             for pieces in zip_longest(*(_pieces(cell) for cell, _ in row), fillvalue=""):
-                for at, (piece, (_, style)) in enumerate(zip(pieces, row, strict=True)):
+                for at, (piece, style) in enumerate(zip(pieces, styles, strict=True)):
                     self._write(at, piece, style)
+                # LibreOffice does not fit a row to its wrapped text on opening, nor Excel to merged cells.
+                if (lines := max(map(_height, pieces, styles, self.widths))) > 1:
+                    self.sheet.set_row(self.row, min(LINE * lines, HIGHEST_ROW))
                 self.row += 1
 
-    def add_across(self, text: str, widths: Sequence[float]) -> None:
-        """Spreadsheets do not fit a row's height to merged cells, so it is worked out here."""
-        last = len(widths) - 1
-        while sum(widths) < WIDEST or not last:
-            widths, last = [*widths, 9], last + 1
+    def close_with(self, text: str) -> None:
+        """A paragraph across the columns."""
+        more = max(ceil((PAGE_WIDTH - sum(self.widths)) / USUAL_COLUMN), 0)
+        last, self.widths = len(self.widths) + more - 1, [sum(self.widths) + more * USUAL_COLUMN]
         for piece in _pieces(text):
             self.sheet.merge_range(self.row, 0, self.row, last, "", self.formats.of(_SOFT))
-            self.sheet.set_row(self.row, 15 * sum(len(line) // sum(widths) + 1 for line in str(piece).split("\n")))
             self.add([(piece, _SOFT)])
 
     def _write(self, at: int, cell: Cell | Link, style: Style) -> None:
@@ -209,6 +216,14 @@ class _Page:
                 self.sheet.write_rich_string(self.row, at, cell[0], cell[1], cell[2:], shown)
             else:
                 self.sheet.write_string(self.row, at, cell, shown)
+
+
+def _height(cell: Cell | Link, style: Style, width: float) -> int:
+    text = "" if isinstance(cell, Number) else cell if isinstance(cell, str) else cell.text[:LONGEST_TEXT]
+    if not style.get("text_wrap", True):
+        return 1
+    room = int(width) - 2
+    return sum(len(textwrap.wrap(line, room)) if len(line) > room else 1 for line in text.split("\n"))
 
 
 def _pieces(cell: Cell | Link) -> Sequence[Cell | Link]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from ...result import SERIOUS
+from ...result import INCONCLUSIVE, SERIOUS
 from ...result.formatting import WITHHELD
 from ...stats.changes import IMPROVED, WORSENED
 from ...views import geometry
@@ -145,9 +145,10 @@ def scoreboard(file: WordFile, board: Scoreboard) -> None:
 def _score(score: Score, barred: bool, is_figure: bool) -> Iterator[TableCell]:
     remark = (word(score.word, score.tone), "  " if score.word and score.whose else "", score.whose)
     if barred:
-        meter = svg.meter(score.fill, score.tone)
+        tone = score.tone if score.tone in (*SERIOUS, INCONCLUSIVE) else ""
+        meter = svg.meter(score.fill, tone)
         yield cell(score.text, style="TableScore")
-        yield cell(Picture(_METER.format(score.tone, meter), f"A bar at {score.text}") if meter else "")
+        yield cell(Picture(_METER.format(tone, meter), f"A bar at {score.text}") if meter else "")
         yield cell(*remark)
     else:
         gap = " " if score.text and (score.word or score.whose) else ""

@@ -1,6 +1,7 @@
 """A document's chapters and blocks, laid out as the HTML report lays them out."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from itertools import zip_longest
 
 from ...progress import stoppable
 from ...result import WARNING
@@ -25,12 +26,13 @@ from ..office import title_and_author
 from ..pages import _numbered
 from . import grids
 from .content import TAB, Inline, Paragraph, Picture, Span, TableCell, cell
-from .file import TEXT_WIDTH, WordFile
+from .file import FINDING_INDENT, TEXT_WIDTH, WordFile
 from .grids import aside, heading
 from .pictures import is_legible
 
 LONGEST_DESCRIPTION = 1_000
-_RADAR_SCALE, _LINES_SCALE = 0.6, 0.62
+_CHART_SCALE = 0.6
+_KEYS_ACROSS = 3
 
 
 def report(document: Document) -> bytes:
@@ -41,7 +43,13 @@ def report(document: Document) -> bytes:
     first_appendix = next((chapter for chapter in document.chapters if chapter.in_appendix), None)
     for at, chapter in enumerate(document.chapters):
         if at:
-            style = "AppendixHeading" if chapter.in_appendix else "Heading1"
+            style = (
+                "AppendixHeading"
+                if chapter.in_appendix
+                else "Heading1"
+                if len(document.chapters) > 2
+                else "SoleHeading"
+            )
             file.paragraph(style, chapter.title, new_page=chapter is first_appendix, bookmark=chapter.name)
         for block in stoppable(chapter.blocks):
             _show(file, block, chapter.name, block is chapter.blocks[0])
@@ -145,15 +153,15 @@ def _problems(file: WordFile, problems: ProblemList) -> None:
 def _chart(file: WordFile, chart: Radar | Lines) -> None:
     figures = as_table(chart)
     if isinstance(chart, Radar):
-        drawing, scale, joined = svg.radar(chart) if geometry.has_shape(chart) else "", _RADAR_SCALE, True
+        drawing, joined = svg.radar(chart) if geometry.has_shape(chart) else "", True
     else:
-        drawing, scale, joined = svg.lines(chart), _LINES_SCALE, chart.joined
+        drawing, joined = svg.lines(chart), chart.joined
     if not drawing or not is_legible(drawing):
         grids.table(file, figures)
         return
     heading(file, chart.title)
-    file.paragraph("Chart", Picture(drawing, _described(figures), scale))
-    file.paragraph("Legend", *_legend(chart, joined), keep=bool(chart.note))
+    file.paragraph("Chart", Picture(drawing, _described(figures), _CHART_SCALE))
+    _legend(file, chart, joined)
     aside(file, chart.note)
 
 
@@ -165,10 +173,17 @@ def _described(figures: Table) -> str:
     return text if len(text) <= LONGEST_DESCRIPTION else text[:LONGEST_DESCRIPTION].rpartition(";")[0] + "; and so on"
 
 
-def _legend(chart: Radar | Lines, joined: bool) -> Iterator[Inline]:
-    for index, series in enumerate(chart.series):
-        if series.name:
-            yield from (Picture(svg.key(index, joined), f"Key to {series.name}", 0.6), f"\xa0{series.name}     ")
+def _legend(file: WordFile, chart: Radar | Lines, joined: bool) -> None:
+    """A table, since in running text a line could break between a key and its name."""
+    keys = [
+        cell(Picture(svg.key(index, joined), f"Key to {series.name}", _CHART_SCALE), " ", series.name)
+        for index, series in enumerate(chart.series)
+        if series.name
+    ]
+    if across := min(len(keys), _KEYS_ACROSS):
+        rows = list(zip_longest(*(keys[at::across] for at in range(across)), fillvalue=cell()))
+        width = (TEXT_WIDTH - FINDING_INDENT) / _KEYS_ACROSS
+        file.table([width] * across, rows, style="ReportLayout", indent=FINDING_INDENT, keep=bool(chart.note))
 
 
 def _card(count: int, word: str, meaning: str) -> TableCell:
