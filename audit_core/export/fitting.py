@@ -1,12 +1,14 @@
 """How much fits on a printed page. These are estimates on the safe side, since the reader's font is not known."""
 
+from bisect import bisect
 from collections.abc import Iterable
+from itertools import accumulate
 from math import ceil
+from unicodedata import east_asian_width
 
 from ..text import printable
 from ..views.types import Note, ProblemList, ProblemRow, Radar, Scoreboard, Table
 from .blocks import Block, Details, Findings, Notice, Points
-from .svg import text_width
 
 PAGE = 60
 """Lines of text on an A4 page."""
@@ -15,23 +17,26 @@ TWO_PAGES = 102
 PLAN_COLUMNS = (0.19, 0.27, 0.1, 0.08, 0.21)
 """The share of the width that the text of each column of the action plan has."""
 _SMALL = 0.83
-_LINE = 860
-"""The width of one, in the units of `text_width`."""
+_LINE = 54
+"""The width of one in ems, less what a line loses where a word moves to the next."""
+_EMS = dict.fromkeys(" .,:;!'()-/fijlrtI", 0.3) | dict.fromkeys("mw%M", 0.86) | dict.fromkeys("W@…", 1.0)
+
+
+def _width(text: str) -> float:
+    return sum(_EMS.get(c) or (1 if east_asian_width(c) in "WF" else 0.75 if c.isupper() else 0.57) for c in text)
 
 
 def lines(text: str, share: float = 1) -> int:
     """In a column that has this share of the page's width."""
-    return sum(max(1, ceil(text_width(part) / (_LINE * share))) for part in text.split("\n")) if text else 0
+    return sum(max(1, ceil(_width(part) / (_LINE * share))) for part in text.split("\n")) if text else 0
 
 
 def clipped(text: str, most: float, share: float = 1) -> str:
     """One paragraph of at most so many lines."""
     text, room = printable(text), most * share * _LINE
-    if text_width(text) <= room:
+    if _width(text) <= room:
         return text
-    text = text[: int(room / 6)]
-    while text_width(f"{text}…") > room:
-        text = text[:-1]
+    text = text[: bisect(list(accumulate(map(_width, text))), room - 1)]
     return (text.rpartition(" ")[0] if " " in text[-20:] else text).rstrip(" ,;:.") + "…"
 
 

@@ -15,23 +15,19 @@ class Discretion:
     """Made from audits as saved, each with its withheld form. Notes pass from one audit to the next."""
 
     def __init__(self, *pairs: tuple[Audit, Audit]) -> None:
-        self._marks: dict[object, str] = {}
+        self._secrets: dict[object, dict[str, str]] = {}
         for whole, shown in pairs:
-            kept = {finding.key: finding.message for finding in shown.findings}
-            # To mark a note on a finding that is left out would tell that there is one.
-            marks = {
-                finding.key: WITHHELD_TEXT if finding.key in kept else ""
-                for finding in whole.findings
-                if kept.get(finding.key) != finding.message
-            }
-            self._marks.update(marks.items())
-            for problem in whole.problems if marks else ():
-                if (lead := whole.findings[problem.findings[0]].key) in marks:
-                    self._marks[problem.subject] = marks[lead]
+            marks = _marks(whole, shown) if whole.reviews else {}
+            for review in whole.reviews:
+                if (about := _subject(whole, review)) in marks:
+                    texts = filter(None, (getattr(review, name) for name in _PROSE))
+                    self._secrets.setdefault(about, {}).update(dict.fromkeys(texts, marks[about]))
 
     def _review(self, audit: Audit, review: Review) -> Review:
-        mark = self._marks.get(subject_of(audit, review.key) if review.key[0] == PROBLEM else review.key)
-        return review if mark is None else review.changed(**{name: mark for name in _PROSE if getattr(review, name)})
+        secrets = self._secrets.get(_subject(audit, review), {}).items()
+        return review.changed(
+            **{name: mark for name in _PROSE for text, mark in secrets if text in getattr(review, name)}
+        )
 
     def applied(self, audit: Audit) -> Audit:
         return replace(audit, reviews=tuple(self._review(audit, review) for review in audit.reviews))
@@ -50,6 +46,24 @@ class Discretion:
             if not all(any(own in text for text in texts) for own in _texts(review))
         ]:
             yield f"Your notes on {_about(audit, lost)} are left out, as the report has no such problem or finding."
+
+
+def _subject(audit: Audit, review: Review) -> object:
+    return subject_of(audit, review.key) if review.key[0] == PROBLEM else review.key
+
+
+def _marks(whole: Audit, shown: Audit) -> dict[object, str]:
+    """The findings and problems that lose their figures, each with what stands in the place of its notes."""
+    kept = {finding.key: finding.message for finding in shown.findings}
+    marks: dict[object, str] = {}
+    for finding in whole.findings:
+        if finding.key not in kept:
+            marks[finding.key] = ""  # To mark the place would tell that there is a finding.
+        # A contradicted answer is worded anew from whichever figures are left.
+        elif kept[finding.key] != finding.message and finding.dimension != "checklist":
+            marks[finding.key] = WITHHELD_TEXT
+    leads = ((problem.subject, whole.findings[problem.findings[0]].key) for problem in whole.problems)
+    return marks | {subject: marks[lead] for subject, lead in leads if lead in marks}
 
 
 def _texts(review: Review) -> list[str]:

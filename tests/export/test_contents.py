@@ -8,6 +8,7 @@ from reporting import answered, audited, chapters, loans, made, problem_of, risk
 from scipy.stats import chi2_contingency
 
 from audit_core import History, audit, write_report
+from audit_core.disclosure.withholding import withhold
 from audit_core.export import pages
 from audit_core.export.statements import with_statements
 from audit_core.history.baseline import with_pin
@@ -83,7 +84,7 @@ def test_the_body_ends_with_the_signature_and_the_detail_follows(tmp_path):
     report = made(answered(audited(tmp_path / "h.csv", ("sex", "race", "hired"), rows, **options)))
     body, appendix = pages.markdown(report).split("\n# Appendices\n")
     assert body.split()[-2:] == ["Signed:", "Date:"]
-    for part in ("Decisions by race & sex", "Gini index", "## Findings", "What the figures mean", "SHA-256"):
+    for part in ("Decisions by sex & race", "Gini index", "## Findings", "What the figures mean", "SHA-256"):
         assert (part in body, part in appendix) == (False, True)
     assert in_order(body, "Scores, measured", "Trust scores, self-declared", "## Problems")
 
@@ -160,17 +161,32 @@ def test_notes_on_a_withheld_problem_stay_out_and_the_auditor_is_told(tmp_path, 
     assert "Your notes on Isles are left out, as they are about figures that are withheld." in report.notices
     grown = loans(tmp_path, "two", North=(990, 1000), South=(980, 1000), East=(985, 1000), Isles=(0, 100))
     assert "SECRET" not in pages.markdown(made(replace(grown, reviews=result.reviews), template, result))
+    anew = grown.reviewed(problem_of(grown, "Isles"), recommendation="Open a branch.")
+    assert "Open a branch." in pages.markdown(made(anew, template, result))
 
 
 def test_a_flag_that_stays_without_its_figures_loses_the_notes_that_could_quote_them(tmp_path):
-    result = loans(tmp_path, North=(800, 1000), South=(100, 400), Isles=(1, 2))
-    text = pages.markdown(made(result.reviewed(problem_of(result, "South"), owner="Credit Risk", **SECRETS)))
-    assert "| Withheld with the figures. | Credit Risk |" in text
-    assert "SECRET" not in text
+    cells = {
+        ("F", "A"): (30, 200),
+        ("M", "A"): (150, 300),
+        ("F", "B"): (5, 100),
+        ("M", "B"): (20, 100),
+        ("X", "B"): (1, 2),
+    }
+    rows = [(*who, "yes" if at < yes else "no") for who, (yes, people) in cells.items() for at in range(people)]
+    options = {"protected": ["sex", "race"], "prediction": "hired", "favourable": "yes"}
+    result = audited(tmp_path / "h.csv", ("sex", "race", "hired"), rows, **options)
+    for group in "FB":
+        result = result.reviewed(problem_of(result, group), owner=f"Owner {group}", recommendation=f"Raise {group}.")
+    plan = chapters(made(result))["Action plan"]
+    hidden = {group for group in "FB" if f"| Withheld with the figures. | Owner {group} |" in plan}
+    assert hidden
+    assert hidden == {group for group in "FB" if f"Raise {group}." not in plan}
+    assert hidden == {f.group for f in withhold(result, 5).audit.findings if "withheld" in f.message} & set("FB")
 
 
 def test_a_note_that_has_no_place_is_not_dropped_in_silence(four):
-    stray = Review(problem_of(four, "East").key[:5] + ("Moors", "", ""), note="Ask about this.")
+    stray = Review((*problem_of(four, "East").key[:5], "Moors", "", ""), note="Ask about this.")
     assert made(four.with_review(stray)).notices == (
         "Your notes on Moors are left out, as the report has no such problem or finding.",
     )
