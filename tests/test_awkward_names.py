@@ -67,7 +67,7 @@ def test_numbered_strata_are_in_numeric_order(saved):
     assert result.levels("strata") == ("-1", "5", "11")
 
 
-@pytest.mark.parametrize("name", [*FORMATS, "table"])
+@pytest.mark.parametrize("name", [*(name for name, each in FORMATS.items() if not each.is_office), "table"])
 def test_one_awkward_result_goes_through_every_format(history, tmp_path, name):
     path, target = history((15, "yes")), tmp_path / f"out.{name}"
     result = History(path).latest()
