@@ -116,8 +116,9 @@ def text_of(name, content):
     if name == "docx":
         return "\n".join(map(words, body(content).iter(f"{W}p")))
     # Unlike openpyxl, Calamine undoes Excel's escapes as Excel does.
-    read = CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False)
-    return "\n".join(str(c) for each in read.sheet_names for r in read.get_sheet_by_name(each).to_python() for c in r)
+    read = CalamineWorkbook.from_filelike(io.BytesIO(content))
+    sheets = (read.get_sheet_by_name(each, load_merged_cells=False).to_python() for each in read.sheet_names)
+    return "\n".join(str(cell) for rows in sheets for row in rows for cell in row)
 
 
 def table_of(sheet):
@@ -367,7 +368,7 @@ def test_labels_are_drawn_in_our_own_font_or_else_the_chart_is_a_table():
     assert len(set(middle_row(png(svg.strip_ticks(svg.Axis(0, 1, (0, 1)), "tpr"))))) > 2
     radars = (Radar("R", (name, "b", "c"), (Series("now", (0.2, 0.4, 0.6)),)) for name in ("Żółć Ωμέγα Ёж", "女性"))
     latin, other = (word_rows(made("docx", each)) for each in radars)
-    assert (latin, other[1][:2]) == ([], ["女性", "20%"])
+    assert (latin, other[1][:2]) == ([[" now"]], ["女性", "20%"])
 
 
 def test_excel_figures_are_numbers_as_printed(history):

@@ -27,7 +27,7 @@ class Number(NamedTuple):
 Cell = str | Number
 
 
-class Column(NamedTuple):
+class SheetColumn(NamedTuple):
     heading: str
     cells: tuple[Cell, ...]
     is_figures: bool = False
@@ -41,13 +41,13 @@ def number(text: str, unit: str = "") -> Number:
     return Number(float(Decimal(digits) / (100 if is_share else 1)), f"+{shape};-{shape}" if text[0] == "+" else shape)
 
 
-def figures(heading: str, texts: Sequence[str]) -> list[Column]:
+def figures(heading: str, texts: Sequence[str]) -> list[SheetColumn]:
     """A column of figures. The ends of intervals get a column each."""
     values, lows, highs = zip(*map(_parts, texts), strict=True) if texts else ((), (), ())
     if not any(lows):
-        return [Column(heading, values, True)]
-    ends = [Column(f"{heading}: from", lows, True), Column(f"{heading}: to", highs, True)]
-    return [Column(heading, values, True), *ends] if any(values) else ends
+        return [SheetColumn(heading, values, True)]
+    ends = [SheetColumn(f"{heading}: from", lows, True), SheetColumn(f"{heading}: to", highs, True)]
+    return [SheetColumn(heading, values, True), *ends] if any(values) else ends
 
 
 def _parts(text: str) -> tuple[Cell, Cell, Cell]:
@@ -59,7 +59,7 @@ def _parts(text: str) -> tuple[Cell, Cell, Cell]:
     return value, low, high
 
 
-def columns(table: Table, is_chart: bool = False) -> Iterator[Column]:
+def columns(table: Table, is_chart: bool = False) -> Iterator[SheetColumn]:
     """A name can look like a number, so the figures behind the rows decide. A chart has names in its first column."""
     texts = [[cells_of(table, row)[at] for row in table.rows] for at in range(len(table.columns))]
     printed, names = [set(_printed(row)) for row in table.rows], [set(_names(row)) for row in table.rows]
@@ -77,7 +77,7 @@ def columns(table: Table, is_chart: bool = False) -> Iterator[Column]:
         if at and (is_chart or evidence[at] > 0 or beside):
             yield from figures(heading, cells)
         else:
-            yield Column(heading, tuple(cells))
+            yield SheetColumn(heading, tuple(cells))
 
 
 def _has_interval(text: str) -> bool:

@@ -8,14 +8,14 @@ from ...views import geometry
 from ...views.tables import as_table
 from ...views.types import Boxes, HeatMap, Lines, Note, ProblemList, Radar, Scoreboard, Table
 from ..blocks import Block, Details, Findings, Requirements
-from .numbers import Column, columns, figures
+from .numbers import SheetColumn, columns, figures
 
 Tabular = Table | Radar | HeatMap | Boxes | Lines | Scoreboard | ProblemList | Findings | Requirements
 
 
 class Sheet(NamedTuple):
     title: str
-    columns: tuple[Column, ...]
+    columns: tuple[SheetColumn, ...]
     note: str = ""
     shades: Sequence[Sequence[float | None]] = ()
 
@@ -43,7 +43,7 @@ def sheet_of(block: Tabular) -> Sheet:
         case Table():
             found = tuple(columns(block))
             if any(verdicts := tuple(row.verdict for row in block.rows)):
-                found += (Column("verdict", verdicts, is_verdicts=True),)
+                found += (SheetColumn("verdict", verdicts, is_verdicts=True),)
             return Sheet(block.title, found, block.note)
         case Scoreboard():
             return Sheet(block.title or block.columns[0], tuple(_scores(block)), block.note)
@@ -74,33 +74,33 @@ def sheet_of(block: Tabular) -> Sheet:
     return Sheet(block.title, tuple(_chart(block)), block.note)
 
 
-def _texts(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> tuple[Column, ...]:
+def _texts(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> tuple[SheetColumn, ...]:
     """Without the columns that nothing stands in."""
     found = [
-        Column(heading, cells, is_verdicts=heading in ("verdict", "status"))
+        SheetColumn(heading, cells, is_verdicts=heading in ("verdict", "status"))
         for heading, cells in zip(headings, zip(*rows, strict=True), strict=False)
     ]
     return tuple(column for column in found if any(column.cells))
 
 
-def _chart(chart: Radar | HeatMap | Boxes | Lines) -> list[Column]:
+def _chart(chart: Radar | HeatMap | Boxes | Lines) -> list[SheetColumn]:
     table = as_table(chart)
     found = list(columns(table, is_chart=True))
     if isinstance(chart, Lines):
         at = 0 if chart.joined else 1
         heading, places = table.columns[at], tuple(row.cells[at] for row in table.rows)
-        found[at : at + 1] = [Column(heading, places)] if chart.x_labels else figures(heading, places)
+        found[at : at + 1] = [SheetColumn(heading, places)] if chart.x_labels else figures(heading, places)
     return found
 
 
-def _scores(board: Scoreboard) -> Iterator[Column]:
-    yield Column(board.columns[0], tuple(row.name for row in board.rows))
+def _scores(board: Scoreboard) -> Iterator[SheetColumn]:
+    yield SheetColumn(board.columns[0], tuple(row.name for row in board.rows))
     for at, heading in enumerate(board.columns[1:]):
         scores = [row.scores[at] for row in board.rows]
         has_figures = any(score.text for score in scores)
         if has_figures:
             yield from figures(heading or "score", [score.text for score in scores])
         if any(whose := tuple(score.whose for score in scores)):
-            yield Column("about", whose)
+            yield SheetColumn("about", whose)
         if any(words := tuple(score.word for score in scores)):
-            yield Column("verdict" if has_figures else heading or "change", words, is_verdicts=True)
+            yield SheetColumn("verdict" if has_figures else heading or "change", words, is_verdicts=True)

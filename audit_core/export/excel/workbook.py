@@ -16,7 +16,7 @@ from ...views.types import Note
 from .. import palette
 from ..blocks import Block, Details, Document, Notice, Points, Signature, Totals
 from ..office import WRITTEN_BY, clean, title_and_author
-from .numbers import Cell, Column, Number
+from .numbers import Cell, Number, SheetColumn
 from .sheets import Sheet, Tabular, gathered, sheet_of
 
 CONTENTS, TEXT = "Contents", "Report text"
@@ -38,12 +38,12 @@ _NOTICE = {"bg_color": "#" + palette.colour("wash")}
 _LINK = {"font_color": "#" + palette.colour("accent"), "underline": 1}
 
 
-class Link(NamedTuple):
+class SheetLink(NamedTuple):
     text: str
     sheet: str
 
 
-Styled = tuple[Cell | Link, Style]
+Styled = tuple[Cell | SheetLink, Style]
 
 
 def workbook(document: Document) -> bytes:
@@ -63,7 +63,7 @@ def workbook(document: Document) -> bytes:
         contents.add(*_lines(notice))
         contents.skip()
     contents.add([("chapter", _HEADER), ("sheet", _HEADER)])
-    contents.add([("", _RULED), (Link("The report's text, with its scope, method and limits", TEXT), _RULED)])
+    contents.add([("", _RULED), (SheetLink("The report's text, with its scope, method and limits", TEXT), _RULED)])
     tables = 0
     for chapter in document.chapters:
         text.skip()
@@ -73,7 +73,7 @@ def workbook(document: Document) -> bytes:
                 text.add(*_lines(block))
             elif (sheet := sheet_of(block)).columns:
                 tables, title = tables + 1, sheet.title or chapter.title
-                link = Link(f"{tables}   {title}", _sheet_name(tables, title))
+                link = SheetLink(f"{tables}   {title}", _sheet_name(tables, title))
                 contents.add([(chapter.title, _RULED), (link, _RULED)])
                 text.add([("Table", _SOFT), (link, {})])
                 _table(_Page(book, formats, link.sheet), sheet._replace(title=title), chapter.title)
@@ -121,7 +121,7 @@ def _toned(verdict: str) -> Style:
 def _table(page: "_Page", sheet: Sheet, chapter: str) -> None:
     page.set_widths([_width(column) for column in sheet.columns])
     page.add([(sheet.title[:LONGEST_TEXT], _TITLE)])
-    page.add([(Link(f"{chapter}. Back to the contents", CONTENTS), {"text_wrap": False})])
+    page.add([(SheetLink(f"{chapter}. Back to the contents", CONTENTS), {"text_wrap": False})])
     page.skip()
     aligned = [{"align": "right" if column.is_figures else "left", "indent": 1} for column in sheet.columns]
     page.add([(column.heading, _HEADER | own) for column, own in zip(sheet.columns, aligned, strict=True)])
@@ -139,7 +139,7 @@ def _table(page: "_Page", sheet: Sheet, chapter: str) -> None:
         page.close_with(sheet.note)
 
 
-def _width(column: Column) -> float:
+def _width(column: SheetColumn) -> float:
     def length(cell: Cell) -> int:
         return len(cell) if isinstance(cell, str) else len(f"{cell.value:,.0f}") + len(cell.format.split(";")[0]) - 3
 
@@ -199,11 +199,11 @@ class _Page:
             self.sheet.merge_range(self.row, 0, self.row, last, "", self.formats.of(_SOFT))
             self.add([(piece, _SOFT)])
 
-    def _write(self, at: int, cell: Cell | Link, style: Style) -> None:
+    def _write(self, at: int, cell: Cell | SheetLink, style: Style) -> None:
         """Never with the library's `write`, which makes formulas and links of what looks like them."""
         if isinstance(cell, Number):
             self.sheet.write_number(self.row, at, cell.value, self.formats.of(style | {"num_format": cell.format}))
-        elif isinstance(cell, Link):
+        elif isinstance(cell, SheetLink):
             self.sheet.write_url(self.row, at, f"internal:'{cell.sheet}'!A1")
             self._write(at, clean(cell.text)[:LONGEST_TEXT], style | _LINK)
         elif not cell:
@@ -218,7 +218,7 @@ class _Page:
                 self.sheet.write_string(self.row, at, cell, shown)
 
 
-def _height(cell: Cell | Link, style: Style, width: float) -> int:
+def _height(cell: Cell | SheetLink, style: Style, width: float) -> int:
     text = "" if isinstance(cell, Number) else cell if isinstance(cell, str) else cell.text[:LONGEST_TEXT]
     if not style.get("text_wrap", True):
         return 1
@@ -226,7 +226,7 @@ def _height(cell: Cell | Link, style: Style, width: float) -> int:
     return sum(len(textwrap.wrap(line, room)) if len(line) > room else 1 for line in text.split("\n"))
 
 
-def _pieces(cell: Cell | Link) -> Sequence[Cell | Link]:
+def _pieces(cell: Cell | SheetLink) -> Sequence[Cell | SheetLink]:
     if not isinstance(cell, str):
         return [cell]
     return re.findall(rf"(?s).{{1,{LONGEST_TEXT}}}(?:\Z|(?<=\s))|.{{1,{LONGEST_TEXT}}}", clean(cell)) or [""]

@@ -19,7 +19,7 @@ _STRIP_SCALE = 0.65
 _METER = '<svg class="{}" viewBox="0 0 88 9">{}</svg>'
 
 
-class Layout(NamedTuple):
+class _Layout(NamedTuple):
     style: str = "ReportTable"
     indent: float = 0
     shares: tuple[float, ...] = ()
@@ -28,10 +28,10 @@ class Layout(NamedTuple):
     """Its cells are all text, even those that start like a figure."""
 
 
-PLAIN = Layout()
+_PLAIN = _Layout()
 _BY_CHAPTER = {
-    "problems": Layout("ReportEvidence", FINDING_INDENT, (0.28,)),
-    "actions": Layout("ReportForm", 0, (0.22, 0.3, 0.13, 0.11), is_form=True),
+    "problems": _Layout("ReportEvidence", FINDING_INDENT, (0.28,)),
+    "actions": _Layout("ReportForm", 0, (0.22, 0.3, 0.13, 0.11), is_form=True),
 }
 
 
@@ -57,7 +57,7 @@ def table(file: WordFile, whole: Table, chapter: str = "") -> None:
             ticks = svg.strip_ticks(geometry.scale_axis(part.scale), barred[0].metric)
             _grid(file, part, [ticks, *(svg.bar(row, part.scale) for row in part.rows)])
         else:
-            _grid(file, part, layout=_BY_CHAPTER.get(chapter, PLAIN))
+            _grid(file, part, layout=_BY_CHAPTER.get(chapter, _PLAIN))
 
 
 def boxes(file: WordFile, chart: Boxes) -> None:
@@ -77,7 +77,7 @@ def _grid(
     part: Table,
     strips: Sequence[str] = (),
     shades: Sequence[Sequence[float | None]] = (),
-    layout: Layout = PLAIN,
+    layout: _Layout = _PLAIN,
 ) -> None:
     """`strips` are pictures for a last column, the first of them its axis."""
     are_figures = [each and not layout.is_form for each in figure_columns(part)]

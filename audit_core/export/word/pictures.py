@@ -13,7 +13,7 @@ TEXT_ZOOM, BAR_ZOOM = 3, 2
 """Over 300 and 200 dots to an inch of paper. A report can have thousands of bars."""
 # A server may have no fonts, and a report must not depend on those that it has.
 _FONT = Path(__file__).with_name("LiberationSans-Regular.ttf")
-_LETTERED = re.compile("[ -~\xa0-\u024f\u0384-\u03ce\u0400-\u04ff\u1e00-\u1eff–—‘’“”•…€−≤≥]*")
+_LETTERED = re.compile("[ -~\xa0-\u024f\u0384-\u03ce\u0400-\u04ff\u1e00-\u1ef9–—‘’“”•…€−≤≥]*")
 
 
 def is_legible(svg: str) -> bool:

@@ -90,6 +90,8 @@ def _show(file: WordFile, block: Block, chapter: str, is_first: bool) -> None:
             for found, review in stoppable(block.findings):
                 _finding(file, found.verdict, found.message, *((review.status, review.note) if review else ()))
         case Notice():
+            # Or two notices in a row would share one box.
+            file.paragraph("Gap", keep=True)
             file.paragraph("Notice", Span(block.title, "Strong"), " ", block.text)
         case Details():
             _details(file, block, chapter)
