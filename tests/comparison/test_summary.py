@@ -158,12 +158,12 @@ def test_a_flag_leads_the_report_even_if_its_figures_are_withheld(audit):
         return audit({("a", "x"): (600, 1000), ("b", "x"): (hits, 1000), ("c", "x"): (few, 2)})
 
     def since(earlier, later):
-        return report(earlier, later).split("Since the last audit")[1].split("What was audited")[0]
+        return report(earlier, later).split("### Since the audit of")[1].split("###")[0]
 
     for hits, words in (((590, 300), "Flagged now, with no flag shown earlier"), ((300, 590), "Flagged earlier")):
         pairs = [[audited(each, few) for each in hits] for few in (0, 2)]
         for pair in pairs:
-            assert "g b" in since(*pair).strip().splitlines()[0]
+            assert ("**Flagged, new.** 2. G b" if hits[0] > hits[1] else "1. Was: G b") in since(*pair)
         earlier, later = pairs[0]
         hidden = withhold(later, 5, also=[Cell("g", "b")])
         old, new = comparable(earlier, later, hidden, 5)
