@@ -18,6 +18,7 @@ from audit_core.export.selection import gather
 from audit_core.export.statements import STATEMENTS, statements, with_statements
 from audit_core.files import write_private
 from audit_core.history import SavedAudit
+from audit_core.history.carry_over import last_like
 from audit_core.result import Audit
 from audit_core.result.measurement import FIELDS
 from audit_core.targets import check_target
@@ -120,7 +121,8 @@ class ExportDialog(SessionDialog):
 
     def _stated_before(self, name: str) -> str:
         """Offered for the auditor to confirm; a report never takes it over unasked."""
-        earlier = gather(self._listing(), self.audit).earlier
+        others = [saved for saved in self._listing() if saved.id != self.audit.id]
+        earlier = last_like(others, self.audit.settings) or gather(self._listing(), self.audit).earlier
         return statements(earlier).get(name, "") if earlier else ""
 
     def _ask_statement(self, name: str) -> None:
