@@ -12,6 +12,7 @@ from .blocks import Document, Signature
 WRITTEN_BY = "Written by audit-tui"
 """Stands among the file's properties."""
 _LONGEST_PROPERTY = 255
+_PROGRAM = "docProps/app.xml"
 _NOT_IN_XML = dict.fromkeys((0xFFFE, 0xFFFF), "?")
 
 
@@ -40,7 +41,9 @@ def _is_as_written(path: Path) -> bool:
     try:
         with zipfile.ZipFile(path) as package:
             properties = ElementTree.fromstring(package.read("docProps/core.xml"))
+            # A program that saves the file states its own version. Our Word files have none, and XlsxWriter's is 12.
+            same_program = _PROGRAM not in package.namelist() or b"<AppVersion>12." in package.read(_PROGRAM)
     except (zipfile.BadZipFile, KeyError, ElementTree.ParseError):
         return False
     comment, created, saved = (properties.findtext("{*}" + name) for name in ("description", "created", "modified"))
-    return comment == WRITTEN_BY and created == saved
+    return comment == WRITTEN_BY and created == saved and same_program

@@ -243,9 +243,12 @@ def test_only_a_report_that_nobody_has_edited_is_replaced(history, name):
     with zipfile.ZipFile(io.BytesIO(first)) as old, zipfile.ZipFile(edited, "w") as new:
         for part in old.namelist():
             new.writestr(part, re.sub(rb"(<dcterms:modified[^>]*>)\d{4}", rb"\g<1>2099", old.read(part)))
-    data = io.BytesIO()
+    converted, data = io.BytesIO(), io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(first)) as old, zipfile.ZipFile(converted, "w") as new:
+        new.writestr("docProps/core.xml", old.read("docProps/core.xml"))
+        new.writestr("docProps/app.xml", "<Properties><AppVersion>15.0000</AppVersion></Properties>")
     openpyxl.Workbook().save(data)
-    for content in (edited.getvalue(), data.getvalue(), b"notes"):
+    for content in (edited.getvalue(), converted.getvalue(), data.getvalue(), b"notes"):
         target.write_bytes(content)
         with pytest.raises(InputError, match="has been edited or is not an earlier report"):
             written(history, target.name)
