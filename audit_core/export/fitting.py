@@ -14,7 +14,7 @@ PAGE = 60
 """Lines of text on an A4 page."""
 TWO_PAGES = 102
 """In the larger type of a short document, less what is lost where a table moves whole to the second page."""
-PLAN_COLUMNS = (0.19, 0.27, 0.1, 0.08, 0.21)
+PLAN_COLUMNS = (0.21, 0.3, 0.11, 0.09, 0.23)
 """The share of the width that the text of each column of the action plan has."""
 _SMALL = 0.83
 _LINE = 54
