@@ -10,11 +10,13 @@ from ..errors import InputError
 from ..metrics.counts import SCORING, SELECTION
 from ..result import Audit, Measurement
 from ..result.formatting import show
+from ..result.worded import worded
 from ..text import listed
-from ..views.sections import ll144, section
+from ..views.sections import ll144
 from .blocks import Block, Chapter, Details, Notice, Points, Signature
-from .chapters import day, stated
-from .statements import NOT_STATED, STATEMENTS, statements
+from .chapters import day
+from .scope import period
+from .statements import NOT_STATED, STATEMENTS, stated, statements
 
 _REQUIRED = ("organisation", "system", "auditor", "independence", "data_source", "first_use")
 _TEST_DATA = re.compile(r"(?i)\btest[- ]?(data|set)|\b(synthetic|simulated)\b")
@@ -51,6 +53,7 @@ def public_summary(audit: Audit, smallest: int) -> tuple[tuple[Chapter, ...], tu
     facts = (
         *stated(audit, *required, blank=NOT_STATED),
         *stated(audit, "purpose"),
+        *([(STATEMENTS["period"].label, covered)] if (covered := period(audit)) != NOT_STATED else []),
         ("Date of the bias audit", day(audit)),
         *([("People assessed", show("count", people.value)) for people in repeated]),
         ("Assessments, which the tables count" if repeated else "People assessed", show("count", assessed)),
@@ -66,9 +69,10 @@ def public_summary(audit: Audit, smallest: int) -> tuple[tuple[Chapter, ...], tu
             f"Local Law 144 requires every category's rate, so this summary shows, or lets a reader work out, the "
             f"outcomes of fewer than {smallest} people: {listed(small, 6)}."
         )
+    published = worded(replace(audit, measurements=tuple(figures)))
     return (
         Chapter("summary", "Summary", tuple(opening)),
-        Chapter("results", "Results", section(replace(audit, measurements=tuple(figures)), "ll144").views),
+        Chapter("results", "Results", tuple(ll144.views(published))),
         Chapter("notes", "Notes", (Points("", _NOTES), Signature(made.get("auditor", "")))),
     ), tuple(notices)
 

@@ -17,6 +17,7 @@ from audit_core.export.selection import gather
 from audit_core.export.statements import STATEMENTS, statements, with_statements
 from audit_core.files import write_private
 from audit_core.history import SavedAudit
+from audit_core.history.carry_over import last_like
 from audit_core.progress import Progress
 from audit_core.result import Audit
 from audit_core.result.measurement import FIELDS
@@ -34,7 +35,7 @@ PREPARING = "Preparing the export"
 _HELP = {
     "write": "The file is readable by you alone.",
     "what": "A report is for people; JSON and CSV hold every figure, small groups included.",
-    "format": "Either is one file that needs nothing else.",
+    "format": "Each is one file that needs nothing else.",
     "file": "Where to write it.",
     "small": "A report travels, and the outcomes of a few people can identify them.",
 }
@@ -88,7 +89,7 @@ class ExportDialog(SessionDialog):
         yield Choice("write", plain("Write it", "bold"), self.path.name, _HELP["write"], self._start)
         yield Choice("what", "What", plain(f"{self.what}: {CONTENTS[self.what]}"), _HELP["what"], self._ask_what)
         if self.what in TEMPLATES:
-            yield Choice("format", "Format", plain(FORMATS[self.format].purpose), _HELP["format"], self._turn_format)
+            yield Choice("format", "Format", plain(FORMATS[self.format].purpose), _HELP["format"], self._ask_format)
         yield Choice("file", "File", plain(str(self.path)), _HELP["file"], self._ask_file)
         if self.what in TEMPLATES:
             small = f"withhold the outcomes of groups under {SMALLEST}" if self.withholding else "show everything"
@@ -100,10 +101,14 @@ class ExportDialog(SessionDialog):
                     text = plain(made[name]) if name in made else "not stated"
                     yield Choice(name, statement.label, text, statement.help, partial(self._ask_statement, name))
 
-    def _turn_format(self) -> None:
-        self.format = REPORT_FORMATS[(REPORT_FORMATS.index(self.format) + 1) % len(REPORT_FORMATS)]
-        self.named = self.named and self.named.with_suffix(self.ending)
-        self.draw()
+    def _ask_format(self) -> None:
+        def keep(name: str) -> None:
+            self.format = name
+            self.named = self.named and self.named.with_suffix(self.ending)
+            self.draw()
+
+        choices = (Choice(name, FORMATS[name].endings[0], FORMATS[name].purpose) for name in REPORT_FORMATS)
+        self.app.ask(Choose("Format", choices, self.format), keep)
 
     def _turn_withholding(self) -> None:
         self.withholding = not self.withholding
@@ -139,7 +144,8 @@ class ExportDialog(SessionDialog):
 
     def _stated_before(self, name: str) -> str:
         """Offered for the auditor to confirm; a report never takes it over unasked."""
-        earlier = gather(self._listing(), self.audit).earlier
+        others = [saved for saved in self._listing() if saved.id != self.audit.id]
+        earlier = last_like(others, self.audit.settings) or gather(self._listing(), self.audit).earlier
         return statements(earlier).get(name, "") if earlier else ""
 
     def _ask_statement(self, name: str) -> None:
