@@ -28,8 +28,14 @@ class Move(NamedTuple):
     reason: str = ""
     """Why it is not comparable."""
 
+    @property
+    def widened(self) -> bool:
+        """Of a ratio: whether it is further from 1 than it was."""
+        before, after = (min(each.value, 1 / each.value) if each.value else 0 for each in (self.before, self.after))
+        return after < before
 
-class Gaps:
+
+class GapsOverTime:
     def __init__(self, earlier: Audit, later: Audit) -> None:
         names = Names((earlier, later))
         self.matching = Matching(Recorded(earlier, names), Recorded(later, names))

@@ -9,10 +9,10 @@ from ..checklists.scoring import DISPUTED
 from ..metrics.counts import MIN_REFERENCE
 from ..result import FLAGGED, Audit, Finding, Measurement, Problem, Review
 from ..result.formatting import label_of, show
-from ..result.problems.problem import Subject, subject_of
+from ..result.problems.problem import ProblemSubject, subject_of
 from ..stats.changes import IMPROVED, INCOMPARABLE, NOISE, SAME, WORSENED
 from ..text import capitalised
-from .gaps import Gaps, Move
+from .gaps import GapsOverTime, Move
 
 FIXED, BETTER, STILL_OPEN, WORSE, NEW = FATES = "fixed", "better", "still open", "worse", "new"
 
@@ -48,7 +48,7 @@ class FollowUp(NamedTuple):
 class Reaudit:
     def __init__(self, earlier: Audit, later: Audit) -> None:
         self.earlier, self.later = earlier, later
-        self.gaps = Gaps(earlier, later)
+        self.gaps = GapsOverTime(earlier, later)
 
     @cached_property
     def problems(self) -> tuple[FollowUp, ...]:
@@ -65,8 +65,9 @@ class Reaudit:
         return FollowUp(NEW, None, problem, evidence, self.later.review_of(problem))
 
     def trend(self, places: Iterable[Measurement]) -> str:
-        """Of several gaps together: the worst of their trends."""
-        found = {self.gaps.move(place).trend for place in places}
+        """Of several gaps together: the worst of their trends. To lose a lead is not to be worse off."""
+        moves = map(self.gaps.move, places)
+        found = {NOISE if move.trend == WORSENED and not move.widened else move.trend for move in moves}
         return next((trend for trend in (WORSENED, IMPROVED, NOISE, SAME) if trend in found), INCOMPARABLE)
 
     def score_change(self, checklist: str) -> float | None:
@@ -78,7 +79,7 @@ class Reaudit:
         return figure.value - previous.value
 
     @cached_property
-    def _found_now(self) -> set[Subject]:
+    def _found_now(self) -> set[ProblemSubject]:
         """With the subgroups that have joined another problem."""
         return {subject for problem in self.later.problems for subject in _subjects(self.later, problem)}
 
@@ -156,7 +157,7 @@ def last_review(earlier: Audit, later: Audit, problem: Problem) -> Review:
     return next(own, None) or earlier.review_of(problem)._replace(rank=0)
 
 
-def _subjects(audit: Audit, problem: Problem) -> set[Subject]:
+def _subjects(audit: Audit, problem: Problem) -> set[ProblemSubject]:
     return {subject_of(audit, audit.findings[at].key) for at in problem.findings}
 
 

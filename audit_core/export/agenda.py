@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ..comparison.reaudit import Reaudit
 from ..result import FLAGGED, Audit, Problem, Review
-from ..result.problems.problem import Subject
+from ..result.problems.problem import ProblemSubject
 from ..text import counted
 from ..views.sections.overview import problem_list
 from ..views.types import ProblemRow
@@ -39,7 +39,7 @@ def agenda(audit: Audit, since: Reaudit | None = None) -> list[Item]:
     return [item._replace(number=number) for number, item in enumerate(items, 1)]
 
 
-def _followed(found: dict[Subject, Item], since: Reaudit) -> Iterator[Item]:
+def _followed(found: dict[ProblemSubject, Item], since: Reaudit) -> Iterator[Item]:
     """Takes each out of `found`, whose wording has the figures that the comparison may have had to do without."""
     for each, row in zip(since.problems, problem_list(since.later, since).rows, strict=True):
         if item := found.pop(each.problem.subject, None):

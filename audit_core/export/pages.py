@@ -53,7 +53,7 @@ def _anchor(chapters: tuple[Chapter, ...], name: str) -> str:
     return re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-")
 
 
-def _across_pages(table: Table) -> Iterator[tuple[int, Table]]:
+def across_pages(table: Table) -> Iterator[tuple[int, Table]]:
     """A table that is too wide continues underneath, with its first column repeated. Also says from where."""
     last = len(table.columns) - 1
     most = MOST_COLUMNS - 1 - bool(table.scale) - any(row.verdict for row in table.rows)
@@ -75,7 +75,7 @@ def _across_pages(table: Table) -> Iterator[tuple[int, Table]]:
         yield start, part
 
 
-def _numbered(chapters: tuple[Chapter, ...]) -> list[tuple[str, Chapter]]:
+def numbered(chapters: tuple[Chapter, ...]) -> list[tuple[str, Chapter]]:
     """The first chapter has no number, and the appendices have letters."""
     numbers, letters = count(), iter(ascii_uppercase)
     return [(next(letters) if each.in_appendix else str(next(numbers) or ""), each) for each in chapters]
@@ -97,9 +97,9 @@ def _environment(is_html: bool) -> Environment:
         lstrip_blocks=True,
     )
     environment.globals.update(
-        svg=svg, geometry=geometry, tables=tables, across_pages=_across_pages, barred_columns=_barred_columns
+        svg=svg, geometry=geometry, tables=tables, across_pages=across_pages, barred_columns=_barred_columns
     )
     environment.filters.update(
-        kind=lambda block: type(block).__name__, paragraph=_paragraph, anchor=_anchor, numbered=_numbered
+        kind=lambda block: type(block).__name__, paragraph=_paragraph, anchor=_anchor, numbered=numbered
     )
     return environment

@@ -31,7 +31,7 @@ def write_report(
     tell: Callable[[str], object] = warnings.warn,
     **statements: object,
 ) -> Path:
-    """Write a report on an audit in `history`, as HTML or Markdown according to the extension of `output`.
+    """Write a report on an audit in `history`, as HTML, Markdown, Word or Excel by the extension of `output`.
 
     `audits` are numbers, ids or dates: the audit to report on, then any to go with it. Statements, such as
     `auditor="..."`, are saved to the history. `tell` hears what is withheld, disclosed or missing first.

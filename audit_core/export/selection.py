@@ -10,7 +10,6 @@ from ..history.baseline import PINNED, baseline, fold_trials, is_rerun, same_sys
 from ..history.choosing import choose
 from ..history.saves import with_results
 from ..result import Audit
-from .statements import STATEMENT
 
 APART = ("study", "sources")
 
@@ -49,9 +48,8 @@ def pick(
         first, *named = dict.fromkeys(choose(listing, each) for each in typed)
         return first, named
     last = _last_run(listing)
-    runs = next(each.runs for each in fold_trials(listing) if last in each.runs)
-    marked = (run for run in reversed(runs) if PINNED in run.facts or f"{STATEMENT}:conclusion" in run.facts)
-    return last if concluding else next(marked, last), []
+    marked = next(each.marked for each in fold_trials(listing) if last in each.runs)
+    return marked if marked and not concluding else last, []
 
 
 def _last_run(listing: Sequence[SavedAudit]) -> SavedAudit:
@@ -75,17 +73,8 @@ def gather(listing: Sequence[SavedAudit], audit: Audit, named: Sequence[SavedAud
     before, after = listing[:at], listing[at + 1 :]
     others = [saved.audit for saved in named] or _belonging(audit, before, after)
     unused = [saved for saved in before if all(saved.id != other.id for other in others)]
-    earlier = _baseline(listing, audit) if audit.kind == "audit" else _last_of_its_kind(unused, audit)
+    earlier = baseline(listing, audit) if audit.kind == "audit" else _last_of_its_kind(unused, audit)
     return Selection(audit, tuple(sorted(others, key=lambda other: other.created)), earlier.audit if earlier else None)
-
-
-def _baseline(listing: Sequence[SavedAudit], audit: Audit) -> SavedAudit | None:
-    """A run on the same data is no earlier audit, even if it is pinned."""
-    found = baseline(listing, audit)
-    while found and is_rerun(found, audit):
-        listing = [saved for saved in listing if saved is not found]
-        found = baseline(listing, audit)
-    return found
 
 
 def _last_of_its_kind(before: Sequence[SavedAudit], audit: Audit) -> SavedAudit | None:

@@ -12,7 +12,7 @@ from .saves import SavedAudit
 
 PINNED = "pinned"
 """The fact that makes an audit the baseline of later ones."""
-_SIGNS_OF_A_REPORT = (PINNED, "statement:conclusion")
+_SIGNS_OF_A_REPORT = {PINNED, "statement:conclusion"}
 
 Run = Audit | SavedAudit
 
@@ -23,10 +23,13 @@ class Folded(NamedTuple):
     runs: tuple[SavedAudit, ...]
 
     @property
+    def marked(self) -> SavedAudit | None:
+        """The last that was pinned or concluded."""
+        return next((run for run in reversed(self.runs) if not _SIGNS_OF_A_REPORT.isdisjoint(run.facts)), None)
+
+    @property
     def audit(self) -> SavedAudit:
-        """The one that was pinned or concluded, or else the last."""
-        marked = (run for sign in _SIGNS_OF_A_REPORT for run in reversed(self.runs) if sign in run.facts)
-        return next(marked, self.runs[-1])
+        return self.marked or self.runs[-1]
 
     @property
     def trials(self) -> tuple[SavedAudit, ...]:
@@ -34,9 +37,8 @@ class Folded(NamedTuple):
 
     def most_like(self, settings: Settings) -> SavedAudit:
         """Until the auditor has marked one, a run with these settings compares best."""
-        if any(sign in self.audit.facts for sign in _SIGNS_OF_A_REPORT):
-            return self.audit
-        return next((run for run in reversed(self.runs) if _asked(run.settings) == _asked(settings)), self.audit)
+        alike = (run for run in reversed(self.runs) if _asked(run.settings) == _asked(settings))
+        return self.marked or next(alike, self.audit)
 
 
 def same_system(earlier: Settings, later: Settings) -> bool:
@@ -102,12 +104,13 @@ def _before(listing: Sequence[SavedAudit], audit: Run) -> list[Folded]:
 
 
 def baseline(listing: Sequence[SavedAudit], audit: Run) -> SavedAudit | None:
-    """The audit that is pinned, or else the last one of the same system on other data."""
+    """Of the audits of the same system on other data, the one that is pinned, or else the last."""
     if audit.kind != "audit":
         return None
     earlier = (saved for saved in reversed(listing) if saved.id != audit.id and saved.created <= audit.created)
     pinned = (saved for saved in earlier if saved.kind == "audit" and PINNED in saved.facts)
-    if found := next((saved for saved in pinned if same_system(saved.settings, audit.settings)), None):
+    others = (saved for saved in pinned if same_system(saved.settings, audit.settings) and not is_rerun(saved, audit))
+    if found := next(others, None):
         return found
     before = _before(listing, audit)
     return before[-1].most_like(audit.settings) if before else None

@@ -26,13 +26,15 @@ MOST_LINES = 3
 
 
 def views(earlier: Audit, later: Audit) -> list[View]:
-    return list(comparison_views(compare(earlier, later)))
+    """The figures alone. A report follows the problems itself."""
+    return list(comparison_views(compare(earlier, later), with_problems=False))
 
 
-def comparison_views(comparison: Comparison, everything: bool = False) -> Iterator[View]:
+def comparison_views(comparison: Comparison, everything: bool = False, with_problems: bool = True) -> Iterator[View]:
     earlier, later = comparison.earlier, comparison.later
     yield Note(f"From {_title(earlier)} to {_title(later)}.")
-    if earlier.kind == later.kind == "audit" and (problems := problem_list(later, Reaudit(earlier, later))).rows:
+    followed = with_problems and earlier.kind == later.kind == "audit"
+    if followed and (problems := problem_list(later, Reaudit(earlier, later))).rows:
         yield problems
     if later.words.renames:
         comparison = compare(in_words_of(later, earlier), worded(later))

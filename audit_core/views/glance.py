@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from ..metrics.outcome_kinds import DECISIONS, LABELS
 from ..registry import describe
 from ..result import SERIOUS, Audit, Finding, Measurement, Problem, worst
 from ..result.contrasts import kind_of
@@ -11,6 +10,7 @@ from ..result.formatting import WITHHELD, show
 from ..result.problems.problem import TREATMENT
 from ..text import capitalised
 from .scoreboard import Treatment
+from .sections.grid import rate_words
 from .types import Score, Scoreboard, ScoreRow
 
 MOST_GROUPS = 12
@@ -54,8 +54,7 @@ def _rate_behind(finding: Finding) -> Measurement | None:
 
 def _rates(audit: Audit, place: Measurement, first: str = "") -> Iterator[Scoreboard]:
     words = audit.words
-    named = {DECISIONS.rate: words.decided(), LABELS.rate: words.labelled()}
-    title = named.get(place.metric) or words.error(f"{place.metric}_ratio")
+    title = rate_words(audit, place.metric)
     title = ", ".join(filter(None, (title, words.group(audit.settings.factor, place.item), place.model)))
     fields = {name: getattr(place, name) for name in ("model", "variant", "attribute", "item", "metric")}
     found = [each for each in audit.findings if each.verdict in SERIOUS and _rate_behind(each) == place]

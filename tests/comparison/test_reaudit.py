@@ -5,7 +5,9 @@ import random
 import pytest
 
 from audit_core import History, compare, follow_up
+from audit_core.comparison.reaudit import Reaudit
 from audit_core.disclosure.withholding import comparable, withhold
+from audit_core.views.scoreboard import attribute_scores
 from support import command, counted_audit, printed
 
 EARLIER = {"men": (800, 1000), "women": (400, 1000)}
@@ -103,3 +105,10 @@ def test_the_commands_open_a_reaudit_with_the_earlier_problems_and_their_notes(t
         ("fixed", "women", "Rule 7 withdrawn"),
         ("new", "others", ""),
     ]
+
+
+def test_the_group_that_lost_its_lead_does_not_make_a_cure_look_worse(tmp_path):
+    first = counted_audit(tmp_path / "q1.csv", EARLIER)
+    second = counted_audit(tmp_path / "q2.csv", {"men": (760, 1000), "women": (800, 1000)})
+    [row] = attribute_scores(second, Reaudit(first, second), "Change").rows
+    assert (row.scores[1].whose, row.scores[-1].word) == ("men", "▲ better")

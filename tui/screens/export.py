@@ -11,7 +11,7 @@ from textual.app import ComposeResult
 from audit_core.errors import InputError
 from audit_core.export import SMALLEST
 from audit_core.export.figures import of_audit
-from audit_core.export.formats import FIGURE_FORMATS, FORMATS, REPORT_FORMATS, format_of
+from audit_core.export.formats import FIGURE_FORMATS, FORMATS, REPORT_FORMATS, format_of, rendered
 from audit_core.export.reports import TEMPLATES
 from audit_core.export.selection import gather
 from audit_core.export.statements import STATEMENTS, statements, with_statements
@@ -42,7 +42,7 @@ _HELP = {
 
 
 class Export(NamedTuple):
-    text: str
+    content: str | bytes
     notices: Sequence[str] = ()
 
 
@@ -55,7 +55,7 @@ def prepare(
     from audit_core.export.documents import document
 
     made = document(gather(listing, audit), what, smallest)
-    return Export(FORMATS[format_of(path, REPORT_FORMATS)].render(made), made.notices)
+    return Export(rendered(made, path), made.notices)
 
 
 class ExportDialog(SessionDialog):
@@ -174,7 +174,7 @@ class ExportDialog(SessionDialog):
         path, withholding = self.path, self.withholding
 
         def done(made: Export) -> None:
-            write = partial(self._write, path, made.text)
+            write = partial(self._write, path, made.content)
             if made.notices:
                 text, yes = "\n \n".join(made.notices), f"Yes, write {path.name}"
                 self.app.ask(Confirm("Before it is written", text, yes, withholding), lambda _: write())
@@ -190,9 +190,9 @@ class ExportDialog(SessionDialog):
         arguments = self.audit, listing, self.what, path, SMALLEST if withholding else 0
         self.job = self.app.jobs.start_in_child(PREPARING, prepare, *arguments, done=done)
 
-    def _write(self, path: Path, text: str) -> None:
+    def _write(self, path: Path, content: str | bytes) -> None:
         # Not as a job: it is brief, and quitting in the middle would leave a temporary file behind.
-        write_private(path, text)
+        write_private(path, content)
         self.close()
         self.app.tell(f"Wrote {path}.")
 

@@ -44,9 +44,10 @@ _KINDS = {DRAFT: "not run yet", "study": "imbalance study", "sources": "news sou
 
 
 def side_by_side(pair: list[SavedAudit], progress: Progress) -> list[View]:
-    from audit_core.views.comparison import views
+    from audit_core.comparison.changes import compare
+    from audit_core.views.comparison import comparison_views
 
-    return views(pair[0].audit, pair[1].audit)
+    return list(comparison_views(compare(pair[0].audit, pair[1].audit)))
 
 
 def over_time(listing: list[SavedAudit], last_id: str, progress: Progress) -> list[View]:

@@ -10,7 +10,7 @@ from ...views import geometry
 from ...views.tables import as_table, cells_of, figure_columns
 from ...views.types import Boxes, HeatMap, Row, Score, Scoreboard, Table
 from .. import palette, svg
-from ..pages import _across_pages
+from ..pages import across_pages
 from .content import Inline, Picture, Span, TableCell, cell
 from .file import FINDING_INDENT, TEXT_WIDTH, WordFile
 from .widths import fitted
@@ -51,7 +51,7 @@ def word(text: str, tone: str) -> Span:
 
 
 def table(file: WordFile, whole: Table, chapter: str = "") -> None:
-    for _, part in _across_pages(whole):
+    for _, part in across_pages(whole):
         barred = [row.bar for row in part.rows if row.bar]
         if part.scale and barred:
             ticks = svg.strip_ticks(geometry.scale_axis(part.scale), barred[0].metric)
@@ -67,7 +67,7 @@ def boxes(file: WordFile, chart: Boxes) -> None:
 
 def heat_map(file: WordFile, chart: HeatMap) -> None:
     shades, meaning = geometry.shades(chart)
-    for start, part in _across_pages(as_table(chart)):
+    for start, part in across_pages(as_table(chart)):
         _grid(file, part, shades=[row[start - 1 :] for row in shades])
     aside(file, meaning)
 

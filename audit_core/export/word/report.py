@@ -23,7 +23,7 @@ from ..blocks import (
     Totals,
 )
 from ..office import title_and_author
-from ..pages import _numbered
+from ..pages import numbered
 from . import grids
 from .content import TAB, Inline, Paragraph, Picture, Span, TableCell, cell
 from .file import FINDING_INDENT, TEXT_WIDTH, WordFile
@@ -61,7 +61,7 @@ def report(document: Document) -> bytes:
 def _contents(file: WordFile, chapters: tuple[Chapter, ...]) -> None:
     file.paragraph("TocHeading", "Contents", new_page=True)
     file.contents(
-        [(label, TAB, Span(each.title, "Hyperlink", link=each.name)) for label, each in _numbered(chapters)[1:]]
+        [(label, TAB, Span(each.title, "Hyperlink", link=each.name)) for label, each in numbered(chapters)[1:]]
     )
 
 

@@ -13,13 +13,13 @@ from ..measurement import Finding, Measurement
 from ..results import Results
 from ..verdicts import SERIOUS, severity
 from .figures import affected
-from .problem import TREATMENT, Problem, Subject, key_of, subject_of
+from .problem import TREATMENT, Problem, ProblemSubject, key_of, subject_of
 from .wording import described
 
 SHORT, OVER = 0.9, 1.25
 """An intersection stands alone under this share of the rate that is explained, or over this multiple of the harm."""
 
-Gathered = dict[Subject, list[int]]
+Gathered = dict[ProblemSubject, list[int]]
 
 
 def gather(results: Results) -> tuple[Problem, ...]:
@@ -56,11 +56,11 @@ def _unheard(results: Results, attribute: str, found: Gathered) -> list[Measurem
         size
         for size in results.select("balance", variant="", attribute=attribute, metric="count")
         if (size.value or 0) < MIN_REFERENCE and not results.unknown_parts(attribute, size.group)
-        if Subject("", folded(((attribute, size.group),))) not in found
+        if ProblemSubject("", folded(((attribute, size.group),))) not in found
     ]
 
 
-def _hosts(results: Results, found: Gathered) -> Iterator[tuple[Subject, Subject]]:
+def _hosts(results: Results, found: Gathered) -> Iterator[tuple[ProblemSubject, ProblemSubject]]:
     """Each subject that joins another, with that other."""
     findings = results.findings
     groups = [subject for subject in found if not subject.dimension and len(subject.parts) == 1]
@@ -71,7 +71,7 @@ def _hosts(results: Results, found: Gathered) -> Iterator[tuple[Subject, Subject
         lead = findings[own[0]]
         if lead.dimension == "slices":
             part = folded(((lead.attribute, results.fact("slice of", lead.group, lead.attribute)),))
-            if (host := Subject("", part)) in weight:
+            if (host := ProblemSubject("", part)) in weight:
                 yield subject, host
         elif lead.dimension in TREATMENT and not lead.group and lead.code.startswith("more_"):
             # It sums up the groups of a table that are too many to name.
@@ -79,7 +79,7 @@ def _hosts(results: Results, found: Gathered) -> Iterator[tuple[Subject, Subject
             if hosts := [group for group in groups if group.parts[0][0] in names]:
                 yield subject, min(hosts, key=weight.__getitem__)
         elif not subject.dimension and len(subject.parts) > 1:
-            hosts = [host for part in subject.parts if (host := Subject("", (part,))) in weight]
+            hosts = [host for part in subject.parts if (host := ProblemSubject("", (part,))) in weight]
             if hosts and not any(_is_unexplained(results, findings[at], tests, found) for at in own):
                 # A part that the comparator shares does not account for the gap.
                 shared = folded(results.parts(lead.attribute, lead.against))
@@ -108,7 +108,7 @@ def _is_unexplained(results: Results, finding: Finding, tests: int, found: Gathe
     tested, own = interaction(*known), known[0].value or 0
     for part, whole in zip(parts, known[1:], strict=False):
         # To fare hardly worse than a part that has the same gap is to be explained by it.
-        alike = (results.findings[at] for at in found.get(Subject("", folded((part,))), ()))
+        alike = (results.findings[at] for at in found.get(ProblemSubject("", folded((part,))), ()))
         if not _is_notable(own, whole.value or 0) and any(each.code == finding.code for each in alike):
             return False
     if not tested or tested.z > -critical(1 - (1 - results.settings.confidence) / tests):

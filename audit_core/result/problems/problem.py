@@ -14,7 +14,7 @@ _WHOLE = ("balance", "proxies")
 """Those in which an attribute has at most one problem."""
 
 
-class Subject(NamedTuple):
+class ProblemSubject(NamedTuple):
     """The same from audit to audit, whatever the case of the names and the order of a pair."""
 
     dimension: str
@@ -39,7 +39,7 @@ class Problem(NamedTuple):
     next_step: str
     key: tuple[str, ...]
     """What a review is filed under."""
-    subject: Subject
+    subject: ProblemSubject
 
     @property
     def message(self) -> str:
@@ -66,9 +66,9 @@ def key_of(finding: Finding) -> tuple[str, ...]:
     return (place._replace(group=finding.group) if finding.group else place._replace(metric=finding.code)).key
 
 
-def subject_of(results: Results, key: tuple[str, ...]) -> Subject:
+def subject_of(results: Results, key: tuple[str, ...]) -> ProblemSubject:
     """From the key of a problem or of a finding."""
     if key[0] != PROBLEM:
         key = key_of(Finding(key[0], "", "", *key[1:]))  # type: ignore[arg-type]
     _, dimension, _, variant, attribute, group, item, code = key
-    return Subject(dimension, folded(results.parts(attribute, group)), (variant, item, code) if code else ())
+    return ProblemSubject(dimension, folded(results.parts(attribute, group)), (variant, item, code) if code else ())

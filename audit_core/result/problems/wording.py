@@ -13,7 +13,7 @@ from ..measurement import Finding, Measurement
 from ..results import Results
 from .figures import LIKE_WITH_LIKE, OF_RATES, affected, figure_of, like_with_like, rates_of
 from .kinds import KINDS, UNKNOWN, Kind
-from .problem import TREATMENT, Problem, Subject
+from .problem import TREATMENT, Problem, ProblemSubject
 
 _EVIDENCE = {
     "impact_gap": "decisions",
@@ -27,7 +27,11 @@ _EVIDENCE = {
 
 
 def described(
-    results: Results, key: tuple[str, ...], subject: Subject, positions: Sequence[int], unheard: Sequence[Measurement]
+    results: Results,
+    key: tuple[str, ...],
+    subject: ProblemSubject,
+    positions: Sequence[int],
+    unheard: Sequence[Measurement],
 ) -> Problem:
     """`unheard` are the sizes of the groups that a problem of balance is about."""
     lead, *rest = findings = [results.findings[at] for at in positions]

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from ...metrics.counts import ADJUSTED_ADVERSE, WIDEST
+from ...metrics.outcome_kinds import DECISIONS, LABELS
 from ...registry import describe
 from ...result import CLEAR, FLAGGED, INCONCLUSIVE, SERIOUS, WARNING, Audit, Measurement, severity
 from ...result.formatting import show, show_figure, show_interval
@@ -88,13 +89,7 @@ def interval_heading(audit: Audit) -> str:
 def rate_words(audit: Audit, rate: str) -> str:
     """What a rate counts, as the auditor would say it."""
     words = audit.words
-    return {
-        "base_rate": words.labelled(),
-        "selection_rate": words.decided(),
-        "fpr": f"wrongly {words.decided()}",
-        "fnr": f"wrongly {words.decided(named=False)}",
-        "fdr": f"wrong, when {words.decided()}",
-    }[rate]
+    return {LABELS.rate: words.labelled(), DECISIONS.rate: words.decided()}.get(rate) or words.error(f"{rate}_ratio")
 
 
 def rate_heading(audit: Audit, rate: str) -> str:

@@ -12,7 +12,9 @@ from ..output import tell
 
 def command(
     history: Annotated[Path, typer.Argument(metavar="FILE", help="A history file.")],
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="OUT", help="The file to write: .html or .md.")],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="OUT", help="The file to write: .html, .md, .docx or .xlsx.")
+    ],
     template: Annotated[
         str, typer.Option("--template", metavar="NAME", help="audit, summary, ai-act or ll144.")
     ] = "audit",
@@ -37,7 +39,7 @@ def command(
     ] = SMALLEST,
     **statements: str | None,
 ) -> None:
-    """Write a report from a history file, as one HTML page or as Markdown."""
+    """Write a report from a history file, as HTML, Markdown, Word or Excel."""
     from audit_core.export.reports import write_report
 
     written = write_report(history, output, template, audit or (), smallest_group, tell, **statements)
