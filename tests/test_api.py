@@ -29,17 +29,20 @@ def result(saved):
     return audit(saved(rates_csv(A=(12, 40), B=(48, 80))), **COUNTED)
 
 
-def test_adding_carries_answers_and_reviews_over_as_run_does(result, tmp_path):
+@pytest.mark.parametrize(("chosen", "carried", "status"), [(13, True, "open"), (12, False, "fixed")])
+def test_adding_carries_answers_and_reviews_over_as_run_does(result, saved, tmp_path, chosen, carried, status):
+    """On the same data it is the same audit, so nothing is to be confirmed or reopened."""
     ours, theirs = History(tmp_path / "ours.csv"), History(tmp_path / "theirs.csv")
     first = replace(assess("dataset", {"origin": "yes"}, result), reviews=(Review(result.findings[0].key, "fixed"),))
     for history in (ours, theirs):
         history.save(first)
-    added = ours.add(audit(result.settings.data, **COUNTED))
-    command(*result.settings.command().split()[1:], "--history", theirs.path)
+    later = audit(saved(rates_csv(A=(chosen, 40), B=(48, 80))), **COUNTED)
+    added = ours.add(later)
+    command(*later.settings.command().split()[1:], "--history", theirs.path)
     assert added == ours.latest()
-    assert added.answers == theirs.latest().answers == (Answer("dataset", "origin", "yes", carried=True),)
+    assert added.answers == theirs.latest().answers == (Answer("dataset", "origin", "yes", carried=carried),)
     assert (
-        [review.status for review in added.reviews] == [review.status for review in theirs.latest().reviews] == ["open"]
+        [review.status for review in added.reviews] == [review.status for review in theirs.latest().reviews] == [status]
     )
 
 

@@ -72,7 +72,7 @@ def test_one_awkward_result_goes_through_every_format(history, tmp_path, name):
     path, target = history((15, "yes")), tmp_path / f"out.{name}"
     result = History(path).latest()
     if name == "table":
-        text = command("run", "--spec", spec_of(result, tmp_path)).stdout
+        text = command("run", "--full", "--spec", spec_of(result, tmp_path)).stdout
     else:
         (write_report if FORMATS[name].is_report else write_figures)(
             path if FORMATS[name].is_report else result, target

@@ -72,7 +72,7 @@ def data(saved):
 
 def test_it_is_an_option_with_a_row_and_a_section(with_toy, data):
     assert "slices, toy, mitigation" in command("run", "--help", **with_toy).stdout
-    shown = " ".join(command("run", data, *OPTIONS, **with_toy).stdout.split())
+    shown = " ".join(command("run", data, "--full", *OPTIONS, **with_toy).stdout.split())
     assert all(words in shown for words in ("Toy row waiting rate 30.0% (A)", "== Toy tab ==", "g B 1,000 38.7%"))
     assert "toy" not in json.dumps(printed("run", data, *OPTIONS[:-2], **with_toy)["measurements"])
 

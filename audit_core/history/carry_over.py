@@ -31,8 +31,9 @@ def following(listing: Sequence[SavedAudit], audit: Audit) -> Audit:
 
 
 def _rerun(earlier: Audit, audit: Audit) -> Audit:
-    """A trial on the same data is the same audit, so nothing needs confirming again. Its own answers win."""
-    return keep_answers(audit, keep_answers(earlier, audit))
+    """A trial on the same data is the same audit, so nothing needs confirming again. Its own entries win."""
+    reviews = {review.key: review for review in (*earlier.reviews, *audit.reviews)}
+    return replace(keep_answers(audit, keep_answers(earlier, audit)), reviews=tuple(reviews.values()))
 
 
 def keeping_references(settings: Settings, earlier: Audit | None, binding: bool = False) -> Settings:

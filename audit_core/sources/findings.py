@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ..result import CLEAR, FLAGGED, INCONCLUSIVE, UNDEFINED, WARNING, Finding, Measurement
 from ..text import counted, listed
-from .standing import Standing
+from .standing import OutletStanding
 
 SAME_STORY, OTHER_STORY = 0.6, 0.4
 FIELD_GAP = 0.5
@@ -25,7 +25,7 @@ _OTHERS = {
 
 
 class FlaggedOutlet(NamedTuple):
-    standing: Standing
+    standing: OutletStanding
     overlap: float | None
     terms: list[str]
 
@@ -68,7 +68,7 @@ def _story(overlap: float | None) -> str:
     return f"It seems to tell {told}, using {overlap:.0%} of their key terms."
 
 
-def others(overall: list[Standing], outlets: list[str], with_style: bool) -> Iterator[Finding]:
+def others(overall: list[OutletStanding], outlets: list[str], with_style: bool) -> Iterator[Finding]:
     """What is left to say of the outlets that are not flagged overall."""
     verdicts = dict.fromkeys(outlets, UNDEFINED) | {each.outlet: each.verdict for each in overall}
     for verdict, (code, message) in _OTHERS.items():
@@ -77,7 +77,7 @@ def others(overall: list[Standing], outlets: list[str], with_style: bool) -> Ite
             yield finding(code, verdict, message.format(listed(names, 8)) + unseen, metric="divergence", weight=0.5)
 
 
-def own_style(standing: Standing, terms: list[str]) -> Finding:
+def own_style(standing: OutletStanding, terms: list[str]) -> Finding:
     return finding(
         "outlet_style",
         "",

@@ -18,7 +18,7 @@ from . import encoders, findings
 from .articles import MOST_ARTICLES, Corpus, check_comparable
 from .boilerplate import Article, clean
 from .divergence import Distances, Overall, compare
-from .standing import Standing, standings, tested
+from .standing import OutletStanding, standings, tested
 from .style import Styles
 from .terms import Usage, WordCounts, count_words, distinctive, story_overlap
 
@@ -100,7 +100,7 @@ def _compare(
     everywhere = np.asarray(used.sum(axis=0)).ravel()
 
     overall, with_style, compared = Overall(len(outlets)), Overall(len(outlets)), np.zeros(len(outlets), dtype=int)
-    in_events: list[Standing] = []
+    in_events: list[OutletStanding] = []
     places: Places = defaultdict(list)
     done = 0
     for number, event in enumerate(events):
@@ -145,7 +145,9 @@ def _compare(
         yield figure(group=outlet, metric="divergence", n=0, verdict=UNDEFINED)
 
 
-def _styles(whole: list[Standing], accounts: list[Standing], places: Places, words: Words) -> Iterator[Entry]:
+def _styles(
+    whole: list[OutletStanding], accounts: list[OutletStanding], places: Places, words: WordCounts
+) -> Iterator[Entry]:
     """What was left out as style is still shown, since a constant slant goes with it."""
     for each, account in zip(whole, accounts, strict=True):
         yield figure(group=each.outlet, metric="divergence_with_style", value=each.divergence, n=each.articles)
@@ -167,7 +169,7 @@ def _similarities(found: Distances, outlets: list[str], articles: Any, event: st
             )
 
 
-def _standing(standing: Standing, overlap: float | None, terms: list[tuple[str, int]]) -> Iterator[Entry]:
+def _standing(standing: OutletStanding, overlap: float | None, terms: list[tuple[str, int]]) -> Iterator[Entry]:
     about = partial(figure, group=standing.outlet, item=standing.event, n=standing.articles)
     yield about(metric="divergence", value=standing.divergence, verdict=standing.verdict)
     yield about(metric="divergence_by_chance", value=standing.chance)

@@ -16,7 +16,7 @@ TIMES_USUAL = 1.5
 LEAST_ARTICLES = 5
 
 
-class Standing(NamedTuple):
+class OutletStanding(NamedTuple):
     outlet: str
     event: str
     """Empty for all events together."""
@@ -55,7 +55,7 @@ class Standing(NamedTuple):
 
 def standings(
     found: Distances, outlets: Sequence[str], articles: Any, event: str, usable: Any = True
-) -> Iterator[Standing]:
+) -> Iterator[OutletStanding]:
     """The standing of each outlet that can be compared with another, not yet tested.
 
     `usable` leaves out the pairs whose distance holds a style that should not count, unless an outlet has no others.
@@ -70,7 +70,7 @@ def standings(
     draws = divergences(found.distance, references)
     for position in np.flatnonzero(comparable.any(axis=1)).tolist():
         usual = median(draws[0, references[position]].clip(0, 1).tolist())
-        yield Standing(
+        yield OutletStanding(
             outlets[position],
             event,
             int(articles[position]),
@@ -81,7 +81,7 @@ def standings(
         )
 
 
-def tested(family: list[Standing]) -> list[Standing]:
+def tested(family: list[OutletStanding]) -> list[OutletStanding]:
     """With p-values that allow for the whole family having been tried."""
     enough = [each.draws for each in family if each.articles >= LEAST_ARTICLES]
     found = iter(p_values(np.column_stack(enough)).tolist() if enough else ())

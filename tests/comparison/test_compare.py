@@ -293,12 +293,12 @@ def test_the_history_screen_lists_compares_and_follows(audit, tmp_path):
 
     async def scenario(user):
         await user.press("6")
-        assert "3 2025-01-03 00:00 [current]" in user.reads()
+        assert "3 2025-01-03 00:00 [1 trial run]" in user.reads()
         await user.press("right")
-        assert "Every comparable figure is the same" in user.reads()
-        await user.press("escape", "c", "down", "enter")
         assert "From 2025-01-01" in user.reads() and "Worse: impact ratio for g b" in user.reads()
+        await user.press("escape", "t", "c", "up", "enter")
+        assert "Every comparable figure is the same" in user.reads()
         await user.press("right")
-        assert "3 audits from 2025-01-01" in user.reads()
+        assert "2 audits from 2025-01-01" in user.reads()
 
     drive(scenario, history=history.path, resume=True)

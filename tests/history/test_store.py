@@ -365,7 +365,7 @@ def test_the_next_audit_takes_answers_from_the_same_system_only(path):
         checklists.assess("dataset", {"origin": "yes"}, Audit(credit)),
         checklists.assess("dataset", {"origin": "no"}, Audit(Settings(protected=["age"], label="hired"))),
     )
-    again = History(path).add(Audit(replace(credit, protected=["Age:30"])))
+    again = History(path).add(Audit(replace(credit, data=("q2.csv",), protected=["Age:30"])))
     assert again.answers == (Answer("dataset", "origin", "yes", carried=True),)
     assert History(path).add(Audit(Settings(protected=["race"], label="arrested"))).answers == ()
 

@@ -22,7 +22,8 @@ THEIRS = {
     for module in BASES.split()
     for name in re.findall(r"(?:self\.|def )(_[a-z]\w*)", (Path(textual.__file__).parent / f"{module}.py").read_text())
 }
-NAMED_TUPLE = {"_replace", "_fields", "_asdict", "_make"}
+STANDARD_LIBRARY = {"_replace", "_fields", "_asdict", "_make", "_exit"}
+"""Public, despite their spelling."""
 
 
 def private_names(source):
@@ -37,7 +38,7 @@ def private_names(source):
         elif isinstance(node, ast.Attribute):
             on_self = isinstance(node.ctx, ast.Store) and getattr(node.value, "id", "") == "self"
             (made if on_self else used).add(node.attr)
-    foreign = {name for name in used - made - NAMED_TUPLE if re.match("_[a-z]", name)}
+    foreign = {name for name in used - made - STANDARD_LIBRARY if re.match("_[a-z]", name)}
     return found | foreign | (made & THEIRS) if "textual" in source or "widgets" in source else foreign & THEIRS
 
 

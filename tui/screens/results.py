@@ -183,7 +183,7 @@ class ResultsPane(Sections):
         }.get(action, super().check_action(action, parameters))
 
     def action_run(self) -> None:
-        self.app.run_audit(self.current)
+        self.app.run_audit(self.current if self.session.measured else "overview")
 
     def action_explore(self) -> None:
         from .explorer import explore

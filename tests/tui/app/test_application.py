@@ -60,7 +60,7 @@ def test_a_history_from_run_opens_on_the_overview_and_explains_itself(ready, his
         await user.press("question_mark")
         assert "not a legal conclusion" in user.reads()
         await user.press("escape", "enter")
-        assert "impact ratio" in user.sees()
+        assert "Evidence" in user.sees() and "Decisions by sex" in user.sees()
         await user.press("escape", "n", "down")
         await user.type("known")
         await user.press("escape", "right", "slash")
@@ -69,7 +69,7 @@ def test_a_history_from_run_opens_on_the_overview_and_explains_itself(ready, his
 
     drive(scenario, history, resume=True)
     audit = History(history).latest()
-    assert audit.reviews == ((audit.findings[0].key, "accepted", "known"),)
+    assert [review[:3] for review in audit.reviews] == [(audit.problems[0].key, "accepted", "known")]
 
 
 def test_a_change_that_was_not_run_is_resumed_but_never_recorded_as_the_results_settings(ready, history):
@@ -98,6 +98,11 @@ def test_a_fresh_start_beside_a_history_adds_to_it(ready, history):
     assert (first, second.kind) == (earlier, "checklist")
 
 
+def grown(settings):
+    with open(settings.data[0], "r+") as file:
+        file.write(file.readlines()[-1])
+
+
 def test_a_fresh_start_carries_answers_over_as_the_command_does(ready, history):
     async def answering(user):
         await user.press("2", "r", "4", "y", "n")
@@ -106,6 +111,7 @@ def test_a_fresh_start_carries_answers_over_as_the_command_does(ready, history):
         await user.press("2", "r")
 
     drive(answering, history, ready)
+    grown(ready)
     drive(auditing_again, history, ready)
     first, second = History(history).audits()
     assert len(first.answers) == 2
@@ -119,6 +125,7 @@ def test_answers_carry_over_after_a_first_run_without_the_outcome(ready, history
         await user.press("2", "r")
 
     drive(lambda user: user.press("2", "r", "4", "y", "n"), history, ready)
+    grown(ready)
     drive(balance_first, history, Settings(data=ready.data, protected=ready.protected))
     assert [[answer.carried for answer in each.answers] for each in History(history).audits()] == [
         [False] * 2,

@@ -53,7 +53,6 @@ def test_a_spec_gives_each_setting_once(saved, twice):
         ("xlsx", "delimiter", "tab"),
         ("xlsx", "encoding", "cp1252"),
         ("jsonl", "header_row", 2),
-        ("jsonl", "encoding", "cp1252"),
         ("frame", "columns", "a,b,c"),
     ],
 )

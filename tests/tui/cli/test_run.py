@@ -26,7 +26,7 @@ def biased(saved):
 def test_json_is_what_the_api_gives(biased):
     found = printed("run", biased, *COUNTED)
     result = audit(biased, protected="g", prediction="p", favorable=1, count="n")
-    assert (list(found), found["format"]) == (["format", "run", "measurements", "findings"], 1)
+    assert (list(found), found["format"]) == (["format", "run", "measurements", "findings", "problems"], 1)
     assert [tuple(figure.values()) for figure in found["measurements"]] == [
         figure.row() for figure in result.measurements
     ]
@@ -43,10 +43,10 @@ def test_equal_data_gives_equal_csv_and_no_formula(saved):
     assert {row["group"] for row in csv.DictReader(io.StringIO(first))} == {"", "'=1+1", "'@b", "-1"}
 
 
-def test_the_table_leads_with_findings_and_shows_text_as_text(saved):
+def test_the_table_leads_with_scores_and_shows_text_as_text(saved):
     path = saved(rates_csv(**{"[/x]\x1b[31m": (12, 40), "é": (48, 80)}))
     done = command("run", path, *COUNTED, env=os.environ | {"LC_ALL": "C"})
-    assert done.stdout.index("FLAGGED") < done.stdout.index("Scorecard")
+    assert done.stdout.index("Fairness") < done.stdout.index("FLAGGED")
     assert "[/x]" in done.stdout and "\x1b" not in done.stdout and done.stdout.isascii()
 
 
