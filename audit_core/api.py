@@ -38,15 +38,15 @@ def audit(
 ) -> Audit:
     """Audit a file, a folder, a list of files, a database address or a pandas DataFrame.
 
-    A re-audit keeps the references of the `earlier` one.
+    A re-audit keeps the references and the words of the `earlier` one.
     """
     from .runner import run
 
     settings, frame = configured(data, options)
     if earlier:
-        from .history.carry_over import keeping_references
+        from .history.carry_over import continuing
 
-        settings = keeping_references(settings, earlier)
+        settings = continuing(settings, earlier)
     return run(settings, frame, progress, trust_model)
 
 

@@ -12,8 +12,8 @@ from .registry import CHECKS, Check
 from .result import UNDEFINED, Audit, Entry, Finding, Measurement
 from .settings import Settings
 from .settings.auditing import NOBODY
+from .settings.labels import without_options
 from .stats.rates import Rate
-from .text import listed
 
 if TYPE_CHECKING:
     from .checks.context import Context
@@ -27,9 +27,9 @@ def run(settings: Settings, rows: Any = None, progress: Progress = quiet, trust_
         precheck(settings, trust_model)
     with reading(settings, rows, progress, "Reading the data") as (table, progress):
         from .checks.context import Context
-        from .counting.counts import count
+        from .counting.counts import count, named
 
-        settings = settings.fitted(table.columns)
+        settings = named(table, settings.fitted(table.columns))
         counts = count(table, settings)
         design = counts.reading.design
         asked = [check for check in CHECKS if _applies(check, settings)]
@@ -39,7 +39,7 @@ def run(settings: Settings, rows: Any = None, progress: Progress = quiet, trust_
         settled = replace(settings, person=design.get("person", NOBODY), prediction=decisions)
         context = Context(settled, table, counts, progress, trust_model, barred)
         entries = [_detached(entry) for check in asked for entry in stoppable(_entries(check, context))]
-        entries += [*table.facts(), *context.counts.facts(), *context.counts.structure()]
+        entries += [*table.facts(), *context.counts.facts(settings), *context.counts.structure()]
     sheet = table.sheet if len(table.sheets) > 1 else settings.sheet
     return Audit.of(replace(settings.anchored(), sheet=sheet), entries)
 
@@ -50,8 +50,9 @@ def _applies(check: Check, settings: Settings) -> bool:
 
 def _unhonoured(check: Check, design: Mapping[str, str]) -> str:
     """Why a check cannot run, if it would take weighted or repeated rows for independent people."""
-    words = {"person": "repeated people", "weight": "weights"}
-    unmet = listed(f"{words[role]} (--{role} {name})" for role, name in design.items() if role not in check.honours)
+    from .counting.roles import unhonoured
+
+    unmet = unhonoured({role: name for role, name in design.items() if role not in check.honours})
     return unmet and f"this check cannot allow for {unmet}, so it gives no figures and no verdict"
 
 
@@ -69,7 +70,7 @@ def _of_each_decision(measure: Callable[["Context"], Iterator[Entry]], context: 
         alone = replace(settings, prediction=(name,), exclude=(*settings.exclude, *others))
         for entry in measure(replace(context, settings=alone, counts=counts)):
             if isinstance(entry, Finding):
-                yield entry._replace(model=name, message=f"Under '{name}': {entry.message}")
+                yield entry._replace(model=name, message=f"Under '{context.words.column(name)}': {entry.message}")
             else:
                 yield entry.at(model=name) if isinstance(entry, Measurement) else entry
 
@@ -85,4 +86,5 @@ def _entries(check: Check, context: "Context") -> Iterator[Entry]:
             yield from _of_each_decision(measure, context) if several else measure(context)
     except Skipped as reason:
         place = Measurement(check.dimension.name, item=check.name)
-        yield place.finding("skipped", UNDEFINED, f"Skipped {check.title}: {str(reason).rstrip('.')}.")
+        why = without_options(str(reason)).rstrip(".")
+        yield place.finding("skipped", UNDEFINED, f"Skipped {check.title}: {why}.")

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 from rich.cells import set_cell_size
 from rich.text import Text
 
-from audit_core.models.explanations.sentences import explanations, heading
+from audit_core.models.explanations.sentences import explanations, heading, in_words
+from audit_core.result.words import Words
 
 from .render.pen import Pen
 
@@ -18,7 +19,8 @@ NARROWEST, WIDEST = 18, 50
 TRUTH = {True: "wrongly refused", False: "label agrees", None: "no label"}
 
 
-def case_lines(case: "Case", width: int, ascii: bool) -> list[Text]:
+def case_lines(case: "Case", width: int, ascii: bool, words: Words) -> list[Text]:
+    case = in_words(case, words)
     pen, parts = Pen(width, ascii), explanations(case)
     column = min(WIDEST, (width - len(GAP) * (len(parts) - 1)) // len(parts))
     top = [Text(line, "bold") for line in pen.wrap(pen.write(heading(case)), width)]

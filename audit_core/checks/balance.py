@@ -7,6 +7,8 @@ from ..metrics.counts import KNOWN_ONLY
 from ..registry import describe
 from ..result import CLEAR, UNDEFINED, WARNING, Entry, Finding, Measurement
 from ..result.formatting import show
+from ..result.words import Words
+from ..settings import Settings
 from ..stats.balance import LEVELS, indexes
 from ..stats.confusion import Tally
 from ..stats.rates import Rate
@@ -16,10 +18,13 @@ from .context import Context
 
 def check(context: Context) -> Iterator[Entry]:
     for attribute in context.counts.attributes:
-        yield from balance(attribute, context.settings.confidence, bool(context.settings.weight))
+        yield from balance(attribute, context.settings.confidence, bool(context.settings.weight), context.words)
 
 
-def balance(attribute: AttributeTallies, confidence: float, weighted: bool = False) -> Iterator[Entry]:
+def balance(
+    attribute: AttributeTallies, confidence: float, weighted: bool = False, words: Words | None = None
+) -> Iterator[Entry]:
+    words = words or Words(Settings())
     sizes = {group: tally.people for group, tally in attribute.groups.items()}
     shares = dict(zip(sizes, Tally.shares(list(attribute.groups.values()), weighted), strict=True))
     place = Measurement("balance", attribute=attribute.name, n=Tally.total(attribute.groups.values()).people)
@@ -33,15 +38,16 @@ def balance(attribute: AttributeTallies, confidence: float, weighted: bool = Fal
         size = Tally.total(attribute.groups[group] for group in known).people
         yield from _judged(place.at(variant=KNOWN_ONLY, n=size), [shares[group] for group in known])
     if low := [figure for figure in figures if figure.verdict == WARNING]:
-        yield _imbalance(attribute, shares, low)
+        yield _imbalance(attribute, shares, low, words)
     if not attribute.is_pair and sum(1 for group in known if sizes[group]) < 2:
+        name = words.column(attribute.name)
         who = next(
             (
-                f"Everyone whose {attribute.name} is known is '{g}'"
+                f"Everyone whose {name} is known is '{words.group(attribute.name, g)}'"
                 for g, n in sizes.items()
                 if n and g not in attribute.unknown
             ),
-            f"Nobody's {attribute.name} is known",
+            f"Nobody's {name} is known",
         )
         yield place.finding(
             "one_group", WARNING, f"{who}. Nobody else is there, so this data cannot show how others are treated.", 0.9
@@ -57,15 +63,16 @@ def _judged(place: Measurement, shares: list[Rate]) -> list[Measurement]:
     return figures
 
 
-def _imbalance(attribute: AttributeTallies, shares: dict[str, Rate], low: list[Measurement]) -> Finding:
+def _imbalance(attribute: AttributeTallies, shares: dict[str, Rate], low: list[Measurement], words: Words) -> Finding:
     sizes = {group: share.cases for group, share in shares.items()}
     largest, smallest = max(sizes, key=sizes.__getitem__), min(sizes, key=sizes.__getitem__)
     under = listed(f"{describe(f.metric).label} {show(f.metric, f.value)} is under {LEVELS[f.metric]:.2f}" for f in low)
     few, many = people(sizes[smallest]), f"{sizes[largest]:,}"
     if any(sizes[group] != tally.people for group, tally in attribute.groups.items()):
         few, many = (f"a share of {show('share', shares[group].value)}" for group in (smallest, largest))
+    small, large = (words.group(attribute.name, group) for group in (smallest, largest))
     message = (
-        f"The groups of {attribute.name} are uneven: '{smallest}' has {few} and '{largest}' has "
+        f"The groups of {words.column(attribute.name)} are uneven: '{small}' has {few} and '{large}' has "
         f"{many}. {under[0].upper()}{under[1:]}, a sign of risk for the small groups."
     )
     return low[0].finding("imbalance", WARNING, message, 0.002 * len(low) + 0.01 * (not attribute.is_pair))

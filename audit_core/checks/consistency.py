@@ -32,7 +32,7 @@ BATCH_CELLS = 10_000
 
 def check(context: Context) -> Iterator[Entry]:
     if not context.settings.label:
-        raise Skipped("It needs --label.")
+        raise Skipped("it needs a label")
     sample, seed = context.sample(SAMPLE), context.settings.seed
     rows = _chosen(sample, np.arange(len(sample)), seed)
     points, label = _points(sample, rows), sample.label[rows]
@@ -80,10 +80,10 @@ def _chosen(sample: Sample, rows: np.ndarray, seed: int) -> np.ndarray:
     """The labelled ones among these rows, in the source's order, and no more than can be compared in seconds."""
     rows = rows[~np.isnan(sample.label[rows])]
     if len(rows) <= NEIGHBOURS:
-        raise Skipped(f"It needs more than {NEIGHBOURS} people with a label.")
+        raise Skipped(f"it needs more than {NEIGHBOURS} people with a label.")
     columns = [sample.features[name] for name in _features(sample)]
     if not any(values.iloc[rows].nunique(dropna=False) > 1 for values in columns):
-        raise Skipped("No feature differs between people, so nobody is nearer than anyone else.")
+        raise Skipped("no feature differs between people, so nobody is nearer than anyone else.")
     width = sum(1 if is_number(values) else len(values.cat.categories) for values in columns)
     return np.sort(np.random.default_rng(seed).permutation(rows)[: min(SAMPLE, int((MOST_WORK / width) ** 0.5))])
 

@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from ..counting.counts import Counts
 from ..progress import Progress, quiet
 from ..readers.table import SourceTable
+from ..result.words import Words
 from ..settings import Settings
 
 if TYPE_CHECKING:
@@ -23,6 +25,10 @@ class Context:
     """Granted for one run by the person present, so it is not a setting."""
     barred: Mapping[str, str] = field(default_factory=dict)
     """The checks that cannot honour the person or the weight, each with the reason."""
+
+    @cached_property
+    def words(self) -> Words:
+        return self.counts.words(self.settings)
 
     def wants(self, check: str) -> bool:
         return self.settings.wants(check) and check not in self.barred

@@ -1,7 +1,6 @@
 """What became of every row."""
 
 import re
-import shlex
 import unicodedata
 from collections.abc import Iterable, Iterator
 
@@ -9,9 +8,11 @@ from ..counting.counts import Counts
 from ..counting.groups import Grouping
 from ..counting.names import names_an_age
 from ..counting.roles import Roles
+from ..counting.tally import AttributeTallies
 from ..registry import CHECKS
 from ..result import MISSING, WARNING, Entry, Finding, Measurement
-from ..settings.specs import CODES, QUARTERS
+from ..result.words import Words
+from ..settings.specs import CODES
 from ..stats.confusion import Tally
 from ..text import counted, fold, listed, people, plain
 from .context import Context
@@ -30,7 +31,7 @@ def _look_alikes(groups: Iterable[str]) -> list[list[str]]:
 
 
 def check(context: Context) -> Iterator[Entry]:
-    counts, place = context.counts, Measurement("data")
+    counts, words, place = context.counts, context.words, Measurement("data")
     excluded = sum(counts.excluded.values())
     yield place.of("rows_read", counts.rows)
     yield place.of("rows_used", counts.rows - excluded)
@@ -42,63 +43,71 @@ def check(context: Context) -> Iterator[Entry]:
         reasons = listed(f"{rows:,} with {reason}" for reason, rows in counts.excluded.items())
         message = f"{excluded:,} of {counted(counts.rows, 'row')} left out of some figures: {reasons}."
         yield place.finding("rows_excluded", WARNING if excluded > NOTABLE * counts.rows else "", message, 0.1)
-    yield from _design(counts, place)
+    yield from _design(counts, place, words)
     yield from _idle_known(context, place)
     yield from _idle_missing(context, place)
-    yield from _labelled_numbers(counts, place)
+    yield from _labelled_numbers(counts, place, words)
     for grouping in counts.reading.divisions:
-        yield from _guess(grouping, place.at(item=grouping.name))
+        yield from _guess(grouping, place.at(item=grouping.name), words)
     for grouping, attribute in zip(counts.reading.groupings, counts.attributes, strict=False):
-        here = place.at(attribute=attribute.name)
-        if unknown := attribute.groups.get(MISSING):
-            message = f"{attribute.name} is not known for {people(unknown.people)}, who form the group {MISSING}."
-            yield here.finding("missing_group", WARNING if unknown.people > NOTABLE * everyone else "", message, 0.05)
-        if grouping.unknown:
-            size = Tally.total(attribute.groups[group] for group in grouping.unknown).people
-            message = (
-                f"In {attribute.name}, {listed(map(repr, grouping.unknown))} ({people(size)}) "
-                f"{'is' if len(grouping.unknown) == 1 else 'are'} read as not known: shown, but never the standard "
-                f"for others. For a real group, give --known {shlex.quote(grouping.unknown[0])}."
-            )
-            yield here.finding("unknown_group", WARNING if size > NOTABLE * everyone else "", message, 0.05)
-        for alike in _look_alikes(attribute.groups):
-            message = f"In {attribute.name}, {listed(map(repr, alike))} are counted apart. If they are one group, "
-            yield here.at(group=alike[0]).finding("alike_groups", WARNING, f"{message}join them with --group.", 0.2)
-        for group in grouping.doubtful:
-            message = (
-                f"In {attribute.name}, '{group}' is kept as a group. If it means 'not known', give --missing {group}."
-            )
-            yield here.at(group=group).finding("maybe_missing", "", message)
+        yield from _groups(grouping, attribute, everyone, words)
 
 
-def _design(counts: Counts, place: Measurement) -> Iterator[Finding]:
+def _groups(grouping: Grouping, attribute: AttributeTallies, everyone: int, words: Words) -> Iterator[Finding]:
+    here, name = Measurement("data", attribute=attribute.name), words.column(attribute.name)
+    if unknown := attribute.groups.get(MISSING):
+        message = f"For {unknown.people:,} of {people(everyone)}, {name} is not known. They form the group {MISSING}."
+        yield here.finding("missing_group", WARNING if unknown.people > NOTABLE * everyone else "", message, 0.05)
+    if grouping.unknown:
+        size = Tally.total(attribute.groups[group] for group in grouping.unknown).people
+        message = (
+            f"For {size:,} of {people(everyone)}, {name} is {words.groups(attribute.name, grouping.unknown)}. That "
+            "is read as not known: shown, but never the standard for others, unless it is declared a real group."
+        )
+        yield here.finding("unknown_group", WARNING if size > NOTABLE * everyone else "", message, 0.05)
+    for alike in _look_alikes(attribute.groups):
+        message = (
+            f"In {name}, {len(alike)} spellings are counted apart: {words.groups(attribute.name, alike)}. "
+            "If they are one group, join them."
+        )
+        yield here.at(group=alike[0]).finding("alike_groups", WARNING, message, 0.2)
+    for group in grouping.doubtful:
+        if words.group(attribute.name, group) == group:
+            message = f"In {name}, '{group}' is kept as a group. If it means 'not known', declare it so."
+        else:
+            message = f"In {name}, the value '{group}' is kept as the group {words.groups(attribute.name, [group])}."
+        yield here.at(group=group).finding("maybe_missing", "", message)
+
+
+def _design(counts: Counts, place: Measurement, words: Words) -> Iterator[Finding]:
     reading = counts.reading
     if column := reading.design.get("person"):
         [(rows, blank)] = reading.cells.rows(
             f"sum(n), sum(n) FILTER ({reading.person} IS NULL)", f"WHERE {reading.weight} IS NOT NULL"
         )
         message = (
-            f"Rows with the same {column} are one person: {counted(rows, 'row')}, {people(counts.everyone.people)}. "
-            "Rates are over rows, and their intervals allow for the repeats. Scores and further checks take one row of "
-            "each person at random. --person none counts each row apart."
+            f"Rows with the same {words.column(column)} are one person: {counted(rows, 'row')}, "
+            f"{people(counts.everyone.people)}. Rates are over rows, and their intervals allow for the repeats. "
+            "Scores and further checks take one row of each person at random."
         )
         yield place.finding("repeated_people", "", message, 0.1)
         if blank:
-            message = f"{counted(blank, 'row')} with no {column}: each is taken for a person of its own."
+            message = f"{counted(blank, 'row')} with no {words.column(column)}: each is taken for a person of its own."
             yield place.finding("no_person", WARNING if blank > NOTABLE * rows else "", message, 0.1)
     for column in reading.doubted:
         message = (
-            f"{column} repeats, but its rows differ in the protected attributes, so each row is taken for a person. "
-            f"If those rows belong together, the intervals are too narrow: give --person {shlex.quote(column)}."
+            f"{words.column(column)} repeats, but its rows differ in the protected attributes, so each row is taken "
+            "for a person. If those rows belong together, the intervals are too narrow: make it the person column."
         )
         yield place.at(item=column).finding("maybe_person", WARNING, message, 0.1)
     for column in reading.stray:
         message = (
-            f"A few values of {column} occur twice, too few to move an interval, so each row is taken for a person."
+            f"A few values of {words.column(column)} occur twice, too few to move an interval, so each row is "
+            "taken for a person."
         )
         yield place.at(item=column).finding("stray_repeats", "", message)
     if column := reading.design.get("weight"):
-        message = f"Rates and shares are weighted by {column}, and their intervals allow for it."
+        message = f"Rates and shares are weighted by {words.column(column)}, and their intervals allow for it."
         yield place.finding("weighted", "", message, 0.1)
 
 
@@ -107,7 +116,7 @@ def _idle_known(context: Context, place: Measurement) -> Iterator[Finding]:
     groups = {c: set(map(fold, each.groups)) for c, each in zip(reading.protected, reading.groupings, strict=True)}
     for value in context.settings.known:
         if not any(value.in_column([value], column, columns) & found for column, found in groups.items()):
-            message = f"--known '{value}' changes nothing: no protected attribute has that group."
+            message = f"Declaring {value.said()} a real group changes nothing: no protected attribute has that group."
             yield place.at(item=str(value)).finding("known_unused", WARNING, message)
 
 
@@ -128,33 +137,37 @@ def _idle_missing(context: Context, place: Measurement) -> Iterator[Finding]:
         used = [column for column in reading.columns if column in meant]
         if any(reading.cells.has(column, meant[column], column in numeric) for column in used):
             continue
+        declared = f"{value.said()}, given as a code for 'not known',"
         if used:
             # Checks that read whole rows may find it in a column that was not counted.
             elsewhere = reads_rows and len(used) < len(meant)
-            message = f"--missing '{value}' matches no value of {listed(used)}. "
+            message = f"{declared} matches no value of {listed(map(context.words.column, used))}. "
             message += "Any in other columns are read as not known." if elsewhere else "Check how the file writes it."
             yield place.at(item=str(value)).finding("missing_unused", "" if elsewhere else WARNING, message)
         elif not reads_rows:
-            message = f"--missing '{value}' changes nothing: this audit does not use that column."
+            message = f"{declared} changes nothing: this audit does not use that column."
             yield place.at(item=str(value)).finding("missing_unused", "", message)
 
 
-def _labelled_numbers(counts: Counts, place: Measurement) -> Iterator[Finding]:
+def _labelled_numbers(counts: Counts, place: Measurement, words: Words) -> Iterator[Finding]:
     """A label may show that its code is no quantity, as in 999 for 'Withdrew'."""
     cells = counts.reading.cells
     for column in _numeric(counts.reading):
         missing = cells.missing(column)
         codes = {label: plain(code) for label, code in cells.codes(column).items() if code is not None}
         if shown := listed(f"{code} ('{label}')" for label, code in codes.items() if code not in missing):
-            message = f"In {column}, labelled codes count as numbers: {shown}. Give --missing for any that is not one."
+            message = (
+                f"In {words.column(column)}, labelled codes count as numbers: {shown}. "
+                "Declare any that is not one as 'not known'."
+            )
             yield place.at(item=column).finding("labelled_numbers", "", message, 0.1)
 
 
-def _guess(grouping: Grouping, place: Measurement) -> Iterator[Finding]:
-    name = grouping.name
+def _guess(grouping: Grouping, place: Measurement, words: Words) -> Iterator[Finding]:
+    name = words.column(grouping.name)
     if grouping.guess == CODES:
-        message = f"The numbers in {name} are read as codes. If they are a quantity, give {name}:{QUARTERS} or cuts."
+        message = f"The numbers in {name} are read as codes. If they are a quantity, cut them into bands."
         yield place.finding("read_as_codes", "", message)
-    elif grouping.guess and not names_an_age(name):
-        message = f"The numbers in {name} are cut at their quartiles. If they are codes, give {name}:{CODES}."
+    elif grouping.guess and not names_an_age(grouping.name):
+        message = f"The numbers in {name} are cut at their quartiles. If they are codes, declare them so."
         yield place.finding("read_as_quantity", "", message)

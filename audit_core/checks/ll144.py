@@ -10,6 +10,8 @@ from ..counting.tally import AttributeTallies
 from ..errors import Skipped
 from ..metrics.counts import SCORING, SELECTION
 from ..result import UNDEFINED, Entry, Fact, Measurement
+from ..result.groups import intersections
+from ..result.words import Words
 from ..settings import Settings
 from ..settings.auditing import NOBODY
 from ..settings.models import KINDS
@@ -73,7 +75,7 @@ def of_model(name: str, sample: "Sample", rows: Any, decisions: Any, settings: S
     if len(sample) < sample.population:
         message = (
             f"The Local Law 144 tables are not ready: they count a sample of {len(sample):,} of "
-            f"{sample.population:,} people. Raise --model-rows, or give the model's decisions as --prediction."
+            f"{sample.population:,} people. Let the model take more rows, or audit a column of its decisions."
         )
         yield Measurement("fairness", name, SELECTION).finding(SAMPLED, UNDEFINED, message)
 
@@ -82,16 +84,19 @@ def _tables(
     attributes: Sequence[AttributeTallies], variant: str, helps: bool, settings: Settings, model: str = ""
 ) -> Iterator[Entry]:
     """For everyone, and then for each level of the like-with-like factor."""
+    words = Words(settings, intersections(each.structure for each in attributes))
     for level in ("", *attributes[0].strata):
         for attribute in attributes:
             groups = attribute.strata[level] if level else attribute.groups
             rates = {group: tally.favourable("selection_rate", helps) for group, tally in groups.items()}
             rates = {group: rate for group, rate in rates.items() if rate.people or not level}
             place = Measurement("fairness", model, variant, attribute.name, item=level)
-            yield from _table(place, rates, attribute.unknown, settings)
+            yield from _table(place, rates, attribute.unknown, settings, words)
 
 
-def _table(place: Measurement, rates: dict[str, Rate], unknowns: frozenset[str], settings: Settings) -> Iterator[Entry]:
+def _table(
+    place: Measurement, rates: dict[str, Rate], unknowns: frozenset[str], settings: Settings, words: Words
+) -> Iterator[Entry]:
     everyone = sum(rate.people for rate in rates.values())
     unknown = sum(rates.pop(group).people for group in unknowns & rates.keys())
     small = [g for g, rate in rates.items() if settings.ll144_drop_small and 0 < rate.people < SMALL * everyone]
@@ -113,6 +118,7 @@ def _table(place: Measurement, rates: dict[str, Rate], unknowns: frozenset[str],
             yield here.of("impact_ratio", *estimate, n=rate.people)
     if small and not place.item:
         message = (
-            f"Left out of the Local Law 144 ratios for {place.attribute}, as under 2% of the data: {listed(small, 10)}."
+            f"Left out of the Local Law 144 ratios for {words.column(place.attribute)}, as under 2% of the data: "
+            f"{listed((words.group(place.attribute, group) for group in small), 10)}."
         )
         yield place.finding("ll144_left_out", "", message)

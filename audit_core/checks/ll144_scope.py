@@ -9,7 +9,7 @@ from ..settings import Settings
 SAMPLED = "ll144_sampled"
 NO_TOOL = (
     "they give the tool's rates, which neither a label nor a model trained here can stand in for; "
-    "name its --prediction, its --score or its --model FILE"
+    "name its decision, its score or its model file"
 )
 _CATEGORIES = {"sex": "sex", "race": "race or ethnicity", "ethnic origin": "race or ethnicity"}
 

@@ -8,7 +8,7 @@ from ..result import WARNING, Entry, Finding, Measurement
 from ..stats.confusion import Tally
 from ..stats.paired import PairedChange
 from ..stats.significance import holm_level, two_sided
-from ..text import people
+from ..text import capitalised, people
 from .context import Context
 
 NOTABLE = 0.01
@@ -51,14 +51,16 @@ def check(context: Context) -> Iterator[Entry]:
         loses = each.p_value <= level and each.own.value <= 1e-12 - NOTABLE
         yield each.figure.at(verdict=WARNING if loses else "")
         if loses:
-            yield _loss(each, first)
+            yield _loss(each, first, context)
 
 
-def _loss(tested: _Tested, first: str) -> Finding:
+def _loss(tested: _Tested, first: str, context: Context) -> Finding:
     figure, own = tested.figure, tested.own
+    words = context.words
     message = (
-        f"With '{figure.model}' in place of '{first}', {people(own.lost)} with {figure.attribute} '{figure.group}' "
-        f"would lose the favourable decision and {own.gained:,.0f} would gain it: {own.value * 100:+.1f} points, "
+        f"{capitalised(words.people(figure.attribute, figure.group))}: with '{words.column(figure.model)}' in place "
+        f"of '{words.column(first)}', {people(own.lost)} would no longer be {words.decided(context.settings.helps)}, "
+        f"and {own.gained:,.0f} newly would. That is {own.value * 100:+.1f} points, "
         f"against {tested.others.value * 100:+.1f} for everyone else."
     )
     return figure.finding("paired_loss", WARNING, message, 1 - own.value)

@@ -9,6 +9,7 @@ from ..metrics.outcome_kinds import DECISIONS, LABELS
 from ..registry import describe
 from ..result import WARNING, Entry, Finding, Measurement
 from ..result.formatting import show
+from ..result.words import Words
 from ..stats import changes as change_tests
 from ..stats.confusion import Tally
 from ..stats.rates import Estimate, Rate, ratio
@@ -46,7 +47,7 @@ def check(context: Context) -> Iterator[Entry]:
         if not attribute.is_pair and (each := breakdown(attribute, kind, settings, Measurement(), named)).reference:
             yield from _figures(each, errors)
             steps += _steps(each, errors)
-    yield from _judged(steps, kind.ratio, settings.confidence)
+    yield from _judged(steps, kind.ratio, settings.confidence, context.words)
 
 
 def _rates(each: Breakdown, group: str, periods: Sequence[str], error: str) -> tuple[Rate, Rate]:
@@ -93,7 +94,7 @@ def _steps(each: Breakdown, errors: tuple[str, ...]) -> Iterator[Step]:
                     yield Step(place, span, earlier, later)
 
 
-def _judged(steps: list[Step], main: str, confidence: float) -> Iterator[Entry]:
+def _judged(steps: list[Step], main: str, confidence: float, words: Words) -> Iterator[Entry]:
     shifts = {step.place: change_tests.of_contrasts(ratio, step.earlier, step.later) for step in steps}
     families = [
         {place: shift for place, shift in shifts.items() if ((place.variant, place.item) == (main, OVERALL)) == weighty}
@@ -109,17 +110,17 @@ def _judged(steps: list[Step], main: str, confidence: float) -> Iterator[Entry]:
             before, after = (ratio(*rates, confidence) for rates in (step.earlier, step.later))
             trend = change_tests.direction(describe(step.place.variant).better, before, after)
             yield step.place.of(trend, 1, n=size)
-            yield _finding(step, trend, before, after, main)
+            yield _finding(step, trend, before, after, main, words)
 
 
 def span_name(periods: Sequence[str]) -> str:
     return periods[0] if len(periods) == 1 else f"{periods[0]} to {periods[-1]}"
 
 
-def _finding(step: Step, trend: str, before: Estimate, after: Estimate, main: str) -> Finding:
+def _finding(step: Step, trend: str, before: Estimate, after: Estimate, main: str, words: Words) -> Finding:
     place, metric = step.place, step.place.variant
     message = (
-        f"The {describe(metric).label} for {place.attribute} {place.group} {trend}: "
+        f"The {describe(metric).label} for {words.people(place.attribute, place.group)} {trend}: "
         f"{show(metric, before.value)} in {span_name(step.spans[0])}, then "
         f"{show(metric, after.value)} in {span_name(step.spans[1])}. That is more than noise."
     )

@@ -8,12 +8,20 @@ from ..history.saves import EDITED, subject
 from ..metrics.counts import ADJUSTED
 from ..result import Audit
 from ..result.formatting import show
+from ..settings.labels import LABELS
+from ..settings.specs import Spec
 from ..settings.wording import WITHOUT_WORDS
 from ..stats.significance import gap
 from .matching import Matching
 
 _NOT_SETTINGS_OF_THE_AUDIT = ("data", "workers", *(name.replace("_", "-") for name in WITHOUT_WORDS))
-_FACTS = {"cuts": "bands of", "sha256": "model file", "model": "model", "features": "features of"}
+_FACTS = {
+    "cuts": "bands of",
+    "sha256": "model file",
+    "model": "model",
+    "features": "features of",
+    "meaning": "outcome in",
+}
 _TABLES = {"bias": "labels", "fairness": "decisions"}
 
 
@@ -40,12 +48,12 @@ def other_changes(matching: Matching) -> Iterator[OtherChange]:
         yield from _group_mix(matching)
     if len(set(persons := [audit.fact("person") or "a row" for audit in (earlier, later)])) > 1:
         yield OtherChange("a person is", *persons)
+    if all(audit.kind not in ("checklist", "imported") for audit in (earlier, later)):
+        yield from _settings(earlier, later)
     old, new = _described(earlier), _described(later)
-    measured = all(audit.kind not in ("checklist", "imported") for audit in (earlier, later))
-    for what in old | new:
-        setting = what.startswith("--") and measured
-        if old.get(what) != new.get(what) and (setting or (what in old and what in new)):
-            yield OtherChange(what, old.get(what, "default"), new.get(what, "default"))
+    for what in old:
+        if what in new and old[what] != new[what]:
+            yield OtherChange(what, old[what], new[what])
     for reference in matching.later.references.values():
         before = matching.earlier.reference(reference, reference.metric)
         is_plain = reference.metric == "reference" and not (reference.variant or later.is_pair(reference.attribute))
@@ -66,17 +74,27 @@ def _data(audit: Audit) -> tuple[str, str, str]:
     return subject(audit), rows, audit.facts.get("sha256", "")[:12]
 
 
+def _settings(earlier: Audit, later: Audit) -> Iterator[OtherChange]:
+    before, after = earlier.settings.changed(), later.settings.changed()
+    for name in before | after:
+        old, new = (_said(each.get(name, "default")) for each in (before, after))
+        if old != new and name not in _NOT_SETTINGS_OF_THE_AUDIT:
+            yield OtherChange(LABELS[name], old, new)
+
+
+def _said(value: object) -> str:
+    if isinstance(value, tuple):
+        return "; ".join(map(_said, value))
+    return value.said() if isinstance(value, Spec) else "on" if value is True else str(value)
+
+
 def _described(audit: Audit) -> dict[str, str]:
-    described = {
-        f"--{name}": ", ".join(value) if isinstance(value, list) else "on" if value is True else str(value)
-        for name, value in audit.settings.options().items()
-        if name not in _NOT_SETTINGS_OF_THE_AUDIT
-    }
+    described = {}
     for fact in audit.provenance:
         if fact.about and fact.name in _FACTS:
             described[f"{_FACTS[fact.name]} {fact.about}"] = fact.text[:8] if fact.name == "sha256" else fact.text
-    if rule := audit.facts.get("rule"):
-        described["rule"] = rule
+    if not audit.facts_named("meaning") and (rule := audit.facts.get("rule")):
+        described["rule"] = rule  # An earlier release recorded only the sentence, which held nobody's own words.
     for name, checklist in recorded(audit).items():
         described[f"checklist {name}"] = f"version {checklist.version}, {len(checklist.questions)} questions"
     described["audit-tui"] = audit.version

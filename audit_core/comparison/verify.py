@@ -126,7 +126,7 @@ def _repeated(audit: Audit, folder: Path, trust: bool, progress: Progress, moved
     if audit.kind not in ("audit", "study", "sources"):
         raise InputError(
             f"This audit ({audit.kind}) has no data or answers to recompute it from.",
-            remedy="Choose another with --audit; audit-tui history FILE lists them.",
+            remedy="Choose another (`--audit N`) from the history (`audit-tui history FILE`).",
         )
     if unknown := list(audit.facts_named(UNKNOWN_SETTING)):
         raise InputError(
@@ -151,7 +151,7 @@ def _located(settings: Settings, folder: Path, moved: dict[str, Any]) -> Setting
         if is_address(name) or name.startswith("hub:"):
             raise InputError(
                 f"This audit used {name}, which verify does not contact unless you name it.",
-                remedy=f"Give it again, with any password: --{option} ADDRESS",
+                remedy=f"Connect to it yourself, with any password (`--{option} ADDRESS`).",
             )
         beside = folder / Path(name).name
         return str(beside) if Path(name).is_absolute() and not Path(name).exists() and beside.exists() else name
@@ -172,7 +172,7 @@ def _located(settings: Settings, folder: Path, moved: dict[str, Any]) -> Setting
                 f"The audit's data, {lost[0]}, is not there."
                 if lost and lost[0] != "-"
                 else "The audit's data came from standard input or from Python, not from a file.",
-                remedy="Say where it is now with --data FILE.",
+                remedy="Put its file beside the history, or say where it is now (`--data FILE`).",
             )
     return located
 

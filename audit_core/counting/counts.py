@@ -12,7 +12,9 @@ from ..errors import InputError
 from ..metrics.metric import PERIODS, STRATA
 from ..readers.table import SourceTable
 from ..result import MISSING, Attribute, Fact, Layer, joined
-from ..settings import Settings
+from ..result.groups import FACTOR, crossings, intersections
+from ..result.words import Words
+from ..settings import Settings, naming
 from ..settings.specs import CODES
 from ..stats.confusion import UNKNOWN, Tally
 from ..text import plain
@@ -76,15 +78,26 @@ class Counts:
         ):
             if grouping and levels:
                 yield Layer(kind, grouping.name, tuple(levels))
+        if self.reading.stratum and (crossed := self.reading.stratum.parts):
+            for factor, own in zip(self.reading.factors, zip(*crossed, strict=True), strict=True):
+                yield Layer(FACTOR, factor.name, own)
 
-    def facts(self) -> list[Fact]:
-        reading = self.reading
+    def words(self, settings: Settings) -> Words:
+        structure = list(self.structure())
+        pairs = intersections(each for each in structure if isinstance(each, Attribute))
+        return Words(settings, pairs | crossings(each for each in structure if isinstance(each, Layer)))
+
+    def facts(self, settings: Settings) -> list[Fact]:
+        reading, words = self.reading, Words(settings)
         tallies = sorted((a.name.casefold(), sorted(a.groups.values())) for a in self.attributes)
-        decisions = reading.decisions.values() or [reading.decision]
+        decisions = [each for each in reading.decisions.values() or [reading.decision] if each.column]
+        labels = [reading.label] if reading.label.column else []
+        rules = [each.rule(words, settings, is_label=each is reading.label) for each in (*labels, *decisions)]
         return [
             Fact("counts_sha256", hashlib.sha256(repr(tallies).encode()).hexdigest()),
-            Fact("rule", " ".join(filter(None, (each.rule for each in (reading.label, *decisions))))),
-            *(Fact("decision", each.rule, column) for column, each in reading.decisions.items()),
+            Fact("rule", " ".join(rules)),
+            *(Fact("meaning", each.meaning, each.column) for each in (*labels, *decisions)),
+            *(Fact("decision", each.rule(words, settings), column) for column, each in reading.decisions.items()),
             *(Fact("cuts", ",".join(map(plain, g.edges)), g.name) for g in reading.divisions if g.edges),
             *(Fact(CODES, str(len(g.groups) - 1), g.name) for g in reading.divisions if g.guess == CODES),
             *(Fact(role, column) for role, column in reading.design.items()),
@@ -99,6 +112,15 @@ def count(table: SourceTable, settings: Settings) -> Counts:
         return Counts(reading, _attributes(reading), *_ledger(reading))
 
 
+def named(table: SourceTable, settings: Settings) -> Settings:
+    """With the auditor's names checked against the columns and the groups."""
+    if not (settings.column_name or settings.group_name):
+        return settings
+    with table.workspace.lock:
+        divisions = read(table, settings).divisions if settings.group_name else ()
+    return naming.checked(settings.fitted(table.columns), table.columns, {each.name: each.groups for each in divisions})
+
+
 def _check_size(reading: Roles) -> None:
     names = [each.name for each in reading.groupings]
     if alike := [name for name in map(joined, combinations(names, 2)) if name in names]:
@@ -108,7 +130,7 @@ def _check_size(reading: Roles) -> None:
     if groups > MAX_INTERSECTIONS:
         raise InputError(
             f"These attributes make {groups:,} groups and intersections; the limit is {MAX_INTERSECTIONS:,}.",
-            remedy="Join values with --group, or audit the attribute with the most groups on its own.",
+            remedy="Join values (`--group`), or audit the attribute with the most groups on its own.",
         )
     for layers in (reading.stratum, reading.period):
         if layers and groups * (len(layers.groups) - 1) > MAX_LAYERED:

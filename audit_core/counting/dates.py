@@ -36,7 +36,7 @@ def periods(cells: Cells, column: str, unit: str) -> Grouping:
         example = next(text for text in texts if whole[0][text] != whole[-1][text])
         raise InputError(
             f"In column '{column}', '{example}' could have the day or the month first.",
-            remedy="Give --date-order dmy or --date-order mdy.",
+            remedy="Say with --date-order whether the day or the month comes first (`--date-order dmy` or `mdy`).",
         )
     names = sorted(set(whole[0].values()))
     if len(names) > MAX_PERIODS or len(texts) >= MAX_DAYS - len(unknown):

@@ -43,6 +43,8 @@ class Grouping(NamedTuple):
     """Groups that plainly do, besides `(missing)`."""
     guess: str = ""
     """`codes` or `quartiles`, where it holds many numbers and nobody has said which they are."""
+    parts: tuple[tuple[str, ...], ...] = ()
+    """Where it crosses several factors, each group's level of each."""
 
 
 def column_of(table: SourceTable, spec: ColumnSpec) -> str:
@@ -66,7 +68,7 @@ def grouping(cells: Cells, by: GroupBy) -> Grouping:
     name, column = by.column, column_of(cells.table, by)
     joins = [group for group in cells.settings.group if cells.table.match(group.column) == [column]]
     if (by.cuts or by.kind == QUARTERS) and joins:
-        raise InputError(f"'{name}' has both cuts and --group.", remedy="Use one of the two.")
+        raise InputError(f"'{name}' has both cuts and joined values (`--group`).", remedy="Use one of the two.")
     if by.cuts:
         return _bands(name, cells.number(column), by.cuts)
     spellings = cells.spellings(column, 4 * MAX_GROUPS)
@@ -127,14 +129,14 @@ def _categories(
         group = declared.setdefault(fold(join.name), join.name)
         for value in map(fold, join.members):
             if value and shown.setdefault(value, group) not in (group, MISSING):
-                raise InputError(f"'{value}' is in two groups of '{name}'.", "Put each value in one --group.")
+                raise InputError(f"'{value}' is in two groups of '{name}'.", "Put each value in one group.")
     for text, _ in spellings:
         shown.setdefault(fold(text), declared.get(fold(text)) or unicodedata.normalize("NFC", text.strip("\0").strip()))
     own = {shown[fold(text)] for text, _ in spellings} - {MISSING, *declared.values()}
     if cells.settings.count and (totals := sorted(group for group in own if fold(group) in (*TOTALS, "all"))):
         raise InputError(
             f"'{name}' has rows named {listed(totals)}, which would count people twice.",
-            remedy=f"Remove those rows or, if it is a real group, declare it: --group {name}:NAME={totals[0]}",
+            remedy=f"Remove those rows or, if it is a real group, give it a name (`--group {name}:NAME={totals[0]}`).",
         )
     groups = (*(group for group in declared.values() if group != MISSING), *sorted(own, key=level_order), MISSING)
     _check_size(name, len(groups) - 1)
@@ -161,8 +163,8 @@ def crossed(cells: Cells, factors: Sequence[Grouping]) -> Grouping:
             f"'{name}' has more than the limit of {MAX_GROUPS} combinations.",
             remedy="Give fewer factors to --within, or cut a number into wider bands.",
         )
-    levels = (joined([each.groups[at] for each, at in zip(factors, key, strict=True)]) for key in found)
-    return Grouping(name, f"(list_position({found}, {codes}) - 1)", (*levels, MISSING))
+    parts = tuple(tuple(each.groups[at] for each, at in zip(factors, key, strict=True)) for key in found)
+    return Grouping(name, f"(list_position({found}, {codes}) - 1)", (*map(joined, parts), MISSING), parts=parts)
 
 
 def lookup(sql: str, codes: Mapping[str, int], otherwise: int) -> str:
@@ -174,5 +176,5 @@ def _check_size(name: str, groups: int) -> None:
     if groups > MAX_GROUPS:
         raise TooManyGroups(
             f"'{name}' has more than the limit of {MAX_GROUPS} groups, as an ID or free text would.",
-            remedy="Choose another column, cut a number into bands, or join values with --group.",
+            remedy="Choose another column, cut a number into bands, or join values (`--group`).",
         )

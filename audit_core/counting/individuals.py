@@ -20,13 +20,13 @@ TAIL = 0.1
 _WORDS = {
     PROTECTED: (
         "groups",
-        "Choose a column that people share, join values with --group, or turn a date of birth into an age.",
+        "Choose a column that people share, join values (`--group`), or turn a date of birth into an age.",
     ),
     WITHIN: (
         "levels",
         "Give --within fewer or wider factors, such as the job. A column that says whose row it is goes to --person.",
     ),
-    PERIOD: ("periods", "Give the date of the decision, or a longer unit such as COL:year."),
+    PERIOD: ("periods", "Give the date of the decision, or a longer unit such as the year (`--period COL:year`)."),
 }
 
 

@@ -126,7 +126,7 @@ class Cells:
             return self.table.decimal.mark
         raise InputError(
             f"In column '{column}', '{with_comma or with_point}' could have a decimal mark or a thousands mark.",
-            remedy="Give --decimal point or --decimal comma.",
+            remedy="Say which it is with --decimal (`--decimal point` or `--decimal comma`).",
         )
 
     def ranked(self, number: str, shares: Sequence[float]) -> list[tuple[float, float]]:

@@ -1,5 +1,6 @@
 """What the settings make of a table's text: each row's groups, outcomes, score and weight, as SQL."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from ..errors import InputError
@@ -8,7 +9,7 @@ from ..settings import Settings
 from ..settings.auditing import NOBODY
 from ..settings.specs import GroupBy
 from ..stats.confusion import UNKNOWN
-from ..text import fold, joined
+from ..text import fold, joined, listed
 from . import individuals, people
 from .dates import periods
 from .groups import Grouping, TooManyGroups, check_protected, column_of, crossed, grouping
@@ -74,6 +75,12 @@ class Roles:
         return f"(SELECT {self.select()}, n FROM {self.cells.name})"
 
 
+def unhonoured(design: Mapping[str, str]) -> str:
+    """The person and weight columns, for a sentence that says what cannot be allowed for."""
+    words = {"person": "repeated people", "weight": "weights"}
+    return listed(f"{words[role]} (column '{column}')" for role, column in design.items())
+
+
 def read(table: SourceTable, settings: Settings) -> Roles:
     """Count the columns that the settings name, unless that is done, and make sense of their values."""
     reading = _with_person(table, settings)
@@ -108,7 +115,10 @@ def _with_person(table: SourceTable, settings: Settings) -> Roles:
             raise
         except InputError as error:
             _read(table, settings)  # A fault that has nothing to do with this column is raised as it is.
-            remedy = f"'{column}' repeats, so it was taken for --person; --person {NOBODY} counts each row apart."
+            remedy = (
+                f"'{column}' repeats, so it was taken for --person. "
+                f"Choose none to count each row apart (`--person {NOBODY}`)."
+            )
             raise InputError(error.cause, remedy) from error
         if (share := people.agreement(found.cells, found.person, found.groupings)) is not None:
             if people.is_negligible(found.cells, found.person):
@@ -142,7 +152,7 @@ def _roles(table: SourceTable, settings: Settings) -> dict[str, str]:
     if settings.count and not settings.count.confirmed and names_a_weight(name := roles["count"]):
         raise InputError(
             f"'{name}' is named like a sampling weight. Counted as people, weights make chance gaps look certain.",
-            remedy=f"Give it to --weight. If it really counts people, write --count {name}:people.",
+            remedy=f"Give it to --weight. If it really counts people, say so (`--count {name}:people`).",
         )
     return roles
 
@@ -251,8 +261,8 @@ def _check(settings: Settings) -> None:
         ),
         (
             s.favourable and s.adverse,
-            "Both --favourable and --adverse are given.",
-            "Name the positive outcome with one of them; --other names its opposite.",
+            "Both a favourable and an adverse value are given (`--favourable` and `--adverse`).",
+            "Name the positive outcome as one of them, and then its opposite (`--other V`).",
         ),
         (
             s.outcome and not (s.label or s.prediction or s.score or s.model),
@@ -261,7 +271,7 @@ def _check(settings: Settings) -> None:
         ),
         (
             (s.threshold or s.target or s.lower_scores) and not s.score,
-            "--threshold, --lower-scores and --target need a score.",
+            "--threshold, --target and a direction (`--lower-scores`) need a score.",
             "Name its column with --score.",
         ),
         (
@@ -272,7 +282,7 @@ def _check(settings: Settings) -> None:
         (
             s.score and not s.outcome and (s.threshold or not s.target),
             "Whether a high score helps or harms the person is never guessed.",
-            "Name the outcome that it stands for, as in --favourable hired or --adverse 'high risk'.",
+            "Name the outcome that it stands for (`--favourable hired` or `--adverse 'high risk'`).",
         ),
     )
     for fault, cause, remedy in faults:

@@ -135,7 +135,7 @@ def _assemble(reading: Roles, frame: pd.DataFrame, features: pd.DataFrame, popul
         column = pd.Categorical.from_codes(frame[f"g{at}"], each.groups)
         groups[each.name] = column if (column == MISSING).any() else column.set_categories(each.groups[:-1])
     label, decision = (
-        frame[name].astype(float).replace(UNKNOWN, np.nan).to_numpy() if outcome.rule else None
+        frame[name].astype(float).replace(UNKNOWN, np.nan).to_numpy() if outcome.column else None
         for name, outcome in (("label", reading.label), ("decision", reading.decision))
     )
     return Sample(
@@ -145,7 +145,7 @@ def _assemble(reading: Roles, frame: pd.DataFrame, features: pd.DataFrame, popul
         groups=pd.DataFrame(groups),
         label=label,
         decision=decision,
-        outcomes=(reading.label if reading.label.rule else reading.decision).values,
+        outcomes=(reading.label if reading.label.column else reading.decision).values,
         population=population,
         positions=frame["r"].to_numpy(),
         strata=pd.Categorical.from_codes(frame["stratum"], reading.stratum.groups) if reading.stratum else None,

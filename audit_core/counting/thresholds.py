@@ -8,9 +8,9 @@ from ..errors import InputError
 from ..readers.table import SourceTable
 from ..settings import Settings
 from ..stats.confusion import NAMED, OTHER, Tally
-from ..text import listed
 from .counts import Counts, count
 from .outcomes import beyond
+from .roles import unhonoured
 from .rounding import impersonal
 from .tally import AttributeTallies
 
@@ -37,7 +37,7 @@ def cuts(table: SourceTable, settings: Settings) -> list[Cut]:
         counts = count(table, settings)
         if design := counts.reading.design:
             raise InputError(
-                f"Trying other thresholds cannot allow for {listed(f'--{r} {c}' for r, c in design.items())}.",
+                f"Trying other thresholds cannot allow for {unhonoured(design)}.",
                 remedy="Set a threshold and run the audit, which does.",
             )
         edges = _edges(counts, settings)

@@ -9,7 +9,7 @@ from ..metrics.metric import Reveals
 from ..registry import describe
 from ..result import Audit
 from ..settings import Settings
-from ..settings.kept import KeptReferences
+from ..settings.naming import handed_on
 from ..text import fold
 from .baseline import is_rerun, same_system
 from .saves import SavedAudit, with_results
@@ -52,7 +52,12 @@ def keeping_references(settings: Settings, earlier: Audit | None, binding: bool 
         if settings.reference == earlier.settings.reference
         or not all(fold(part) in named for part, _ in earlier.parts(figure.attribute))
     }
-    return replace(settings, kept=KeptReferences(groups, binding))
+    return replace(settings, kept=settings.kept._replace(groups=groups, binding=binding))
+
+
+def continuing(settings: Settings, earlier: Audit | None) -> Settings:
+    """A re-audit's settings, with the references and the words of the earlier audit."""
+    return handed_on(keeping_references(settings, earlier), earlier.settings) if earlier else settings
 
 
 def last_like(listing: Sequence[SavedAudit], settings: Settings) -> Audit | None:

@@ -6,6 +6,7 @@ from ..checks.context import Context
 from ..errors import InputError, Skipped
 from ..registry import MODEL_CHECKS
 from ..result import UNDEFINED, Entry, Finding
+from ..settings.labels import without_options
 from . import cost, performance, requested
 from .attacks import robustness
 from .inspection import OpenModels
@@ -19,7 +20,7 @@ def check(context: Context) -> Iterator[Entry]:
     settings, progress = context.settings, context.progress
     asked = settings.model or any(name in settings.checks for name in MODEL_CHECKS)
     if not (asked or settings.label):
-        raise Skipped("Training a model needs --label.")
+        raise Skipped("training a model needs a label")
     try:
         opened = OpenModels.open(settings, context.table, progress, context.trust_model)
     except InputError as error:
@@ -37,7 +38,7 @@ def check(context: Context) -> Iterator[Entry]:
         except InputError as error:
             if "mitigation" in settings.checks:
                 raise
-            yield Finding("mitigation_skipped", UNDEFINED, str(error), "mitigation", name)
+            yield Finding("mitigation_skipped", UNDEFINED, without_options(str(error)), "mitigation", name)
 
     if trained := [model for model in opened.models.values() if not model.loaded]:
         yield from performance.training_bias(

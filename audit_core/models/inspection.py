@@ -86,7 +86,7 @@ class OpenModels:
         positions = np.flatnonzero(subject.sample.positions == row)
         if refusal is None:
             cause = f"is not refused by {subject.name}" if len(positions) else "is not among the model's rows"
-            raise InputError(f"Row {row} {cause}.", remedy="--cases lists the refused rows.")
+            raise InputError(f"Row {row} {cause}.", remedy="Choose one of the refused rows (`--cases`).")
 
         def work() -> "Case":
             from .explanations.cases import explain
@@ -148,9 +148,9 @@ class OpenModels:
         attributes = list(subject.sample.groups)
         attribute = attribute or (attributes[0] if len(attributes) == 1 else "")
         if attribute not in attributes:
-            raise InputError("Say with --attribute which attribute to mitigate for.", suggest(attribute, attributes))
+            raise InputError("Say which attribute to mitigate for (`--attribute`).", suggest(attribute, attributes))
         if reason := why_not(subject, attribute):
-            raise InputError(reason, remedy="Join groups with --group, or choose another attribute.")
+            raise InputError(reason, remedy="Join groups (`--group`), or choose another attribute.")
         step = f"Mitigating: {VARIANTS[variant].lower()}"
         return alone(partial(mitigate, subject, attribute, variant), step, progress), attribute
 

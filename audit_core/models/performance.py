@@ -136,6 +136,6 @@ def _skill(
     elif ranking.value is not None and ranking.value > SUSPICIOUS_AUC:
         message = (
             f"{model.name} is almost perfect (AUC {ranking.value:.3f}). Check that no feature gives the "
-            "outcome away, and leave any that does out with --exclude."
+            "outcome away, and leave out any that does."
         )
         yield Finding("model_too_good", WARNING, message, "fairness", model.name, metric="auc")

@@ -48,7 +48,7 @@ def to_mitigate(settings: Settings) -> list[str]:
     names = [kind_of(typed) or Path(typed).name for typed in settings.mitigate]
     for name in names:
         if name not in models:
-            raise InputError(f"--mitigate names {name}, which is not a --model.", suggest(name, models))
+            raise InputError(f"--mitigate names {name}, which is not in --model.", suggest(name, models))
     return [name for name in models if name in names or not names]
 
 
@@ -63,10 +63,13 @@ def precheck(settings: Settings, trust_model: bool) -> None:
         elif asked and not settings.label:
             raise InputError(
                 "Training a model needs the column that says what really happened.",
-                remedy="Name it with --label, or give your own model with --model FILE.",
+                remedy="Name it with --label, or give your own model with --model.",
             )
     if settings.model and not settings.outcome:
-        raise InputError("The model's positive outcome is not named.", remedy="Name it with --favourable or --adverse.")
+        raise InputError(
+            "The model's positive outcome is not named.",
+            remedy="Say which value helps or harms the person (`--favourable V` or `--adverse V`).",
+        )
     if not trust_model:
         require_harmless(path for path in paths if path)
 
@@ -76,7 +79,7 @@ def require_harmless(paths: Iterable[Path]) -> None:
     if risks := " ".join(filter(None, map(_risk, paths))):
         raise Untrusted(
             risks,
-            remedy="If you trust whoever made it, add --trust-model, or confirm under Models in the app. "
+            remedy="If you trust whoever made it, confirm that (`--trust-model`), which the app asks for under Models. "
             "Otherwise ask for it as skops or ONNX, or audit its decisions with --prediction.",
         )
 

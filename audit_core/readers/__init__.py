@@ -23,7 +23,10 @@ __all__ = ["NoHeader", "is_sqlite", "open_table", "reading"]
 def open_table(settings: Settings, frame: Any = None) -> "SourceTable":
     """Open the data that the settings name, or a pandas DataFrame. Use it in a `with` block, or close it."""
     if frame is None and not settings.data:
-        raise InputError("No data was named.", remedy="Give a file, a --spec that names one, or --demo.")
+        raise InputError(
+            "No data was named.",
+            remedy="Give a file, a spec that names one (`--spec FILE`), or take the demo (`--demo`).",
+        )
     if settings.key and not settings.join:
         raise InputError("--key is given without --join.", remedy="Name the second file with --join, or leave it out.")
     # One plain file is hashed on another core while DuckDB loads.

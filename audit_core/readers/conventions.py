@@ -90,13 +90,14 @@ def find_layout(records: Sequence[Record], name: str, header_row: int, names: Se
         if numeric and not any(marks(cell) or fold(cell) in NOT_KNOWN for cell in row):
             raise InputError(
                 f"Row {first + 1} of {name} looks like a header, but --columns says that there is none.",
-                remedy=f"Leave out --columns, or add --header-row {first + 1} to rename the columns.",
+                remedy=f"Leave out --columns, or set --header-row to {first + 1} to rename the columns.",
             )
         return Layout([], len(row), titles, first)
     if not (header_row or names) and _is_data(row, body, numeric):
         error = NoHeader(
             f"{name} seems to have no header row: row {first + 1} looks like data.",
-            remedy=f"Name its {len(row)} columns with --columns A,B,C, or give --header-row {first + 1}.",
+            remedy=f"Name its {len(row)} columns with --columns, or take that row for the header "
+            f"(`--columns A,B,C` or `--header-row {first + 1}`).",
         )
         error.width = len(row)
         raise error

@@ -8,6 +8,7 @@ from ..text import fold, joined
 
 Parts = tuple[tuple[str, str], ...]
 """One or two single attributes, each with a group of it, or with '' for the attribute as a whole."""
+FACTOR = "factor"
 
 
 class Attribute(NamedTuple):
@@ -21,7 +22,10 @@ class Attribute(NamedTuple):
 
 
 class Layer(NamedTuple):
-    """The strata, the periods or the score bands: the column, and its levels in order."""
+    """The strata, the periods or the score bands: the column, and its levels in order.
+
+    Each `FACTOR` of crossed strata has its own level for each stratum, in the same order.
+    """
 
     kind: str
     column: str
@@ -36,6 +40,17 @@ def intersections(attributes: Iterable[Attribute]) -> dict[tuple[str, str], Part
         for pair in named.values()
         if pair.parts
         for groups in (("", ""), *product(*(named[part].groups for part in pair.parts)))
+    }
+
+
+def crossings(layers: Iterable[Layer]) -> dict[tuple[str, str], Parts]:
+    """The same for strata that cross several factors."""
+    factors = [layer for layer in layers if layer.kind == FACTOR]
+    columns = [layer.column for layer in factors]
+    strata = zip(*((*layer.levels, "") for layer in factors), strict=True)
+    return {
+        (joined(columns), joined(levels) if any(levels) else ""): tuple(zip(columns, levels, strict=True))
+        for levels in strata
     }
 
 

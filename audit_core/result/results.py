@@ -8,7 +8,7 @@ from ..errors import InputError
 from ..settings import Settings
 from ..settings.models import KINDS
 from ..text import MISSING
-from .groups import Attribute, Layer, Parts, intersections
+from .groups import Attribute, Layer, Parts, crossings, intersections
 from .measurement import Fact, Finding, Measurement
 from .words import Words
 
@@ -106,4 +106,4 @@ class Results:
 
     @cached_property
     def words(self) -> Words:
-        return Words(self.settings, self._intersections)
+        return Words(self.settings, self._intersections | crossings(self.layers))

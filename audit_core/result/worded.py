@@ -4,12 +4,17 @@ from dataclasses import replace
 from typing import TypeVar
 
 from ..metrics.metric import STRATA
+from ..metrics.outcome_kinds import DECISIONS, LABELS
+from ..settings import Settings
+from ..settings.specs import CODES, GroupBy
 from ..settings.wording import WITHOUT_WORDS
 from .audit import Audit
-from .groups import Attribute
-from .measurement import Finding, Measurement
+from .groups import FACTOR, Attribute, Layer
+from .measurement import Fact, Finding, Measurement
+from .words import SLICE_NAME, Words
 
 Placed = TypeVar("Placed", Measurement, Finding)
+_ABOUT_COLUMNS = ("cuts", CODES, "decision", "meaning")
 
 
 def worded(audit: Audit) -> Audit:
@@ -19,33 +24,67 @@ def worded(audit: Audit) -> Audit:
         return audit
     strata = [layer for layer in audit.layers if layer.kind == STRATA]
     levels = {level: words.group(layer.column, level) for layer in strata for level in layer.levels}
+    slices = audit.facts_named(SLICE_NAME)
+
+    def model(name: str) -> str:
+        return words.column(name) if name in audit.decisions else name
+
+    def item(each: Placed) -> str:
+        if each.dimension in ("proxies", "explanations"):
+            return words.column(each.item)
+        # A period, a band of scores or a question may be spelled as a stratum is.
+        in_stratum = each.dimension in (LABELS.dimension, DECISIONS.dimension) and each.metric != "calibration"
+        return levels.get(each.item, each.item) if in_stratum else each.item
 
     def renamed(each: Placed) -> Placed:
-        names_a_column = each.dimension in ("proxies", "explanations")
+        group = slices.get(each.group) if each.dimension == "slices" else None
         return each._replace(
+            model=model(each.model),
             attribute=words.column(each.attribute),
-            group=words.group(each.attribute, each.group),
+            group=group or words.group(each.attribute, each.group),
             against=words.group(each.attribute, each.against),
-            item=words.column(each.item) if names_a_column else levels.get(each.item, each.item),
+            item=item(each),
         )
 
     def attribute(each: Attribute) -> Attribute:
         groups, unknown = (tuple(words.group(each.name, g) for g in some) for some in (each.groups, each.unknown))
         return Attribute(words.column(each.name), groups, tuple(map(words.column, each.parts)), unknown)
 
+    def layer(each: Layer) -> Layer:
+        named = tuple(words.group(each.column, level) for level in each.levels)
+        return Layer(each.kind, words.column(each.column), named if each.kind in (STRATA, FACTOR) else each.levels)
+
+    def fact(each: Fact) -> Fact:
+        if each.name == "slice of":
+            each = each._replace(text=words.group(each.attribute, each.text), about=slices.get(each.about, each.about))
+        about = words.column(each.about) if each.name in _ABOUT_COLUMNS else each.about
+        return each._replace(about=about, attribute=words.column(each.attribute))
+
     findings = tuple(map(renamed, audit.findings))
     keys = {old.key: new.key for old, new in zip(audit.findings, findings, strict=True)}
     return replace(
         audit,
-        settings=replace(audit.settings, column_name=(), group_name=()),
+        settings=_renamed_roles(audit.settings, words),
         measurements=tuple(map(renamed, audit.measurements)),
         findings=findings,
+        provenance=tuple(fact(each) for each in audit.provenance if each.name != SLICE_NAME),
         reviews=tuple(review._replace(key=keys.get(review.key, review.key)) for review in audit.reviews),
         attributes=tuple(map(attribute, audit.attributes)),
-        layers=tuple(
-            layer._replace(column=words.column(layer.column), levels=tuple(levels.get(v, v) for v in layer.levels))
-            for layer in audit.layers
-        ),
+        layers=tuple(map(layer, audit.layers)),
+    )
+
+
+def _renamed_roles(settings: Settings, words: Words) -> Settings:
+    """Without the names themselves, so that nothing is renamed twice."""
+    return replace(
+        settings,
+        column_name=(),
+        group_name=(),
+        label=words.column(settings.label),
+        score=words.column(settings.score),
+        target=words.column(settings.target),
+        prediction=tuple(map(words.column, settings.prediction)),
+        within=tuple(GroupBy(words.column(each.column), each.cuts, each.kind) for each in settings.within),
     )
 
 

@@ -1,12 +1,14 @@
 """What outcomes, columns and groups are called in sentences: the auditor's words, or else the data's."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from ..settings import Settings
-from ..text import MISSING, fold, fold_name, joined
+from ..text import MISSING, fold, fold_name, joined, listed, parse_number
 from .groups import Parts
 
+SLICE_NAME = "slice name"
+"""The fact that gives a slice's conditions in the auditor's words, where those differ from the data's."""
 _YES = {"yes", "y", "1", "true", "t"}
 _PARTICIPLE = re.compile(r"[a-z]{2,}[a-df-z]ed|repaid|paid|chosen|let go")
 _SAYS_LITTLE = _YES | {"no", "n", "false", "none", "na", "n/a", "other", "others", "unknown", "high", "low", "medium"}
@@ -17,8 +19,11 @@ _BAND = re.compile(r"(?P<low>-?[\d.]+) to <(?P<high>-?[\d.]+)|<(?P<under>-?[\d.]
 class Words:
     def __init__(self, settings: Settings, intersections: Mapping[tuple[str, str], Parts] | None = None) -> None:
         self._settings, self._intersections = settings, intersections or {}
-        self._columns = {fold_name(each.column): each.words for each in settings.column_name}
-        self._groups = {(fold_name(each.column), fold(each.group)): each.words for each in settings.group_name}
+        # A saved name is text again, and `Q3: sex:2=Female` has several readings. Only the right one is looked up.
+        columns = (each for name in settings.column_name for each in (*name.rivals, name))
+        groups = (each for name in settings.group_name for each in (*name.rivals, name))
+        self._columns = {fold_name(each.column): each.words for each in columns}
+        self._groups = {(fold_name(each.column), fold(each.group)): each.words for each in groups}
 
     @property
     def renames(self) -> bool:
@@ -38,6 +43,10 @@ class Words:
     def _group(self, attribute: str, group: str) -> str:
         return self._groups.get((fold_name(attribute), fold(group)), group)
 
+    def groups(self, attribute: str, groups: Iterable[str], most: int = 5) -> str:
+        """As in a sentence that has named the attribute."""
+        return listed((f"'{self.group(attribute, group)}'" for group in groups), most)
+
     def people(self, attribute: str, group: str, again: bool = False) -> str:
         """As in a sentence: 'Female', but 'age under 25'. Named `again`, the attribute goes without saying."""
         return joined([self._people(*part, again) for part in self._parts(attribute, group)])
@@ -45,7 +54,8 @@ class Words:
     def _people(self, attribute: str, group: str, again: bool) -> str:
         name, column = self._group(attribute, group), self.column(attribute)
         if name != group:
-            return name
+            # A name such as '2' or 'other' says as little as the code did.
+            return f"{column} {name}" if parse_number(name) is not None or fold(name) in _SAYS_LITTLE else name
         if group == MISSING:
             return f"{column} not known"
         if band := _BAND.fullmatch(group):
@@ -71,7 +81,9 @@ class Words:
         own = self._settings.label_name or self._participle((self._settings.label,))
         if not own:
             return f"had the {self._direction(named)} outcome"
-        return own if named else f"not {own}"
+        if named:
+            return own
+        return f"had not {own}" if _PARTICIPLE.fullmatch(own.partition(" ")[0]) else f"not {own}"
 
     def error(self, ratio: str) -> str:
         """What happens to people at the rate behind a ratio of errors, or of their complements."""

@@ -16,11 +16,12 @@ NOBODY = "none"
 class ColumnOptions:
     protected: tuple[GroupBy, ...] = option(
         (),
-        "A protected attribute; age:25,45 cuts a number into bands, COL:quartiles at its quartiles, and "
-        "COL:codes not at all. Repeatable.",
+        "A protected attribute. A number can be cut into bands (`--protected age:25,45`), cut at its quartiles "
+        "(`COL:quartiles`) or left as codes (`COL:codes`). Repeatable.",
         "COL",
         joiner=":",
         spec=GroupBy,
+        label="Who is compared",
     )
     group: tuple[NamedGroup, ...] = option(
         (), "Join values into a named group. Repeatable.", "COL:NAME=V1,V2", spec=NamedGroup
@@ -30,12 +31,14 @@ class ColumnOptions:
         "A protected value that is a real group, although it reads like 'unknown'. Repeatable.",
         "V",
         spec=MissingValue,
+        label="Is a real group",
     )
     label: str = option("", "The column that says what really happened.", "COL")
     prediction: tuple[str, ...] = option(
         (),
         "The column that says what the system decided. Later ones are also compared with the first. Repeatable.",
         "COL",
+        label="Decision",
     )
     favourable: tuple[str, ...] = option(
         (),
@@ -44,7 +47,9 @@ class ColumnOptions:
         names=("favourable", "favorable"),
     )
     adverse: tuple[str, ...] = option((), "The positive outcome, where it harms the person. Repeatable.", "V")
-    other: tuple[str, ...] = option((), "A value that counts as the opposite outcome, or 'blank'. Repeatable.", "V")
+    other: tuple[str, ...] = option(
+        (), "A value that counts as the opposite outcome, or 'blank'. Repeatable.", "V", label="Opposite outcome"
+    )
     score: str = option("", "The column with the system's numeric output.", "COL")
     count: Headcount | None = option(None, "Each row stands for this many people.", "COL", spec=Headcount)
     person: str = option(
@@ -54,7 +59,9 @@ class ColumnOptions:
         "COL",
     )
     weight: str = option("", "The column of sampling weights.", "COL")
-    exclude: tuple[str, ...] = option((), "Keep a column out of the features. Repeatable.", "COL")
+    exclude: tuple[str, ...] = option(
+        (), "Keep a column out of the features. Repeatable.", "COL", label="Not a feature"
+    )
     seed: int = option(0, "Seeds every random step.", "N", between=(0, 2**31 - 1))
     confidence: float = option(0.95, "The level of intervals and tests.", "X", between=(0.5, 0.9999))
 
@@ -84,26 +91,37 @@ class CheckOptions:
         None, "A score at or above this is the named outcome; or 'median'.", "X", spec=Threshold
     )
     lower_scores: bool = option(False, "Lower scores, not higher ones, mean the named outcome.")
-    target: str = option("", "The true number that --score estimates, for errors per group.", "COL")
+    target: str = option("", "The true number that the score estimates, for errors per group.", "COL")
     reference: tuple[Reference, ...] = option(
         (), "The group that others are compared with. Repeatable.", "COL=GROUP", spec=Reference
     )
     within: tuple[GroupBy, ...] = option(
         (),
-        "Also compare inside each level of this legitimate factor; cuts as for --protected. "
+        "Also compare inside each level of this legitimate factor, which is cut as a protected attribute is. "
         "Several are crossed. Repeatable.",
         "COL",
         joiner=":",
         spec=GroupBy,
+        label="Like with like",
     )
     period: Period | None = option(
-        None, "Also follow a date column by month (default), quarter or year.", "COL[:UNIT]", spec=Period
+        None,
+        "Also follow a date column by month (default), quarter or year.",
+        "COL[:UNIT]",
+        spec=Period,
+        label="Over time",
     )
     date_order: str = option(
-        "", "dmy or mdy, where dates such as 01/02/2024 leave it open.", "ORDER", choices=("dmy", "mdy")
+        "",
+        "dmy or mdy, where dates such as 01/02/2024 leave it open.",
+        "ORDER",
+        choices=("dmy", "mdy"),
+        label="Order of dates",
     )
-    ll144: bool = option(False, "Add the tables of New York City's Local Law 144.")
-    ll144_drop_small: bool = option(False, "Leave categories under 2% out of the Local Law 144 ratios.")
+    ll144: bool = option(False, "Add the tables of New York City's Local Law 144.", label="Local Law 144")
+    ll144_drop_small: bool = option(
+        False, "Leave categories under 2% out of the Local Law 144 ratios.", label="Leave out under 2%"
+    )
     checks: tuple[str, ...] = option(
         (),
         f"Further checks: {', '.join(OPTIONAL)}, or all.",
@@ -111,6 +129,7 @@ class CheckOptions:
         names=("with",),
         commas=True,
         choices=(*OPTIONAL, "all"),
+        label="Further checks",
     )
     impact_band: float = option(0.8, "Impact ratios under this are outside the band.", "X", between=(0.01, 1))
     error_band: float = option(

@@ -1,9 +1,10 @@
-"""The references of an earlier audit, which a re-audit keeps so that its tables read alike."""
+"""What a re-audit keeps of an earlier audit, so that its tables read alike."""
 
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from ..text import fold
+from .specs import ColumnName, GroupName
 
 
 class KeptReferences(NamedTuple):
@@ -11,6 +12,8 @@ class KeptReferences(NamedTuple):
     """By the key of the figure that marks each, with an empty group."""
     binding: bool = False
     """Whether they hold in every stratum, and for a group that is no comparator, as in release 0.1."""
+    names: frozenset[ColumnName | GroupName] = frozenset()
+    """Names that were not given for this data, and so lapse where they do not fit it."""
 
     def among(self, key: tuple[str, ...], comparators: Iterable[str], groups: Iterable[str]) -> str:
         """The kept reference of a table, if it can still be one."""

@@ -15,6 +15,7 @@ class ModelOptions:
         "tree, logistic, forest, svm or mlp to train one, or a skops, ONNX or pickle file. Repeatable.",
         "NAME|FILE",
         path=True,
+        label="Models",
     )
     model_outcome: str = option(
         "", "The class of a model file that means the named outcome, where it differs from the data's.", "V"
@@ -23,9 +24,14 @@ class ModelOptions:
         50_000, "Models use a seeded sample of at most this many rows.", "N", between=(100, 1_000_000)
     )
     tree_depth: int = option(TREE_DEPTH, "The depth of the trained decision tree.", "N", between=(1, 30))
-    mitigate: tuple[str, ...] = option((), "Mitigate only this one of the models, not all of them. Repeatable.", "NAME")
+    mitigate: tuple[str, ...] = option(
+        (), "Mitigate only this one of the models, not all of them. Repeatable.", "NAME", label="Mitigate only"
+    )
     fixed: tuple[str, ...] = option(
-        (), "A column that nobody can change: attacks and counterfactuals leave it. Repeatable.", "COL"
+        (),
+        "A column that nobody can change: attacks and counterfactuals leave it. Repeatable.",
+        "COL",
+        label="Fixed columns",
     )
     attack_features: int = option(2, "An attack changes at most this many features.", "N", between=(1, 10))
     attack_distance: float = option(
@@ -36,5 +42,9 @@ class ModelOptions:
     )
     watts: float = option(10.0, "Power of one busy core, for the energy estimate.", "W", between=(0, 10_000))
     co2_per_kwh: float = option(
-        450.0, "Grams of CO2 per kilowatt-hour, for the emissions estimate.", "G", between=(0, 10_000)
+        450.0,
+        "Grams of CO2 per kilowatt-hour, for the emissions estimate.",
+        "G",
+        between=(0, 10_000),
+        label="CO2 per kWh",
     )

@@ -39,6 +39,8 @@ class Option:
     """May name a file, which a spec gives relative to itself."""
     spec: type[Spec] | None = None
     """The type that its text is parsed into, if it has a syntax."""
+    label: str = ""
+    """What the app calls it, where that is not its name."""
 
 
 def option(default: Any, help: str, metavar: str = "", **more: Any) -> Any:
@@ -61,6 +63,10 @@ class Setting:
     @property
     def name(self) -> str:
         return self.names[0]
+
+    @property
+    def label(self) -> str:
+        return self.option.label or self.name.replace("-", " ").capitalize()
 
     def convert(self, given: Any) -> Any:
         """Turn what was typed, loaded or passed into this setting's type."""
@@ -87,6 +93,8 @@ class Setting:
         if isinstance(given, Spec):
             return [given if self.option.spec else str(given)]
         if isinstance(given, Mapping):
+            if given and all(isinstance(value, Mapping) for value in given.values()):
+                return [f"{key}:{text}" for key, value in given.items() for text in self._texts(value)]
             return [f"{key}{self.option.joiner}{','.join(self._texts(value))}" for key, value in given.items()]
         if isinstance(given, str | os.PathLike) or not hasattr(given, "__iter__"):
             parts = [part.strip() for part in str(given).split(",")] if self.option.commas else [str(given)]

@@ -41,12 +41,12 @@ def meanings(settings: Settings, values: Values, columns: Sequence[str]) -> dict
         ours, assumed = present[column] & named, opposite[column] - other
         elsewhere = other.union(*(opposite[each] for each in values if each != column))
         blanks = present[column] & {""} if BLANK not in missing[column] else set()
-        has, option = f"Column '{column}' has", f"--{settings.direction}"
+        has = f"Column '{column}' has"
         if unnamed:
             return Meanings(ours, opposite[column] & other, assumed | (blanks if len(assumed) == 1 else set()), unnamed)
         if assumed and len(opposite[column]) > 1:
             many_numbers = len(assumed) > 10 and all(parse_number(value) is not None for value in assumed)
-            remedy = "Name each with --other if it is the opposite outcome, or with --missing if it is not known."
+            remedy = "Say of each whether it is the opposite outcome (`--other V`) or is not known (`--missing V`)."
             fault = InputError(
                 f"{has} several values besides the named outcome: {_listing(values[column], example=True)}.",
                 "Give a numeric output to --score, and a numeric truth to --target." if many_numbers else remedy,
@@ -55,7 +55,7 @@ def meanings(settings: Settings, values: Values, columns: Sequence[str]) -> dict
         if not ours and elsewhere and not opposite[column] <= elsewhere:
             fault = InputError(
                 f"The two outcome columns use different words: {_contents(values)}.",
-                remedy=f"Say what each value of '{column}' means, with {option} or --other.",
+                remedy=f"Say what each value of '{column}' means (`--{settings.direction} V` or `--other V`).",
             )
             return Meanings(ours, set(), assumed, fault)
         if opposite[column]:
@@ -67,26 +67,26 @@ def meanings(settings: Settings, values: Values, columns: Sequence[str]) -> dict
 
 
 def _unnamed(settings: Settings, values: Values, present: set[str]) -> InputError | None:
-    option = f"--{settings.direction}"
     if not settings.outcome:
         return InputError(
             f"Which value is the positive outcome is never guessed: {_contents(values)}.",
-            remedy="Name it with --favourable if it helps the person, or with --adverse if it harms them.",
+            remedy="Name it, as one that helps the person (`--favourable V`) or harms them (`--adverse V`).",
         )
     if both := set(map(fold, settings.outcome)) & set(map(fold, settings.other)):
-        return InputError(f"'{min(both)}' is given to both {option} and --other.", "Give it to one of them.")
+        return InputError(
+            f"'{min(both)}' is given as both the {settings.direction} outcome and its opposite (`--other`).",
+            "Give it as one of them.",
+        )
     if absent := [value for value in settings.outcome if fold(value) not in present]:
         cause = f"No row has the outcome '{absent[0]}': {_contents(values)}."
         if present - {""} and present <= NO_VALUE | {""}:
             return InputError(cause, "None is known. If they are formulas, work them out and save the sheet again.")
         # Naming the only value that is there with the same option would turn the outcome round.
-        does, opposite, undoes = (
-            ("helps", "--adverse", "harms") if settings.helps else ("harms", "--favourable", "helps")
-        )
+        does, opposite, undoes = ("helps", "adverse", "harms") if settings.helps else ("harms", "favourable", "helps")
         return InputError(
             cause,
-            f"Check the spelling: {option} takes only a value that {does} the person. If nobody had that outcome, "
-            f"name the value that {undoes} them with {opposite} instead.",
+            f"Check the spelling: only a value that {does} the person is {settings.direction}. If nobody had that "
+            f"outcome, name the value that {undoes} them instead (`--{opposite} V`).",
         )
     return None
 
@@ -103,13 +103,14 @@ def _one_sided(
     if blanks:
         return InputError(
             f"Column '{column}' has only the named outcome and blanks: {_listing(found)}.",
-            remedy=f"Give --other {BLANK} if a blank is the opposite outcome, or --missing {BLANK} if it is not known.",
+            remedy=f"Say whether a blank is the opposite outcome (`--other {BLANK}`) or is not known "
+            f"(`--missing {BLANK}`).",
         )
     codes = {fold(each.value) for each in settings.missing if not each.column and parse_number(each.value) is not None}
     if lost := codes & {fold(text) for text, _ in found}:
         return InputError(
-            f"--missing {min(lost)} would leave '{column}' with no opposite outcome.",
-            remedy=f"Say which column it is meant for: --missing COL={min(lost)}",
+            f"Giving {min(lost)} to --missing would leave '{column}' with no opposite outcome.",
+            remedy=f"Say which column it is meant for (`--missing COL={min(lost)}`).",
         )
     return None
 

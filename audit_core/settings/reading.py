@@ -17,19 +17,27 @@ class ReadingOptions:
         "A file, a folder, several files, - for standard input, or a database or Spark address.",
         path=True,
     )
-    columns: tuple[str, ...] = option((), "Names for a file that has no header row.", "A,B,C", commas=True)
+    columns: tuple[str, ...] = option(
+        (), "Names for a file that has no header row.", "A,B,C", commas=True, label="Column names"
+    )
     delimiter: str = option("", "The separator: comma, semicolon, tab, bar, space or one character.", "CHAR")
     encoding: str = option("", "The text encoding, such as utf-8 or cp1252.", "NAME")
     header_row: int = option(0, "The line or sheet row with the column names, from 1.", "N", between=(0, 10_000))
     decimal: str = option("", "The decimal mark, point or comma, where numbers leave it open.", "MARK",
-                          choices=("point", "comma"))  # fmt: skip
+                          choices=("point", "comma"), label="Decimal mark")  # fmt: skip
     sheet: str = option("", "The sheet of a workbook, by name or number.", "NAME")
-    join: str = option("", "A second file, such as predictions, to join by --key.", "FILE", path=True)
-    key: str = option("", "The column that identifies a row in both files.", "COL")
+    join: str = option(
+        "",
+        "A second file, such as predictions, to join by a column that both have.",
+        "FILE",
+        path=True,
+        label="Second file",
+    )
+    key: str = option("", "The column that identifies a row in both files.", "COL", label="Key in both files")
     table: str = option("", "The table to read from a database or Spark.", "NAME")
     query: str = option("", "A SELECT whose rows to read from a database or Spark.", "SQL")
     missing: tuple[MissingValue, ...] = option(
-        (), "A further value that means 'not known'. Repeatable.", "V", spec=MissingValue
+        (), "A further value that means 'not known'. Repeatable.", "V", spec=MissingValue, label="Not known"
     )
 
     def missing_in(self, column: str, columns: Sequence[str]) -> set[str]:

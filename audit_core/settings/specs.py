@@ -29,6 +29,10 @@ class Spec:
     def written(self) -> str:
         raise NotImplementedError
 
+    def said(self) -> str:
+        """For a reader who knows no syntax."""
+        return self.written()
+
     def __str__(self) -> str:
         return self.typed or self.written()
 
@@ -80,7 +84,7 @@ class GroupBy(ColumnSpec):
             yield cls(name.strip(), kind=fold(rest))
         yield cls(text.strip())
         if colon and None in edges and not settled:
-            remedy = f"Write them as in {name}:25,45, or write {name}:{QUARTERS} or {name}:{CODES}."
+            remedy = f"Give numbers, {QUARTERS} or {CODES} (`--protected {name}:25,45` or `{name}:{QUARTERS}`)."
             yield cls(name.strip(), fault=(f"The cuts in '{text}' are not numbers.", remedy))
 
     @property
@@ -89,6 +93,11 @@ class GroupBy(ColumnSpec):
 
     def written(self) -> str:
         return f"{self.column}:{self.listed_cuts or self.kind}" if self.cuts or self.kind else self.column
+
+    def said(self) -> str:
+        if self.cuts:
+            return f"{self.column} cut at {', '.join(map(plain, self.cuts))}"
+        return f"{self.column} as {self.kind}" if self.kind else self.column
 
 
 @dataclass(frozen=True)
@@ -107,6 +116,9 @@ class Headcount(ColumnSpec):
     def written(self) -> str:
         return f"{self.column}:people" if self.confirmed else self.column
 
+    def said(self) -> str:
+        return self.column
+
 
 @dataclass(frozen=True)
 class Period(ColumnSpec):
@@ -121,10 +133,16 @@ class Period(ColumnSpec):
             yield cls(name, fold(unit))
         yield cls(text)
         if colon and fold(unit) not in UNITS:
-            yield cls(name, fault=(f"--period cannot be by '{unit}'.", f"Write {name}:month, :quarter or :year."))
+            yield cls(
+                name,
+                fault=(f"--period cannot be by '{unit}'.", f"Choose month, quarter or year (`--period {name}:month`)."),
+            )
 
     def written(self) -> str:
         return f"{self.column}:{self.unit}"
+
+    def said(self) -> str:
+        return f"{self.column} by {self.unit}"
 
 
 @dataclass(frozen=True)
@@ -148,8 +166,8 @@ class NamedGroup(ColumnSpec):
     @staticmethod
     def misfit(typed: object) -> InputError:
         return InputError(
-            f"--group '{typed}' does not fit a protected column.",
-            remedy="Write COL:NAME=V1,V2, and name COL with --protected too.",
+            f"The group '{typed}' does not fit a protected column.",
+            remedy="Join values of a column that is in --protected (`--group COL:NAME=V1,V2`).",
         )
 
     @property
@@ -159,6 +177,9 @@ class NamedGroup(ColumnSpec):
 
     def written(self) -> str:
         return f"{self.column}:{self.name}={','.join(self.values)}"
+
+    def said(self) -> str:
+        return f"{self.column} {', '.join(self.values)} as {self.name}"
 
 
 @dataclass(frozen=True)
@@ -170,11 +191,14 @@ class Reference(ColumnSpec):
     @classmethod
     def readings(cls, text: str) -> Iterator[Self]:
         if "=" not in text:
-            raise InputError(f"--reference '{text}' names no group.", remedy="Write COL=GROUP.")
+            raise InputError(f"--reference '{text}' names no group.", "Give a column and a group (`COL=GROUP`).")
         return (cls(column, group) for column, group in _splits(text, "="))
 
     def written(self) -> str:
         return f"{self.column}={self.group}"
+
+    def said(self) -> str:
+        return f"{self.group} for {self.column}"
 
 
 @dataclass(frozen=True)
@@ -186,7 +210,7 @@ class ColumnName(ColumnSpec):
     @classmethod
     def readings(cls, text: str) -> Iterator[Self]:
         if not (found := [cls(column, words.strip()) for column, words in _splits(text, "=") if words.strip()]):
-            raise InputError(f"--column-name '{text}' gives no name.", remedy="Write COL=WORDS.")
+            raise InputError(f"--column-name '{text}' gives no name.", "Give a column and its name (`COL=WORDS`).")
         return iter(found)
 
     def written(self) -> str:
@@ -203,8 +227,12 @@ class GroupName(ColumnSpec):
     @classmethod
     def readings(cls, text: str) -> Iterator[Self]:
         parts = ((column, *rest.rpartition("=")) for column, rest in _splits(text, ":"))
-        if not (found := [cls(column, group, words.strip()) for column, group, _, words in parts if group and words]):
-            raise InputError(f"--group-name '{text}' gives no name.", remedy="Write COL:V=WORDS.")
+        if not (
+            found := [cls(column, group, words.strip()) for column, group, _, words in parts if group and words.strip()]
+        ):
+            raise InputError(
+                f"--group-name '{text}' gives no name.", "Give a column, a group and its name (`COL:V=WORDS`)."
+            )
         return iter(found)
 
     def written(self) -> str:
@@ -229,6 +257,9 @@ class MissingValue(ColumnSpec):
 
     def written(self) -> str:
         return f"{self.column}={self.value}" if self.column else self.value
+
+    def said(self) -> str:
+        return f"'{self.value}' in {self.column}" if self.column else f"'{self.value}'"
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from .auditing import ColumnOptions
 from .option import _TRUTHS, option
 from .reading import ReadingOptions
 from .specs import Permutations
+from .wording import WordOptions
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,9 @@ class StudyOptions:
         if not self.split_first:
             return self
         if self.resample_first and _TRUTHS[self.split_first]:
-            raise InputError("--split-first and --resample-first contradict each other.", "Give only one of them.")
+            raise InputError(
+                "--resample-first and its opposite (`--split-first`) contradict each other.", "Give only one of them."
+            )
         return replace(self, resample_first=not _TRUTHS[self.split_first], split_first="")
 
 
@@ -54,5 +57,10 @@ def _names(*groups: type) -> tuple[str, ...]:
     return tuple(field.name for group in groups for field in fields(group))
 
 
-STUDY_SETTINGS = (*_names(ReadingOptions, ColumnOptions, StudyOptions), "model", "model_rows", "tree_depth")
+STUDY_SETTINGS = (
+    *_names(ReadingOptions, ColumnOptions, WordOptions, StudyOptions),
+    "model",
+    "model_rows",
+    "tree_depth",
+)
 SOURCE_SETTINGS = (*_names(ReadingOptions, SourceOptions), "seed")

@@ -14,7 +14,10 @@ class WordOptions:
     label_name: str = option("", "What the named label says of someone, such as 'reoffended'.", "WORDS")
     column_name: tuple[ColumnName, ...] = option((), "What to call a column. Repeatable.", "COL=WORDS", spec=ColumnName)
     group_name: tuple[GroupName, ...] = option(
-        (), "What to call a group or level, as in SEX:2=Female. Repeatable.", "COL:V=WORDS", spec=GroupName
+        (),
+        "What to call a group or level, such as a code (`--group-name SEX:2=Female`). Repeatable.",
+        "COL:V=WORDS",
+        spec=GroupName,
     )
 
 

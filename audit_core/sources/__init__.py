@@ -14,9 +14,7 @@ def run(settings: Settings, rows: Any = None, progress: Progress = quiet) -> Aud
     settings = settings.only(SOURCE_SETTINGS)
     for name in ("outlet", "event", "text"):
         if not getattr(settings, name):
-            raise InputError(
-                f"No {name} column was named.", "Give --outlet COL, --event COL and at least one --text COL."
-            )
+            raise InputError(f"No {name} column was named.", "Give a column to each of --outlet, --event and --text.")
     with reading(settings, rows, progress, "Reading articles") as (opened, progress):
         from .articles import read
 

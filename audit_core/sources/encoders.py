@@ -36,7 +36,7 @@ def load(name: str) -> Encoder:
         return _load_onnx(path)
     if not path.exists():
         hub_like = re.fullmatch(r"[\w-]+/[\w.-]+", name) and path.suffix not in (".vec", ".bin", ".gz")
-        remedy = f"To download a model of that name, give --encoder {HUB}{name}." if hub_like else _CHOICES
+        remedy = f"To download a model of that name, set --encoder to {HUB}{name}." if hub_like else _CHOICES
         raise InputError(f"There is no vectors file or encoder folder {name}.", remedy)
     return _load_fasttext(path)
 

@@ -96,7 +96,7 @@ def style_unknown(outlets: list[str]) -> Iterator[Finding]:
             "style_not_separated",
             "",
             f"Style cannot be told from account for {listed(outlets, 8)}: that takes two events shared with another "
-            "outlet. Their divergence includes style, and is flagged only with --keep-style.",
+            "outlet. Their divergence includes style, and so is not flagged.",
             metric="divergence",
         )
 
@@ -109,7 +109,7 @@ def fields_differ(filled: list[Measurement]) -> Iterator[Finding]:
                 "text_fields_differ",
                 WARNING,
                 f"'{field}' is often or always empty for {listed(lacking)}, while others fill it in, so unlike "
-                "kinds of text are compared. Repeat the audit with one --text column at a time.",
+                "kinds of text are compared. Repeat the audit with one text column at a time.",
                 item=field,
                 metric="field_filled",
             )

@@ -4,8 +4,8 @@ from bisect import bisect_left
 from collections.abc import Iterator, Mapping
 
 from ..result import MISSING, Entry, Finding, Measurement
+from ..result.words import Words
 from ..stats.balance import LEVELS, indexes
-from ..text import listed
 
 
 def people_needed(counts: Mapping[str, int]) -> dict[str, int]:
@@ -19,7 +19,7 @@ def people_needed(counts: Mapping[str, int]) -> dict[str, int]:
     return {group: max(0, floor - count) for group, count in counts.items()}
 
 
-def needed(attribute: str, counts: Mapping[str, int]) -> Iterator[Entry]:
+def needed(attribute: str, counts: Mapping[str, int], words: Words) -> Iterator[Entry]:
     # Nobody can set out to collect more people whose group is not known.
     known = {group: count for group, count in counts.items() if group != MISSING}
     if len(known) < 2:
@@ -29,10 +29,10 @@ def needed(attribute: str, counts: Mapping[str, int]) -> Iterator[Entry]:
         yield Measurement(
             "study", attribute=attribute, group=group, metric="people_needed", value=people, n=known[group]
         )
-    among = f"{attribute}{' (where known)' if MISSING in counts else ''}"
+    among = f"{words.column(attribute)}{' (where known)' if MISSING in counts else ''}"
     # The sentence gives the floor, from which a report's reader cannot work out a withheld group's size.
     floor = min(known[group] + people for group, people in more.items())
-    short = listed(f"'{group}'" for group, people in more.items() if people)
+    short = words.groups(attribute, (group for group, people in more.items() if people))
     yield Finding(
         "people_needed",
         "",

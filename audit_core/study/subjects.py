@@ -7,12 +7,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..counting.counts import count
+from ..counting.roles import unhonoured
 from ..counting.sample import Sample, sample
 from ..errors import InputError, suggest
 from ..models.threads import alone
 from ..progress import Progress
 from ..readers.table import SourceTable
 from ..result import WARNING, Entry, Fact, Finding
+from ..result.words import Words
 from ..settings import Settings
 from ..text import counted, fold_name, listed, people
 from .needed import needed
@@ -34,10 +36,10 @@ def subjects(table: SourceTable, settings: Settings, progress: Progress) -> tupl
     """The attributes to study, and what can be said before any run."""
     counts = count(table, settings)
     if design := counts.reading.design:
-        unmet = " or ".join(f"--{role} {column}" for role, column in design.items())
         raise InputError(
-            f"The study resamples single rows, and cannot allow for {unmet}.",
-            "Study one row for each person, without weights. --person none takes the rows as they are.",
+            f"The study resamples single rows, and cannot allow for {unhonoured(design)}.",
+            "Study one row for each person, without weights. To take the rows as they are, choose none as --person "
+            "(`--person none`).",
         )
     rows = sample(table, settings, settings.model_rows)
     known = ~np.isnan(rows.label)
@@ -46,8 +48,8 @@ def subjects(table: SourceTable, settings: Settings, progress: Progress) -> tupl
             f"The study needs both outcomes of '{settings.label}' and at least {LEAST_PEOPLE} people with one.",
             "Check --label, or use more of the data.",
         )
-    entries: list[Entry] = [*table.facts(), *counts.facts(), *_method(rows, known, settings)]
-    found = []
+    entries: list[Entry] = [*table.facts(), *counts.facts(settings), *_method(rows, known, settings)]
+    found, words = [], Words(settings)
     for attribute, column in _chosen(rows, settings):
         groups = rows.groups[attribute][known].cat.remove_unused_categories()
         groups = groups.cat.reorder_categories(sorted(groups.cat.categories))  # However they were declared.
@@ -58,7 +60,7 @@ def subjects(table: SourceTable, settings: Settings, progress: Progress) -> tupl
         if features.empty:
             raise InputError(
                 f"There is no column besides {attribute} and the outcomes to train a model on.",
-                "Give the data with its features, or --exclude fewer of them.",
+                "Give the data with its features, or give fewer of them to --exclude.",
             )
         codes = groups.cat.codes.to_numpy(dtype=np.int64)
         work = partial(prepare, features, rows.label[known], codes, column in rows.features)
@@ -67,9 +69,9 @@ def subjects(table: SourceTable, settings: Settings, progress: Progress) -> tupl
         used = [name for name in rows.features if name not in rows.identifiers]
         entries.append(Fact("study", f"Features: {listed(used, 30)}.", "features"))
         everyone = next(each.groups for each in counts.attributes if each.name == attribute)
-        entries += needed(attribute, {group: tally.people for group, tally in everyone.items()})
-        if absent := listed(f"'{group}'" for group in everyone if group not in sizes):
-            message = f"{attribute} has nobody in {absent} among the rows studied, so the study leaves that out."
+        entries += needed(attribute, {group: tally.people for group, tally in everyone.items()}, words)
+        if absent := words.groups(attribute, (group for group in everyone if group not in sizes)):
+            message = f"{words.column(attribute)} has nobody in {absent} among the rows studied, so that is left out."
             entries.append(Finding("groups_left_out", WARNING, message, "study", attribute=attribute))
     return found, entries
 
@@ -87,7 +89,7 @@ def _chosen(rows: Sample, settings: Settings) -> list[tuple[str, str]]:
     ]
     if not chosen:
         raise InputError(
-            f"--attribute '{settings.attribute}' is not a protected attribute.",
+            f"'{settings.attribute}' is not a protected attribute, and so cannot be studied (`--attribute`).",
             suggest(settings.attribute, rows.groups.columns),
         )
     return chosen
@@ -102,7 +104,7 @@ def _check_groups(attribute: str, sizes: dict[str, int]) -> None:
     if len(sizes) > MOST_GROUPS:
         raise InputError(
             f"{attribute} has {len(sizes)} groups, and the study's limit is {MOST_GROUPS}.",
-            "Join some with --group, or cut a number into bands.",
+            "Join some (`--group`), or cut a number into bands.",
         )
 
 
@@ -120,7 +122,7 @@ def _method(rows: Sample, known: Any, settings: Settings) -> Iterator[Entry]:
         "study_split",
         "",
         "As in the paper, resampling came before the split, so the test part holds synthetic relatives of people in "
-        "the training part, which can give false warnings. Without --resample-first, only real people are tested."
+        "the training part, which can give false warnings. Splitting first would test only real people."
         if settings.resample_first
         else "Only the training part was resampled; every model was tested on real people.",
         "study",

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from ..result import CLEAR, INCONCLUSIVE, UNDEFINED, WARNING, Entry, Finding, Measurement, joined, severity
+from ..result.words import Words
 from ..settings import Settings
-from ..text import counted, listed
+from ..text import counted
 from . import statistics
 from .runs import Experiment, Run
 from .shapes import BALANCE, GAP_NAMES, GAPS, INDEXES, OBSERVED, QUANTILES, SHAPES, SHUFFLED
@@ -29,12 +30,14 @@ def summarise(experiment: Experiment, settings: Settings) -> Iterator[Entry]:
         for shape in (*SHAPES, OBSERVED)
         if (runs := [run for run in experiment.runs if run.arrangement.shape == shape])
     }
+    words = Words(settings)
+    name = words.column(experiment.attribute)
     yield figure(metric="runs", value=len(shaped))
     if len(experiment.runs) < experiment.planned:
         yield finding(
             "study_partial",
             WARNING,
-            f"Partial: the study of {experiment.attribute} was stopped after {len(experiment.runs):,} of "
+            f"Partial: the study of {name} was stopped after {len(experiment.runs):,} of "
             f"{counted(experiment.planned, 'fit')}. Its figures rest on those alone.",
             weight=1,
         )
@@ -71,16 +74,16 @@ def summarise(experiment: Experiment, settings: Settings) -> Iterator[Entry]:
     ]
     yield from effects
     leading = min(effects, key=lambda effect: (severity(effect.verdict), -(effect.value or 0)))
-    message = _conclusion(leading, constant)
+    message = _conclusion(leading.at(attribute=name), constant)
     yield finding("imbalance_effect", leading.verdict, message, metric="imbalance_effect", weight=0.9)
-    if today := _today(by_shape, experiment.attribute):
+    if today := _today(by_shape, name):
         yield finding("study_position", "", today, metric=GAPS[0], weight=0.8)
-    if tiny := _overgrown(experiment):
+    if tiny := words.groups(experiment.attribute, _overgrown(experiment)):
         yield finding(
             "tiny_groups",
             INCONCLUSIVE,
-            f"Some runs grow {listed(tiny)} from under {TINY_GROUP} people to over {GROWTH} times as many, so a "
-            "few people's peculiarities pass for a group's. Consider joining small groups with --group.",
+            f"Some runs grow {tiny} from under {TINY_GROUP} people to over {GROWTH} times as many, so a "
+            "few people's peculiarities pass for a group's. Consider joining small groups.",
         )
 
 
@@ -118,7 +121,7 @@ def _conclusion(effect: Measurement, constant: bool) -> str:
         )
     change = f"the {GAP_NAMES[effect.item]} changed by {effect.value * 100:+.1f} points"
     if effect.low is not None and effect.high is not None:
-        change += f" ({effect.low * 100:+.1f} to {effect.high * 100:+.1f})"
+        change += f" (interval {effect.low * 100:+.1f} to {effect.high * 100:+.1f})"
     if effect.verdict == WARNING:
         return f"With the {effect.model} model, {subject} raised unfairness beyond the shuffled baseline: {change}."
     if effect.low is not None and effect.low > 0:
@@ -148,7 +151,7 @@ def _today(by_shape: dict[str, list[Run]], attribute: str) -> str:
 def _overgrown(experiment: Experiment) -> list[str]:
     largest = np.max([run.training for run in experiment.runs], axis=0)
     return [
-        f"'{group}'"
+        group
         for (group, size), grown in zip(experiment.groups.items(), largest, strict=True)
         if size < TINY_GROUP and grown > GROWTH * size
     ]

@@ -12,6 +12,7 @@ from ..metrics.outcome_kinds import DECISIONS
 from ..readers.table import SourceTable
 from ..result import Measurement
 from ..result.formatting import show
+from ..result.words import Words
 from ..settings import Settings
 from ..settings.specs import Threshold
 from ..stats.rates import Estimate, Rate, ratio
@@ -68,7 +69,7 @@ class Exploration:
                 )
                 accuracy = rate_of(place, "accuracy", each.attribute.groups[group], confidence)
                 cells = (
-                    f"{place.attribute} {group}",
+                    f"{each.words.column(place.attribute)} {each.words.group(place.attribute, group)}",
                     show("selection_rate", rate.value),
                     *([show("accuracy", accuracy.value)] if labelled else []),
                     "reference" if is_reference else show("impact_ratio", impact.value),
@@ -95,7 +96,8 @@ class Exploration:
             f"lowest impact ratio {show('impact_ratio', self._lowest[self.position])}",
             *([f"accuracy {show('accuracy', everyone.rate('accuracy').value)}"] if settings.label else []),
         ]
-        rule = f"{settings.score} at or {side} {plain(self.cut.threshold)} means {settings.outcome[0]}"
+        score, means = Words(settings).column(settings.score), settings.outcome_name or settings.outcome[0]
+        rule = f"{score} at or {side} {plain(self.cut.threshold)} means {means}"
         return [rule, "   ".join(figures)]
 
     def views(self) -> Iterator[View]:
@@ -110,4 +112,6 @@ class Exploration:
             *([Series("accuracy", accuracies, places)] if labelled else []),
             Series("this cut", (self._lowest[self.position],), (self.cut.threshold,)),
         )
-        yield Lines("At every cut", series, "impact_ratio", self.settings.score, marks=(band,))
+        yield Lines(
+            "At every cut", series, "impact_ratio", Words(self.settings).column(self.settings.score), marks=(band,)
+        )

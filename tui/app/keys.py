@@ -33,6 +33,7 @@ KEYS = {
     "Columns": {
         "space": "Tick or untick a protected attribute",
         "enter": "Change a setting, or see an attribute's groups",
+        "w": "Give the outcome, columns and groups your own words",
         "r": "Run the audit",
         "c": "Show the command that repeats it",
     },
@@ -42,10 +43,12 @@ KEYS = {
         "space, g": "Tick values, and join them into a named group",
         "u": "Undo a join",
         "r": "Make this group the reference",
+        "w": "Give this group a name of your own",
     },
     "The outcome": {
         "f, a": "This value is favourable, or adverse, for the person",
         "m": "This value means that the outcome is not known",
+        "w": "Give the outcome your own words",
     },
     "Results": {
         "r": "Run the audit again",

@@ -11,6 +11,7 @@ from audit_core.progress import Progress
 from audit_core.readers.signatures import is_sqlite
 from audit_core.secrets import HIDDEN, is_address
 from audit_core.settings import Settings
+from audit_core.settings.labels import without_options
 from audit_core.text import listed
 
 from ..screens.base import BaseApp
@@ -35,7 +36,7 @@ def _open(settings: Settings, history: Path, progress: Progress) -> Opened:
     from audit_core.readers import open_table
 
     if "-" in settings.data:
-        raise InputError("The app cannot read standard input.", "Save it to a file, or use 'audit-tui run -'.")
+        raise InputError("The app cannot read standard input.", "Save it to a file, and open that.")
     files = stamp(data_files(settings), history)
     return Opened(ColumnValues(open_table(settings)), files)
 
@@ -60,7 +61,7 @@ class Opener:
     def open(self, settings: Settings, then: Then | None = None, quietly: bool = False) -> None:
         def failed(error: InputError) -> None:
             if quietly:
-                self.why_closed = error.cause
+                self.why_closed = without_options(error.cause)
                 self.app.changed()
             else:
                 self._ask(settings, error, then)
@@ -169,7 +170,7 @@ class Opener:
         if isinstance(error, NoHeader):
             self.app.ask(names_dialog(settings, error.width), lambda named: self.open(named, then))
         elif is_remote(settings) or all(Path(name).exists() for name in settings.data):
-            self.ask_reading(settings, str(error), then)
+            self.ask_reading(settings, without_options(str(error)), then)
         else:
             self.app.fail(error)
 

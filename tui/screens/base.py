@@ -11,6 +11,7 @@ from textual.containers import Vertical
 from audit_core.errors import InputError
 from audit_core.result import Audit
 from audit_core.settings import Settings
+from audit_core.settings.naming import without_outdated
 
 from ..jobs.runner import Job, Jobs
 from ..session import Session
@@ -52,7 +53,7 @@ class BaseApp(WidgetHost):
         self.revise(self.session.settings.updated(fields))
 
     def revise(self, settings: Settings) -> None:
-        self.session.settings = settings
+        self.session.settings = without_outdated(self.session.settings, settings)
         self.session.save()
         self.changed()
 

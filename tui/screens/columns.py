@@ -10,7 +10,7 @@ from textual.binding import Binding, BindingType
 
 from audit_core.counting.names import names_a_weight
 from audit_core.counting.suggestions import protected_columns, ranked_for
-from audit_core.settings import Settings, editing
+from audit_core.settings import Settings, editing, naming
 from audit_core.settings.auditing import NOBODY
 from audit_core.settings.specs import UNITS, GroupBy, Headcount, Period
 
@@ -20,32 +20,22 @@ from ..widgets.text import plain
 from .base import Pane
 from .groups import CUTS_HELP, GroupsDialog
 from .outcome import Outcomes
-from .settings import SettingRows, help_for
+from .settings import SETTINGS, SettingRows, help_for
+from .words import WORDS_HELP, ask_words, words_given
 
 ROLES = {
-    "prediction": ("Decision", "what the system decided"),
-    "label": ("Label", "what really happened"),
-    "score": ("Score", "a number that the system gives"),
-    "target": ("Target", "the true number that the score estimates"),
-    "within": ("Like with like", "compare within a factor, such as the job"),
-    "period": ("Over time", "follow a date column"),
-    "count": ("Count", "if a row stands for several people"),
-    "person": ("Person", "an identifier that repeats, if there is one"),
-    "weight": ("Weight", "if rows have sampling weights"),
+    "prediction": "what the system decided",
+    "label": "what really happened",
+    "score": "a number that the system gives",
+    "target": "the true number that the score estimates",
+    "within": "compare within a factor, such as the job",
+    "period": "follow a date column",
+    "count": "if a row stands for several people",
+    "person": "an identifier that repeats, if there is one",
+    "weight": "if rows have sampling weights",
 }
-OPTIONS = {
-    "checks": "Further checks",
-    "ll144": "Local Law 144",
-    "ll144_drop_small": "  Leave out under 2%",
-    "date_order": "Order of dates",
-    "missing": "Means 'not known'",
-    "known": "Is a real group",
-    "exclude": "Not a feature",
-    "impact_band": "Impact band",
-    "error_band": "Error band",
-    "confidence": "Confidence",
-    "seed": "Seed",
-}
+OPTIONS = ("checks", "ll144", "ll144_drop_small", "date_order", "missing", "known", "exclude", "impact_band",
+           "error_band", "confidence", "seed")  # fmt: skip
 ADD_HELP = "Suggestions go by names and values, and can miss a column. Add any other that matters."
 CHALLENGERS_HELP = "Each is audited too, and set against the first decision person by person."
 OUTCOME_HELP = "Whether a value helps or harms the person is never guessed. Enter lets you say."
@@ -64,6 +54,7 @@ class ColumnsPane(Pane):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("r", "run", "run the audit"),
         Binding("space", "tick", "tick"),
+        Binding("w", "words", "your words"),
         Binding("c", "screen.command", "command", show=False, tooltip="Show the command for these settings"),
     ]
     DEFAULT_CSS = "ColumnsPane > Menu { margin-top: 1; }"
@@ -108,7 +99,7 @@ class ColumnsPane(Pane):
 
     def _rows(self) -> Iterator[Choice]:
         settings, row = self.settings, SettingRows(self.app).row
-        yield Choice(None, "Who is compared", "protected attributes: check the ticks")
+        yield Choice(None, SETTINGS["protected"].label, "protected attributes: check the ticks")
         yield from map(self._attribute, self._listed)
         yield Choice("add", "    Add a column", "", ADD_HELP, partial(self._ask_column, "add"))
         yield Choice(None, "On what outcome")
@@ -120,6 +111,7 @@ class ColumnsPane(Pane):
             yield Choice("outcome", "Helps or harms", self.outcomes.summary(), OUTCOME_HELP, ask)
         yield Choice("run", plain("Run the audit", "bold cyan"), "", RUN_HELP, self.action_run)
         yield Choice(None, "Optional")
+        yield Choice("words", "Your own words", words_given(settings), WORDS_HELP, partial(ask_words, self.app))
         if settings.prediction:
             later = plain(", ".join(settings.prediction[1:])) or "other decisions about the same people"
             yield Choice("challengers", "Challengers", later, CHALLENGERS_HELP, self._ask_challengers)
@@ -129,7 +121,7 @@ class ColumnsPane(Pane):
         if settings.score:
             yield self._role("target")
         hidden = {"ll144_drop_small": not settings.ll144, "date_order": not settings.period}
-        yield from (row(field, label) for field, label in OPTIONS.items() if not hidden.get(field))
+        yield from (row(field) for field in OPTIONS if not hidden.get(field))
 
     def _attribute(self, column: str) -> Choice:
         settings = self.settings
@@ -137,6 +129,7 @@ class ColumnsPane(Pane):
         made = [f"cut at {typed.listed_cuts}"] if typed and typed.cuts else []
         made += [typed.kind] if typed and typed.kind else []
         made += dict.fromkeys(join.name for join in editing.joins_of(settings, column))
+        made += [f"{each.group} is {each.words}" for each in naming.group_names(settings, column)]
         if reference := editing.reference_of(settings, column):
             made.append(f"reference {reference}")
         name = self._listed[column]
@@ -147,7 +140,7 @@ class ColumnsPane(Pane):
         return Choice(ProtectedRow(column), label, Text.assemble(ground, detail), ATTRIBUTE_HELP, show_groups)
 
     def _role(self, role: str) -> Choice:
-        label, meaning = ROLES[role]
+        label, meaning = SETTINGS[role].label, ROLES[role]
         given = {"within": self.settings.factor, "prediction": next(iter(self.settings.prediction), "")}
         column = given.get(role, getattr(self.settings, role))
         preview = self.outcomes.preview(column) if role in ("label", "prediction") else ""
@@ -189,18 +182,19 @@ class ColumnsPane(Pane):
         names = [each.name for each in ranked_for(role, self.session.profile)] or list(columns)
         names.sort(key=lambda name: name in protected or name in self._listed)
         offered = [Choice(name, name, self.session.described(name)) for name in names if name not in taken]
+        title = f"{SETTINGS[role].label}: {ROLES[role]}" if role in ROLES else "Add a protected attribute"
         if role == "add":
-            dialog = Choose("Add a protected attribute", [each for each in offered if each.value not in protected])
+            dialog = Choose(title, [each for each in offered if each.value not in protected])
             self.app.ask(dialog, self._add)
         elif role == "within":
-            factors = ChooseMany(": ".join(ROLES[role]), offered, self._columns_of(role), "Several are crossed.")
+            factors = ChooseMany(title, offered, self._columns_of(role), "Several are crossed.")
             self.app.ask(factors, lambda chosen: self.app.revise(editing.with_factors(settings, chosen, columns)))
         else:
             unset = [Choice("", "(none)")] if current else []
             if role == "person":
                 current = current or settings.person
                 unset = [Choice("", "(default)", "found by its name"), Choice(NOBODY, "(none)", "each row is a person")]
-            self.app.ask(Choose(": ".join(ROLES[role]), unset + offered, current), partial(self._give_role, role))
+            self.app.ask(Choose(title, unset + offered, current), partial(self._give_role, role))
 
     def _ask_challengers(self) -> None:
         def keep(chosen: Sequence[str]) -> None:
@@ -242,6 +236,9 @@ class ColumnsPane(Pane):
         if column not in editing.protected_by_column(self.settings, self.session.columns):
             self._add(column)
         self.app.push_screen(GroupsDialog(column))
+
+    def action_words(self) -> None:
+        ask_words(self.app)
 
     def action_tick(self) -> None:
         self._add(self.menu.value.column)

@@ -9,6 +9,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
 from audit_core.result import MISSING
+from audit_core.result.words import Words
 from audit_core.settings import Settings, editing
 from audit_core.text import counted, listed
 
@@ -17,6 +18,7 @@ from ..widgets.menu import Choice, Menu, ticked_label
 from ..widgets.text import plain
 from .base import SessionDialog
 from .outcome import ValueMenu
+from .words import ask_group_name
 
 if TYPE_CHECKING:
     from audit_core.counting.groups import Grouping
@@ -32,6 +34,7 @@ class GroupsDialog(SessionDialog):
         Binding("g", "join", "join"),
         Binding("u", "undo", "undo join"),
         Binding("r", "reference", "reference"),
+        Binding("w", "name", "name it"),
     ]
 
     def __init__(self, column: str) -> None:
@@ -79,11 +82,13 @@ class GroupsDialog(SessionDialog):
         return [value for join in joins if join.name == group for value in join.values]
 
     def _rows(self) -> Iterator[Choice]:
-        total = sum(rows for _, rows in self.groups)
+        total, words = sum(rows for _, rows in self.groups), Words(self.session.settings)
         for group, rows in self.groups:
             size = f"{counted(rows, 'row'):>{len(counted(total, 'row'))}} {rows / (total or 1):6.1%}  "
             marks = Text.assemble(size, ("reference  " if group == self._reference else "", "bold cyan"))
             marks.append("not known  " if group in self.unknown else "", "yellow")
+            if (name := words.group(self.column, group)) != group:
+                marks.append_text(plain(f"{name}  ", "cyan"))
             label = group if self.edges else ticked_label(group in self.ticked, group)
             yield Choice(group, label, marks.append_text(plain(",".join(self._joined(group)), "dim")))
 
@@ -105,6 +110,7 @@ class GroupsDialog(SessionDialog):
             "tick": joinable,
             "join": joinable,
             "undo": bool(group and self._joined(group)),
+            "name": group not in (None, MISSING),
             "reference": group not in (None, MISSING),
         }.get(action, True)
 
@@ -132,6 +138,16 @@ class GroupsDialog(SessionDialog):
         group = "" if self.menu.value == self._reference else self.menu.value
         self.app.revise(editing.with_reference(self.session.settings, self.column, group))
         self._draw()
+
+    def action_name(self) -> None:
+        def keep(settings: Settings) -> None:
+            self.app.revise(settings)
+            self._draw()
+            self.menu.action_move(1)
+
+        self.session.take_earlier_words()
+        groups = [group for group, _ in self.groups]
+        self.app.ask(ask_group_name(self.session.settings, self.column, groups, self.menu.value), keep)
 
     def on_menu_chosen(self, event: Menu.Chosen) -> None:
         self.close()

@@ -15,6 +15,7 @@ from ..widgets.palette import Command, Palette
 from .base import BaseApp
 from .copying import ShowCommand
 from .steps import MorePane, Steps
+from .words import ask_words
 
 
 class MainScreen(Screen[None], inherit_bindings=False):
@@ -72,6 +73,16 @@ class MainScreen(Screen[None], inherit_bindings=False):
         session = self.app.session
         self.app.push_screen(ShowCommand(session.audit.settings if session.measured else session.settings))
 
+    def _ask_words(self) -> None:
+        def show_them() -> None:
+            # Findings are worded as they are made. Other changes that are waiting are the user's to run.
+            if self.steps.current == "results" and current:
+                self.app.run_audit(self.steps.tab.partition("/")[2] or "overview")
+
+        session = self.app.session
+        current = session.measured and not (session.stale or session.outdated or session.settings.model)
+        ask_words(self.app, show_them)
+
     def action_commands(self) -> None:
         self.app.push_screen(Palette(self._offered()))
 
@@ -90,6 +101,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
         yield Command("Save to another history file", "Key ctrl+s", partial(app.run_action, "save_elsewhere"))
         if session.settings.data:
             yield Command("Run the audit", "With the settings under Columns", app.run_audit)
+            yield Command("Your own words", "Name the outcome, the label, columns and groups", self._ask_words)
         if session.audit.measurements:
             yield Command("Export", "A report, or the figures", self.action_export)
             repeat = partial(app.repeat, session.audit)

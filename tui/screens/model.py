@@ -35,7 +35,6 @@ if TYPE_CHECKING:
 KIND_NAMES = ("decision tree", "logistic regression", "random forest", "support vector machine", "neural network")
 TRAINING = ("model_rows", "tree_depth", "model_outcome", "mitigate", "seed")
 ATTACKS_AND_COST = ("attack_features", "attack_distance", "attack_queries", "watts", "co2_per_kwh")
-LABELS = {"co2_per_kwh": "CO2 per kWh", "mitigate": "Mitigate only"}
 NO_CHECKS = "accuracy and fairness only"
 HELP = {
     "models": "Train any of five kinds on 70% of the rows, and test on rows that they have not seen.",
@@ -67,7 +66,7 @@ class MoreSettings(SessionDialog):
 
     def _draw(self) -> None:
         rows = SettingRows(self.app, change=self._change)
-        self.menu.show(rows.row(field, LABELS.get(field, "")) for field in TRAINING + ATTACKS_AND_COST)
+        self.menu.show(map(rows.row, TRAINING + ATTACKS_AND_COST))
 
     def _change(self, **fields: Any) -> None:
         self.app.change(**fields)
@@ -102,8 +101,8 @@ class ModelPane(Pane):
                 Choice("models", "Models", plain(models) or "tree", HELP["models"], self.choose_models),
                 Choice("file", "Add a model file", "skops, ONNX or pickle", HELP["file"], self.choose_file),
                 Choice("checks", "Checks", plain(checks) or NO_CHECKS, HELP["checks"], self.choose_checks),
-                row("exclude", "Columns left out"),
-                row("fixed", "Fixed columns"),
+                row("exclude"),
+                row("fixed"),
                 Choice("more", "More settings", "", HELP["more"], self.choose_more),
                 Choice("run", plain("Run the audit", "bold"), "", HELP["run"], self.choose_run),
                 Choice("cases", plain("Explain refused cases", "bold"), "", HELP["cases"], self.choose_cases),

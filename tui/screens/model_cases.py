@@ -10,6 +10,7 @@ from textual.binding import Binding, BindingType
 
 from audit_core.models.survey import QUESTIONS, tally, with_vote
 from audit_core.models.variants import METHODS
+from audit_core.result.words import Words
 from audit_core.text import counted
 from audit_core.views.sections.explanations import survey_table
 
@@ -37,9 +38,11 @@ class Ballot(NamedTuple):
     question: str
 
 
-def _detail(case: "Refusal") -> str:
+def _detail(case: "Refusal", attributes: list[str], words: Words) -> str:
     part = "" if case.held_out else "training row"
-    return "   ".join(filter(None, (TRUTH[case.wrongly].ljust(15), ", ".join(case.groups), part)))
+    return "   ".join(
+        filter(None, (TRUTH[case.wrongly].ljust(15), ", ".join(map(words.group, attributes, case.groups)), part))
+    )
 
 
 class CaseList(Choose):
@@ -48,9 +51,12 @@ class CaseList(Choose):
     def __init__(self, models: "OpenModels", model: str, refusals: "list[Refusal]", votes: dict[Ballot, str]) -> None:
         lead = f"{model} refuses {counted(len(refusals), 'case')}."
         if len(refusals) > MOST_LISTED:
-            lead += f" The first {MOST_LISTED:,} are listed; 'audit-tui model --explain' takes any row."
+            lead += f" The first {MOST_LISTED:,} are listed."
         self.models, self.model, self.refusals, self.votes = models, model, refusals[:MOST_LISTED], votes
-        choices = (Choice(at, f"row {case.row}", _detail(case)) for at, case in enumerate(self.refusals))
+        attributes, words = list(models.model(model).sample.groups), Words(models.settings)
+        choices = (
+            Choice(at, f"row {case.row}", _detail(case, attributes, words)) for at, case in enumerate(self.refusals)
+        )
         super().__init__("Refused cases", choices, lead=lead)
 
     def chosen(self, position: int) -> None:
@@ -67,7 +73,7 @@ class Explanations(CursorList):
         if case is None:
             yield Entry(plain("Explaining this case…", "dim"))
             return
-        yield from map(Entry, case_lines(case, width, self.app.ascii))
+        yield from map(Entry, case_lines(case, width, self.app.ascii, Words(self.owner.session.settings)))
         cast = (f"most {question}: {METHODS[vote]}" for question in QUESTIONS if (vote := self.owner.vote(question)))
         if mine := "; ".join(cast):
             yield from (Entry(Text()), Entry(plain(mine, "green")))

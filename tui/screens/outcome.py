@@ -17,6 +17,7 @@ from ..widgets.dialogs import Dialog
 from ..widgets.menu import Choice, Menu
 from ..widgets.text import paragraphs, plain
 from .base import BaseApp, SessionDialog
+from .words import ask_words
 
 COUNTING = "Counting the outcomes"
 STYLES = {FAVOURABLE: "bold green", ADVERSE: "bold red"}
@@ -55,6 +56,7 @@ class Outcomes:
             return plain("not said yet", "bold yellow")
         verb = "is" if len(settings.outcome) == 1 else "are"
         words = f"{listed(settings.outcome)} {verb} {FAVOURABLE if settings.helps else ADVERSE}"
+        words += f" ({own})" if (own := listed(filter(None, (settings.outcome_name, settings.label_name)))) else ""
         better = "higher" if settings.helps != settings.lower_scores else "lower"
         return plain(f"{words}; a {better} score helps" if settings.score else words)
 
@@ -98,6 +100,7 @@ class OutcomeDialog(SessionDialog):
         Binding("f", "mean('favourable')", "favourable (helps)"),
         Binding("a", "mean('adverse')", "adverse (harms)"),
         Binding("m", "mean('not known')", "not known"),
+        Binding("w", "words", "your words"),
     ]
     DEFAULT_CSS = "OutcomeDialog #preview { dock: bottom; padding: 1 2 0 2; }"
 
@@ -131,6 +134,12 @@ class OutcomeDialog(SessionDialog):
         self.menu.show(self._rows())
         previews = (f"{c}: {editing.outcome_preview(settings, self.values, c)}" for c in self.values)
         self.query_one("#preview", Static).update(paragraphs(*(plain(line, "bold") for line in previews)))
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "words" or editing.is_settled(self.session.settings, self.values)
+
+    def action_words(self) -> None:
+        ask_words(self.app)
 
     def action_mean(self, meaning: str) -> None:
         if self.menu.value:

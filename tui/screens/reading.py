@@ -18,17 +18,8 @@ from ..widgets.text import plain
 from .base import SessionDialog
 from .settings import SettingRows
 
-FOR_FILES = {
-    "sheet": "Sheet",
-    "header_row": "Header row",
-    "columns": "Column names",
-    "delimiter": "Delimiter",
-    "encoding": "Encoding",
-    "decimal": "Decimal mark",
-    "join": "Second file",
-    "key": "Key in both files",
-}
-FOR_ADDRESSES = {"table": "Table", "query": "Query"}
+FOR_FILES = ("sheet", "header_row", "columns", "delimiter", "encoding", "decimal", "join", "key")
+FOR_ADDRESSES = ("table", "query")
 UNSET_IS_NONE = ("join", "key", *FOR_ADDRESSES)
 
 
@@ -41,7 +32,7 @@ class ReadingDialog(SessionDialog):
 
     def __init__(self, settings: Settings, reason: str = "") -> None:
         self.before = self.settings = settings
-        self.labels = FOR_ADDRESSES if is_remote(settings) else FOR_FILES
+        self.fields = FOR_ADDRESSES if is_remote(settings) else FOR_FILES
         if is_remote(settings):
             title, reason = "Which table or query?", f"{reason}\nIf the address or password is wrong, press escape."
         else:
@@ -56,8 +47,8 @@ class ReadingDialog(SessionDialog):
     def _rows(self) -> Iterator[Choice]:
         table = self.session.table if self.session.settings.data == self.settings.data else None
         rows = SettingRows(self.app, self.settings, self._change, table.columns if table else ())
-        for field, label in self.labels.items():
-            row = rows.row(field, label, "none" if field in UNSET_IS_NONE else "automatic")
+        for field in self.fields:
+            row = rows.row(field, "none" if field in UNSET_IS_NONE else "automatic")
             yield row._replace(action=self._ask_sheet) if field == "sheet" and table and table.sheets else row
         yield Choice("read", plain("Read it this way", "bold"), action=lambda: self.close(self.settings))
 

@@ -6,6 +6,7 @@ from typing import ClassVar
 from textual.binding import Binding, BindingType
 
 from audit_core.history import DamagedHistory, History
+from audit_core.settings.labels import without_options
 from audit_core.text import counted
 
 from ..widgets.dialogs import Ask
@@ -26,7 +27,7 @@ def save_elsewhere(app: BaseApp) -> None:
     title, lead = "Save to another history file", "This audit and the earlier ones go on in this file:"
     if app.session.failure:
         title = "Your work is not saved"
-        lead = f"{app.session.failure}\nNothing is lost while the app is open. Save to this file instead:"
+        lead = f"{without_options(str(app.session.failure))}\nNothing is lost while the app is open. Save to this file instead:"
     app.push_screen(SaveElsewhere(title, unused(app.session.folder / "audit-history.csv"), lead, move))
 
 

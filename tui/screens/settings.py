@@ -6,6 +6,7 @@ from typing import Any
 
 from audit_core.registry import OPTIONAL
 from audit_core.settings import Settings
+from audit_core.settings.labels import without_options
 from audit_core.settings.option import Setting, declared
 
 from ..widgets.browser import PickFile
@@ -24,7 +25,7 @@ _UNSET = {"mitigate": "all models", "model_outcome": "as in the data"}
 
 
 def help_for(field: str) -> str:
-    return _HELP.get(field) or SETTINGS[field].option.help.removesuffix(" Repeatable.")
+    return _HELP.get(field) or without_options(SETTINGS[field].option.help.removesuffix(" Repeatable."))
 
 
 def _as_text(value: Any) -> str:
@@ -50,10 +51,10 @@ class SettingRows:
         self.app, self.settings, self.change = app, settings or app.session.settings, change or app.change
         self.columns = app.session.columns if columns is None else columns
 
-    def row(self, field: str, label: str = "", unset: str = "none") -> Choice:
+    def row(self, field: str, unset: str = "none") -> Choice:
         value = getattr(self.settings.without_secrets(), field)
-        label = label or SETTINGS[field].name.replace("-", " ").capitalize()
-        row = partial(Choice, field, label, help=help_for(field), action=partial(self._edit, field, label.strip()))
+        label = SETTINGS[field].label
+        row = partial(Choice, field, label, help=help_for(field), action=partial(self._edit, field, label))
         if isinstance(value, bool):
             return row(plain("yes") if value else "no")
         if not value and value == SETTINGS[field].default and (unset != "none" or not isinstance(value, int)):

@@ -11,6 +11,7 @@ from textual.screen import ModalScreen
 from textual.widgets import Input, Static
 
 from audit_core.errors import InputError
+from audit_core.settings.labels import without_options
 
 from .field import Field
 from .footer import TwoLineFooter
@@ -79,7 +80,7 @@ class Ask(Dialog):
         try:
             self.close(self.accept(event.value))
         except InputError as error:
-            self.query_one(".objection", Static).update(plain(str(error), "bold red"))
+            self.query_one(".objection", Static).update(plain(without_options(str(error)), "bold red"))
 
     def action_back(self) -> None:
         if self.written() is None and not self.field.password:
@@ -161,5 +162,5 @@ class ErrorDialog(Dialog):
         self.error = error
 
     def body(self) -> ComposeResult:
-        cause = (plain(line, "bold") for line in self.error.cause.split("\n"))
-        yield Static(paragraphs(*cause, *self.error.remedy.split("\n")))
+        cause = (plain(line, "bold") for line in without_options(self.error.cause).split("\n"))
+        yield Static(paragraphs(*cause, *without_options(self.error.remedy).split("\n")))

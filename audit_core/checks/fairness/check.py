@@ -20,12 +20,14 @@ def check(context: Context) -> Iterator[Entry]:
     for column, each in counts.by_decision.items():
         place = Measurement(model=column if counts.reading.decisions else "")
         asked.append((column, Tallied(DECISIONS, place, each.attributes)))
-    yield from judged([each for _, each in asked], settings)
+    yield from judged([each for _, each in asked], settings, context.words)
     everyone = counts.everyone
     for column, of in asked:
         if column and not of.everyone.rate(of.kind.rate).people:
             place = of.place.at(dimension=of.kind.dimension)
-            yield place.finding("skipped", UNDEFINED, f"Skipped: no row has a value in '{column}'.")
+            yield place.finding(
+                "skipped", UNDEFINED, f"Skipped: no row has a value in '{context.words.column(column)}'."
+            )
     if settings.within and not (everyone.rate("base_rate").people or everyone.rate("selection_rate").people):
         message = "Skipped the like-with-like comparison: it needs a label, a decision or a threshold."
         yield Measurement("fairness", item="strata").finding("skipped", UNDEFINED, message)

@@ -6,21 +6,16 @@ from ...counting.tally import AttributeTallies
 from ...metrics.metric import Role
 from ...registry import describe
 from ...result import UNDEFINED, WARNING, Entry, Finding, Measurement
+from ...result.words import Words
 from ...settings import Settings
 from ...stats.confusion import Tally
 from ...stats.parity import summaries
 from ...stats.rates import ratio
-from ...text import listed
 
 CONFUSION = ("tp", "fp", "tn", "fn")
 RATES = ("tpr", "fpr", "fnr", "tnr", "precision", "npv", "fdr", "for", "accuracy")
 SELECTIVE = 0.5
 """Labels that are surely this much rarer after one decision than after the other earn a warning."""
-_LACKING = {
-    "selection_rate": "no decisions",
-    "tpr": "nobody whose label is the named outcome",
-    "fpr": "nobody whose label is the opposite outcome",
-}
 
 
 def rate_of(place: Measurement, metric: str, tally: Tally, confidence: float) -> Measurement:
@@ -29,7 +24,7 @@ def rate_of(place: Measurement, metric: str, tally: Tally, confidence: float) ->
 
 
 def decision_figures(
-    place: Measurement, attribute: AttributeTallies, labelled: bool, confidence: float
+    place: Measurement, attribute: AttributeTallies, labelled: bool, confidence: float, words: Words
 ) -> Iterator[Entry]:
     groups = {group: tally for group, tally in attribute.groups.items() if tally.people or not attribute.is_pair}
     for group, tally in groups.items():
@@ -50,38 +45,43 @@ def decision_figures(
         return
     if one_sided := [group for group, tally in groups.items() if tally.is_selective]:
         yield _undefined(
-            place, "accuracy", one_sided, "labels for one decision only", "accuracy, like each error rate,"
+            place, "accuracy", one_sided, "labels for one decision only", "accuracy, like each error rate,", words
         )
     others = {group: tally for group, tally in groups.items() if tally.people and not tally.is_selective}
-    for metric in _LACKING if labelled else ("selection_rate",):
+    for metric in ("selection_rate", "tpr", "fpr") if labelled else ("selection_rate",):
         if lacking := [group for group, tally in others.items() if not tally.rate(metric).people]:
             name = metric.replace("_", " ") if "_" in metric else metric.upper()
-            yield _undefined(place, metric, lacking, _LACKING[metric], name)
+            yield _undefined(place, metric, lacking, _lacks(metric, words), name, words)
 
 
-def _undefined(place: Measurement, metric: str, groups: list[str], lack: str, name: str) -> Finding:
-    names = listed(f"'{group}'" for group in groups)
+def _lacks(metric: str, words: Words) -> str:
+    if metric == "selection_rate":
+        return "no decisions"
+    return f"nobody who {words.labelled(named=metric == 'tpr')}"
+
+
+def _undefined(place: Measurement, metric: str, groups: list[str], lack: str, name: str, words: Words) -> Finding:
+    names = words.groups(place.attribute, groups)
     message = (
-        f"In {place.attribute}, {names} {'has' if len(groups) == 1 else 'have'} {lack}, so that {name} is undefined "
-        "and left out of the summary figures."
+        f"In {words.column(place.attribute)}, {names} {'has' if len(groups) == 1 else 'have'} {lack}, so that {name} "
+        "is undefined and left out of the summary figures."
     )
     return place.at(metric=metric).finding("undefined_rate", UNDEFINED, message)
 
 
-def selective_labels(place: Measurement, everyone: Tally, settings: Settings) -> Iterator[Finding]:
+def selective_labels(place: Measurement, everyone: Tally, settings: Settings, words: Words) -> Iterator[Finding]:
     """Labels that depend on the decision, as repayment does on a loan."""
     named, other = everyone.rate("labelled_if_named"), everyone.rate("labelled_if_other")
-    for rate, rest, helps in ((named, other, settings.helps), (other, named, not settings.helps)):
-        decision = f"the {'favourable' if helps else 'unfavourable'} decision"
+    for rate, rest, decision in ((named, other, words.decided()), (other, named, words.decided(named=False))):
         if rate.people and rest.hits and not rate.hits:
             message = (
-                f"Nobody who got {decision} has a label, so the rates that need their labels are undefined, and "
+                f"Nobody who was {decision} has a label, so the rates that need their labels are undefined, and "
                 "the figures on labels describe only the others."
             )
             yield place.finding("selective_labels", UNDEFINED, message, 1)
         elif (ratio(rate, rest, settings.confidence).high or 1) < SELECTIVE:
             message = (
-                f"People who got {decision} have a label under half as often as the others, so the error rates and "
+                f"People who were {decision} have a label under half as often as the others, so the error rates and "
                 "the figures on labels could be far from the truth."
             )
             yield place.finding("selective_labels", WARNING, message, 0.6)

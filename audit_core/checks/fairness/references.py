@@ -9,6 +9,7 @@ from ...errors import InputError, suggest
 from ...metrics.counts import FEWEST
 from ...metrics.outcome_kinds import OutcomeKind
 from ...result import Measurement, joined
+from ...result.words import Words
 from ...settings import Settings
 from ...stats.confusion import Tally
 from ...stats.rates import Rate, limits
@@ -25,6 +26,7 @@ class Breakdown:
     settings: Settings
     place: Measurement
     groups: Groups
+    words: Words
     named: str = ""
     mixed: Collection[str] = ()
     """Its catch-all groups."""
@@ -80,11 +82,14 @@ def breakdown(
     place: Measurement,
     named: dict[str, str],
     attributes: Sequence[AttributeTallies] = (),
+    words: Words | None = None,
 ) -> Breakdown:
-    """A pair needs the `attributes` that it is made of."""
+    """A pair needs the `attributes` that it is made of, and `words` that know them."""
     place = place.at(dimension=kind.dimension, attribute=attribute.name)
     groups = {group: tally for group, tally in attribute.groups.items() if tally.people or not attribute.is_pair}
-    each = Breakdown(attribute, kind, settings, place, groups, mixed=catch_alls(attribute, attributes))
+    each = Breakdown(
+        attribute, kind, settings, place, groups, words or Words(settings), mixed=catch_alls(attribute, attributes)
+    )
     if attribute.is_pair and all(part in named for part in attribute.parts):
         both = joined([named[part] for part in attribute.parts])
         return replace(each, named=both) if both in each.sizes else each
@@ -98,7 +103,7 @@ def named_references(attributes: Sequence[AttributeTallies], settings: Settings)
         if not (found := same_names(reference.column, list(groups))):
             raise InputError(
                 f"--reference '{reference}' does not name a protected attribute.",
-                remedy=f"Write COL=GROUP. {suggest(reference.column, groups)}",
+                remedy=f"Give an attribute and a group (`COL=GROUP`). {suggest(reference.column, groups)}",
             )
         name = found[0]
         if not (matches := [group for group in groups[name] if fold(group) == fold(reference.group)]):

@@ -7,7 +7,7 @@ from ...registry import describe
 from ...result import CLEAR, INCONCLUSIVE, SERIOUS, UNDEFINED, WARNING, Finding, Measurement
 from ...result.formatting import show, show_interval
 from ...stats.rates import Rate, difference
-from ...text import counted, listed, people
+from ...text import capitalised, counted, people
 from .pairs import RateTable, sure_gap
 from .references import Breakdown
 from .verdicts import Disparity, Side
@@ -24,30 +24,30 @@ MOST_NAMED = 40
 
 def _decider(each: Breakdown) -> str:
     name = each.place.model
-    return f"'{name}'" if name in each.settings.prediction else f"the {name} model"
+    return f"'{each.words.column(name)}'" if name in each.settings.prediction else f"the {name} model"
 
 
-def who(each: Breakdown, group: str) -> str:
-    """The opening of a sentence about a group."""
-    place = each.place
-    opening = f"Under {_decider(each)}, people" if place.model else "People"
-    opening = f"In the {place.variant} rows, people" if place.variant else opening
-    return f"{opening} with {place.attribute} '{group}'"
+def who(each: Breakdown, group: str, level: str = "") -> str:
+    """The opening of a sentence about a group, perhaps in one stratum."""
+    place, words = each.place, each.words
+    parts = [words.people(place.attribute, group)]
+    parts += [f"in {words.people(each.settings.factor, level)}"] if level else []
+    parts += [f"under {_decider(each)}"] if place.model else []
+    parts += [f"in the {place.variant} rows"] if place.variant else []
+    return capitalised(", ".join(parts))
+
+
+def whom(each: Breakdown, group: str) -> str:
+    """The group that another is set against."""
+    return each.words.people(each.place.attribute, group, again=True)
 
 
 def what(each: Breakdown, metric: str) -> str:
     """What happens to people at the rate behind a ratio."""
-    named = each.settings.direction
-    verb, avoid = "have" if each.kind is LABELS else "get", "miss" if each.settings.helps else "escape"
-    return {
-        "fpr_ratio": f"wrongly get the {named} decision",
-        "tnr_ratio": f"rightly {avoid} the {named} decision",
-        "fnr_ratio": f"wrongly {avoid} the {named} decision",
-        "tpr_ratio": f"rightly get the {named} decision",
-        "precision_ratio": f"who get the {named} decision get it rightly",
-        "fdr_ratio": f"who get the {named} decision get it wrongly",
-        "adverse_ratio": f"{verb} the unfavourable {each.kind.noun}",
-    }.get(metric, f"{verb} the favourable {each.kind.noun}")
+    if describe(metric).is_error_ratio:
+        return each.words.error(metric)
+    named = (metric != "adverse_ratio") == each.settings.helps
+    return each.words.labelled(named) if each.kind is LABELS else each.words.decided(named)
 
 
 def percent(rate: Rate) -> str:
@@ -60,12 +60,12 @@ def cases(rate: Rate) -> str:
 
 def times(each: Breakdown, disparity: Disparity) -> str:
     figure = disparity.figure
-    opening = f"{who(each, figure.group)} {what(each, figure.metric)}"
+    opening, other = f"{who(each, figure.group)}: {what(each, figure.metric)}", whom(each, figure.against)
     if figure.value is None:
-        return f"{opening} in {cases(disparity.group)}, and those with '{figure.against}' never do."
+        return f"{opening} in {cases(disparity.group)}, which never happens to {other}."
     return (
-        f"{opening} {show(figure.metric, figure.value)} times as often as those with '{figure.against}' "
-        f"({percent(disparity.group)} against {percent(disparity.other)}; ratio {show_interval(figure)})."
+        f"{opening} {show(figure.metric, figure.value)} times as often as {other} "
+        f"({percent(disparity.group)} against {percent(disparity.other)}; interval {show_interval(figure)})."
     )
 
 
@@ -140,23 +140,23 @@ def all_clear(table: RateTable) -> Iterator[Finding]:
     verdicts = {table.disparity(group, each.reference, side).verdict for group in each.sizes if group != each.reference}
     if verdicts == {CLEAR} and not table.worst and not each.attribute.is_pair:
         message = (
-            f"{_scope(each)}, no group's {describe(side.metric).label} against '{each.reference}' is "
+            f"{_scope(each)}, no group's {describe(side.metric).label} against {whom(each, each.reference)} is "
             f"{band_of(side)}, even at the low end of its interval."
         )
         yield each.place.at(metric=side.metric).finding("within_band", CLEAR, message)
 
 
 def _scope(each: Breakdown) -> str:
-    return f"For {each.place.attribute}" + (f" in {_decider(each)}" if each.place.model else "")
+    return f"For {each.words.column(each.place.attribute)}" + (f" in {_decider(each)}" if each.place.model else "")
 
 
 def _together(each: Breakdown, verdict: str, found: Sequence[Disparity]) -> Finding:
     place = each.place.at(metric=found[0].side.metric)
-    names = listed((f"'{disparity.figure.group}'" for disparity in found), 4)
+    names = each.words.groups(place.attribute, (disparity.figure.group for disparity in found), 4)
     opening = f"{_scope(each)}, the {describe(place.metric).label} of {names}"
     if verdict == UNDEFINED:
         why = (
-            f"the rate of the reference '{each.reference}' is 0"
+            f"the rate of the reference, {whom(each, each.reference)}, is 0"
             if found[0].gap
             else "there is nobody to take the rate from"
         )
@@ -172,10 +172,10 @@ def _together(each: Breakdown, verdict: str, found: Sequence[Disparity]) -> Find
 
 
 def untested_lead(each: Breakdown, groups: Sequence[str], highest: str) -> Finding:
-    names = listed((f"'{group}'" for group in groups), 4)
+    names = each.words.groups(each.place.attribute, groups, 4)
     message = (
         f"{_scope(each)}, the favourable {each.kind.noun} goes to {names} under four fifths as often as to "
-        f"'{highest}', which is small or a catch-all. Name it as the reference to test that gap."
+        f"{whom(each, highest)}, which is small or a catch-all. Name it as the reference to test that gap."
     )
     return each.place.at(metric="below_four_fifths").finding("four_fifths", INCONCLUSIVE, message, 1)
 
@@ -183,7 +183,8 @@ def untested_lead(each: Breakdown, groups: Sequence[str], highest: str) -> Findi
 def kept_reference(each: Breakdown) -> Iterator[Finding]:
     if not (each.named or each.attribute.is_pair) and each.reference != each.best:
         message = (
-            f"{_scope(each)}, the reference of the {each.kind.noun}s stays '{each.reference}', as in the earlier audit."
+            f"{_scope(each)}, the reference of the {each.kind.noun}s stays {whom(each, each.reference)}, "
+            "as in the earlier audit."
         )
         yield each.place.finding("reference_kept", "", message)
 
@@ -198,9 +199,9 @@ def uneven_missing(each: Breakdown) -> Iterator[Finding]:
         if low is not None and high is not None and max(low, -high) > UNEVENLY_MISSING:
             place = each.place.at(group=group, metric=each.kind.ratio, against=each.best)
             message = (
-                f"{who(each, group)} have no {each.kind.noun} in {cases(rate)}, against {percent(lacking[each.best])} "
-                f"for '{each.best}'. The {describe(place.metric).label} covers only the rest, and could be far from "
-                "the truth."
+                f"{who(each, group)}: no {each.kind.noun} in {cases(rate)}, against {percent(lacking[each.best])} "
+                f"for {whom(each, each.best)}. The {describe(place.metric).label} covers only the rest, and could be "
+                "far from the truth."
             )
             yield place.finding("uneven_missing", WARNING, message, weight(each, place))
 
@@ -208,7 +209,7 @@ def uneven_missing(each: Breakdown) -> Iterator[Finding]:
 def unknown_matters(each: Breakdown, figure: Measurement, unknown: int, worst: float, best: float) -> Finding:
     message = (
         f"{_scope(each)}, the {people(unknown)} of unknown group could put the {describe(figure.metric).label} of "
-        f"'{figure.group}' anywhere from {show(figure.metric, worst)} to {show(figure.metric, best)}, "
+        f"{whom(each, figure.group)} anywhere from {show(figure.metric, worst)} to {show(figure.metric, best)}, "
         f"on either side of {each.settings.impact_band:g}."
     )
     return figure.finding("unknown_could_decide", INCONCLUSIVE, message, 0.1)

@@ -11,10 +11,11 @@ from ...stats import stratified
 from ...stats.confusion import Tally
 from ...stats.rates import Estimate, Rate
 from ...stats.significance import Gap
+from ...text import listed
 from .decisions import rate_of
 from .pairs import RateTable
 from .references import Breakdown
-from .sentences import cases, percent, weight, what, who
+from .sentences import cases, percent, weight, what, who, whom
 from .verdicts import Disparity, Side
 
 
@@ -121,8 +122,10 @@ class Strata:
         like, plain = (found.disparity(group, other, found.sides[at]) for found in (table, self.whole))
         if like.figure.value is None and not adjusted:
             if group != other and not each.attribute.is_pair:
-                why = f"no level has both groups and someone of '{other}' with that outcome"
-                message = f"{who(each, group)} cannot be compared with '{other}' within {each.settings.factor}: {why}."
+                message = (
+                    f"{who(each, group)}: cannot be compared with {whom(each, other)} within {_factor(each)}, as no "
+                    "level has both groups and someone of the second with that outcome."
+                )
                 yield like.figure.finding("no_like_with_like", UNDEFINED, message)
         elif telling:
             yield _pooling(each, like, plain, pooled.verdict if pooled else "")
@@ -132,11 +135,15 @@ def _real_gap(table: RateTable, group: str) -> Disparity | None:
     return next((each for each in table.worst.get(group, ()) if each.verdict in SERIOUS), None)
 
 
+def _factor(each: Breakdown) -> str:
+    return listed(each.words.column(factor.column) for factor in each.settings.within)
+
+
 def _in_stratum(each: Breakdown, disparity: Disparity) -> Finding:
     figure = disparity.figure
     message = (
-        f"{who(each, figure.group)} and {each.settings.factor} '{figure.item}' {what(each, figure.metric)} in "
-        f"{cases(disparity.group)}, against {percent(disparity.other)} for '{figure.against}' "
+        f"{who(each, figure.group, figure.item)}: {what(each, figure.metric)} in "
+        f"{cases(disparity.group)}, against {percent(disparity.other)} for {whom(each, figure.against)} "
         f"there (ratio {show(figure.metric, figure.value)})."
     )
     return figure.finding("stratum_gap", disparity.verdict, message, weight(each, figure) / 2)
@@ -144,7 +151,7 @@ def _in_stratum(each: Breakdown, disparity: Disparity) -> Finding:
 
 def _pooling(each: Breakdown, adjusted: Disparity, pooled: Disparity, pooled_verdict: str) -> Finding:
     """What allowing for the factor does to a gap that is real with or without it."""
-    figure, within, verdict = adjusted.figure, each.settings.factor, adjusted.verdict
+    figure, within, verdict = adjusted.figure, _factor(each), adjusted.verdict
     real = adjusted.behind and verdict in SERIOUS
     if adjusted.behind != pooled.behind and 1 not in (figure.value, pooled.figure.value):
         code, words, verdict = "pooling_reverses", "Pooling reverses the gap.", verdict if real else WARNING
@@ -157,13 +164,13 @@ def _pooling(each: Breakdown, adjusted: Disparity, pooled: Disparity, pooled_ver
     else:
         code, verdict = "pooling_explains", WARNING
         words = f"The gap narrows once {within} is allowed for; check that this is a legitimate factor."
-    opening = f"{who(each, figure.group)} {what(each, pooled.figure.metric)}"
+    opening, other = f"{who(each, figure.group)}: {what(each, pooled.figure.metric)}", whom(each, figure.against)
     if figure.value is None:
-        message = f"{opening}, and those with '{figure.against}' and the same {within} never do. {words}"
+        message = f"{opening}, which never happens to {other} with the same {within}. {words}"
     else:
         message = (
-            f"{opening} {show(ADJUSTED, figure.value)} times as often as those with '{figure.against}' and the same "
-            f"{within} (ratio {show_interval(figure)}), against {show(ADJUSTED, pooled.figure.value)} pooled. {words}"
+            f"{opening} {show(ADJUSTED, figure.value)} times as often as {other} with the same "
+            f"{within} (interval {show_interval(figure)}), against {show(ADJUSTED, pooled.figure.value)} pooled. {words}"
         )
     if (left := pooled.group.people - adjusted.group.people) > 0:
         message += f" It leaves out {left:,} with nobody to compare with."

@@ -7,6 +7,8 @@ from functools import cached_property
 from ...counting.tally import AttributeTallies
 from ...metrics.outcome_kinds import DECISIONS, LABELS, OutcomeKind
 from ...result import SERIOUS, Entry, Fact, Finding, Measurement
+from ...result.groups import intersections
+from ...result.words import Words
 from ...settings import Settings
 from ...stats.confusion import Tally
 from ...stats.rates import Rate, below, difference, ratio
@@ -52,14 +54,15 @@ def treatment(
     """Label bias and group fairness, with intervals, tests, verdicts and findings."""
     place = Measurement(model=model, variant=variant)
     kinds = (kind for kind, wanted in ((LABELS, labels), (DECISIONS, decisions)) if wanted)
-    return judged([Tallied(kind, place, attributes) for kind in kinds], settings, overall=not model)
+    words = Words(settings, intersections(each.structure for each in attributes))
+    return judged([Tallied(kind, place, attributes) for kind in kinds], settings, words, overall=not model)
 
 
-def judged(asked: Sequence[Tallied], settings: Settings, overall: bool = True) -> Iterator[Entry]:
+def judged(asked: Sequence[Tallied], settings: Settings, words: Words, overall: bool = True) -> Iterator[Entry]:
     """All of them under one allowance. With `overall`, the figures for everyone too."""
     present = [each for each in asked if each.everyone.rate(each.kind.rate).people]
     named = named_references(asked[0].attributes, settings)
-    every = [_Tables(of, attribute, settings, named) for of in present for attribute in of.attributes]
+    every = [_Tables(of, attribute, settings, named, words) for of in present for attribute in of.attributes]
     main = [t.outcome for t in every if t.each.kind is present[-1].kind and not t.each.attribute.is_pair]
     others = [table for t in every for table in (t.outcome, *t.errors, *t.strata.tables) if table not in main]
     tests = share_out(main, others, settings.confidence)
@@ -70,7 +73,7 @@ def judged(asked: Sequence[Tallied], settings: Settings, overall: bool = True) -
         for metric in (of.kind.rate, *(RATES if of.has_errors else ())) if overall else ():
             yield rate_of(place, metric, of.everyone, settings.confidence)
         if of.has_errors:
-            yield from selective_labels(place, of.everyone, settings)
+            yield from selective_labels(place, of.everyone, settings, words)
     for each in every:
         yield from each.entries()
 
@@ -78,8 +81,10 @@ def judged(asked: Sequence[Tallied], settings: Settings, overall: bool = True) -
 class _Tables:
     """All that is tested of one attribute, for the labels or for one decision."""
 
-    def __init__(self, of: Tallied, attribute: AttributeTallies, settings: Settings, named: dict[str, str]) -> None:
-        self.of, self.each = of, breakdown(attribute, of.kind, settings, of.place, named, of.attributes)
+    def __init__(
+        self, of: Tallied, attribute: AttributeTallies, settings: Settings, named: dict[str, str], words: Words
+    ) -> None:
+        self.of, self.each = of, breakdown(attribute, of.kind, settings, of.place, named, of.attributes, words)
         self.outcome = outcome_table(self.each)
         self.errors = list(_error_tables(self.each)) if of.has_errors else []
         self.strata = Strata(self.outcome)
@@ -89,7 +94,7 @@ class _Tables:
         if each.kind is LABELS:
             yield from label_figures(each.place, each.attribute, confidence)
         else:
-            yield from decision_figures(each.place, each.attribute, self.of.has_errors, confidence)
+            yield from decision_figures(each.place, each.attribute, self.of.has_errors, confidence, each.words)
         if not each.reference:
             return
         yield from _against_reference(self.outcome, self.errors)

@@ -13,9 +13,9 @@ from ...errors import Skipped
 from ...metrics.rows import STRONG_ASSOCIATION, TELLING_AUC
 from ...result import CLEAR, INCONCLUSIVE, MISSING, UNDEFINED, WARNING, Entry, Fact, Finding, Measurement, worst
 from ...result.formatting import show, show_interval
+from ...result.words import Words
 from ...stats.auc import auc_interval
 from ...stats.rates import Estimate, critical
-from ...text import listed
 from ..context import Context
 from .classifier import GroupClassifier
 
@@ -54,7 +54,7 @@ def check(context: Context) -> Iterator[Entry]:
     sample = context.sample(SAMPLE)
     features = ordinary(sample)
     if not features and len(sample.protected) < 2:
-        raise Skipped("The data has no features: each column has a role, is excluded, names a row or never varies.")
+        raise Skipped("the data has no features: each column has a role, is excluded, names a row or never varies.")
     yield Fact("features", ", ".join(features), "proxies")
     yield Fact(
         "sample",
@@ -74,12 +74,12 @@ def _attribute(
     context: Context, sample: Sample, position: int, features: list[str], progress: Callable[[float], None]
 ) -> Iterator[Entry]:
     settings, groups = context.settings, sample.groups.iloc[:, position]
-    place = Measurement("proxies", attribute=groups.name)
+    place, words = Measurement("proxies", attribute=groups.name), context.words
     unknown = [MISSING, *sample.unknown.get(place.attribute, ())]
     sizes = groups.value_counts(sort=False).drop(unknown, errors="ignore").sort_values(ascending=False, kind="stable")
     large = list(sizes.index[sizes >= SMALLEST_GROUP])
     if len(large) < 2:
-        yield _skipped(place, "proxies", f"fewer than two of its groups have {SMALLEST_GROUP} people")
+        yield _skipped(words, place, "proxies", f"fewer than two of its groups have {SMALLEST_GROUP} people")
         return
     kept = groups.isin(large).to_numpy()
     frame, groups = sample.features[kept], groups[kept]
@@ -95,13 +95,13 @@ def _attribute(
         if not (is_name and _association_verdict(figure)):
             figures.append(figure if is_name else figure.at(verdict=_association_verdict(figure)))
         elif not is_named_for_people(name, frame[name].nunique()):
-            yield _person_or_proxy(figure)
+            yield _person_or_proxy(figure, words)
     figures.sort(key=lambda figure: (figure.item in sample.identifiers, -(figure.value or 0)))
     yield from figures
-    yield from map(_stands_in, [figure for figure in figures if figure.verdict][:MOST_NAMED])
+    yield from (_stands_in(figure, words) for figure in [each for each in figures if each.verdict][:MOST_NAMED])
 
     if not features:
-        yield _skipped(place, "the proxy AUC", "the only other columns are protected ones or identifiers")
+        yield _skipped(words, place, "the proxy AUC", "the only other columns are protected ones or identifiers")
         return
     classifier, guessed = GroupClassifier(frame[features], settings.seed), large[: MOST_GROUPS if len(large) > 2 else 1]
     per_group: list[Measurement] = []
@@ -117,17 +117,18 @@ def _attribute(
     whole = place.of("proxy_auc", *means, len(groups), worst(figure.verdict for figure in per_group))
     yield whole
     yield from per_group if len(large) > 2 else ()
-    yield _together(whole, per_group)
-    if untested := [f"'{group}'" for group in sizes.index[sizes > 0] if group not in large[:MOST_GROUPS]]:
+    yield _together(whole, per_group, words)
+    if untested := [group for group in sizes.index[sizes > 0] if group not in large[:MOST_GROUPS]]:
         message = (
-            f"For {place.attribute}, no proxy AUC was measured for {listed(untested)}: it covers the "
+            f"For {words.column(place.attribute)}, no proxy AUC was measured for "
+            f"{words.groups(place.attribute, untested)}: it covers the "
             f"{MOST_GROUPS} largest groups that have {SMALLEST_GROUP} people or more."
         )
         yield place.finding("proxy_groups_untested", INCONCLUSIVE, message)
 
 
-def _skipped(place: Measurement, what: str, why: str) -> Finding:
-    return place.finding("skipped", UNDEFINED, f"Skipped {what} for {place.attribute}: {why}.")
+def _skipped(words: Words, place: Measurement, what: str, why: str) -> Finding:
+    return place.finding("skipped", UNDEFINED, f"Skipped {what} for {words.column(place.attribute)}: {why}.")
 
 
 def _association_verdict(figure: Measurement) -> str:
@@ -146,34 +147,37 @@ def _quoted(figure: Measurement) -> str:
     return f"{show(figure.metric, figure.value)}, interval {show_interval(figure)}"
 
 
-def _stands_in(figure: Measurement) -> Finding:
+def _stands_in(figure: Measurement, words: Words) -> Finding:
+    item, name = words.column(figure.item), words.column(figure.attribute)
     verb = "can stand in" if figure.verdict == WARNING else "may stand in"
     message = (
-        f"'{figure.item}' {verb} for {figure.attribute} (association {_quoted(figure)}; 0 is none and 1 is complete). "
-        f"A system that uses it can treat the groups differently without seeing {figure.attribute}."
+        f"'{item}' {verb} for {name} (association {_quoted(figure)}; 0 is none and 1 is complete). "
+        f"A system that uses it can treat the groups differently without seeing {name}."
     )
     return figure.finding("proxy_feature", figure.verdict, message, 0.3 + 0.5 * (figure.value or 0))
 
 
-def _person_or_proxy(figure: Measurement) -> Finding:
+def _person_or_proxy(figure: Measurement, words: Words) -> Finding:
     """Any person's rows agree on their group, so that is no proxy. But a wholly segregated place looks the same."""
     message = (
-        f"'{figure.item}' was left out, as each of its values seems to belong to one person or a few. If it says whose "
-        f"row it is, give it to --person. If not, it gives {figure.attribute} away."
+        f"'{words.column(figure.item)}' was left out, as each of its values seems to belong to one person or a few. "
+        "If it says whose row it is, make it the person column. "
+        f"If not, it gives {words.column(figure.attribute)} away."
     )
     return figure.at(metric="").finding("person_or_proxy", INCONCLUSIVE, message, 0.3)
 
 
-def _together(whole: Measurement, per_group: list[Measurement]) -> Finding:
+def _together(whole: Measurement, per_group: list[Measurement], words: Words) -> Finding:
     """Speaks of the group that is easiest to tell, which a mean over the groups would hide."""
     top = max((figure for figure in per_group if figure.verdict == whole.verdict), key=lambda figure: figure.value or 0)
-    what = whole.attribute if len(per_group) == 1 else f"{whole.attribute} '{top.group}'"
+    name = words.column(whole.attribute)
+    what = name if len(per_group) == 1 else f"{name} '{words.group(whole.attribute, top.group)}'"
     figures = f"(AUC {_quoted(top)}; 0.5 is a coin toss)"
     message = {
         WARNING: f"Together the features reveal {what} {figures}. Dropping its own column would not hide it.",
         INCONCLUSIVE: f"Whether the features together reveal {what} is unsettled {figures}: the interval "
         f"includes {TELLING_AUC}.",
         CLEAR: f"The features together do not reach an AUC of {TELLING_AUC} for any tested group of "
-        f"{whole.attribute} {figures}. A stronger model might.",
+        f"{name} {figures}. A stronger model might.",
     }[whole.verdict]
     return whole.finding("proxy_together", whole.verdict, message, max(0.0, (top.value or 0) - 0.5))

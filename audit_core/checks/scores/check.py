@@ -12,12 +12,12 @@ from ...metrics.counts import FEWEST, QUANTILES, ROUNDED_UP_TO
 from ...metrics.metric import BANDS
 from ...registry import describe
 from ...result import UNDEFINED, Entry, Layer, Measurement
+from ...result.words import Words
 from ...stats import means
 from ...stats.auc import Auc, auc_interval
 from ...stats.confusion import NAMED, OTHER
 from ...stats.means import Moments
 from ...stats.rates import Rate, critical
-from ...text import listed
 from ..context import Context
 from ..fairness.comparators import catch_alls, comparators
 from ..fairness.references import named_references
@@ -95,7 +95,7 @@ def check(context: Context) -> Iterator[Entry]:
         moments, ranks = scores.moments("score"), list(scores.ranks())
         aucs = _aucs(ranks, settings.lower_scores) if settings.label else {}
         yield from _spread(context, ranks, place, moments, aucs)
-        yield from _too_few(scores, place, "mean_score", "score", named.get(attribute.name, ""))
+        yield from _too_few(scores, context.words, place, "mean_score", "score", named.get(attribute.name, ""))
         among, reference = _comparators(context, attribute, moments, named.get(attribute.name, ""), kinder)
         gauged: list[tuple[gaps.Gauge, Mapping[str, Any], int]] = [(gaps.MEAN, moments, kinder), (gaps.AUC, aucs, 1)]
         if reference in moments:
@@ -114,23 +114,26 @@ def check(context: Context) -> Iterator[Entry]:
         if settings.target:
             errors, sizes = scores.moments("score - target"), scores.moments("abs(score - target)")
             yield from _means(context, place, "mean_error", errors)
-            yield from _too_few(scores, place, "mean_error", "score - target")
+            yield from _too_few(scores, context.words, place, "mean_error", "score - target")
             yield from _means(context, place, "mean_absolute_error", sizes)
             for group, each in scores.moments("(score - target) ^ 2").items():
                 yield place.at(group=group).of("root_mean_squared_error", math.sqrt(each.mean), n=each.n)
             gauged += [(gaps.ERROR, errors, kinder), (gaps.ABSOLUTE_ERROR, sizes, -1)]
-        tables += [gaps.ScoreTable(place, *each, among, reference) for each in gauged]
+        tables += [gaps.ScoreTable(place, *each, among, reference, context.words) for each in gauged]
     yield from gaps.judged(tables, settings.confidence)
 
 
-def _too_few(scores: _Scores, place: Measurement, metric: str, value: str, named: str = "") -> Iterator[Entry]:
+def _too_few(
+    scores: _Scores, words: Words, place: Measurement, metric: str, value: str, named: str = ""
+) -> Iterator[Entry]:
     """The mean keeps its place and its count, so that a report knows what must not follow by subtraction."""
     few = {group: size for group, size in scores.sizes(value).items() if size < FEWEST}
     yield from (place.at(group=group).of(metric, None, n=size) for group, size in few.items())
     if few:
         message = (
-            f"For {place.attribute}, no {describe(metric).label} or figure from it is given for "
-            f"{listed(map(repr, few))}: with fewer than {FEWEST} people, it would be as good as someone's own."
+            f"For {words.column(place.attribute)}, no {describe(metric).label} or figure from it is given for "
+            f"{words.groups(place.attribute, few)}: with fewer than {FEWEST} people, it would be as good as "
+            "someone's own."
         )
         instead = " So the reference that you named is not used for scores." if named in few else ""
         yield place.at(item=metric).finding("too_few_scores", "", message + instead)

@@ -12,9 +12,11 @@ from ...metrics.counts import WIDEST_SCORE_GAP
 from ...registry import describe
 from ...result import UNDEFINED, WARNING, Entry, Finding, Measurement
 from ...result.formatting import show, show_interval
+from ...result.words import Words
 from ...stats import auc, means
 from ...stats.rates import Estimate
 from ...stats.significance import holm_level
+from ...text import capitalised
 from ..fairness.comparators import deciding, pairs_tried
 
 
@@ -30,24 +32,24 @@ class Gauge:
     """Says it of `ours` and `theirs`, the two groups' figures, and of the gap's `size` and `way`."""
 
 
-_SPREAD = "{size} standard deviations {way} those with '{other}' ({ours} against {theirs}; difference {interval})"
-_APART = "{ours}, against {theirs} for '{other}' (difference {interval})"
-MEAN = Gauge("standardised_mean_difference", means.standardised, means.welch, 0.2, f"have scores {_SPREAD}")
-ERROR = Gauge("error_difference", means.standardised, means.welch, 0.2, f"have errors (score minus target) {_SPREAD}")
+_SPREAD = "{size} standard deviations {way} {other} ({ours} against {theirs}; interval {interval})"
+_APART = "{ours}, against {theirs} for {other} (interval of the difference {interval})"
+MEAN = Gauge("standardised_mean_difference", means.standardised, means.welch, 0.2, f"scores {_SPREAD}")
+ERROR = Gauge("error_difference", means.standardised, means.welch, 0.2, f"errors (score minus target) {_SPREAD}")
 ABSOLUTE_ERROR = Gauge(
     "absolute_error_ratio",
     means.ratio,
     means.welch,
     1.25,
-    "get scores that miss the target by {ours} on average, against {theirs} for '{other}' (ratio {interval})",
+    "scores miss the target by {ours} on average, against {theirs} for {other} (interval of the ratio {interval})",
 )
-AUC = Gauge("auc_difference", auc.difference, auc.test, 0.05, f"are ranked less well by the score: its AUC is {_APART}")
+AUC = Gauge("auc_difference", auc.difference, auc.test, 0.05, f"ranked less well by the score: its AUC is {_APART}")
 CALIBRATION = Gauge(
     "calibration_difference",
     means.difference,
     means.welch,
     0.05,
-    f"are scored less kindly for what really happens: their observed rate less their score is {_APART}",
+    f"scored less kindly for what really happens: their observed rate less their score is {_APART}",
 )
 
 
@@ -63,6 +65,7 @@ class ScoreTable:
     """1 where a higher figure is better for the person, and -1 where a lower one is."""
     comparators: Sequence[str]
     reference: str
+    words: Words
 
     @property
     def tried(self) -> int:
@@ -107,22 +110,24 @@ class ScoreTable:
 
     def _finding(self, figure: Measurement, code: str, verdict: str) -> Finding:
         ours, theirs = (show("mean_score", self.groups[name].mean) for name in (figure.group, figure.against))
+        who = capitalised(self.words.people(figure.attribute, figure.group))
+        other = self.words.people(figure.attribute, figure.against, again=True)
         if figure.value is None:
             message = (
-                f"For {figure.attribute}, the {describe(figure.metric).label} is undefined, as there is no spread to "
-                f"measure by: '{figure.group}' has {ours}, and '{figure.against}' always {theirs}."
+                f"{who}: {ours}, and {other} always {theirs}. The {describe(figure.metric).label} is undefined, as "
+                "there is no spread to measure by."
             )
             return figure.finding(code, verdict, message, 0.5)
         said = self.gauge.sentence.format(
             ours=ours,
             theirs=theirs,
-            other=figure.against,
+            other=other,
             size=show(figure.metric, abs(figure.value)),
             way="below" if figure.value < 0 else "above",
             interval=show_interval(figure),
         )
         weight = min(0.5, abs(figure.value) / self.gauge.notable / 10)
-        return figure.finding(code, verdict, f"People with {figure.attribute} '{figure.group}' {said}.", weight)
+        return figure.finding(code, verdict, f"{who}: {said}.", weight)
 
 
 def judged(tables: Sequence[ScoreTable], confidence: float) -> Iterator[Entry]:

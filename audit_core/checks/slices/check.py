@@ -15,6 +15,7 @@ from ...errors import Skipped
 from ...metrics.counts import FEWEST
 from ...result import CLEAR, FLAGGED, INCONCLUSIVE, Entry, Fact, Finding, Measurement
 from ...result.formatting import show, show_interval
+from ...result.words import SLICE_NAME, Words
 from ...settings import Settings
 from ...stats import additive_model
 from ...stats.rates import Rate, below, ratio
@@ -68,7 +69,7 @@ class Trial(NamedTuple):
 def check(context: Context) -> Iterator[Entry]:
     settings = context.settings
     if not (settings.label or settings.prediction or settings.threshold):
-        raise Skipped("They need --prediction, --label, or --score with --threshold.")
+        raise Skipped("they need a decision, a label, or a score with a threshold")
     sample = context.sample(SAMPLE)
     order = np.random.default_rng(settings.seed).permutation(len(sample))
     searched, confirming = map(np.sort, np.split(order, [min(len(order) // 2, MOST_SEARCHED)]))
@@ -84,7 +85,7 @@ def check(context: Context) -> Iterator[Entry]:
     groups = [each for name in sample.groups for each in of_groups(sample.groups[name], searched)]
     largest = {each.words for each in sorted(groups, key=lambda each: -each.holds.sum())[:MOST_GROUPS]}
     if not plain and not groups:
-        raise Skipped(f"No column divides the people into parts of at least {2 * SMALLEST}.")
+        raise Skipped(f"no column divides the people into parts of at least {2 * SMALLEST}.")
     search = Search(plain, [each for each in groups if each.words in largest], tick)
     trials: list[Trial] = []
     # On a busy server, BLAS threads spend longer waiting for each other than they save.
@@ -104,9 +105,11 @@ def check(context: Context) -> Iterator[Entry]:
     for trial in confirmed:
         figures, inside = list(_figures(trial, settings.confidence)), trial.lead.sides()[0]
         yield from figures
+        if (said := trial.lead.said(context.words)) != trial.lead.words:
+            yield Fact(SLICE_NAME, said, trial.lead.words)
         # Much the same people often suffer several harms. The tables have each; one sentence is enough.
         if told[inside].mean() <= MOST_OVERLAP:
-            yield _finding(trial, figures[0], settings.confidence)
+            yield _finding(trial, figures[0], settings.confidence, context.words)
             told |= inside
             if trial.lead.group:
                 yield Fact("slice of", trial.lead.group.group, trial.lead.words, trial.lead.group.column)
@@ -131,19 +134,20 @@ def _harms(sample: Sample, settings: Settings, terms: list[np.ndarray], searched
         for named in (sample.label, sample.decision)
     )
     noun, outcome = ("label", label) if sample.decision is None else ("decision", decision)
-    verb = f"{'have' if noun == 'label' else 'get'} the unfavourable {noun}"
+    words, named = Words(settings), not settings.helps
+    verb = words.labelled(named) if noun == "label" else f"are {words.decided(named)}"
     harms = [Harm(f"unfavourable {noun}", verb, outcome, settings.impact_band, False, terms)]
     if sample.label is not None and sample.decision is not None:
         # Any system errs more where the label is a toss-up, so errors are set against cases that are as hard.
         hardness = banded(additive_model.fit(terms, label, searched[~np.isnan(label[searched])]), 2 * BANDS)
         undeserved, band = np.where(label == 0, decision, np.nan), settings.error_band
         harms += [
-            Harm("wrongly unfavourable", f"{verb} despite a favourable label", undeserved, band, True, terms),
+            Harm("wrongly unfavourable", f"are wrongly {words.decided(named)}", undeserved, band, True, terms),
             Harm("wrong decision", "get a wrong decision", np.abs(label - decision), band, True, [hardness]),
         ]
     harms = [harm for harm in harms if np.count_nonzero(~np.isnan(harm.befalls)) >= 4 * SMALLEST]
     if not harms:
-        raise Skipped(f"They need at least {4 * SMALLEST} people with a known {noun}, so that no slice is tiny.")
+        raise Skipped(f"they need at least {4 * SMALLEST} people with a known {noun}, so that no slice is tiny.")
     return harms
 
 
@@ -250,20 +254,24 @@ def _figures(trial: Trial, confidence: float) -> Iterator[Measurement]:
     yield place.of("slice_p_value", p_value, n=inside.people + outside.people)
 
 
-def _finding(trial: Trial, figure: Measurement, confidence: float) -> Finding:
+def _finding(trial: Trial, figure: Measurement, confidence: float, words: Words) -> Finding:
     harm, lead, inside, outside, _ = trial
     others = "everyone else"
     if lead.group:
-        others = f"those in other groups of {figure.attribute}" + (
+        others = f"those in other groups of {words.column(figure.attribute)}" + (
             " who meet the other conditions" if lead.conditions else ""
         )
-    times = f" ({show(figure.metric, figure.value)} times as often; {show_interval(figure)})" if outside.hits else ""
+    times = (
+        f" ({show(figure.metric, figure.value)} times as often; interval {show_interval(figure)})"
+        if outside.hits
+        else ""
+    )
     if outside.hits and not below(outside, inside, harm.band):
         favoured = show("impact_ratio", ratio(inside.opposite, outside.opposite, confidence).value)
         times = f", so the favourable one comes {favoured} times as often"
     message = (
-        f"Where {lead.words}, people {harm.verb} in {percent(inside)} of cases, against {percent(outside)} for "
-        f"{others}{times}. This was confirmed on {people(inside.people)} whom the search had not seen."
+        f"Where {lead.said(words)}, people {harm.verb} in {percent(inside)} of cases, against {percent(outside)} "
+        f"for {others}{times}. This was confirmed on {people(inside.people)} whom the search had not seen."
     )
     # A whole group is no news beside the fairness findings, so it goes after them.
     weight = (inside.value or 0) - (outside.value or 0) if lead.conditions else 0.0

@@ -9,6 +9,7 @@ import pandas as pd
 
 from ...counting.features import edges, is_number
 from ...result import MISSING
+from ...result.words import Words
 from ...text import plain
 
 SMALLEST = 30
@@ -29,6 +30,13 @@ class Condition(NamedTuple):
     """For each row of the sample."""
     group: str = ""
     """The protected group that it names, if any."""
+
+    def said(self, words: Words) -> str:
+        """In the auditor's words, whereas `words` is in the data's and identifies a slice."""
+        column = words.column(self.column)
+        if self.group:
+            return _equals(column, words.group(self.column, self.group))
+        return column + self.words.removeprefix(self.column)
 
 
 def may_name_someone(name: str, values: pd.Series) -> bool:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...result.words import Words
 from .conditions import SMALLEST, Condition
 
 BEAM = 150
@@ -41,6 +42,9 @@ class Candidate(NamedTuple):
     @property
     def words(self) -> str:
         return " and ".join(each.words for each in self.named)
+
+    def said(self, words: Words) -> str:
+        return " and ".join(each.said(words) for each in self.named)
 
 
 def beyond(harmed: Any, expected: Any, size: Any) -> Any:

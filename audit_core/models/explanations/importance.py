@@ -7,6 +7,7 @@ from sklearn.cluster import KMeans
 from sklearn.metrics import silhouette_score
 
 from ...result import WARNING, Entry, Fact, Finding, Measurement
+from ...result.words import Words
 from ...settings import Settings
 from ...text import listed
 from ..expected_rates import mean_of
@@ -56,21 +57,21 @@ def check(model: Model, settings: Settings) -> Iterator[Entry]:
 
 def _importance(model: Model, sizes: np.ndarray, settings: Settings) -> Iterator[Entry]:
     names, means = model.space.names, sizes.mean(axis=0)
-    order = np.argsort(-means, kind="stable")
+    order, words = np.argsort(-means, kind="stable"), Words(settings)
     for position in order:
         mean, low, high = mean_of(sizes[:, position], settings.confidence)
         place = Measurement("explanations", model.name, item=names[position])
         yield place.of("importance", mean, max(0.0, low or 0), high, len(sizes))
     used = [names[position] for position in order if means[position] > 1e-9]
     if used:
-        message = f"The decisions of {model.name} rest most on {listed(used[:3])}."
+        message = f"The decisions of {model.name} rest most on {listed(map(words.column, used[:3]))}."
         yield Finding("main_features", "", message, "explanations", model.name, metric="importance")
     for rank, name in enumerate(used, 1):
         if name in model.sample.protected:
             share = float(means[names.index(name)] / means.sum())
             message = (
-                f"{model.name} uses the protected column {name} directly: it ranks {rank} of {len(names)} "
-                f"and carries {share:.1%} of the importance."
+                f"{model.name} uses the protected column {words.column(name)} directly: it ranks {rank} of "
+                f"{len(names)} and carries {share:.1%} of the importance."
             )
             place = Measurement("explanations", model.name, item=name, metric="importance")
             yield place.finding("protected_feature_used", WARNING, message, share)

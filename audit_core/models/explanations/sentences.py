@@ -1,7 +1,9 @@
 """A case's three explanations in plain words."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from ...result.words import Words
 from ...text import counted, listed
 from ..variants import METHODS
 
@@ -11,6 +13,21 @@ if TYPE_CHECKING:
 SHOWN = 6
 VISIBLE = 0.005
 POOR_FIT = 0.5
+
+
+def in_words(case: "Case", words: Words) -> "Case":
+    """For display, with the auditor's names for its features."""
+
+    def renamed(reasons: "tuple[Reason, ...]") -> "tuple[Reason, ...]":
+        return tuple(each._replace(feature=words.column(each.feature)) for each in reasons)
+
+    return replace(
+        case,
+        shapley=renamed(case.shapley),
+        surrogate=renamed(case.surrogate),
+        counterfactual=tuple(each._replace(feature=words.column(each.feature)) for each in case.counterfactual),
+        fixed=tuple(map(words.column, case.fixed)),
+    )
 
 
 def heading(case: "Case") -> str:

@@ -40,7 +40,7 @@ def require_mitigable(model: Model) -> None:
     if not (refittable and has_fit_parameter(model.classifier, "sample_weight")):
         raise InputError(
             f"{model.name} cannot be mitigated, because it cannot be refitted with sample weights.",
-            remedy="Leave mitigation out, or add a model to train, such as --model tree --mitigate tree.",
+            remedy="Leave mitigation out, or add a model to train, such as a tree (`--model tree --mitigate tree`).",
         )
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from ...progress import Progress
 from ...result import INCONCLUSIVE, UNDEFINED, WARNING, Entry, Fact, Finding, Measurement
+from ...result.words import Words
 from ...settings import Settings
 from ...stats.parity import BIAS
 from ...stats.rates import Estimate
@@ -35,13 +36,13 @@ def fit_variants(model: Model, progress: Progress) -> Variants:
     return {name: {variant: fitted[name, variant] for variant in VARIANTS} for name, _ in wanted}
 
 
-def why_not(model: Model, attribute: str) -> str:
+def why_not(model: Model, attribute: str, called: str = "") -> str:
     count = len(set(model.groups(attribute)[model.split.training]))
     if 2 <= count <= MOST_GROUPS:
         return ""
     return (
-        f"{model.name} was not mitigated for {attribute}, which has {counted(count, 'group')} in the "
-        f"training rows; it takes 2 to {MOST_GROUPS}."
+        f"{model.name} was not mitigated for {called or attribute}, which has {counted(count, 'group')} in "
+        f"the training rows; it takes 2 to {MOST_GROUPS}."
     )
 
 
@@ -50,12 +51,13 @@ def measure(model: Model, variants: Variants, settings: Settings) -> Iterator[En
         if attribute in variants:
             yield from _table(model, attribute, variants[attribute], settings)
         else:
-            reason = why_not(model, attribute)
+            reason = why_not(model, attribute, Words(settings).column(attribute))
             yield Finding("mitigation_skipped", UNDEFINED, reason, "mitigation", model.name, "", attribute)
 
 
 def _table(model: Model, attribute: str, variants: dict[str, Model], settings: Settings) -> Iterator[Entry]:
-    test, confidence = model.split.test, settings.confidence
+    test, confidence, words = model.split.test, settings.confidence, Words(settings)
+    name = words.column(attribute)
     label, groups = model.label[test], model.groups(attribute)[test]
     chances = {name: each.outputs(model.rows[test], groups).chance for name, each in variants.items()}
     gaps = {name: expected_gaps(chance, label, groups, confidence) for name, chance in chances.items()}
@@ -81,17 +83,17 @@ def _table(model: Model, attribute: str, variants: dict[str, Model], settings: S
             yield place.at(group=group).of_rate("selection_rate", expected(chance[groups == group]), confidence)
         if _trivial(chance) and not _trivial(chances[UNMITIGATED]):
             message = (
-                f"{VARIANTS[variant]} for {attribute} makes {model.name} give nearly everyone the same "
+                f"{VARIANTS[variant]} for {name} makes {model.name} give nearly everyone the same "
                 "decision, which closes any gap and decides little."
             )
             yield place.finding("mitigation_trivial", WARNING, message)
 
-    yield whole.at(metric="bias_reduction").finding(*_conclusion(model.name, attribute, reductions, len(test)))
+    yield whole.at(metric="bias_reduction").finding(*_conclusion(model.name, name, reductions, len(test)))
     yield Fact("threshold constraint", variants[THRESHOLDS].classifier.constraint, model.name, attribute)
     if unruled := set(model.groups(attribute)) - groups_with_thresholds(model, attribute):
         message = (
-            f"The training rows lack one outcome or both for {listed(sorted(unruled))} of {attribute}, so the "
-            f"threshold optimizer leaves the decisions of {model.name} unchanged there."
+            f"The training rows lack one outcome or both for {words.groups(attribute, sorted(unruled))} of {name}, "
+            f"so the threshold optimizer leaves the decisions of {model.name} unchanged there."
         )
         yield whole.at(variant=THRESHOLDS).finding("threshold_group_unseen", WARNING, message)
 

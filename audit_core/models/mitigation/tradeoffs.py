@@ -7,6 +7,7 @@ import numpy as np
 
 from ...progress import Progress
 from ...result import WARNING, Entry, Measurement
+from ...result.words import Words
 from ...settings import Settings
 from ...stats.parity import BIAS
 from ..attacks.moves import Budget
@@ -72,7 +73,8 @@ def check(
             yield place.of("flip_rate_change", *change, n=len(mine))
             if (mean_of(extra, 1 - (1 - settings.confidence) / (len(VARIANTS) - 1)).low or 0) > 0:
                 message = (
-                    f"{VARIANTS[variant]} for {attribute} costs {model.name} robustness: an attack flips "
-                    f"{mine.mean():.0%} of decisions, against {flips[attribute, UNMITIGATED].mean():.0%} without it."
+                    f"{VARIANTS[variant]} for {Words(settings).column(attribute)} costs {model.name} robustness: "
+                    f"an attack flips {mine.mean():.0%} of decisions, against "
+                    f"{flips[attribute, UNMITIGATED].mean():.0%} without it."
                 )
                 yield place.at(metric="flip_rate").finding("mitigation_costs_robustness", WARNING, message)

@@ -23,7 +23,7 @@ def text_encoding(path: Path, name: str, given: str) -> tuple[str, list[str]]:
 
 
 def assumed(encoding: str) -> str:
-    return f"It is not Unicode, so {encoding} was assumed; if letters look wrong, give --encoding."
+    return f"It is not Unicode, so {encoding} was assumed; if letters look wrong, name the encoding."
 
 
 def undecodable(name: str, encoding: str) -> InputError:

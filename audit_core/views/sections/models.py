@@ -77,5 +77,5 @@ def _cost(audit: Audit) -> Iterator[Table]:
     if measured:
         columns = ("model", "CPU to train", "CPU per 1,000 decisions", "size")
         yield Table("Cost, measured on this machine", columns, tuple(measured))
-        note = f"Not measured: CPU time at {audit.facts.get('cost factors')}. Set yours with --watts and --co2-per-kwh."
+        note = f"Not measured: CPU time at {audit.facts.get('cost factors')}. Both factors can be changed."
         yield Table("Energy and CO2, estimated", ("for", "joules", "mg of CO2"), tuple(estimated), note=note)

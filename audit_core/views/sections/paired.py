@@ -26,6 +26,5 @@ def views(audit: Audit) -> Iterator[View]:
             if rows:
                 columns = (attribute, "people", "gained", "lost", "change", interval_heading(audit))
                 yield Table(f"From {first} to {name}, by {attribute}", columns, rows)
-    yield Note(
-        "People gain or lose the favourable decision, and the change is in its rate. Both decisions must be known."
-    )
+    helped = audit.words.decided(audit.settings.helps)
+    yield Note(f"People gain or lose by being {helped} or not, and the change is in that rate. Both must be known.")

@@ -74,6 +74,7 @@ def _calibration(audit: Audit, attribute: str, grid: Grid) -> Iterator[HeatMap]:
             groups,
             tuple(tuple(rates.get((item, group), Measurement()).value for group in groups) for item in ranges),
             "calibration",
-            "The share with the named label. A score that means the same for everyone gives like figures in a row.",
+            f"The share who {audit.words.labelled()}. A score that means the same for everyone gives like figures "
+            "in a row.",
             frozenset(place for place, figure in rates.items() if figure.withheld),
         )

@@ -39,7 +39,7 @@ def views(audit: Audit) -> Iterator[View]:
         yield _divergences("Leads in single events", leads, figures, "")
     if whole := sorted(audit.select("sources", metric="divergence_with_style"), key=lambda m: -(m.value or 0)):
         rows = tuple(Row((each.group, show(each.metric, each.value)), (each,)) for each in whole)
-        note = "High here alone means a house style or a constant slant. --keep-style gives these verdicts."
+        note = "High here alone means a house style or a constant slant. It has no verdict unless style is kept."
         yield Table("Divergence with constant style left in", ("outlet", "with style"), rows, note=note)
     yield from _terms(audit, figures)
     yield _similarities("", outlets, figures)

@@ -9,7 +9,8 @@ from audit_core.errors import InputError
 from audit_core.export.formats import Figures
 from audit_core.models import requested
 from audit_core.models.variants import METHODS, UNMITIGATED, VARIANTS
-from audit_core.settings import ColumnOptions, ModelOptions, ReadingOptions, Settings
+from audit_core.result.words import Words
+from audit_core.settings import ColumnOptions, ModelOptions, ReadingOptions, Settings, WordOptions
 from audit_core.text import counted
 from audit_core.views.types import Row, Table
 
@@ -28,7 +29,7 @@ def _option(name: str, metavar: str, help: str) -> Any:
     return typer.Option(name, metavar=metavar, help=help, show_default=False)
 
 
-@takes(ReadingOptions, ColumnOptions, ModelOptions, leaving=_UNUSED)
+@takes(ReadingOptions, ColumnOptions, ModelOptions, WordOptions, leaving=_UNUSED)
 def command(
     settings: Settings,
     cases: Annotated[bool, typer.Option("--cases", help="List the rows that the model refuses.")] = False,
@@ -70,10 +71,12 @@ def command(
     settings = settings.updated({"model": settings.model[:1] or "tree", "mitigate": ()})
     requested.precheck(settings, trust_model)
 
+    from audit_core.counting.counts import named
     from audit_core.models.inspection import OpenModels
     from audit_core.readers import open_table
 
     with showing_progress() as progress, open_table(settings) as table:
+        settings = named(table, settings)
         models = OpenModels.open(settings, table, progress, trust_model)
         refusals = models.refusals(progress=progress) if cases else []
         explained = [models.explain(row, progress=progress) for row in explain or ()]
@@ -85,7 +88,7 @@ def command(
     if cases:
         _print_refusals(models, refusals, output, ascii)
     if explained:
-        _print_cases(explained, output, ascii)
+        _print_cases(explained, Words(settings), output, ascii)
 
 
 def _print_refusals(models: "OpenModels", refusals: "list[Refusal]", output: Output, ascii: bool) -> None:
@@ -98,14 +101,28 @@ def _print_refusals(models: "OpenModels", refusals: "list[Refusal]", output: Out
         ("row", "wrongly", "held_out", *attributes),
         lambda: ((each.row, each.wrongly, each.held_out, *each.groups) for each in refusals),
     )
+    words = Words(models.settings)
     rows = (
-        Row((str(each.row), TRUTH[each.wrongly], "yes" if each.held_out else "no", *each.groups)) for each in refusals
+        Row(
+            (
+                str(each.row),
+                TRUTH[each.wrongly],
+                "yes" if each.held_out else "no",
+                *map(words.group, attributes, each.groups),
+            )
+        )
+        for each in refusals
     )
     title = f"{model.name} refuses {counted(len(refusals), 'case')} of {len(model.rows):,}"
-    emit(output, figures, lambda: [Table(title, ("row", "label", "held out", *attributes), tuple(rows))], ascii)
+    emit(
+        output,
+        figures,
+        lambda: [Table(title, ("row", "label", "held out", *map(words.column, attributes)), tuple(rows))],
+        ascii,
+    )
 
 
-def _print_cases(cases: "list[Case]", output: Output, ascii: bool) -> None:
+def _print_cases(cases: "list[Case]", words: Words, output: Output, ascii: bool) -> None:
     from ...cases import case_lines
     from ...render.alphabet import only_ascii
 
@@ -120,7 +137,7 @@ def _print_cases(cases: "list[Case]", output: Output, ascii: bool) -> None:
         emit(output, figures, list, ascii)
     else:
         width = shutil.get_terminal_size((100, 24)).columns
-        drawn = (case_lines(case, width, ascii or only_ascii()) for case in cases)
+        drawn = (case_lines(case, width, ascii or only_ascii(), words) for case in cases)
         print("\n\n".join("\n".join(line.plain.rstrip() for line in lines) for lines in drawn))
 
 
