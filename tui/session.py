@@ -20,10 +20,10 @@ from audit_core.checklists import (
 from audit_core.errors import InputError
 from audit_core.history import DamagedHistory, History
 from audit_core.history.baseline import same_system, with_pin
-from audit_core.history.carry_over import following
+from audit_core.history.carry_over import following, keeping_references, last_like
 from audit_core.history.saves import DRAFT
 from audit_core.result import Answer, Audit, Review
-from audit_core.settings import Settings
+from audit_core.settings import Settings, naming
 from audit_core.settings.editing import reading_of
 from audit_core.text import counted, listed
 
@@ -258,9 +258,16 @@ class Session:
         return same_source and (result.settings != self.audit.settings or _repeats(result, self.audit))
 
     def continuing(self, settings: Settings) -> Settings:
+        """With the earlier audit's references. The words are this session's, from which one can be taken away."""
         with suppress(InputError):
-            return self.history.continuing(settings)
-        return settings
+            settings = keeping_references(settings, last_like(self.history.listing(), settings))
+        return naming.lenient(settings)
+
+    def take_earlier_words(self) -> None:
+        """A new audit without words of its own starts from those of the last audit of the same system."""
+        with suppress(InputError):
+            if not (self.measured or naming.has_words(self.settings)):
+                self.settings = replace(self.history.continuing(self.settings), kept=self.settings.kept)
 
     def following(self, audit: Audit) -> Audit:
         with suppress(InputError):  # A history that cannot be read is reported when it is saved to.

@@ -56,7 +56,7 @@ def _rows(checklist: Checklist, path: str | Path) -> Iterator[tuple[int, dict[st
     if not header:
         raise InputError(
             f"{path} has no header row with the columns id and answer.",
-            remedy=f"Start from: audit-tui checklist {checklist.name} --blank > answers.csv",
+            remedy=f"Start from a blank sheet (`audit-tui checklist {checklist.name} --blank > answers.csv`).",
         )
 
 

@@ -58,7 +58,7 @@ def choose(listing: Sequence[SavedAudit], typed: str) -> SavedAudit:
     if len(matches) != 1:
         raise InputError(
             f"{len(matches)} audits match '{typed}'." if matches else f"No audit matches '{typed}'.",
-            remedy=f"Give a number from 1 to {len(listing)}, an id or a date; audit-tui history FILE lists them.",
+            remedy=f"Give a number from 1 to {len(listing)}, an id or a date (`audit-tui history FILE`).",
         )
     return matches[0]
 
@@ -70,10 +70,12 @@ def last_pair(listing: Sequence[SavedAudit], earlier: str = "", later: str = "")
     if not first:
         raise InputError(
             "There is no earlier audit to compare with.",
-            remedy="Save another audit with --history, or name a second history file.",
+            remedy="Save another audit (`--history FILE`), or name a second history file.",
         )
     if first is second:
-        raise InputError("Both choices are the same audit.", remedy="Choose two with --earlier and --later.")
+        raise InputError(
+            "Both choices are the same audit.", remedy="Choose two different ones (`--earlier` and `--later`)."
+        )
     return first, second
 
 

@@ -40,7 +40,7 @@ _ROW_STARTS = tuple(f"{number},".encode() for number in FORMATS)
 _CLOSING_CELL = f",{CLOSING},".encode()
 _EDITED_TEXT = (
     "Another program changed this audit's rows in the history file. A spreadsheet rounds figures; "
-    "audit-tui verify shows whether they still agree with the data."
+    "verifying the audit shows whether they still agree with the data."
 )
 
 Save = bytes | memoryview

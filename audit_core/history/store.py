@@ -17,7 +17,7 @@ from ..result import Audit
 from ..settings import Settings
 from ..text import counted
 from .baseline import PINNED, baseline, same_system, with_pin
-from .carry_over import awaiting, following, keeping_references, last_like
+from .carry_over import awaiting, continuing, following, last_like
 from .merge import merged
 from .saves import HEADER, Save, SavedAudit, is_unfinished, oldest_first, scan, with_results, with_save
 
@@ -77,7 +77,7 @@ class History:
             self.path.stat()
         if listing := self.listing():
             return listing
-        raise InputError(f"{self.path} holds no audits.", "Save one with: audit-tui run ... --history FILE")
+        raise InputError(f"{self.path} holds no audits.", "Save one in it first (`audit-tui run ... --history FILE`).")
 
     def latest(self) -> Audit:
         """The newest audit that has results."""
@@ -104,8 +104,8 @@ class History:
                 raise PermissionError("it is read-only")
 
     def continuing(self, settings: Settings) -> Settings:
-        """Settings that keep the references of the last audit of the same system."""
-        return keeping_references(settings, last_like(self.listing(), settings))
+        """Settings that keep the references and the words of the last audit of the same system."""
+        return continuing(settings, last_like(self.listing(), settings))
 
     def baseline(self, audit: Audit) -> Audit | None:
         """What a re-audit is set against: the audit that is pinned, or else the last one of other data."""
@@ -225,8 +225,7 @@ class History:
             if imported is None:
                 raise InputError(
                     f"{self.path} is not a history: it lacks the columns format, audit and record.",
-                    remedy="Name a file that the app or --history has saved, or a new one. "
-                    "This file has not been changed.",
+                    remedy="Name a file that audit-tui has saved, or a new one. This file has not been changed.",
                 )
             self._imported = True
             return [(audit.id, with_save(None, audit).saves[0]) for audit in imported]
@@ -236,7 +235,7 @@ class History:
         if edited := sum(saved.edited for saved in _gathered(reading.saves).values()):
             self.notes.append(
                 f"Another program changed or rounded figures of {counted(edited, 'audit')} in {self.path.name}; "
-                "audit-tui verify checks them."
+                "verifying an audit checks them (`audit-tui verify`)."
             )
         self._rewrite = [save for _, save in reading.saves]
         self._keep_copy = reading.additions or reading.unfinished
@@ -266,8 +265,8 @@ class History:
 
     def _damaged(self, line: int, cause: str, readable: list[SavedAudit]) -> DamagedHistory:
         offer = (
-            f"{counted(len(readable), 'audit')} can still be read. Make a sound copy with: "
-            f"audit-tui history {shlex.quote(str(self.path))} --recover recovered.csv"
+            f"{counted(len(readable), 'audit')} can still be read. Make a sound copy "
+            f"(`audit-tui history {shlex.quote(str(self.path))} --recover recovered.csv`)."
             if readable
             else "No audit in it can be read: repair that line, or use a backup or another file."
         )
@@ -280,7 +279,7 @@ class History:
     def _not_ours(self) -> InputError:
         return InputError(
             f"{self.path} is a file of the AGQC web questionnaire, which is read but never changed.",
-            remedy="Save to another file with --history.",
+            remedy="Save to another file (`--history FILE`).",
         )
 
 

@@ -68,8 +68,8 @@ COST = (
            "encoding of the rows.", "seconds", role=Role.UNREPEATABLE),
     Metric("model_bytes", "model size", "The size of the model's file, or of the model when saved.", "bytes"),
     Metric("energy_estimate", "estimated energy (J)", "An estimate in joules, not a measurement: CPU seconds times "
-           "--watts.", role=Role.UNREPEATABLE),
+           "the power of a core.", role=Role.UNREPEATABLE),
     Metric("co2_estimate", "estimated CO2 (mg)", "An estimate in milligrams, not a measurement: the estimated energy "
-           "times --co2-per-kwh.", role=Role.UNREPEATABLE),
+           "times the CO2 per kWh.", role=Role.UNREPEATABLE),
 )
 # fmt: on

@@ -24,7 +24,7 @@ SOURCES = (
            "words, 0 for none in common. Overall, a weighted mean of the events. Few articles lower it by chance "
            "alone.", source=TEIXEIRA),
     Metric("divergence", "Divergence", "How far an outlet's coverage lies from that of the median other outlet, from "
-           "0 to 1, corrected for the number of articles and, unless --keep-style is given, for its constant style. "
+           "0 to 1, corrected for the number of articles and, unless style is kept, for its constant style. "
            "Flagged when both significant and large. It is a lead to follow, and does not say who is right.",
            better="lower"),
     Metric("divergence_with_style", "Divergence with style", "The overall divergence with an outlet's constant style "

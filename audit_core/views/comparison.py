@@ -48,7 +48,7 @@ def comparison_views(comparison: Comparison, everything: bool = False) -> Iterat
         yield from _tables(rest, "")
     elif real := sorted(filter(_is_telling, rest), key=weightiest_first):
         more = len(real) - MOST_ROWS
-        note = f"{more:,} more: audit-tui compare --all lists every figure." if more > 0 else ""
+        note = f"{more:,} more are not listed here. The comparison as CSV has every figure." if more > 0 else ""
         yield _table("Other real changes", "figure", [(name_of(c.figure), c) for c in real[:MOST_ROWS]], note)
     yield from _checklists(comparison)
 

@@ -20,5 +20,5 @@ def audits_table(listing: Sequence[SavedAudit], with_trials: bool) -> Table:
         folded = f", and {counted(len(each.trials), 'trial run')}" if each.trials and not with_trials else ""
         rows.append(row(each.audit, each.audit.kind, folded))
         rows += (row(run, "  trial") for run in each.trials if with_trials)
-    note = "--all lists the trial runs, which are on the same data as their audit." if len(rows) < len(listing) else ""
+    note = "Trial runs, on the same data as their audit, are folded away." if len(rows) < len(listing) else ""
     return Table("Audits, oldest first", ("#", "made (UTC)", "id", "kind", "summary"), tuple(rows), note=note)

@@ -18,6 +18,7 @@ from audit_core.progress import Progress
 from audit_core.readers.signatures import starts_with
 from audit_core.result import Audit
 from audit_core.settings import Settings
+from audit_core.settings.labels import without_options
 
 from ..jobs.runner import Jobs
 from ..screens.base import BaseApp
@@ -146,6 +147,7 @@ class AuditApp(BaseApp, NoTracebackApp):
         self.opener.need(partial(self._audit, self.main.steps.current, tab, trust_model), afresh=True)
 
     def _audit(self, origin: str, tab: str, trust_model: bool) -> None:
+        self.session.take_earlier_words()
         table, settings = self.session.table, self.session.continuing(self.session.settings)
         inputs = self.session.inputs(settings)
 
@@ -186,7 +188,7 @@ class AuditApp(BaseApp, NoTracebackApp):
                 self.go("history")
                 return
             self.resume(self.session.last_worked_on())
-            self.tell(" ".join(self.session.history.notes))
+            self.tell(without_options(" ".join(self.session.history.notes)))
         except DamagedHistory as error:
             recover(self, error)
         except InputError as error:

@@ -16,6 +16,7 @@ from audit_core.history.choosing import before, combined, comparable, series, wh
 from audit_core.history.saves import with_results
 from audit_core.progress import Progress
 from audit_core.result import Audit
+from audit_core.settings.labels import without_options
 from audit_core.text import counted
 from audit_core.views.types import Note, View
 
@@ -64,11 +65,7 @@ def verification(audit: Audit, folder: Path, progress: Progress) -> list[View]:
     from audit_core.comparison.verify import verify
     from audit_core.views.verification import views
 
-    try:
-        return list(views(verify(audit, folder, progress=progress)))
-    except InputError as error:
-        remedy = f"{error.remedy} The command takes these options: audit-tui verify FILE --audit {audit.id}"
-        raise InputError(error.cause, remedy) from error
+    return list(views(verify(audit, folder, progress=progress)))
 
 
 class HistoryPane(TabbedPane):
@@ -116,7 +113,7 @@ class HistoryPane(TabbedPane):
             own = [self.session.history] if self.session.history.listing() else []
             self.listing = combined([*own, *self._others])
         except InputError as error:
-            self.listing, views = [], [Note(error.cause), Note(error.remedy)]
+            self.listing, views = [], [Note(without_options(each)) for each in (error.cause, error.remedy)]
         if not self.listing:
             views = views or [Note(EMPTY)]
         elif self.current == "audits":

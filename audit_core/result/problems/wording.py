@@ -11,6 +11,7 @@ from ..contrasts import kind_of
 from ..formatting import show, show_interval
 from ..measurement import Finding, Measurement
 from ..results import Results
+from ..words import SLICE_NAME
 from .figures import LIKE_WITH_LIKE, OF_RATES, affected, figure_of, like_with_like, rates_of
 from .kinds import KINDS, UNKNOWN, Kind
 from .problem import TREATMENT, Problem, Subject
@@ -34,7 +35,9 @@ def described(
     words, kind = results.words, KINDS.get(lead.code, UNKNOWN)
     attribute, group = key[4:6]
     names = {
-        "who": words.people(lead.attribute, lead.group) if lead.dimension != "slices" else lead.group,
+        "who": words.people(lead.attribute, lead.group)
+        if lead.dimension != "slices"
+        else results.fact(SLICE_NAME, lead.group) or lead.group,
         "attribute": words.column(lead.attribute),
         "item": words.column(lead.item),
         "model": _decider(results, lead.model),

@@ -46,8 +46,7 @@ def model_views(audit: Audit, model: str) -> Iterator[View]:
 
 
 def _positive(audit: Audit) -> str:
-    settings = audit.settings
-    return f"Positive is {' or '.join(settings.outcome)}, the {settings.direction} outcome."
+    return f"A positive is someone who was {audit.words.decided()}, and a true one also {audit.words.labelled()}."
 
 
 def _errors(audit: Audit, title: str, attribute: str, grid: Grid, rate: str) -> Table:
