@@ -9,7 +9,7 @@ from ..metrics.counts import ADJUSTED
 from ..result import Audit
 from ..result.formatting import show
 from ..settings.labels import LABELS
-from ..settings.specs import Spec
+from ..settings.specs import said
 from ..settings.wording import WITHOUT_WORDS
 from ..stats.significance import gap
 from .matching import Matching
@@ -77,15 +77,9 @@ def _data(audit: Audit) -> tuple[str, str, str]:
 def _settings(earlier: Audit, later: Audit) -> Iterator[OtherChange]:
     before, after = earlier.settings.changed(), later.settings.changed()
     for name in before | after:
-        old, new = (_said(each.get(name, "default")) for each in (before, after))
+        old, new = (said(each.get(name, "default")) for each in (before, after))
         if old != new and name not in _NOT_SETTINGS_OF_THE_AUDIT:
             yield OtherChange(LABELS[name], old, new)
-
-
-def _said(value: object) -> str:
-    if isinstance(value, tuple):
-        return "; ".join(map(_said, value))
-    return value.said() if isinstance(value, Spec) else "on" if value is True else str(value)
 
 
 def _described(audit: Audit) -> dict[str, str]:

@@ -75,6 +75,13 @@ def with_join(settings: Settings, column: str, name: str, groups: Sequence[str])
     return replace(settings, group=(*settings.group, *(NamedGroup(column, name, values) for values in lists)))
 
 
+def with_unknown(settings: Settings, column: str, value: str) -> Settings:
+    """In this column alone, the value means 'not known'."""
+    if fold(reference_of(settings, column)) == fold(value):
+        settings = with_reference(settings, column, "")
+    return replace(settings, missing=(*settings.missing, MissingValue(column, value)))
+
+
 def toggled(settings: Settings, columns: Sequence[str], column: str) -> Settings:
     if ticked := protected_by_column(settings, columns).get(column):
         others = tuple(each for each in settings.protected if each != ticked)

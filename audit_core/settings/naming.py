@@ -28,7 +28,8 @@ def _subject(name: ColumnName | GroupName) -> tuple[str, str]:
 
 
 def _with(names: Iterable[Name], name: Name) -> tuple[Name, ...]:
-    return *(each for each in names if _subject(each) != _subject(name)), *([name] if name.words else [])
+    others = tuple(each for each in names if _subject(each) != _subject(name))
+    return (*others, name) if name.words else others
 
 
 def with_column_name(settings: Settings, columns: Sequence[str], column: str, words: str) -> Settings:
@@ -110,7 +111,7 @@ def _fitting(
     # First all together, as two names that swap fit only so.
     if fit(names):
         return tuple(names)
-    fitting = [each for each in names if each not in kept]
+    fitting: list[Name] = [each for each in names if each not in kept]
     check(fitting)
     for name in (each for each in names if each in kept):
         fitting += [name] if fit([*fitting, name]) else []

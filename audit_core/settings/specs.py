@@ -37,6 +37,13 @@ class Spec:
         return self.typed or self.written()
 
 
+def said(value: object) -> str:
+    """A setting's value, for a reader who knows no syntax."""
+    if isinstance(value, tuple):
+        return ("; " if any(isinstance(each, Spec) for each in value) else ", ").join(map(said, value))
+    return value.said() if isinstance(value, Spec) else "on" if value is True else str(value)
+
+
 @dataclass(frozen=True)
 class ColumnSpec(Spec):
     column: str

@@ -44,6 +44,7 @@ KEYS = {
         "u": "Undo a join",
         "r": "Make this group the reference",
         "w": "Give this group a name of your own",
+        "m": "This value means that the group is not known",
     },
     "The outcome": {
         "f, a": "This value is favourable, or adverse, for the person",

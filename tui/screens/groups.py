@@ -35,6 +35,7 @@ class GroupsDialog(SessionDialog):
         Binding("u", "undo", "undo join"),
         Binding("r", "reference", "reference"),
         Binding("w", "name", "name it"),
+        Binding("m", "unknown", "not known"),
     ]
 
     def __init__(self, column: str) -> None:
@@ -110,6 +111,7 @@ class GroupsDialog(SessionDialog):
             "tick": joinable,
             "join": joinable,
             "undo": bool(group and self._joined(group)),
+            "unknown": joinable and not self._joined(group),
             "name": group not in (None, MISSING),
             "reference": group not in (None, MISSING),
         }.get(action, True)
@@ -138,6 +140,11 @@ class GroupsDialog(SessionDialog):
         group = "" if self.menu.value == self._reference else self.menu.value
         self.app.revise(editing.with_reference(self.session.settings, self.column, group))
         self._draw()
+
+    def action_unknown(self) -> None:
+        settings = self.session.settings
+        self._try(editing.with_unknown(settings, self.column, self.menu.value))
+        self.app.tell(f"{self.menu.value} now counts as not known. 'Not known' under Columns takes that back.")
 
     def action_name(self) -> None:
         def keep(settings: Settings) -> None:

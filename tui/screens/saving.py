@@ -27,7 +27,8 @@ def save_elsewhere(app: BaseApp) -> None:
     title, lead = "Save to another history file", "This audit and the earlier ones go on in this file:"
     if app.session.failure:
         title = "Your work is not saved"
-        lead = f"{without_options(str(app.session.failure))}\nNothing is lost while the app is open. Save to this file instead:"
+        failure = without_options(str(app.session.failure))
+        lead = f"{failure}\nNothing is lost while the app is open. Save to this file instead:"
     app.push_screen(SaveElsewhere(title, unused(app.session.folder / "audit-history.csv"), lead, move))
 
 

@@ -8,6 +8,7 @@ from audit_core.registry import OPTIONAL
 from audit_core.settings import Settings
 from audit_core.settings.labels import without_options
 from audit_core.settings.option import Setting, declared
+from audit_core.settings.specs import MissingValue, said
 
 from ..widgets.browser import PickFile
 from ..widgets.dialogs import Ask, Choose, ChooseMany
@@ -59,7 +60,21 @@ class SettingRows:
             return row(plain("yes") if value else "no")
         if not value and value == SETTINGS[field].default and (unset != "none" or not isinstance(value, int)):
             return row(_UNSET.get(field, unset))
-        return row(plain(_as_text(value)))
+        return row(plain(said(value)))
+
+    def _edit_values(
+        self, label: str, values: tuple[MissingValue, ...], help: str, keep: Callable[[Any], None]
+    ) -> None:
+        """A list, since a value of one column alone could be typed only in the syntax of its option."""
+
+        def chosen(value: MissingValue | str) -> None:
+            if isinstance(value, MissingValue):
+                keep(tuple(each for each in values if each != value))
+            else:
+                self.app.ask(Ask(label, "", help), lambda typed: keep((*values, *map(str.strip, typed.split(",")))))
+
+        given = (Choice(each, each.said(), "enter takes it back") for each in values)
+        self.app.ask(Choose(label, [Choice("add", "Add a value"), *given], lead=help), chosen)
 
     def _edit(self, field: str, label: str) -> None:
         def keep(value: Any) -> None:
@@ -72,6 +87,8 @@ class SettingRows:
             choices = [Choice(name, name, CHECKS.get(name, "")) for name in setting.option.choices]
         if isinstance(value, bool):
             keep(not value)
+        elif setting.option.spec is MissingValue and value:
+            self._edit_values(label, value, help, keep)
         elif choices and isinstance(value, tuple):
             self.app.ask(ChooseMany(label, choices, value, help), keep)
         elif choices:

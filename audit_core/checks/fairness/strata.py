@@ -164,13 +164,15 @@ def _pooling(each: Breakdown, adjusted: Disparity, pooled: Disparity, pooled_ver
     else:
         code, verdict = "pooling_explains", WARNING
         words = f"The gap narrows once {within} is allowed for; check that this is a legitimate factor."
-    opening, other = f"{who(each, figure.group)}: {what(each, pooled.figure.metric)}", whom(each, figure.against)
+    opening = f"{who(each, figure.group)}: {what(each, pooled.figure.metric)}"
+    other = whom(each, figure.against)
     if figure.value is None:
         message = f"{opening}, which never happens to {other} with the same {within}. {words}"
     else:
         message = (
             f"{opening} {show(ADJUSTED, figure.value)} times as often as {other} with the same "
-            f"{within} (interval {show_interval(figure)}), against {show(ADJUSTED, pooled.figure.value)} pooled. {words}"
+            f"{within} (interval {show_interval(figure)}), against {show(ADJUSTED, pooled.figure.value)} "
+            f"pooled. {words}"
         )
     if (left := pooled.group.people - adjusted.group.people) > 0:
         message += f" It leaves out {left:,} with nobody to compare with."
