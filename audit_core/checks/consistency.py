@@ -54,7 +54,7 @@ def check(context: Context) -> Iterator[Entry]:
             else ""
         )
         + left_out(
-            (name for name in sample.features if name not in features),
+            (context.words.column(name) for name in sample.features if name not in features),
             f"as identifiers, or for having over {MOST_CATEGORIES} categories",
         ),
         "consistency",

@@ -11,6 +11,7 @@ from ..checks.fairness.treatment import treatment
 from ..metrics.counts import TRAINING
 from ..progress import Progress
 from ..result import INCONCLUSIVE, WARNING, Entry, Fact, Finding, Measurement
+from ..result.words import Words
 from ..settings import Settings
 from ..stats.auc import auc_interval
 from ..stats.confusion import Tally
@@ -54,7 +55,7 @@ def measure(model: Model, settings: Settings) -> Iterator[Entry]:
     weight = None if model.sample.weight is None else model.sample.weight[rows]
     known = ~np.isnan(label) & (weight is None or weight > 0)
     yield from model.notes
-    yield from _features(model)
+    yield from _features(model, Words(settings))
     attributes = model.sample.attributes(rows, label if known.any() else None, decided.astype(float))
     if known.any():
         everyone = Tally.total(attributes[0].groups.values())
@@ -89,10 +90,12 @@ def _lots(model: Model, chance: np.ndarray, confidence: float) -> Iterator[Entry
     yield place.finding("model_decides_by_lot", WARNING, message)
 
 
-def _features(model: Model) -> Iterator[Fact]:
+def _features(model: Model, words: Words) -> Iterator[Fact]:
     used, sample = model.space.names, model.sample
     yield Fact("features", ", ".join(used), model.name)
-    yield Fact("protected features", ", ".join(name for name in used if name in sample.protected), model.name)
+    yield Fact(
+        "protected features", ", ".join(words.column(name) for name in used if name in sample.protected), model.name
+    )
     if left_out := [name for name in sample.identifiers if name not in used]:
         yield Fact("identifiers", ", ".join(left_out), model.name)
     size = len(model.rows)

@@ -91,7 +91,12 @@ def _renamed_roles(settings: Settings, words: Words) -> Settings:
 def in_words_of(later: Audit, audit: Audit) -> Audit:
     """An earlier audit under a later one's names, so that their groups still match."""
     names = {name: getattr(later.settings, name) for name in WITHOUT_WORDS}
-    return worded(replace(audit, settings=replace(audit.settings, **names))) if later.words.renames else audit
+    facts = (
+        *(fact for fact in audit.provenance if fact.name != SLICE_NAME),
+        *(fact for fact in later.provenance if fact.name == SLICE_NAME),
+    )
+    renamed = replace(audit, settings=replace(audit.settings, **names), provenance=facts)
+    return worded(renamed) if later.words.renames else audit
 
 
 def as_saved(audit: Audit, shown: Placed) -> Placed:

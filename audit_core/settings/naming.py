@@ -10,7 +10,7 @@ from . import Settings
 from .specs import ColumnName, GroupName
 from .wording import WITHOUT_WORDS
 
-Name = TypeVar("Name", ColumnName, GroupName)
+Name = TypeVar("Name", bound=ColumnName | GroupName)
 Groups = Mapping[str, Sequence[str]]
 """Of each protected attribute and like-with-like factor."""
 

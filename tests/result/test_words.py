@@ -86,7 +86,7 @@ def test_words_change_no_figure_comparison_review_or_verification(both):
     assert named.to_dict()["measurements"] == plain.to_dict()["measurements"]
     assert [f.key for f in named.findings] == [f.key for f in plain.findings]
     assert compare(plain, named).other_changes == ()
-    assert "Every comparable figure is the same." in _shown(views(plain, named))
+    assert set(_shown(views(plain, named)[2:])) == set(_shown(views(named, named)[2:]))
     noted = plain.reviewed(plain.problems[0], note="Seen")
     assert named.with_review(noted.reviews[0]).review_of(named.problems[0]).note == "Seen"
     assert verify(named).agrees

@@ -45,9 +45,7 @@ def example(settings: Settings, column: str, groups: Sequence[str], group: str =
     words, known = Words(settings), [each for each in groups if each != MISSING]
     group = group or next(iter(known), "")
     other = next((each for each in known if each != group), "")
-    who, whom = (
-        (words.people(column, group), words.people(column, other, again=True)) if other else ("one group", "another")
-    )
+    who, whom = (words.people(column, group), words.other(column, other)) if other else ("one group", "another")
     if field == "label_name" or not (settings.prediction or settings.score):
         happens = words.labelled() if settings.label else "present"
     else:
@@ -149,14 +147,14 @@ class WordsDialog(SessionDialog):
             yield Choice(None, "The outcome")
         if settings.outcome and (decider := next(iter(settings.prediction), settings.score)):
             named = (
-                f"{decider} {values}"
+                f"{decider} is {values}"
                 if settings.prediction
                 else f"{'Low' if settings.lower_scores else 'High'} {decider}"
             )
             yield self._outcome("outcome_name", named, words.decided())
             yield self._outcome("opposite_name", "The opposite", words.decided(named=False))
         if settings.outcome and settings.label:
-            yield self._outcome("label_name", f"{settings.label} {values}", words.labelled())
+            yield self._outcome("label_name", f"{settings.label} is {values}", words.labelled())
         yield Choice(None, "Columns and their groups")
         others = (editing.column_of(each, self.session.columns) for each in settings.column_name)
         for column in filter(None, dict.fromkeys((*self.groups, *others))):
@@ -184,7 +182,7 @@ class WordsDialog(SessionDialog):
             reads = partial(self._example, field=field)
             self._ask(
                 AskName(
-                    f"What to call: {label}",
+                    f"Your words for: {label}",
                     own,
                     OUTCOMES[field],
                     lambda typed: settings.updated({field: typed.strip()}),

@@ -50,8 +50,7 @@ def decision_figures(
     others = {group: tally for group, tally in groups.items() if tally.people and not tally.is_selective}
     for metric in ("selection_rate", "tpr", "fpr") if labelled else ("selection_rate",):
         if lacking := [group for group, tally in others.items() if not tally.rate(metric).people]:
-            name = metric.replace("_", " ") if "_" in metric else metric.upper()
-            yield _undefined(place, metric, lacking, _lacks(metric, words), name, words)
+            yield _undefined(place, metric, lacking, _lacks(metric, words), describe(metric).label, words)
 
 
 def _lacks(metric: str, words: Words) -> str:
@@ -63,7 +62,7 @@ def _lacks(metric: str, words: Words) -> str:
 def _undefined(place: Measurement, metric: str, groups: list[str], lack: str, name: str, words: Words) -> Finding:
     names = words.groups(place.attribute, groups)
     message = (
-        f"In {words.column(place.attribute)}, {names} {'has' if len(groups) == 1 else 'have'} {lack}, so that {name} "
+        f"In {words.column(place.attribute)}, {names} {'has' if len(groups) == 1 else 'have'} {lack}, so the {name} "
         "is undefined and left out of the summary figures."
     )
     return place.at(metric=metric).finding("undefined_rate", UNDEFINED, message)

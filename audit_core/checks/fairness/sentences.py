@@ -31,7 +31,8 @@ def who(each: Breakdown, group: str, level: str = "") -> str:
     """The opening of a sentence about a group, perhaps in one stratum."""
     place, words = each.place, each.words
     parts = [words.people(place.attribute, group)]
-    parts += [f"in {words.people(each.settings.factor, level)}"] if level else []
+    factor = each.settings.factor
+    parts += [f"where {words.column(factor)} is {words.group(factor, level)}"] if level else []
     parts += [f"under {_decider(each)}"] if place.model else []
     parts += [f"in the {place.variant} rows"] if place.variant else []
     return capitalised(", ".join(parts))
@@ -39,7 +40,7 @@ def who(each: Breakdown, group: str, level: str = "") -> str:
 
 def whom(each: Breakdown, group: str) -> str:
     """The group that another is set against."""
-    return each.words.people(each.place.attribute, group, again=True)
+    return each.words.other(each.place.attribute, group)
 
 
 def what(each: Breakdown, metric: str) -> str:

@@ -59,7 +59,10 @@ def check(context: Context) -> Iterator[Entry]:
     yield Fact(
         "sample",
         f"Measured on {drawn(len(sample), sample.population, context.settings.seed)}, less those of unknown group."
-        + left_out((*sample.protected, *sample.identifiers), "of the AUC, as protected or as identifiers"),
+        + left_out(
+            map(context.words.column, (*sample.protected, *sample.identifiers)),
+            "of the AUC, as protected or as identifiers",
+        ),
         "proxies",
     )
     for position, attribute in enumerate(sample.groups):

@@ -111,7 +111,7 @@ class ScoreTable:
     def _finding(self, figure: Measurement, code: str, verdict: str) -> Finding:
         ours, theirs = (show("mean_score", self.groups[name].mean) for name in (figure.group, figure.against))
         who = capitalised(self.words.people(figure.attribute, figure.group))
-        other = self.words.people(figure.attribute, figure.against, again=True)
+        other = self.words.other(figure.attribute, figure.against)
         if figure.value is None:
             message = (
                 f"{who}: {ours}, and {other} always {theirs}. The {describe(figure.metric).label} is undefined, as "

@@ -120,8 +120,8 @@ def check(context: Context) -> Iterator[Entry]:
         "sample",
         f"Of {drawn(len(sample), sample.population, settings.seed)}, {len(searched):,} were searched and the other "
         f"{len(confirming):,} were used to confirm; every count and rate here is from those others."
-        + left_out((*sample.identifiers, *personal), "because their values may name someone")
-        + left_out(surplus, "as the least related to the outcomes, to keep the search short")
+        + left_out(map(context.words.column, (*sample.identifiers, *personal)), "because their values may name someone")
+        + left_out(map(context.words.column, surplus), "as the least related to the outcomes, to keep the search short")
         + (f" Only the {MOST_GROUPS} largest protected groups were tried." if len(groups) > MOST_GROUPS else ""),
         "slices",
     )
