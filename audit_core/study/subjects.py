@@ -38,7 +38,7 @@ def subjects(table: SourceTable, settings: Settings, progress: Progress) -> tupl
     if design := counts.reading.design:
         raise InputError(
             f"The study resamples single rows, and cannot allow for {unhonoured(design)}.",
-            "Study one row for each person, without weights. To take the rows as they are, choose none as --person "
+            "Study one row for each person, without weights. To take the rows as they are, choose no person column "
             "(`--person none`).",
         )
     rows = sample(table, settings, settings.model_rows)

@@ -86,7 +86,9 @@ def test_it_goes_through_every_view_history_and_the_report(tmp_path):
     assert History(history).audits() == [result] and verify(result).agrees
     assert compare(result, result).trends() == {"same"}
     write_report(history, tmp_path / "report.md")
-    assert "140 people with g 'F' would lose" in (tmp_path / "report.md").read_text(encoding="utf-8")
+    assert "140 people would no longer be given the favourable decision" in (tmp_path / "report.md").read_text(
+        encoding="utf-8"
+    )
     assert command(*result.settings.command().split()[1:], "--fail-on", "warning:paired_change").returncode == 1
 
 

@@ -85,7 +85,7 @@ def test_the_same_rows_have_no_noise(tmp_path):
     )
     comparison = compare(lenient, strict)
     assert change(comparison, "impact_ratio", "b")[2:4] == ("worsened", (-0.5, -0.5, -0.5))
-    assert ("--threshold", "0.5", "0.7") in comparison.other_changes
+    assert ("Threshold", "0.5", "0.7") in comparison.other_changes
     assert compare(strict, strict).trends() == {"same"}
 
 

@@ -79,7 +79,7 @@ def test_factors_are_crossed_and_saved(saved, tmp_path):
 def test_advice_on_an_outcome_that_nobody_had_does_not_reverse_it(saved, named, opposite):
     with pytest.raises(InputError) as refusal:
         audit(saved("g,p\nA,0\nB,0\n"), protected="g", prediction="p", **{named: 1})
-    assert f"with --{opposite} instead" in refusal.value.remedy
+    assert f"instead (`--{opposite} V`)" in refusal.value.remedy
 
 
 def test_an_audit_of_the_first_release_is_repeated_without_the_new_defaults(saved):

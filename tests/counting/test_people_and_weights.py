@@ -190,7 +190,7 @@ def test_a_check_that_cannot_honour_them_says_so_and_gives_nothing():
     assert {figure.dimension for figure in result.measurements} == {"data", "balance", "bias", "fairness", "cost"}
     barred = {metric.name for check in CHECKS if check.name in ("scores", "consistency") for metric in check.metrics}
     assert not [figure for figure in result.measurements if figure.metric in barred and not figure.model]
-    with pytest.raises(InputError, match="cannot allow for --person customer_id"):
+    with pytest.raises(InputError, match=r"cannot allow for repeated people \(column 'customer_id'\)"):
         audit_core.audit_study(visits(), protected="sex", label="y", favourable=1)
 
 

@@ -57,7 +57,10 @@ class DelimitedPart(Part):
         with self._open() as file:
             head = "".join(islice(self._lines(file), options.header_row + _HEAD_LINES))
         if head.count("\0") * 4 > len(head):
-            raise InputError(f"{name} is not text.", "If it is UTF-16 with no mark, set --encoding to utf-16-le.")
+            raise InputError(
+                f"{name} is not text.",
+                "If it is UTF-16 with no mark, set the encoding to utf-16-le (`--encoding utf-16-le`).",
+            )
         hint, head = split_hint(head)
         self.separator = named_separator(options.delimiter) or hint or find_separator(workspace, head, options)
         records = parse(head, self.separator)

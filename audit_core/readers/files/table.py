@@ -79,7 +79,11 @@ class LocalTable(SourceTable):
     def _instead_of(self, typed: str) -> str:
         first, remedy = self._parts[0], super()._instead_of(typed)
         row = first.row_with(typed) if isinstance(first, DelimitedPart) and first.header else 0
-        return f"Row {row} has that name: if it is the header, set --header-row to {row}. {remedy}" if row else remedy
+        return (
+            f"Row {row} has that name: if it is the header, set that as the header row (`--header-row {row}`). {remedy}"
+            if row
+            else remedy
+        )
 
     def facts(self) -> list[Fact]:
         digest = [Fact("sha256", self._fingerprint.result(self.name))] if self._fingerprint else []
