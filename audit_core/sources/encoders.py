@@ -13,9 +13,9 @@ from sklearn.feature_extraction.text import TfidfTransformer
 from ..errors import InputError, import_extra
 from ..files import file_errors, read_text
 from ..progress import Progress
-from .terms import WORD, Words
+from .terms import WORD, WordCounts
 
-Encoder = Callable[[Sequence[str], Words, Progress], Any]
+Encoder = Callable[[Sequence[str], WordCounts, Progress], Any]
 
 HUB = "hub:"
 MODEL_FILES = ("model.onnx", "onnx/model.onnx")
@@ -41,7 +41,7 @@ def load(name: str) -> Encoder:
     return _load_fasttext(path)
 
 
-def _tfidf(texts: Sequence[str], words: Words, progress: Progress) -> Any:
+def _tfidf(texts: Sequence[str], words: WordCounts, progress: Progress) -> Any:
     return TfidfTransformer(sublinear_tf=True).fit_transform(words.counts)
 
 
@@ -64,7 +64,7 @@ def _load_fasttext(path: Path) -> Encoder:
         ) from error
 
 
-def _fasttext(vectors: Any, texts: Sequence[str], words: Words, progress: Progress) -> Any:
+def _fasttext(vectors: Any, texts: Sequence[str], words: WordCounts, progress: Progress) -> Any:
     """The mean of the words' unit vectors, as FastText encodes a sentence."""
     rows = np.zeros((len(texts), vectors.vector_size), dtype=np.float32)
     for position, text in enumerate(texts):
@@ -112,7 +112,7 @@ def _configured(path: Path) -> Any:
     return json.loads(read_text(path, 100_000)) if path.is_file() else {}
 
 
-def _onnx(tokenizer: Any, longest: int, embed: Any, texts: Sequence[str], words: Words, progress: Progress) -> Any:
+def _onnx(tokenizer: Any, longest: int, embed: Any, texts: Sequence[str], words: WordCounts, progress: Progress) -> Any:
     """The mean over an article's pieces, each weighted by its length."""
     rows: list[Any] = []
     for start in range(0, len(texts), 8 * BATCH):

@@ -20,7 +20,7 @@ from .boilerplate import Article, clean
 from .divergence import Distances, Overall, compare
 from .standing import Standing, standings, tested
 from .style import Styles
-from .terms import Usage, Words, count_words, distinctive, story_overlap
+from .terms import Usage, WordCounts, count_words, distinctive, story_overlap
 
 figure = partial(Measurement, "sources")
 Places = dict[tuple[str, str], list[tuple[Usage, int]]]
@@ -49,7 +49,7 @@ def measure(corpus: Corpus, settings: Settings, progress: Progress) -> Iterator[
     filled = _filled(articles, corpus.fields)
     yield from filled
     yield from findings.fields_differ(filled)
-    words = Words(words.counts[known], words.terms)
+    words = WordCounts(words.counts[known], words.terms)
     yield from _compare(articles, vectors[known], words, filled, settings, progress)
 
 
@@ -85,7 +85,7 @@ def _filled(articles: list[Article], fields: tuple[str, ...]) -> list[Measuremen
 def _compare(
     articles: list[Article],
     vectors: Any,
-    words: Words,
+    words: WordCounts,
     filled: list[Measurement],
     settings: Settings,
     progress: Progress,
@@ -145,7 +145,7 @@ def _compare(
         yield figure(group=outlet, metric="divergence", n=0, verdict=UNDEFINED)
 
 
-def _styles(whole: list[Standing], accounts: list[Standing], places: Places, words: Words) -> Iterator[Entry]:
+def _styles(whole: list[Standing], accounts: list[Standing], places: Places, words: WordCounts) -> Iterator[Entry]:
     """What was left out as style is still shown, since a constant slant goes with it."""
     for each, account in zip(whole, accounts, strict=True):
         yield figure(group=each.outlet, metric="divergence_with_style", value=each.divergence, n=each.articles)

@@ -17,16 +17,16 @@ KEY_TERMS = 20
 SHOWN_TERMS = 8
 
 
-class Words(NamedTuple):
+class WordCounts(NamedTuple):
     counts: Any
     """Sparse: articles by terms."""
     terms: Any
 
 
-def count_words(texts: Sequence[str]) -> Words:
+def count_words(texts: Sequence[str]) -> WordCounts:
     counter = CountVectorizer(token_pattern=WORD.pattern, stop_words="english", dtype=np.float64)
     try:
-        return Words(counter.fit_transform(texts), counter.get_feature_names_out())
+        return WordCounts(counter.fit_transform(texts), counter.get_feature_names_out())
     except ValueError as error:
         raise InputError("The text columns hold no words.", "Give --text a column of running text.") from error
 

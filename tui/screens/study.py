@@ -9,6 +9,7 @@ from textual.binding import Binding, BindingType
 from audit_core.errors import InputError
 from audit_core.settings import Settings
 from audit_core.settings.models import KINDS
+from audit_core.settings.naming import lenient
 from audit_core.study import Study, conduct
 
 from ..widgets.dialogs import Choose
@@ -59,7 +60,7 @@ class StudyPane(AnalysisPane):
 
     def _choose_model(self, attribute: str) -> None:
         def run(kind: str) -> None:
-            settings = replace(self.settings, model=(kind,), attribute=attribute)
+            settings = replace(lenient(self.settings), model=(kind,), attribute=attribute)
             self.app.jobs.start_in_child("Study", conduct, settings, done=self._finished, patience=PATIENCE)
 
         help = "The paper uses logistic. The others take far longer: try fewer seeds first."

@@ -3,11 +3,9 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import ClassVar
 
 from rich.text import Text
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
 from textual.widgets import Input, Static
 
 from audit_core.errors import InputError
@@ -110,7 +108,7 @@ class WordsDialog(SessionDialog):
 
     def __init__(self, before: Settings) -> None:
         super().__init__("Your own words", "Enter names a line, for every screen and report. No figure changes.")
-        self.before, self.menu, self.example = before, _Names(), Static(classes="example")
+        self.before, self.menu, self.example = before, Menu(), Static(classes="example")
         self.groups: dict[str, list[tuple[str, int]]] = {}
 
     def body(self) -> ComposeResult:
@@ -228,7 +226,3 @@ class WordsDialog(SessionDialog):
     def written(self) -> bool | None:
         now = self.session.settings
         return any(getattr(now, field) != getattr(self.before, field) for field in WITHOUT_WORDS) or None
-
-
-class _Names(Menu):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "select", "name it")]
