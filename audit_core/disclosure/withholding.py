@@ -15,6 +15,7 @@ from ..metrics.metric import BANDS, STRATA, Metric, Reveals, Role
 from ..registry import DIMENSIONS, FINDINGS, METRICS, Holds, describe, dimension
 from ..result import FLAGGED, MISSING, SERIOUS, WARNING, Audit, Finding, Measurement
 from ..result.widest import is_widest
+from ..result.words import Words
 from ..text import listed
 from .cells import COUNTED, MODELS, Cell, Hidden, cell_of, hidden_cells, pool_of, sizes
 
@@ -110,8 +111,14 @@ def _names(audit: Audit, pools: Mapping[str, set[Cell]]) -> tuple[str, ...]:
     first_pools = {cell: pool for pool, cells in reversed(list(pools.items())) for cell in cells}
     shown = (cell for cell in first_pools if cell.level.isprintable() and (cell.group or not cell.layer))
 
+    words = audit.words
+
     def name(cell: Cell) -> str:
-        who = f"{cell.attribute} '{cell.group}'" if cell.group else "everyone together"
+        who = (
+            f"{words.column(cell.attribute)} '{words.group(cell.attribute, cell.group)}'"
+            if cell.group
+            else "everyone together"
+        )
         level = f" {'scoring' if cell.layer == BANDS else 'in'} {cell.level}" if cell.level else ""
         pool = first_pools[cell]
         return who + level + {COUNTED: "", MODELS: " in a model's rows"}.get(pool, f" under {pool}")
@@ -121,7 +128,7 @@ def _names(audit: Audit, pools: Mapping[str, set[Cell]]) -> tuple[str, ...]:
 
 class _Rules:
     def __init__(self, audit: Audit, hidden: Mapping[str, Hidden], smallest: int) -> None:
-        self.hidden, self.smallest = hidden, smallest
+        self.hidden, self.smallest, self.words = hidden, smallest, audit.words
         self.people = {figure.key: figure.n or 0 for figure in audit.measurements}
         self.references: dict[tuple[str, ...], dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
         for figure in audit.measurements:
@@ -222,7 +229,7 @@ class _Rules:
         if reveals is Reveals.NOBODY or about_everyone or (standing := self.standing(place, metric)) == _SHOWN:
             return finding
         kept = finding.metric and self._verdict(place, standing, finding.verdict)
-        return finding._replace(message=_without_figures(finding), against="") if kept else None
+        return finding._replace(message=_without_figures(finding, self.words), against="") if kept else None
 
 
 def _table(figure: Measurement) -> tuple[str, ...]:
@@ -230,8 +237,9 @@ def _table(figure: Measurement) -> tuple[str, ...]:
     return figure.dimension, figure.model, variant, figure.attribute
 
 
-def _without_figures(finding: Finding) -> str:
-    who = f"{finding.attribute} '{finding.group}'" if finding.group else f"some groups of {finding.attribute}"
+def _without_figures(finding: Finding, words: Words) -> str:
+    attribute, group = words.column(finding.attribute), words.group(finding.attribute, finding.group)
+    who = f"{attribute} '{group}'" if group else f"some groups of {attribute}"
     where = listed(filter(None, (finding.item, finding.model and f"the {finding.model} model")))
     label = describe(finding.metric).label
     if Role.CHANGE in describe(finding.metric).role:
