@@ -9,6 +9,7 @@ from scipy.stats import rankdata
 
 from ...progress import Progress
 from ...result import UNDEFINED, WARNING, Entry, Fact, Finding, Measurement
+from ...result.words import Words
 from ...settings import Settings
 from ...stats.rates import Estimate
 from ...text import counted, listed
@@ -67,12 +68,12 @@ def check(model: Model, budget: Budget, settings: Settings, progress: Progress) 
         return
     tasks = [partial(attack, name, model, targets(model), budget) for name in ATTACKS]
     attacks = dict(zip(ATTACKS, together(tasks, f"Attacking {model.name}", progress), strict=True))
-    yield Fact("budget", _in_words(model, budget), model.name)
+    yield Fact("budget", _in_words(model, budget, Words(settings)), model.name)
     yield from alone(lambda: list(_measure(model, attacks, settings)), "Measuring", progress)
 
 
-def _in_words(model: Model, budget: Budget) -> str:
-    untouched = [name for name in model.space.names if name in budget.fixed]
+def _in_words(model: Model, budget: Budget, words: Words) -> str:
+    untouched = [words.column(name) for name in model.space.names if name in budget.fixed]
     return (
         f"at most {counted(budget.features, 'feature')} changed; a number moves by at most {budget.distance:g} "
         "standard deviations, or one step if that is more, within its range, and a category becomes another known one; "
