@@ -84,9 +84,10 @@ class LocalTable(SourceTable):
         if not (isinstance(first, DelimitedPart) and first.header):
             return remedy
         if first.layout.doubtful and not remedy.startswith("Did you mean"):
-            remedy = "The row that was taken for the header looks like data. If there is no header, give --columns."
-        row = first.row_with(typed)
-        return f"Row {row} has that name: if it is the header, give --header-row {row}. {remedy}" if row else remedy
+            remedy = "The row that was taken for the header looks like data. If there is no header, set --columns."
+        if row := first.row_with(typed):
+            return f"Row {row} has that name: if it is the header, say so (`--header-row {row}`). {remedy}"
+        return remedy
 
     def facts(self) -> list[Fact]:
         digest = [Fact("sha256", self._fingerprint.result(self.name))] if self._fingerprint else []
