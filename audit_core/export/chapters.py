@@ -6,6 +6,7 @@ from ..checks.fairness.verdicts import Side
 from ..registry import describe
 from ..result import CLEAR, FLAGGED, INCONCLUSIVE, UNDEFINED, WARNING, Audit, Finding
 from ..result.formatting import show_day
+from ..settings.labels import without_options
 from ..version import VERSION
 from ..views.types import Boxes, HeatMap, Lines, Note, ProblemList, Table
 from .agenda import agenda, the_rest
@@ -160,6 +161,7 @@ def _origin(audit: Audit) -> Iterator[tuple[str, str]]:
     for fact in audit.provenance:
         if fact.text and fact.name != STATEMENT:
             label = _FACTS.get(fact.name, fact.name.replace("_", " ").capitalize())
-            yield ", ".join(filter(None, (label, fact.about, fact.attribute))), fact.text
+            text = without_options(fact.text) if fact.name == "reading" else fact.text
+            yield ", ".join(filter(None, (label, fact.about, fact.attribute))), text
     if audit.kind in _COMMANDS and audit.settings.data:
         yield "Command", audit.settings.command(_COMMANDS[audit.kind])

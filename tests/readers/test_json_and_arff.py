@@ -18,9 +18,9 @@ HEADER = (
 def test_an_array_in_any_encoding(saved, encoding):
     result = audit(saved(RECORDS, "a.json", encoding), protected="g")
     assert result.get("count", attribute="g", group="Männer").value == 20
-    assert ("Windows-1252 was assumed; if letters look wrong, give --encoding" in result.facts["reading"]) == (
-        encoding == "cp1252"
-    )
+    assert (
+        "Windows-1252 was assumed; if letters look wrong, name the encoding (`--encoding`)" in result.facts["reading"]
+    ) == (encoding == "cp1252")
 
 
 def test_json_heeds_a_named_encoding(saved):

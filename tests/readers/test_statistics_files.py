@@ -114,7 +114,9 @@ def test_an_assumed_encoding_is_said(tmp_path):
     pd.DataFrame({"g": ["Männer"]}).to_stata(path := tmp_path / "a.dta", version=114)
     result = audit(path, protected="g")
     assert result.get("count", attribute="g", group="Männer").value == 1
-    assert "Windows-1252 was assumed; if letters look wrong, give --encoding" in result.facts["reading"]
+    assert (
+        "Windows-1252 was assumed; if letters look wrong, name the encoding (`--encoding`)" in result.facts["reading"]
+    )
 
 
 @pytest.mark.parametrize("rows", [500, 497])

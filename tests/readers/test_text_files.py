@@ -188,7 +188,7 @@ def test_an_assumed_encoding_is_said(saved):
     def reading(encoding, /, **options):
         return audit(saved(CLEAN, encoding=encoding), **OPTIONS, **options).facts["reading"]
 
-    assert "Windows-1252 was assumed; if letters look wrong, name the encoding" in reading("cp1252")
+    assert "Windows-1252 was assumed; if letters look wrong, name the encoding (`--encoding`)" in reading("cp1252")
     assert "assumed" not in reading("cp1252", encoding="cp1252") + reading("utf-8") + reading("utf-16")
 
 

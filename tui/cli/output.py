@@ -16,6 +16,7 @@ from audit_core.result import FLAGGED, Audit
 from audit_core.text import listed, printable
 
 from .gate import Gate, closes, gates, unjudged
+from .hints import assumptions, hints
 from .options import TABLE, Output
 
 if TYPE_CHECKING:
@@ -94,6 +95,8 @@ def _every_section(audit: Audit, earlier: Audit | None) -> Iterator["View"]:
     for each in sections(audit):
         yield Note(f"== {each.title} ==")
         yield from overview.views(audit, earlier) if each.name == "overview" else each.views
+    if hinted := hints(audit):
+        yield Note(hinted, faint=True)
 
 
 def _overview(audit: Audit, earlier: Audit | None, ascii: bool) -> list["View"]:
@@ -103,7 +106,8 @@ def _overview(audit: Audit, earlier: Audit | None, ascii: bool) -> list["View"]:
 
     _, draw = _drawing(ascii)
     rest = [title for name, title in filled_titles(audit).items() if name != "overview"]
-    views, closing = list(overview.views(audit, earlier)), Note(f"--full also prints {listed(rest, 20)}.", faint=True)
+    views = list(overview.views(audit, earlier))
+    closing = Note(f"--full also prints {listed(rest, 20)}. {hints(audit)}".strip(), faint=True)
     room, shown = MOST_LINES - len(draw(closing)), list["View"]()
     for view in views:
         if isinstance(view, ProblemList):
@@ -128,6 +132,8 @@ def finish(
 ) -> None:
     """Save, print and set the exit status. The results are printed even if they could not be saved."""
     kept, earlier = audit, None
+    for message in assumptions(audit):
+        tell(message)
     try:
         if history:
             kept = history.add(audit)

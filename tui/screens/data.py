@@ -10,6 +10,8 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import Static
 
+from audit_core.settings.labels import without_options
+
 from ..widgets.browser import Browser
 from ..widgets.menu import Choice, Menu
 from ..widgets.preview import Preview, Rows
@@ -71,7 +73,7 @@ class DataPane(Pane):
         if column_values and self.preview.display:
             self.preview.show(column_values)
             name = column_values.table.name if is_remote(self.session.settings) else Path(column_values.table.name).name
-            lead = Text.assemble(plain(name, "bold"), "  ", plain(" ".join(column_values.table.notes)))
+            lead = Text.assemble(plain(name, "bold"), "  ", plain(without_options(" ".join(column_values.table.notes))))
         elif preparing:
             lead = plain("Preparing the demo: synthetic credit applications, and two earlier audits of them.")
         else:
@@ -111,4 +113,4 @@ class DataPane(Pane):
 
     def action_reading(self) -> None:
         notes = self.session.table.notes if self.session.table else ()
-        self.app.opener.ask_reading(self.session.settings, " ".join(notes))
+        self.app.opener.ask_reading(self.session.settings, without_options(" ".join(notes)))

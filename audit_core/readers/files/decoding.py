@@ -23,7 +23,9 @@ def text_encoding(path: Path, name: str, given: str) -> tuple[str, list[str]]:
 
 
 def assumed(encoding: str) -> str:
-    return f"It is not Unicode, so {encoding} was assumed; if letters look wrong, name the encoding."
+    return (
+        f"The text is not Unicode, so {encoding} was assumed; if letters look wrong, name the encoding (`--encoding`)."
+    )
 
 
 def undecodable(name: str, encoding: str) -> InputError:

@@ -2,6 +2,7 @@ from collections.abc import Iterator
 
 from ...registry import describe
 from ...result import Audit
+from ...settings.labels import without_options
 from ..types import Note, Row, Table, View
 from .grid import cell
 
@@ -15,7 +16,7 @@ def views(audit: Audit) -> Iterator[View]:
     yield from (Note(finding.message, finding) for finding in audit.findings if finding.dimension == "data")
     bands = (f"{name} is cut at {text.replace(',', ', ')}." for name, text in audit.facts_named("cuts").items())
     if reading := " ".join(filter(None, (audit.facts.get("reading"), audit.facts.get("rule"), *bands))):
-        yield Note(reading)
+        yield Note(without_options(reading))
     if digest := audit.facts.get("sha256"):
         yield Note(f"SHA-256 of the data: {digest}")
     elif provenance := audit.facts.get("provenance"):

@@ -1,6 +1,7 @@
 """The whole path through the app, from a file to a finding, and back after quitting."""
 
 import stat
+from pathlib import Path
 
 import pytest
 from driving import drive
@@ -99,7 +100,7 @@ def test_a_fresh_start_beside_a_history_adds_to_it(ready, history):
 
 
 def grown(settings):
-    with open(settings.data[0], "r+") as file:
+    with Path(settings.data[0]).open("r+") as file:
         file.write(file.readlines()[-1])
 
 

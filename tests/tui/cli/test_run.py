@@ -180,3 +180,13 @@ def test_without_a_terminal_the_app_points_to_run():
 def test_the_examples_run_beside_their_data(spec, data, rows):
     found = printed("run", "--spec", ROOT / "examples" / f"{spec}.yaml", cwd=public(data).parent)
     assert found["measurements"][0]["value"] == rows
+
+
+def test_the_command_names_the_options_that_a_report_leaves_out(saved, tmp_path):
+    path = saved(rates_csv(Männer=(12, 40), Frauen=(48, 80), unknown=(20, 40)), encoding="cp1252")
+    done = command("run", path, *COUNTED, "--history", tmp_path / "h.csv")
+    assert "Windows-1252 was assumed" in done.stderr and "--encoding" in done.stderr
+    assert "--known V" in done.stdout
+    command("report", tmp_path / "h.csv", "-o", tmp_path / "r.md")
+    report = (tmp_path / "r.md").read_text(encoding="utf-8").replace("\\", "")
+    assert "Windows-1252 was assumed" in report and "--encoding" not in report and "--known" not in report
