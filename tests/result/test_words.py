@@ -148,3 +148,16 @@ def test_the_study_and_the_model_command_take_the_words(coded):
     assert not any(CODE.search(f.message) for f in study.findings)
     options = ["--protected", "SX", "--label", "P1", "--adverse", "1", "--model-rows", "400", "--cases"]
     assert "Female" in command("model", coded, *options, "--group-name", "SX:s2=Female").stdout
+
+
+def test_a_slice_is_told_in_words_and_recorded_in_the_data_s(tmp_path):
+    rows = (f"s{1 + n % 2},{'ab'[n // 2 % 2]},{int(n // 4 % 10 < (2 if n % 4 == 1 else 7))}" for n in range(4000))
+    (tmp_path / "a.csv").write_text("\n".join(("SX,FT,P1", *rows)), encoding="utf-8")
+    roles = {"protected": "SX", "prediction": "P1", "favourable": 1, "checks": "slices"}
+    plain = audit(tmp_path / "a.csv", **roles)
+    named = audit(tmp_path / "a.csv", **roles, column_name=["SX=sex", "FT=branch"], group_name="SX:s2=Female")
+    found = next(finding for finding in named.findings if finding.code == "hidden_slice")
+    assert found.group == "SX is 's2' and FT is 'a'"
+    assert found.message.startswith("Where sex is 'Female' and branch is 'a', people are given the adverse decision")
+    assert "Where sex is 'Female' and branch is 'a'" in _shown([part.views for part in sections(named)])
+    assert set(_shown(views(plain, named)[2:])) == set(_shown(views(named, named)[2:]))
