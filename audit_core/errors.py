@@ -19,6 +19,13 @@ class InputError(Exception):
         return f"{self.cause} {self.remedy}".strip()
 
 
+class Individuals(InputError):
+    """A column's values stand for people, not for groups of them."""
+
+    doubted = ""
+    """The column, if it only seems so, and the user may vouch that people share its values."""
+
+
 class Skipped(Exception):
     """A check cannot run on these columns. The message is the reason, and becomes a finding."""
 

@@ -22,7 +22,7 @@ from audit_core.history import DamagedHistory, History
 from audit_core.history.baseline import same_system, with_pin
 from audit_core.history.carry_over import following, keeping_references, last_like
 from audit_core.history.saves import DRAFT
-from audit_core.result import Answer, Audit, Review
+from audit_core.result import Audit, Review
 from audit_core.settings import Settings, naming
 from audit_core.settings.editing import reading_of
 from audit_core.text import counted, listed
@@ -275,10 +275,6 @@ class Session:
         with suppress(InputError):  # A history that cannot be read is reported when it is saved to.
             return following(self.history.listing(), audit)
         return audit
-
-    def answer(self, checklist: Checklist, answer: Answer) -> None:
-        self.audit = with_answers(self.audit, checklist, [answer])
-        self.save()
 
     def review(self, *reviews: Review) -> None:
         for review in reviews:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from ..errors import InputError
+from ..errors import Individuals
 from ..metrics.counts import FEWEST
 from ..settings.specs import CODES
 from ..text import MISSING
@@ -32,12 +32,17 @@ _WORDS = {
 }
 
 
-class Individuals(InputError):
-    """A column's values stand for people, not for groups of them."""
-
-
 def _refusal(name: str, option: str, why: str) -> Individuals:
     return Individuals(f"'{name}' would single people out: {why}.", _WORDS[option][1])
+
+
+def _doubt(name: str, option: str, why: str) -> Individuals:
+    error = Individuals(
+        _refusal(name, option, why).cause,
+        f"If it says whose row it is, give it to --person. If many people share each value, say so (`COL:{CODES}`).",
+    )
+    error.doubted = name
+    return error
 
 
 def _sizes(cells: Cells, level: str, person: str) -> list[tuple[int, int]]:
@@ -86,10 +91,9 @@ def refuse_levels(
             )
     if vouched or person != NOBODY_KNOWN or grouping.edges:
         return
-    remedy = f"If it says whose row it is, give it to --person. If many people share each, write {name}:{CODES}."
     if named and names_someone(name):
         why = f"it is named like an identifier, and has {levels:,} values"
-        raise Individuals(_refusal(name, option, why).cause, remedy)
+        raise _doubt(name, option, why)
     crossings = (
         cells.rows(
             f"{_known(grouping)} AS level, {_known(each)} AS member, sum({cells.weight}) AS people",
@@ -99,4 +103,4 @@ def refuse_levels(
     )
     if (may_be_people(name, levels) or names_a_person(name)) and keeps_to_one_group(crossings):
         why = f"each of its {levels:,} values keeps to one protected group, as the rows of one person do"
-        raise Individuals(_refusal(name, option, why).cause, remedy)
+        raise _doubt(name, option, why)

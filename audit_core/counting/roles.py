@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from ..errors import InputError
+from ..errors import Individuals, InputError
 from ..readers.table import SourceTable
 from ..settings import Settings
 from ..settings.auditing import NOBODY
@@ -113,7 +113,7 @@ def _with_person(table: SourceTable, settings: Settings) -> Roles:
     for column in people.candidates(table, taken):
         try:
             found = _read(table, replace(settings, person=column))
-        except individuals.Individuals:
+        except Individuals:
             raise
         except InputError as error:
             _read(table, settings)  # A fault that has nothing to do with this column is raised as it is.

@@ -47,13 +47,13 @@ class Words:
         """As in a sentence that has named the attribute."""
         return listed((f"'{self.group(attribute, group)}'" for group in groups), most)
 
-    def people(self, attribute: str, group: str, again: bool = False) -> str:
-        """As in a sentence: 'Female', but 'age under 25'. Named `again`, the attribute goes without saying."""
-        return joined([self._people(*part, again) for part in self._parts(attribute, group)])
+    def people(self, attribute: str, group: str) -> str:
+        """As in a sentence: 'Female', but 'age under 25'."""
+        return joined([self._people(*part, False) for part in self._parts(attribute, group)])
 
     def other(self, attribute: str, group: str) -> str:
         """The second group of a finding. Only a band, as in '25 and over', does without its attribute."""
-        return self.people(attribute, group, again=bool(_BAND.fullmatch(group)))
+        return joined([self._people(*part, bool(_BAND.fullmatch(group))) for part in self._parts(attribute, group)])
 
     def _people(self, attribute: str, group: str, again: bool) -> str:
         name, column = self._group(attribute, group), self.column(attribute)

@@ -75,6 +75,15 @@ def with_join(settings: Settings, column: str, name: str, groups: Sequence[str])
     return replace(settings, group=(*settings.group, *(NamedGroup(column, name, values) for values in lists)))
 
 
+def vouched_for(settings: Settings, column: str) -> Settings:
+    """Its values are groups that people share, although they look like individuals."""
+
+    def vouched(given: Sequence[GroupBy]) -> tuple[GroupBy, ...]:
+        return tuple(GroupBy(each.column, kind=CODES) if same_names(each.column, [column]) else each for each in given)
+
+    return replace(settings, protected=vouched(settings.protected), within=vouched(settings.within))
+
+
 def with_unknown(settings: Settings, column: str, value: str) -> Settings:
     """In this column alone, the value means 'not known'."""
     if fold(reference_of(settings, column)) == fold(value):

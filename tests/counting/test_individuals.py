@@ -118,7 +118,7 @@ def test_the_limit_on_groups_in_strata_is_exact(monkeypatch):
 def test_subgroups_that_keep_to_one_group_can_be_vouched_for():
     rows = [(f"people {n % 16}", "AB"[n % 2], n % 3 == 0) for n in range(640)]
     frame, options = pd.DataFrame(rows, columns=["kin", "g", "ok"]), {"prediction": "ok", "favourable": "true"}
-    with pytest.raises(InputError, match="write kin:codes"):
+    with pytest.raises(InputError, match="COL:codes"):
         audit(frame, protected=["kin", "g"], **options)
     assert (
         len(audit(frame, protected=["kin:codes", "g"], **options).select("balance", attribute="kin", metric="count"))

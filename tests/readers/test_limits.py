@@ -29,11 +29,11 @@ def long_cell(path):
 
 
 def identifiers(path):
-    path.write_text("g,h\n" + "".join(f"id{n},1\n" for n in range(200_000)))
+    path.write_text("g,h\n" + "".join(f"id{n // 10},1\n" for n in range(200_000)))
 
 
 def intersections(path):
-    path.write_text("g,h\n" + "".join(f"a{n},b{n}\n" for n in range(400)))
+    path.write_text("g,h\n" + "".join(f"a{n},b{(n + step) % 400}\n" for n in range(400) for step in range(10)))
 
 
 def gzip_bomb(path):

@@ -11,13 +11,14 @@ from textual import events
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
-from audit_core.errors import InputError, explained
+from audit_core.errors import Individuals, InputError, explained
 from audit_core.history import DamagedHistory, History
 from audit_core.history.saves import HEADER
 from audit_core.progress import Progress
 from audit_core.readers.signatures import starts_with
 from audit_core.result import Audit
 from audit_core.settings import Settings
+from audit_core.settings.editing import vouched_for
 from audit_core.settings.labels import without_options
 
 from ..jobs.runner import Jobs
@@ -27,7 +28,7 @@ from ..screens.saving import SaveElsewhere, recover, save_elsewhere
 from ..session import Session
 from ..textual_internals import NoTracebackApp
 from ..widgets.browser import PickFile
-from ..widgets.dialogs import Dialog
+from ..widgets.dialogs import Confirm, Dialog
 from ..widgets.menu import Choice
 from ..widgets.text import plain
 from .opening import Opener
@@ -145,6 +146,18 @@ class AuditApp(BaseApp, NoTracebackApp):
     def run_audit(self, tab: str = "overview", trust_model: bool = False) -> None:
         self.jobs.cancel(AUDITING)
         self.opener.need(partial(self._audit, self.main.steps.current, tab, trust_model), afresh=True)
+
+    def fail(self, error: InputError) -> None:
+        if not (isinstance(error, Individuals) and error.doubted):
+            super().fail(error)
+            return
+
+        def vouch(_: object) -> None:
+            self.revise(vouched_for(self.session.settings, error.doubted))
+            self.tell(f"The values of {error.doubted} now count as groups. Press r to run the audit.")
+
+        text = f"{error.cause} If it says whose row it is, choose it as 'Person' under Columns."
+        self.ask(Confirm("Do many people share each value?", text, "Yes, they are groups"), vouch)
 
     def _audit(self, origin: str, tab: str, trust_model: bool) -> None:
         self.session.take_earlier_words()

@@ -26,7 +26,8 @@ class TwoRates(NamedTuple):
     theirs: Rate
 
     def __str__(self) -> str:
-        return f"{_percent(self.ours)} against {_percent(self.theirs)}"
+        whole = all(0.1 <= (rate.value or 0) <= 0.9 or rate.value in (0, 1) for rate in self)
+        return " against ".join(_percent(rate, whole) for rate in self)
 
     @property
     def ratio(self) -> float | None:
@@ -41,10 +42,10 @@ class TwoRates(NamedTuple):
         return TwoRates(self.ours.opposite, self.theirs.opposite)
 
 
-def _percent(rate: Rate) -> str:
+def _percent(rate: Rate, whole: bool) -> str:
     if rate.people < MIN_REFERENCE:
         return f"{rate.cases:.0f} of {rate.people}"
-    return f"{rate.value:.0%}" if 0.1 <= (rate.value or 0) <= 0.9 else show("selection_rate", rate.value)
+    return f"{rate.value:.0%}" if whole else show("selection_rate", rate.value)
 
 
 def rates_of(results: Results, place: Measurement) -> TwoRates | None:

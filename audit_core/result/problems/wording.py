@@ -110,7 +110,7 @@ def _of_gap(results: Results, lead: Finding) -> Iterator[str]:
     """The headline and a sentence, unless the figures are withheld or are of another kind."""
     if not lead.against or lead.dimension not in TREATMENT:
         return
-    who, other = _who(results, lead), results.words.people(lead.attribute, lead.against, again=True)
+    who, other = _who(results, lead), results.words.other(lead.attribute, lead.against)
     size = people(affected(results, lead))
     if figure := like_with_like(results, lead):
         happens = _happens(results, figure, favourable=figure.metric != ADJUSTED_ADVERSE)
@@ -176,7 +176,7 @@ def _of_base_rates(results: Results, own: Sequence[Finding]) -> Iterator[str]:
             continue
         base, words = base if results.settings.helps else base.opposite, results.words
         if errors.apart * precision.apart > 0 and base.apart * precision.apart > 0:
-            higher, other = "more" if errors.apart > 0 else "less", words.people(place.attribute, place.against, True)
+            higher, other = "more" if errors.apart > 0 else "less", words.other(place.attribute, place.against)
             yield (
                 f"Error rates and precision pull in opposite directions here, because base rates differ from those "
                 f"of {other} ({words.labelled()}: {base}). The group is {higher} often wrongly {words.decided()} "

@@ -270,3 +270,16 @@ def test_picking_a_history_goes_on_with_it(ready, folder, history):
 
     drive(scenario, history)
     assert not history.exists()
+
+
+def test_groups_that_look_like_people_can_be_vouched_for(saved, history):
+    rows = "".join(f"people {n % 16},{'AB'[n % 2]},{n % 3 == 0}\n" for n in range(640))
+    settings = Settings(data=(str(saved(f"kin,g,ok\n{rows}")),), protected=("kin", "g"))
+
+    async def scenario(user):
+        await user.press("2", "r")
+        assert "would single people out" in user.reads() and "codes" not in user.reads()
+        await user.press("down", "enter", "r")
+
+    drive(scenario, history, settings)
+    assert len(History(history).latest().select("balance", attribute="kin", metric="count")) == 16

@@ -67,9 +67,9 @@ def test_the_first_screen_imports_nothing_heavy():
 
 def test_an_unexpected_error_prints_no_record():
     program = (
-        "from audit_tui.cli import main; from audit_tui.session import Session\n"
-        "def answer(*_):\n  record = 'Private' + ' Person'; raise KeyError(record)\n"
-        "Session.answer = answer; main()"
+        "from audit_tui.cli import main; from audit_tui.screens.answering import Respondent\n"
+        "def keep(*_):\n  record = 'Private' + ' Person'; raise KeyError(record)\n"
+        "Respondent.keep = keep; main()"
     )
     with terminal(program=("-c", program)) as screen:
         screen.send(b"", until=b"Checklists only")

@@ -139,7 +139,7 @@ def test_gates_of_compare_and_checklist(saved, tmp_path):
     assert {gate: run("compare", history, "--fail-on", gate).exit_code for gate in statuses} == statuses
     with pytest.raises(InputError, match="nothing to judge"):
         run("compare", history, "--fail-on", "worsened:fpr_ratio")
-    answers = saved(run("checklist", "dataset", "--blank").stdout.replace(",,\n", ",yes,\n", 1), "answers.csv")
+    answers = saved(run("checklist", "dataset", "--blank").stdout.replace(",,,,\n", ",yes,,,\n", 1), "answers.csv")
     assert run("checklist", "dataset", "--answers", answers, "--fail-on", "inconclusive:checklist").exit_code == 1
     with pytest.raises(InputError, match="only prints"):
         run("checklist", "dataset", "--blank", "--fail-on", "inconclusive")
