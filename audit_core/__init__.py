@@ -13,7 +13,7 @@ _HOMES = {
     "settle": "checklists",
     "History": "history",
     "compare": "comparison.changes",
-    "follow_up": "comparison.reaudit",
+    "follow_up": "comparison.backlog",
     "trends": "comparison.trends",
     "verify": "comparison.verify",
     "write_report": "export.reports",

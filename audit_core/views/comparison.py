@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from ..comparison.changes import Change, Comparison, compare
 from ..comparison.other_changes import changed_answers
-from ..comparison.reaudit import Reaudit
+from ..comparison.reaudit import Carried, Reaudit
 from ..comparison.summary import findings, name_of, rank, weightiest_first
 from ..comparison.trends import Trend, trends
 from ..history.choosing import when
@@ -30,11 +30,13 @@ def views(earlier: Audit, later: Audit) -> list[View]:
     return list(comparison_views(compare(earlier, later), with_problems=False))
 
 
-def comparison_views(comparison: Comparison, everything: bool = False, with_problems: bool = True) -> Iterator[View]:
+def comparison_views(
+    comparison: Comparison, everything: bool = False, with_problems: bool = True, carried: Sequence[Carried] = ()
+) -> Iterator[View]:
     earlier, later = comparison.earlier, comparison.later
     yield Note(f"From {_title(earlier)} to {_title(later)}.")
     followed = with_problems and earlier.kind == later.kind == "audit"
-    if followed and (problems := problem_list(later, Reaudit(earlier, later))).rows:
+    if followed and (problems := problem_list(later, Reaudit(earlier, later, carried))).rows:
         yield problems
     if later.words.renames:
         comparison = compare(in_words_of(later, earlier), worded(later))

@@ -12,9 +12,10 @@ from textual.containers import Horizontal
 from textual.widgets import Static
 
 from audit_core.checklists import Checklist, Question, answers_to, evidence, load, standings, with_answers
+from audit_core.checklists.evidence import name_in_words
 from audit_core.result import Answer
 from audit_core.result.checklist import SETTLES, Standing, credit
-from audit_core.result.formatting import figure_name, show
+from audit_core.result.formatting import show
 from audit_core.views.explanation import Topic
 from audit_core.views.sections import checklists as section
 from audit_core.views.types import Note, Radar, View
@@ -192,7 +193,7 @@ class ChecklistsPane(TabbedPane):
                 parts.append(plain("The answer is yes, but what was measured speaks against it.", "bold yellow"))
             parts += _said(standing) if standing else ()
             for figure in figures[:2]:
-                measured = plain(f"{figure_name(figure)} {show(figure.metric, figure.value)} ")
+                measured = plain(f"{name_in_words(self.session.audit, figure)} {show(figure.metric, figure.value)} ")
                 parts.append(Text.assemble(("Measured: ", "cyan"), measured, verdict_text(figure.verdict)))
             parts += [question.help, plain(_articles(question), "dim")]
         self.query_one("#about", Static).update(paragraphs(*parts))

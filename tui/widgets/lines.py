@@ -34,6 +34,8 @@ class CursorList(Filterable, can_focus=True, inherit_bindings=False):
         self.position = 0
         """Which of the stops the cursor is on."""
         self._laid_out_for = 0
+        self._followed = False
+        """Whether the view has followed the cursor. Until then, a change of size leaves the top in sight."""
 
     def lay_out(self, width: int) -> Iterable[Entry]:
         raise NotImplementedError
@@ -65,11 +67,12 @@ class CursorList(Filterable, can_focus=True, inherit_bindings=False):
     def on_resize(self) -> None:
         if self.line_width != self._laid_out_for:
             self.redraw()
-        if self.position:
+        if self.position and self._followed:
             self.move_to(self.position)
 
     def move_to(self, position: int, reveal: bool = True) -> None:
         self.position = max(0, min(position, len(self.stops) - 1))
+        self._followed |= reveal
         if reveal and self.stops and self.size.height:
             lit = self._lit()
             top = max(round(self.scroll_y), lit.stop + 1 - self.page_height)
@@ -119,6 +122,7 @@ class CursorList(Filterable, can_focus=True, inherit_bindings=False):
     def restart(self, position: int = 0) -> None:
         """Show the top, or as much of it as leaves this position in sight."""
         self._scroll(0)
+        self._followed = False
         self.move_to(position, reveal=position > 0)
 
     def show_from(self, position: int) -> None:

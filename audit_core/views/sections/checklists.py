@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Iterator
 
 from ...checklists import BUILT_IN, Checklist, Question, answers_to, disputes, evidence, load, recorded, standings
+from ...checklists.evidence import name_in_words
 from ...result import WARNING, Audit, Measurement
 from ...result.checklist import Standing, credit
-from ...result.formatting import figure_name, show_figure, show_interval
+from ...result.formatting import show_figure, show_interval
 from ..types import Note, Radar, Row, Scale, Series, Table, View
 
 OVERLAYS = 2
@@ -140,6 +141,8 @@ def said_table(standing: Standing) -> Table:
 def evidence_table(audit: Audit, question: Question, most: int = 5) -> Table | None:
     """What this audit measured that bears on a question, to show beside it."""
     figures = evidence(audit, question)
-    rows = tuple(Row((figure_name(f), show_figure(f), show_interval(f)), (f,), f.verdict) for f in figures[:most])
+    rows = tuple(
+        Row((name_in_words(audit, f), show_figure(f), show_interval(f)), (f,), f.verdict) for f in figures[:most]
+    )
     note = f"{len(figures) - most} more in the results." if len(figures) > most else ""
     return Table("Measured in this audit", ("figure", "value", "interval"), rows, note=note) if rows else None

@@ -13,7 +13,7 @@ from support import ROOT
 
 PLACES = {
     "Everywhere": "AuditApp MainScreen Menu ChoiceMenu CursorList ViewList Field SteeringField Dialog ErrorDialog "
-    "SaveElsewhere Palette MorePane EarlierResults",
+    "SaveElsewhere Palette MorePane EarlierResults AskParagraph",
     "Data": "DataPane Preview",
     "Columns": "ColumnsPane Menu",
     "A list with ticks": "ChooseMany",

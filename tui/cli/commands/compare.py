@@ -42,6 +42,7 @@ def command(
 
     Example: audit-tui compare audits.csv --fail-on worsened
     """
+    from audit_core.comparison.backlog import backlog
     from audit_core.comparison.changes import compare
     from audit_core.comparison.summary import NOTHING_COMPARABLE, findings
     from audit_core.history.choosing import last_pair, series
@@ -56,10 +57,14 @@ def command(
         followed = [saved for saved in series(listing, second) if not earlier or saved.created >= first.created]
         first = followed[0] if len(followed) > 1 and not earlier else first
     comparison = compare(first.audit, second.audit)
+    carried = backlog(listing, first.audit, second.audit)
     emit(
         output,
-        of_comparison(comparison),
-        lambda: [*trend_views([saved.audit for saved in followed]), *comparison_views(comparison, everything)],
+        of_comparison(comparison, carried),
+        lambda: [
+            *trend_views([saved.audit for saved in followed]),
+            *comparison_views(comparison, everything, carried=carried),
+        ],
         ascii,
     )
     if output == TABLE and not trends and (number := len(series(listing, second))) > 2:
