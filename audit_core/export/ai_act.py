@@ -1,11 +1,12 @@
 """The evidence map: each item of the EU AI Act, with what the audit has for or against it."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ..checklists import recorded, standings
+from ..checklists import load, recorded, standings
 from ..checklists.evidence import CONTRADICTED as CONTRADICTION
 from ..files import read_yaml
 from ..registry import DIMENSIONS, describe, dimension, sections
@@ -18,7 +19,7 @@ from .statements import STATEMENTS, statements
 
 CONTRADICTED, DISPUTED, NO, PARTLY = "contradicted", "disputed", "answered no", "answered partly"
 MEASURED, UNCONFIRMED, UNANSWERED, ATTESTED = "measured", "unconfirmed", "unanswered", "attested"
-NOT_APPLICABLE, NOT_COVERED = "not applicable", "not covered"
+NOT_APPLICABLE, RELATED, NOT_COVERED = "not applicable", "related only", "not covered"
 MEANINGS = {
     CONTRADICTED: "Answered yes, but the audit's figures speak against it.",
     DISPUTED: "People disagree, and the auditor has not settled it.",
@@ -29,6 +30,7 @@ MEANINGS = {
     UNANSWERED: "A question or statement bears on it, and is still open.",
     ATTESTED: "Stated to be in place. This was not checked.",
     NOT_APPLICABLE: "Stated not to apply. This was not checked.",
+    RELATED: "Answers bear on it, but none says that it is in place.",
     NOT_COVERED: "This audit cannot speak to it. Evidence may exist elsewhere.",
 }
 """An item takes the first of these that any of its evidence has, so that nothing good hides something bad."""
@@ -57,18 +59,35 @@ def evidence_map(audit: Audit) -> list[Requirements]:
 
 def _requirement(audit: Audit, own: list[Measurement], reference: str, item: Mapping[str, Any]) -> Requirement:
     figures = list(_figures([each for each in own if underlying(each).metric in item.get("metrics", ())]))
-    claims = [*_answers(audit, item.get("questions", ())), *_statements(audit, item.get("statements", ()))]
+    claims = [
+        *_claims(audit, [*item.get("questions", ()), *item.get("statements", ())]),
+        *(
+            _as_related(*claim) if claim[1] in (ATTESTED, NOT_APPLICABLE) else claim
+            for claim in _claims(audit, item.get("parts", ()))
+        ),
+        *(
+            claim if claim[1] == CONTRADICTED else _as_related(*claim)
+            for claim in _answers(audit, item.get("related", ()))
+        ),
+    ]
     found = {status for _, status in claims} | ({MEASURED} if figures else set())
-    unasked = _unanswered(audit, item.get("questions", ()))
-    if unasked and ATTESTED not in found:
-        found.add(UNANSWERED)
     status = next((each for each in MEANINGS if each in found), NOT_COVERED)
     evidence = (*figures, *(each for each, _ in claims))
-    if unasked:
-        evidence += (Evidence("Not answered", f"{listed(unasked)}."),)
     return Requirement(
         reference, item["subject"], status, evidence or (Evidence("", "Outside what this audit covers."),)
     )
+
+
+def _claims(audit: Audit, names: Sequence[str]) -> Iterator[tuple[Evidence, str]]:
+    """What is said to each of these questions and statements, or that nothing is."""
+    questions = [name for name in names if name not in STATEMENTS]
+    yield from _answers(audit, questions)
+    yield from _statements(audit, [name for name in names if name in STATEMENTS])
+    yield from ((Evidence("Not answered", text), UNANSWERED) for text in _unanswered(audit, questions))
+
+
+def _as_related(evidence: Evidence, status: str) -> tuple[Evidence, str]:
+    return replace(evidence, label=f"Related, {evidence.label.lower()}"), RELATED
 
 
 def _figures(figures: list[Measurement]) -> Iterator[Evidence]:
@@ -83,7 +102,7 @@ def _figures(figures: list[Measurement]) -> Iterator[Evidence]:
             yield Evidence("Measured", text, chapter)
 
 
-def _answers(audit: Audit, questions: list[str]) -> Iterator[tuple[Evidence, str]]:
+def _answers(audit: Audit, questions: Sequence[str]) -> Iterator[tuple[Evidence, str]]:
     """Each answered question, and the status that it gives an item."""
     contradicted = {(f.variant, f.item) for f in audit.findings if f.code == CONTRADICTION}
     for name, checklist in recorded(audit).items():
@@ -113,9 +132,10 @@ def _sources(standing: Standing) -> Iterator[str]:
         yield f"Cited: {'; '.join(documents)}."
 
 
-def _unanswered(audit: Audit, questions: list[str]) -> list[str]:
+def _unanswered(audit: Audit, questions: list[str]) -> Iterator[str]:
     answered = {f"{answer.checklist}/{answer.question}" for answer in audit.answers if answer.answer}
-    return [question for question in questions if question not in answered]
+    for name, _, key in (question.partition("/") for question in questions if question not in answered):
+        yield next(each.text for each in load(name).questions if each.id == key)
 
 
 def _statements(audit: Audit, names: list[str]) -> Iterator[tuple[Evidence, str]]:

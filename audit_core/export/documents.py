@@ -126,8 +126,8 @@ def _ai_act(audit: Audit, policy: str) -> list[Chapter]:
         *([Notice("Small groups.", policy)] if policy else []),
     ]
     key = Note(
-        "The subjects are short labels; the Act's own text decides. An item is attested only if every answer "
-        "given for it is a confirmed yes that no person or measurement contradicts. Figures from models trained for "
-        "the audit do not count as measurements of the system."
+        "The subjects are short labels; the Act's own text decides. An item is attested only if questions "
+        "ask for that very thing, and each has a confirmed yes that no person or measurement contradicts. "
+        "Figures from models trained for the audit do not count as measurements of the system."
     )
     return [Chapter("summary", "Summary", tuple(opening)), Chapter("evidence", "Evidence map", (key, *articles))]

@@ -132,14 +132,16 @@ def statuses(result):
 
 def test_the_map_tells_apart_why_an_item_is_not_attested():
     flagged = Audit(measurements=(Measurement("fairness", metric="impact_ratio", value=0.5, verdict="flagged"),))
-    words = {"bias": "yes", "stop": "no", "over-reliance": "partly", "work": "n/a", "traceability": "yes"}
-    found = statuses(assess("agqc", words, flagged))
+    words = {"bias": "yes", "stop": "no", "over-reliance": "partly", "work": "yes", "traceability": "yes"}
+    found = statuses(assess("agqc", words | {"more-data": "n/a", "human-in-the-loop": "yes"}, flagged))
     expected = {
         "10(2)(g)": "contradicted",
         "14(4)(e)": "answered no",
         "14(4)(b)": "answered partly",
-        "26(7)": "not applicable",
-        "12(1)": "attested",
+        "10(2)(e)": "not applicable",
+        "14(4)(d)": "attested",
+        "26(7)": "related only",
+        "12(1)": "related only",
         "26(11)": "unanswered",
         "26(6)": "not covered",
         "27(1)(d)": "measured",
@@ -149,7 +151,8 @@ def test_the_map_tells_apart_why_an_item_is_not_attested():
 
 
 def test_only_items_that_nothing_bears_on_are_not_covered():
-    unlinked = {key for article in ai_act.mapping().values() for key, item in article.items() if len(item) == 1}
+    items = (each for article in ai_act.mapping().values() for each in article.items())
+    unlinked = {key for key, item in items if item.keys() <= {"subject", "related", "metrics"}}
     assert {key for key, status in statuses(Audit()).items() if status == "not covered"} == unlinked
 
 
@@ -194,3 +197,16 @@ def test_an_answer_is_contradicted_only_by_what_refutes_it(figure, contradicted)
     answers = {question.id: "yes" for question in load("agqc").questions}
     result = assess("agqc", answers, Audit(measurements=(figure.at(value=0.1),)))
     assert [finding.item for finding in result.findings if finding.code == "answer_contradicted"] == contradicted
+
+
+def test_nothing_is_attested_while_one_of_its_questions_is_open():
+    item = mapped(assess("agqc", {"rights-impact": "yes"}))["9(2)(a)"]
+    assert item.status == "unanswered"
+    assert (item.evidence[-1].label, item.evidence[-1].text) == ("Not answered", "Are the system's risks documented?")
+
+
+def test_an_answer_that_falls_short_of_an_item_counts_only_against_it():
+    found = [statuses(assess("system", {"support": word}))["13(3)(a)"] for word in ("yes", "no")]
+    assert found == ["related only", "answered no"]
+    item = mapped(assess("agqc", {"work": "no"}))["26(7)"]
+    assert (item.status, item.evidence[0].label) == ("related only", "Related, answered no")

@@ -165,6 +165,7 @@ def test_a_model_trained_for_the_audit_is_no_evidence_about_the_system():
 def test_the_evidence_map_names_only_what_exists():
     questions = {f"{name}/{each.id}" for name in ("dataset", "system", "agqc") for each in load(name).questions}
     known = {"questions": questions, "metrics": set(METRICS), "statements": set(STATEMENTS)}
+    known |= {"related": questions, "parts": questions | set(STATEMENTS)}
     for item in (item for article in ai_act.mapping().values() for item in article.values()):
         for kind in item.keys() - {"subject"}:
             assert set(item[kind]) <= known[kind]
