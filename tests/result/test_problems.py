@@ -169,7 +169,9 @@ def test_notes_on_findings_become_those_of_their_problem(tmp_path):
     partly = replace(result, reviews=(Review(other, "accepted", "Small sample"),))
     assert partly.review_of(problem)[1:3] == ("open", "Part marked accepted. Small sample")
     wholly = partly.with_review(Review(lead, "accepted", "Justified"))
-    assert wholly.review_of(problem)[1:3] == ("accepted", "Justified Small sample")
+    assert wholly.review_of(problem)[1:3] == ("accepted", "Justified | Small sample")
+    left_open = wholly.with_review(Review(other, "open", "Ask the vendor"))
+    assert left_open.review_of(problem)[1:3] == ("open", "Part marked accepted. Justified | Ask the vendor")
     assert wholly.reviewed(problem, note="Mine").review_of(problem)[1:3] == ("accepted", "Mine")
 
 

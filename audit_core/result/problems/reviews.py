@@ -1,6 +1,6 @@
 """The auditor's word on a problem, and what is to be done about it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from ...errors import InputError, suggest
@@ -50,12 +50,17 @@ def review_of(results: Results, problem: Problem, reviews: Sequence[Review]) -> 
             return review._replace(key=problem.key)
     within = {subject_of(results, results.findings[at].key) for at in problem.findings} if reviews else set()
     found = [review for review, subject in zip(reviews, subjects, strict=True) if subject in within]
-    # To accept a part is not to accept the whole, unless it is the part that the headline speaks of.
+    # To accept a part is not to accept the whole, unless the headline speaks of it and no other part was left open.
     lead = results.findings[problem.findings[0]].key
-    status = next((review.status for review in found if review.key == lead), OPEN)
+    left_open = any(review.status == OPEN and review != Review(review.key) for review in found)
+    status = OPEN if left_open else next((review.status for review in found if review.key == lead), OPEN)
     notes = (
         review.note if review.status in (status, OPEN) else f"Part marked {review.status}. {review.note}".strip()
         for review in sorted(found, key=lambda review: review.key != lead)
     )
-    plans: dict[str, Any] = {name: " ".join(filter(None, (getattr(each, name) for each in found))) for name in ACTION}
-    return Review(problem.key, status, " ".join(dict.fromkeys(filter(None, notes))), **plans)
+    plans: dict[str, Any] = {name: _apart(getattr(each, name) for each in found) for name in ACTION}
+    return Review(problem.key, status, _apart(notes), **plans)
+
+
+def _apart(texts: Iterable[str]) -> str:
+    return " | ".join(dict.fromkeys(filter(None, texts)))
