@@ -30,6 +30,7 @@ from audit_core.text import counted, listed
 from .stamps import Stamp, data_files, stamp
 
 if TYPE_CHECKING:
+    from audit_core.comparison.reaudit import Carried
     from audit_core.counting.column_values import ColumnValues
     from audit_core.counting.profile import ColumnProfile
     from audit_core.readers.table import SourceTable
@@ -285,6 +286,14 @@ class Session:
         with suppress(InputError):  # A history that cannot be read is reported when it is saved to.
             return self.history.baseline(audit)
         return None
+
+    def backlog(self, earlier: Audit | None, audit: Audit) -> "tuple[Carried, ...]":
+        if earlier:
+            from audit_core.comparison.backlog import backlog
+
+            with suppress(InputError):
+                return backlog(self.history.listing(), earlier, audit)
+        return ()
 
     def pin(self, audit_id: str | None) -> None:
         """Make a saved audit the baseline of later ones, or none."""

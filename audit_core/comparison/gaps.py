@@ -8,14 +8,16 @@ from ..metrics.counts import LIKE_WITH_LIKE_RATIOS
 from ..registry import describe
 from ..result import CLEAR, Audit, Measurement
 from ..result.widest import is_reference, is_widest, underlying
+from ..settings import Settings
 from ..stats import changes as change_tests
 from ..stats.changes import IMPROVED, INCOMPARABLE, LEAST, NOISE, SAME, WORSENED, Shift
-from ..stats.rates import Estimate, ratio
+from ..stats.rates import Estimate, critical, ratio
 from .changes import is_main
 from .matching import Matching
 from .recorded import Names, Recorded
 
 UNMEASURED = "it was not measured both times"
+LIMITS = ("impact_band", "error_band", "confidence")
 
 
 class Move(NamedTuple):
@@ -36,10 +38,20 @@ class Move(NamedTuple):
 
 
 class GapsOverTime:
-    def __init__(self, earlier: Audit, later: Audit) -> None:
+    def __init__(self, earlier: Audit, later: Audit, flagged_under: Settings | None = None) -> None:
         names = Names((earlier, later))
         self.matching = Matching(Recorded(earlier, names), Recorded(later, names))
         self.settings = later.settings
+        both = flagged_under or earlier.settings, later.settings
+        # The stricter of each, or a gap could be closed by changing a setting.
+        self.confidence = max(each.confidence for each in both)
+        self.impact_band = max(each.impact_band for each in both)
+        self.error_band = max(each.error_band for each in both)
+
+    @property
+    def is_laxer(self) -> bool:
+        """Whether the later audit asks less before it calls a gap clear."""
+        return any(getattr(self.settings, name) < getattr(self, name) for name in LIMITS)
 
     @cached_property
     def _risk(self) -> float:
@@ -47,7 +59,7 @@ class GapsOverTime:
         later = self.matching.later.audit
         judged = (each for each in later.measurements if each.value is not None and not is_reference(each))
         tests = sum(is_main(each, later.is_pair(each.attribute)) for each in judged)
-        return (1 - self.settings.confidence) / 2 / max(1, tests)
+        return (1 - self.confidence) / 2 / max(1, tests)
 
     def move(self, place: Measurement) -> Move:
         """`place` names the group that is, or was, worse off, and in `against` its comparator."""
@@ -114,12 +126,25 @@ class GapsOverTime:
         good = {"fpr_ratio": helps, "tpr_ratio": helps, "fnr_ratio": not helps, "tnr_ratio": not helps}
         return good.get(place.metric, "adverse" not in place.metric and place.metric != "fdr_ratio")
 
+    def _at_strictest(self, place: Measurement, after: Estimate) -> Estimate:
+        value, low, high = after
+        if self.confidence == self.settings.confidence or value is None or low is None or high is None:
+            return after
+        if describe(place.metric).contrast and (
+            rates := self.matching.later.rates(place, place.at(group=place.against))
+        ):
+            return ratio(*rates, self.confidence)
+        wider = critical(self.confidence) / critical(self.settings.confidence)
+        if describe(place.metric).better == "zero" or value <= 0:
+            return Estimate(value, value - (value - low) * wider, value + (high - value) * wider)
+        return Estimate(value, value * (low / value) ** wider, value * (high / value) ** wider)
+
     def _is_closed(self, place: Measurement, after: Estimate) -> bool:
-        metric, (_, low, high) = describe(place.metric), after
+        metric, (_, low, high) = describe(place.metric), self._at_strictest(place, after)
         if not (place.against and low is not None and high is not None):
             found = self.matching.later.find(place)
-            return found is not None and found.verdict == CLEAR
+            return found is not None and found.verdict == CLEAR and not self.is_laxer
         if gauge := GAUGES.get(place.metric):
             return high < gauge.notable and (metric.better == "one" or -gauge.notable < low)
-        band = self.settings.error_band if metric.is_error_ratio else self.settings.impact_band
+        band = self.error_band if metric.is_error_ratio else self.impact_band
         return low >= band if self._low_is_bad(place) else high <= 1 / band

@@ -44,6 +44,8 @@ class Matching:
     @cached_property
     def only_redrawn(self) -> bool:
         """Whether nothing but the random draws differs, so that no change can be more than noise."""
+        if not self.same_rows:
+            return False
         old, new = (
             (
                 each.version,
@@ -52,7 +54,7 @@ class Matching:
             )
             for each in (self.earlier.audit, self.later.audit)
         )
-        return self.same_rows and old == new
+        return old == new
 
     def is_exact(self, figure: Measurement) -> bool:
         """Whether any difference in a figure is real. Another seed draws other rows from the same file."""

@@ -1,20 +1,33 @@
 """What became of each problem of an earlier audit, and which problems are new."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from ..checklists import answers_to, disputes, recorded
 from ..checklists.scoring import DISPUTED
-from ..metrics.counts import MIN_REFERENCE
+from ..metrics.counts import LIKE_WITH_LIKE_RATIOS, MIN_REFERENCE
 from ..result import FLAGGED, Audit, Finding, Measurement, Problem, Review
-from ..result.formatting import label_of, show
+from ..result.formatting import label_of, show, show_day
 from ..result.problems.problem import ProblemSubject, subject_of
+from ..result.problems.reviews import OPEN
 from ..stats.changes import IMPROVED, INCOMPARABLE, NOISE, SAME, WORSENED
 from ..text import capitalised
 from .gaps import GapsOverTime, Move
 
 FIXED, BETTER, STILL_OPEN, WORSE, NEW = FATES = "fixed", "better", "still open", "worse", "new"
+OF_FACTS = ("data", "balance", "checklist")
+"""The dimensions whose problems are counted, not estimated."""
+
+
+class Carried(NamedTuple):
+    """A flagged problem that the baseline did not find, and that is not shown to be fixed."""
+
+    subject: ProblemSubject
+    found: Audit
+    """The last audit that flagged it."""
+    measured: Audit
+    """The last that measured its leading gap."""
 
 
 class FollowUp(NamedTuple):
@@ -46,16 +59,38 @@ class FollowUp(NamedTuple):
 
 
 class Reaudit:
-    def __init__(self, earlier: Audit, later: Audit) -> None:
-        self.earlier, self.later = earlier, later
-        self.gaps = GapsOverTime(earlier, later)
+    def __init__(
+        self, earlier: Audit, later: Audit, carried: Sequence[Carried] = (), measured: Audit | None = None
+    ) -> None:
+        """With `measured`, the gaps of the earlier problems are followed from that audit, which lies between."""
+        self.earlier, self.later, self.carried = earlier, later, carried
+        self.gaps = GapsOverTime(measured or earlier, later, earlier.settings)
 
     @cached_property
     def problems(self) -> tuple[FollowUp, ...]:
-        """The earlier problems in their order, and then the new ones."""
-        now = {problem.subject: problem for problem in self.later.problems}
-        followed = [self._followed(problem, now.pop(problem.subject, None)) for problem in self.earlier.problems]
-        return (*followed, *map(self._new, now.values()))
+        """Those that have been open longest, the earlier ones in their order, and then the new ones."""
+        followed = [*filter(None, map(self._carried, self.carried)), *map(self.followed, self.earlier.problems)]
+        known = {each.problem.subject for each in followed}
+        return (*followed, *(self._new(each) for each in self.later.problems if each.subject not in known))
+
+    @property
+    def lapsed_flags(self) -> int:
+        """Flagged problems that are not found again, and are neither shown to be fixed nor closed by the auditor."""
+        lapsed = (each for each in self.problems if not each.later and each.fate != FIXED)
+        return sum(each.problem.verdict == FLAGGED and each.review.status == OPEN for each in lapsed)
+
+    def _carried(self, carried: Carried) -> FollowUp | None:
+        subject, found, measured = carried
+        # A report may withhold the problem.
+        if not (problem := next((each for each in found.problems if each.subject == subject), None)):
+            return None
+        followed = Reaudit(found, self.later, measured=measured).followed(problem)
+        # Against a small sample in between, even a much wider gap would be within noise.
+        if followed.fate == STILL_OPEN and (direct := Reaudit(found, self.later).followed(problem)).fate == WORSE:
+            followed, measured = direct, found
+        since = "Since then" if measured.id == found.id else "Since it was last measured"
+        told = f"{since}: {followed.evidence[:1].lower()}{followed.evidence[1:]}" if followed.evidence else ""
+        return followed._replace(evidence=f"Flagged earlier, on {show_day(found.day)}. {told}".strip())
 
     def _new(self, problem: Problem) -> FollowUp:
         """New to the auditor, which need not mean new in the system."""
@@ -83,10 +118,11 @@ class Reaudit:
         """With the subgroups that have joined another problem."""
         return {subject for problem in self.later.problems for subject in _subjects(self.later, problem)}
 
-    def _followed(self, earlier: Problem, later: Problem | None) -> FollowUp:
+    def followed(self, earlier: Problem) -> FollowUp:
+        later = next((each for each in self.later.problems if each.subject == earlier.subject), None)
         review = self.later.review_of(later) if later else last_review(self.earlier, self.later, earlier)
         lead = self.gaps.move(self.earlier.findings[earlier.findings[0]].place)
-        if lead.place.dimension in ("data", "balance", "checklist"):
+        if lead.place.dimension in OF_FACTS:
             fate, evidence = (STILL_OPEN, "") if later else self._of_fact(earlier)
         elif later:
             fate, evidence = self._of_standing(lead, self.gaps.move(self.later.findings[later.findings[0]].place))
@@ -111,11 +147,16 @@ class Reaudit:
         standing = {each.subject for each in self.later.problems}
         if problem.subject in self._found_now:
             return fate, f"{self._went(lead)}. It is now part of another problem."
+        if not lead.closed and self.gaps.is_laxer:
+            return (
+                fate,
+                f"{self._went(lead)}. This audit's limits are laxer, and the earlier ones do not clear it.",
+            )
         if not lead.closed:
             return fate, f"{self._went(lead)}. Not found again, but the data cannot show that it has closed."
         unproven = (move for move in map(self.gaps.move, _flags(self.earlier, problem)) if not move.closed)
         if other := next(unproven, None):
-            return BETTER, f"{self._went(lead)}. The {label_of(other.place)} is not shown to have closed too."
+            return BETTER, f"{self._went(lead)}. The {self._named(other.place)} is not shown to have closed too."
         if not standing.isdisjoint(_subjects(self.earlier, problem)):
             return BETTER, f"{self._went(lead)}. A subgroup still has a problem."
         return FIXED, f"{self._went(lead)}, and is surely inside the band."
@@ -142,11 +183,24 @@ class Reaudit:
             known = (size for size in sizes if not self.earlier.unknown_parts(size.attribute, size.group))
             if any(not (now := later.find(size)) or (now.value or 0) < MIN_REFERENCE for size in known):
                 return STILL_OPEN, "A group is still very small, or is no longer in the data."
-        return FIXED, "These data no longer have it."
+            return FIXED, "Every group now has enough people."
+        return FIXED, "The new data does not have this problem."
+
+    def _named(self, place: Measurement) -> str:
+        """With its stratum, variant and model, since a problem's headline may speak of another figure."""
+        words, settings = self.later.words, self.later.settings
+        level = place.item and (words.group(settings.factor, place.item) if settings.within else place.item)
+        where = (
+            level and f"in {level}",
+            place.variant and f"at {place.variant}",
+            place.model and f"under {words.column(place.model)}",
+        )
+        is_overall = settings.within and not place.item and place.metric not in LIKE_WITH_LIKE_RATIOS
+        return " ".join(filter(None, ("overall" if is_overall else "", label_of(place), *where)))
 
     def _went(self, move: Move) -> str:
         before, after = (show(move.place.metric, each.value) for each in (move.before, move.after))
-        return f"The {label_of(move.place)} " + (
+        return f"The {self._named(move.place)} " + (
             f"is still {after}" if before == after else f"went from {before} to {after}"
         )
 
@@ -166,8 +220,3 @@ def _flags(audit: Audit, problem: Problem) -> Iterator[Measurement]:
     findings: Iterable[Finding] = (audit.findings[at] for at in problem.findings)
     own = (each for each in findings if subject_of(audit, each.key) == problem.subject)
     return (each.place for each in own if each.verdict == FLAGGED and not audit.is_stand_in(each.model))
-
-
-def follow_up(earlier: Audit, later: Audit) -> tuple[FollowUp, ...]:
-    """Each problem of the earlier audit as fixed, better, still open or worse, and then the new ones."""
-    return Reaudit(earlier, later).problems

@@ -128,7 +128,7 @@ def _raised(comparison: Comparison, change: Change) -> Finding:
     if change.trend == WORSENED:
         return _moved(comparison, change)
     if change.trend != INCOMPARABLE:
-        stands = _forward(comparison, change) + ", a change too small to be a trend" * (change.trend not in REAL)
+        stands = _forward(comparison, change) + ", a change that chance could explain" * (change.trend not in REAL)
     return figure.finding("newly_flagged", FLAGGED, f"Newly flagged: {stands}.")
 
 

@@ -22,7 +22,7 @@ from .statements import STATEMENTS, statements
 MOST_PROBLEMS = 8
 FEWEST_BESIDE_A_CHART = 2
 CONCLUSION_LINES, PLAN_LINES = 10, 7
-_SCOPE = ("Organisation", "Purpose", "Period", "Data", "Compared by")
+_SCOPE = ("Organisation", "Purpose", "Period", "Data", "Compared by", "Judged with")
 _ASIDE = re.compile(r" \([^()]*\bratio [^()]*\)")
 _JARGON = re.compile(r"(?i)\b(ratios?|intervals?|AUC|association|standard deviations?|noise|band|z|p|Also in)\b")
 _HEADINGS = {"Fairness": "Outcomes", "Errors": "Mistakes"}
@@ -32,8 +32,9 @@ _KEY = (
     "Cannot tell: too little evidence either way."
 )
 _CAVEAT = (
-    "The groups differ in how often the outcome really happens. A system that makes mistakes then cannot both wrong "
-    "every group equally often and be equally reliable for each. Which matters more is a judgement."
+    "The groups differ in how often the outcome really happens. An imperfect system can then make its mistakes equally "
+    "often in each group, or have its decisions be equally reliable for each, but not both. Which matters more is a "
+    "judgement."
 )
 _LIMITS = (
     "A gap does not show its cause, and nothing here is a legal opinion. The full report has the evidence, the method "
@@ -52,13 +53,13 @@ def board_summary(
     chart = leading_chart(audit, [item.problem for item in items if item.is_found], rates_only=True)
     top: list[Block] = [
         *opening.edited(audit),
-        Note(opening.headline(audit, withheld), strong=True),
+        Note(opening.headline(audit, withheld, since), strong=True),
         *([Notice(f"{STATEMENTS['conclusion'].label}.", conclusion)] if said else []),
         Details("", tuple(covered)),
         *_scores(audit, since),
     ]
     end = (
-        Note(f"{opening.unsettled(audit)} {_LIMITS} Record {audit.id}.".strip(), faint=True),
+        Note(f"{opening.unsettled(audit, withheld)} {_LIMITS} Record {audit.id}.".strip(), faint=True),
         Signature(clipped(made.get("auditor", ""), 1, 0.5)),
     )
 

@@ -1,5 +1,6 @@
 """Audits, comparisons and verifications as JSON and CSV."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,6 +12,7 @@ from .formats import FIGURE_FORMATS, FORMATS, Figures, format_of
 
 if TYPE_CHECKING:
     from ..comparison.changes import Comparison
+    from ..comparison.reaudit import Carried
     from ..comparison.verify import Verification
 
 
@@ -18,10 +20,10 @@ def of_audit(audit: Audit) -> Figures:
     return Figures(audit.to_dict, FIELDS, lambda: map(Measurement.row, audit.measurements))
 
 
-def of_comparison(comparison: "Comparison") -> Figures:
+def of_comparison(comparison: "Comparison", carried: Sequence["Carried"] = ()) -> Figures:
     from ..comparison.changes import CHANGE_FIELDS
     from ..comparison.other_changes import changed_answers
-    from ..comparison.reaudit import follow_up
+    from ..comparison.reaudit import Reaudit
     from ..comparison.summary import findings
 
     earlier, later = comparison.earlier, comparison.later
@@ -31,7 +33,7 @@ def of_comparison(comparison: "Comparison") -> Figures:
             "earlier": earlier.to_dict()["run"],
             "measurements": [dict(zip(CHANGE_FIELDS, change.row(), strict=True)) for change in comparison.changes],
             "findings": [finding._asdict() for finding in findings(comparison)],
-            "problems": [each.to_dict() for each in follow_up(earlier, later)],
+            "problems": [each.to_dict() for each in Reaudit(earlier, later, carried).problems],
             "circumstances": [each._asdict() for each in comparison.other_changes],
             "answers": [each._asdict() for each in changed_answers(earlier, later)],
         }
@@ -62,12 +64,15 @@ def of_verification(result: "Verification") -> Figures:
 
 def write_figures(result: "Audit | Comparison | Verification", output: str | Path, history: str | Path = "") -> Path:
     """Write what `--format json` or `--format csv` prints, according to the extension of `output`."""
+    from ..comparison.backlog import backlog
     from ..comparison.changes import Comparison
+    from ..history import History
 
     if isinstance(result, Audit):
         audit, figures = result, of_audit(result)
     elif isinstance(result, Comparison):
-        audit, figures = result.later, of_comparison(result)
+        listing = History(Path(history).expanduser()).listing() if history else []
+        audit, figures = result.later, of_comparison(result, backlog(listing, result.earlier, result.later))
     else:
         audit, figures = result.audit, of_verification(result)
     target = Path(output).expanduser()

@@ -32,7 +32,7 @@ def first_page(
     audit: Audit, items: Sequence[Item], since: Reaudit | None, remarks: Sequence[Block], withheld: bool, room: float
 ) -> list[Block]:
     """`room` is in lines. What the auditor chose or wrote is all there, even if it then runs over."""
-    top: list[Block] = [*edited(audit), Note(headline(audit, withheld), strong=True), scope(audit)]
+    top: list[Block] = [*edited(audit), Note(headline(audit, withheld, since), strong=True), scope(audit)]
     board, problems = [*scores(audit, since)], [item.problem for item in items if item.is_found]
     charts = {groups: _chart(audit, problems, groups) for groups in (MOST_GROUPS, FEWEST_GROUPS)}
     label, said = STATEMENTS["conclusion"].label, statements(audit).get("conclusion")
@@ -40,8 +40,12 @@ def first_page(
 
     def page(count: int, brief: bool, groups: int = MOST_GROUPS) -> list[Block]:
         rows = tuple(_brief(item.numbered) if brief else item.numbered for item in items[:count])
-        note = " ".join(filter(None, (the_rest(items, count, "the next chapter"), unsettled(audit))))
-        found = [ProblemList(list_title(items, since), rows, note), *caveat(audit, items)] if items else _doubts(audit)
+        note = " ".join(filter(None, (the_rest(items, count, "the next chapter"), unsettled(audit, withheld))))
+        found = (
+            [ProblemList(list_title(items, since), rows, note), *caveat(audit, items)]
+            if items
+            else _doubts(audit, withheld)
+        )
         figures = [*board, *charts[groups]]
         return [*top, *((*found, *figures) if since else (*figures, *found)), *end]
 
@@ -73,7 +77,16 @@ def edited(audit: Audit) -> list[Block]:
     return [Notice("The record was edited.", audit.facts[EDITED])] if EDITED in audit.facts else []
 
 
-def headline(audit: Audit, withheld: bool) -> str:
+def headline(audit: Audit, withheld: bool, since: Reaudit | None) -> str:
+    if not (since and since.lapsed_flags):
+        return _found(audit, withheld)
+    lapsed = counted(
+        since.lapsed_flags, "problem that was flagged earlier is", "problems that were flagged earlier are"
+    )
+    return f"{_found(audit, withheld)} {lapsed} not shown to be fixed."
+
+
+def _found(audit: Audit, withheld: bool) -> str:
     found = Counter(problem.verdict for problem in audit.problems)
     warnings = counted(found[WARNING], "warning")
     among = " among the groups large enough to report" if withheld else ""
@@ -153,7 +166,7 @@ def caveat(audit: Audit, items: Sequence[Item]) -> list[Block]:
     return [Notice(f"On {numbers([first])} ({who}).", first.problem.caveat + also)]
 
 
-def unsettled(audit: Audit) -> str:
+def unsettled(audit: Audit, withheld: bool) -> str:
     """No problem is not a pass."""
     own = [each for each in audit.findings if each.dimension != "checklist"]
     found = Counter("skipped" if each.code == "skipped" else each.verdict for each in own)
@@ -163,12 +176,15 @@ def unsettled(audit: Audit) -> str:
         (found["skipped"], "check was skipped", "checks were skipped"),
     )
     told = listed(counted(*part) for part in parts if part[0])
-    return told and f"Not settled: {told}."
+    return (
+        told
+        and f"Not settled: {told}{', not counting groups that are withheld' * bool(withheld and found[INCONCLUSIVE])}."
+    )
 
 
-def _doubts(audit: Audit) -> list[Block]:
+def _doubts(audit: Audit, withheld: bool) -> list[Block]:
     """What stands in the place of the problems where there is none."""
     judged = [each for each in audit.findings if each.verdict]
     leading = ([each for each in judged if each.verdict != CLEAR] or judged)[:MOST_DOUBTS]
     blocks: list[Block] = [Findings("Main findings", tuple((each, None) for each in leading))] if leading else []
-    return blocks + [Note(text, faint=True) for text in [unsettled(audit)] if text]
+    return blocks + [Note(text, faint=True) for text in [unsettled(audit, withheld)] if text]

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from ..history.saves import subject
 from ..metrics.metric import PERIODS
 from ..result import MISSING, Audit
-from ..text import capitalised, counted, listed, plain
+from ..text import capitalised, counted, listed, parse_number, plain
 from ..views.sections import section
+from ..views.sections.overview import unusual_limits
 from ..views.types import Note, Table
 from .blocks import Block, Chapter, Details
 from .statements import NOT_STATED, STATEMENTS, stated, statements
@@ -16,6 +17,8 @@ def scope(audit: Audit) -> Details:
     settings, words = audit.settings, audit.words
     compared = ", ".join(words.column(each.column) for each in settings.protected)
     within = listed(words.column(each.column) for each in settings.within)
+    labelled = settings.label and _has_outcome(audit, settings.label)
+    coded = all(parse_number(value) is not None for value in settings.outcome)
     pairs = [
         *stated(audit, "organisation", "purpose"),
         (STATEMENTS["period"].label, period(audit)),
@@ -23,8 +26,9 @@ def scope(audit: Audit) -> Details:
         *stated(audit, "data_source"),
         ("Compared by", compared),
         ("Like with like by", within),
-        ("Decision", _outcome(audit, words.decided(), _decision(audit))),
-        ("Recorded outcome", _outcome(audit, words.labelled(), settings.label and _has_outcome(audit, settings.label))),
+        ("Decision", _outcome(audit, words.decided(), _decision(audit), coded and bool(settings.prediction))),
+        ("Recorded outcome", _outcome(audit, words.labelled(), labelled, coded)),
+        ("Judged with", capitalised(unusual_limits(audit))),
         ("People told apart by", words.column(audit.fact("person"))),
         ("Weighted by", words.column(audit.fact("weight"))),
     ]
@@ -66,10 +70,12 @@ def _decision(audit: Audit) -> str:
     return f"{audit.words.column(settings.score)} is {where}"
 
 
-def _outcome(audit: Audit, said: str, where: str) -> str:
+def _outcome(audit: Audit, said: str, where: str, coded: bool) -> str:
+    """An outcome that has a name does without its code, which is under Provenance."""
     direction = audit.settings.direction
-    meaning = "" if direction in said else f". That is {direction} for the person."
-    return where and f"{capitalised(said)}, where {where}{meaning}"
+    if f"the {direction} " in said:
+        return where and f"{capitalised(said)}, where {where}"
+    return where and f"{capitalised(said)}{'' if coded else f' ({where})'}, which is {direction} for the person"
 
 
 def rows_left_out(audit: Audit) -> Chapter:

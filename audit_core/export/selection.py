@@ -5,8 +5,10 @@ from dataclasses import dataclass
 
 from ..checklists import all_answers, recorded, scored
 from ..checklists.scoring import without
+from ..comparison.backlog import backlog
+from ..comparison.reaudit import Carried
 from ..history import SavedAudit
-from ..history.baseline import PINNED, baseline, fold_trials, is_rerun, same_system
+from ..history.baseline import PINNED, Folded, baseline, fold_trials, is_rerun, same_system
 from ..history.choosing import choose
 from ..history.saves import with_results
 from ..result import Audit
@@ -20,6 +22,7 @@ class Selection:
     others: tuple[Audit, ...] = ()
     """Checklists, studies and news-source audits that were saved on their own, oldest first."""
     earlier: Audit | None = None
+    carried: tuple[Carried, ...] = ()
 
     @property
     def apart(self) -> list[Audit]:
@@ -41,30 +44,33 @@ def pick(
 ) -> tuple[SavedAudit, list[SavedAudit]]:
     """The audit to report on and any named to go with it.
 
-    By default it is the last run, unless an earlier run on the same data was pinned or concluded: what follows that is
-    a trial, until it is concluded too.
+    By default it is the run that stands for the last audit. A new conclusion passes over an older one or a pin, but not
+    over reviewed problems.
     """
     if typed:
         first, *named = dict.fromkeys(choose(listing, each) for each in typed)
         return first, named
-    last = _last_run(listing)
-    marked = next(each.marked for each in fold_trials(listing) if last in each.runs)
-    return marked if marked and not concluding else last, []
+    runs = _last_runs(listing)
+    return runs.worked_on if concluding else runs.audit, []
 
 
-def _last_run(listing: Sequence[SavedAudit]) -> SavedAudit:
-    return ([saved for saved in listing if saved.kind == "audit"] or with_results(listing))[-1]
+def _last_runs(listing: Sequence[SavedAudit]) -> Folded:
+    last = ([saved for saved in listing if saved.kind == "audit"] or with_results(listing))[-1]
+    return next(each for each in fold_trials(listing) if last in each.runs)
 
 
 def passed_over(listing: Sequence[SavedAudit], picked: SavedAudit) -> list[str]:
     """What to say where the default is not the run that was just made."""
-    if (last := _last_run(listing)) is picked:
+    runs = _last_runs(listing)
+    if (last := runs.runs[-1]) is picked:
         return []
     number, latest = (listing.index(each) + 1 for each in (picked, last))
-    why = "is pinned" if PINNED in picked.facts else "has your conclusion"
+    why = "has problems that you reviewed"
+    if picked is runs.marked:
+        why = "is pinned" if PINNED in picked.facts else "has your conclusion"
     return [
         f"This report is on audit {number}, which {why}, and not on the later run on the same data. "
-        f"For that one, name audit {latest} or give it a conclusion."
+        f"For that one, name audit {latest}{' or give it a conclusion' * (last is runs.worked_on)}."
     ]
 
 
@@ -74,7 +80,8 @@ def gather(listing: Sequence[SavedAudit], audit: Audit, named: Sequence[SavedAud
     others = [saved.audit for saved in named] or _belonging(audit, before, after)
     unused = [saved for saved in before if all(saved.id != other.id for other in others)]
     earlier = baseline(listing, audit) if audit.kind == "audit" else _last_of_its_kind(unused, audit)
-    return Selection(audit, tuple(sorted(others, key=lambda other: other.created)), earlier.audit if earlier else None)
+    past = earlier.audit if earlier else None
+    return Selection(audit, tuple(sorted(others, key=lambda other: other.created)), past, backlog(listing, past, audit))
 
 
 def _last_of_its_kind(before: Sequence[SavedAudit], audit: Audit) -> SavedAudit | None:

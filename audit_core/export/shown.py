@@ -5,9 +5,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ..comparison.own_scores import without_own_scores
-from ..comparison.reaudit import Reaudit
+from ..comparison.reaudit import Carried, Reaudit
 from ..disclosure.withholding import Withheld, comparable, withhold
-from ..result import SERIOUS, Audit, worst_first
+from ..result import INCONCLUSIVE, SERIOUS, Audit, worst_first
 from ..text import counted, listed
 from ..views import comparison
 from .blocks import Block, Notice
@@ -29,19 +29,23 @@ class Shown(NamedTuple):
 
 def as_shown(selection: Selection, smallest: int) -> Shown:
     whole, notices = without_own_scores(selection.with_checklists), []
-    earlier = selection.earlier and without_own_scores(selection.earlier)
-    if smallest:
-        earlier = earlier and without_levels(earlier)
-        if (overall := without_levels(whole)) is not whole:
-            whole = overall
-            notices.append("The Local Law 144 tables for each level are left out; the ll144 template has them.")
+    if smallest and (overall := without_levels(whole)) is not whole:
+        whole = overall
+        notices.append("The Local Law 144 tables for each level are left out; the ll144 template has them.")
     withheld = withhold(whole, smallest)
     discretion, since, changes = Discretion((whole, withheld.audit)), None, list[Block]()
-    if earlier:
-        before, after = comparable(earlier, whole, withheld, smallest)
-        discretion = Discretion((earlier, before), (whole, withheld.audit))
+    if earlier := selection.earlier:
+        older = (audit for each in selection.carried for audit in (each.found, each.measured))
+        past = {each.id: _as_reportable(each, smallest) for each in (earlier, *older)}
+        pairs = {key: comparable(each, whole, withheld, smallest) for key, each in past.items()}
+        discretion = Discretion(*((past[key], pair[0]) for key, pair in pairs.items()), (whole, withheld.audit))
+        before, after = pairs[earlier.id]
         if whole.kind == "audit":
-            since = Reaudit(discretion.applied(before), discretion.applied(after))
+            shown = {key: discretion.applied(pair[0]) for key, pair in pairs.items()}
+            carried = [
+                Carried(each.subject, shown[each.found.id], shown[each.measured.id]) for each in selection.carried
+            ]
+            since = Reaudit(shown[earlier.id], discretion.applied(after), carried)
         changes += comparison.views(before, after)
         if sum(not figure.withheld for figure in after.measurements) < len(whole.measurements):
             changes.append(
@@ -55,6 +59,11 @@ def as_shown(selection: Selection, smallest: int) -> Shown:
     return Shown(own, audit, since, tuple(changes), withheld.audit is not whole, discretion, tuple(notices))
 
 
+def _as_reportable(audit: Audit, smallest: int) -> Audit:
+    audit = without_own_scores(audit)
+    return without_levels(audit) if smallest else audit
+
+
 def _told(withheld: Withheld, smallest: int) -> Iterator[str]:
     if withheld.small:
         yield f"Withheld, as fewer than {smallest} people: {listed(withheld.small, 4)}."
@@ -63,3 +72,5 @@ def _told(withheld: Withheld, smallest: int) -> Iterator[str]:
     if serious := sum(finding.verdict in SERIOUS for finding in withheld.unreported):
         left_out = counted(serious, "flag or warning", "flags or warnings")
         yield f"The report leaves out {left_out} about small groups; the app shows them."
+    if unsure := sum(finding.verdict == INCONCLUSIVE for finding in withheld.unreported):
+        yield f"The app counts {counted(unsure, 'more inconclusive finding')} than the report, about withheld groups."

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import reduce
 from typing import NamedTuple
 
-from ..result import Audit, Fact
+from ..result import FLAGGED, SERIOUS, Audit, Fact, Review
+from ..result.problems.problem import ProblemSubject, subject_of
 from ..settings import Settings
 from ..settings.wording import WITHOUT_WORDS
 from ..text import fold
@@ -28,17 +30,53 @@ class Folded(NamedTuple):
         return next((run for run in reversed(self.runs) if not _SIGNS_OF_A_REPORT.isdisjoint(run.facts)), None)
 
     @property
+    def worked_on(self) -> SavedAudit:
+        """The last run, unless it would drop problems that the auditor has reviewed."""
+        return reduce(lambda kept, run: run if _takes_over(run, kept) else kept, self.runs)
+
+    @property
     def audit(self) -> SavedAudit:
-        return self.marked or self.runs[-1]
+        return self.marked or self.worked_on
 
     @property
     def trials(self) -> tuple[SavedAudit, ...]:
-        return tuple(run for run in self.runs if run is not self.audit)
+        audit = self.audit
+        return tuple(run for run in self.runs if run is not audit)
 
     def most_like(self, settings: Settings) -> SavedAudit:
-        """Until the auditor has marked one, a run with these settings compares best."""
+        """Until the auditor has marked one, a run with these settings compares best, if it drops no review."""
+        audit = self.audit
+        if self.marked or len(self.runs) == 1:
+            return audit
         alike = (run for run in reversed(self.runs) if _asked(run.settings) == _asked(settings))
-        return self.marked or next(alike, self.audit)
+        return next((run for run in alike if _has_the_reviewed(run, audit)), audit)
+
+
+def _found(run: SavedAudit, verdicts: Sequence[str] = SERIOUS) -> set[ProblemSubject]:
+    return {subject_of(run.outline, each.key) for each in run.outline.findings if each.verdict in verdicts}
+
+
+def _has_the_reviewed(run: SavedAudit, kept: SavedAudit) -> bool:
+    """A warning does not stand in for a flag."""
+    reviewed = _reviewed(kept).keys()
+    return not reviewed or (reviewed <= _found(run) and reviewed & _found(kept, [FLAGGED]) <= _found(run, [FLAGGED]))
+
+
+def _reviewed(run: SavedAudit) -> dict[ProblemSubject, Review]:
+    """Every run is handed all reviews, so only those of its own problems count."""
+    if not run.has_reviews:
+        return {}
+    found, written = _found(run), (each for each in run.outline.reviews if each != Review(each.key))
+    return {subject: each for each in written if (subject := subject_of(run.outline, each.key)) in found}
+
+
+def _takes_over(run: SavedAudit, kept: SavedAudit) -> bool:
+    """If it has the reviewed problems too, or the auditor has gone on to review one that only it has."""
+    if not (before := _reviewed(kept)):
+        return True
+    handed = {subject_of(run.outline, each.key) for each in run.outline.reviews}
+    own = (subject for subject, review in _reviewed(run).items() if review not in kept.outline.reviews)
+    return (before.keys() <= handed and _has_the_reviewed(run, kept)) or not _found(kept).issuperset(own)
 
 
 def same_system(earlier: Settings, later: Settings) -> bool:
@@ -101,6 +139,11 @@ def _before(listing: Sequence[SavedAudit], audit: Run) -> list[Folded]:
     own = own or [at for at, each in enumerate(every) if all(is_rerun(run, audit) for run in each.runs)]
     earlier = every[: own[-1]] if own else every
     return [each for each in earlier if any(same_system(run.settings, audit.settings) for run in each.runs)]
+
+
+def predecessors(listing: Sequence[SavedAudit], audit: Run) -> list[SavedAudit]:
+    """The run that stands for each audit of the same system on earlier data, oldest first."""
+    return [each.most_like(audit.settings) for each in _before(listing, audit)]
 
 
 def baseline(listing: Sequence[SavedAudit], audit: Run) -> SavedAudit | None:

@@ -10,7 +10,7 @@ from ..result import Audit
 from ..settings import Settings
 from ..settings.naming import handed_on
 from ..text import fold
-from .baseline import is_rerun, same_system
+from .baseline import Folded, is_rerun, same_system
 from .saves import DRAFT, SavedAudit
 
 
@@ -24,10 +24,20 @@ def following(listing: Sequence[SavedAudit], audit: Audit) -> Audit:
         # Answers given without data name no system, and go with any.
         nameless = saved.kind == "checklist" and not earlier.protected
         if nameless or audit.kind == "checklist" or same_system(earlier, audit.settings):
-            audit = (_rerun if is_rerun(saved, audit) else carry_over)(saved.audit, audit)
+            audit = (_rerun if is_rerun(saved, audit) else carry_over)(_with_reviews(listing, saved), audit)
             if not nameless or audit.kind == "checklist":
                 break
     return audit
+
+
+def _with_reviews(listing: Sequence[SavedAudit], saved: SavedAudit) -> Audit:
+    """A trial run lacks what was written on its audit after it was made."""
+    runs = [each for each in listing if each is saved or is_rerun(each, saved)]
+    standing, trial = Folded(tuple(runs)).audit.audit, saved.audit
+    # Each has the last word on the problems that it has, and the trial on those that both have.
+    found = {problem.key for problem in trial.problems}
+    reviews = (*trial.reviews, *standing.reviews, *(each for each in trial.reviews if each.key in found))
+    return replace(trial, reviews=tuple({review.key: review for review in reviews}.values()))
 
 
 def _rerun(earlier: Audit, audit: Audit) -> Audit:

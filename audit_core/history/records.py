@@ -147,8 +147,9 @@ def _setting_records(settings: Settings) -> list[tuple[Any, ...]]:
     ]
 
 
-def audit_of(records: Records, **about: Any) -> Audit:
-    settings, unknown = settings_of(records["setting"])
+def audit_of(records: Records, known: Settings | None = None, **about: Any) -> Audit:
+    """`known` are its settings, where they have been read already."""
+    settings, unknown = (known, []) if known else settings_of(records["setting"])
     against = {tuple(key): group for *key, group in records["comparator"]}
     groups, figures = {key[5] for key in against if not key[0]}, map(_measurement, records["measurement"])
     unknown_groups = _lists(each[:2] for each in records["group"] if each[2] == _UNKNOWN)

@@ -1,7 +1,7 @@
 """A save is some rows and a closing row with their checksum, so a file is indexed without being parsed."""
 
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
@@ -9,9 +9,10 @@ from functools import cached_property
 from pathlib import Path
 
 from ..result import FLAGGED, VERDICTS, WARNING, Audit, Fact, worst
+from ..result.groups import Parts, folded, intersections
 from ..settings import Settings
 from ..text import counted
-from .cells import cell_number, cell_text, from_lines, to_lines
+from .cells import cell_number, cell_text, from_lines, text_cell, to_lines
 from .format1 import migrated
 from .records import (
     AT,
@@ -111,21 +112,49 @@ class SavedAudit:
                 starts.add(rows.rfind(b"\n", 0, at) + 1)
         return list(from_lines(b"".join(rows[start : rows.index(b"\n", start) + 1] for start in sorted(starts))))
 
-    @cached_property
-    def _outline(self) -> Records:
-        records, wanted = no_records(), ("setting", "fact")
+    def _only(self, *wanted: str) -> Records:
+        records = no_records()
         for cells in self._lines_with(*(name.encode() for name in wanted)):
             if cells[RECORD] in wanted or (cells[RECORD] == "keep" and cells[AT["item"]] in wanted):
                 apply(records, cells)
         return records
 
     @cached_property
+    def _setup(self) -> Records:
+        return self._only("setting", "fact")
+
+    @cached_property
     def settings(self) -> Settings:
-        return settings_of(self._outline["setting"])[0]
+        return settings_of(self._setup["setting"])[0]
+
+    @cached_property
+    def outline(self) -> Audit:
+        """Its groups, findings and reviews, which are a small part of its rows."""
+        return audit_of(self._only("group", "part", "finding", "review", "action"), self.settings, id=self.id)
+
+    @cached_property
+    def has_reviews(self) -> bool:
+        return b",review," in self._rows()
+
+    def with_figures_of(self, groups: Set[Parts]) -> Audit:
+        """Enough of the audit to tell the gaps between these groups, whose parts are folded."""
+        if not self.is_current:
+            return self.audit
+        attributes = self.outline.attributes
+        singles = {(each.name, group): ((each.name, group),) for each in attributes for group in each.groups}
+        names = {name for (_, name), parts in (singles | intersections(attributes)).items() if folded(parts) in groups}
+        cells = (to_lines([[text_cell(name)]]).rstrip() for name in (*names, "reference"))
+        records = no_records()
+        for found in self._lines_with(*cells, b"comparator"):
+            # Only a checklist's figures, which come last, are ever replaced.
+            if found[RECORD] in ("measurement", "comparator") and not found[AT["replaces"]]:
+                apply(records, found)
+        facts = tuple(map(Fact._make, self._setup["fact"]))
+        return replace(audit_of(records, self.settings), attributes=attributes, provenance=facts)
 
     @cached_property
     def facts(self) -> dict[str, str]:
-        return {fact.key: fact.text for fact in map(Fact._make, self._outline["fact"])}
+        return {fact.key: fact.text for fact in map(Fact._make, self._setup["fact"])}
 
     @cached_property
     def rows_read(self) -> float | None:

@@ -112,3 +112,35 @@ def test_the_group_that_lost_its_lead_does_not_make_a_cure_look_worse(tmp_path):
     second = counted_audit(tmp_path / "q2.csv", {"men": (760, 1000), "women": (800, 1000)})
     [row] = attribute_scores(second, Reaudit(first, second), "Change").rows
     assert (row.scores[1].whose, row.scores[-1].word) == ("men", "▲ better")
+
+
+@pytest.mark.parametrize(
+    ("women", "laxer"), [((200, 1000), {"impact_band": 0.3}), ((88, 250), {"confidence": 0.6})], ids=str
+)
+def test_fixed_needs_the_stricter_limits_of_the_two_audits(tmp_path, women, laxer):
+    first = counted_audit(tmp_path / "q1.csv", {"men": (400, 1000), "women": (200, 1000)})
+    second = counted_audit(tmp_path / "q2.csv", {"men": (401, 1000), "women": women}, **laxer)
+    assert second.get("impact_ratio", attribute="g", group="women").verdict == "clear"
+    [found] = follow_up(first, second)
+    assert found.fate != "fixed" and "laxer" in found.evidence
+    cured = counted_audit(tmp_path / "q3.csv", {"men": (800, 1000), "women": (790, 1000)}, **laxer)
+    assert follow_up(first, cured)[0].fate == "fixed"
+
+
+def test_the_evidence_says_where_its_figure_is(tmp_path):
+    rest = {"men,sales": (500, 1000), "women,sales": (500, 1000), "men,store": (500, 1000)}
+    earlier, later = (rest | {"women,store": (hits, 1000)} for hits in (350, 50))
+    [found] = followed(tmp_path, later, earlier, names="sex,dept", within="dept")
+    assert found.fate == "worse" and "0.55 times" in found.later.headline
+    assert found.evidence in (
+        "The overall impact ratio went from 0.85 to 0.55.",
+        "The impact ratio in store went from 0.70 to 0.10.",
+    )
+
+
+def test_a_new_flag_within_noise_is_called_uncertain_and_not_small(tmp_path):
+    history = History(tmp_path / "h.csv")
+    for name, hits in (("q1.csv", 63), ("q2.csv", 52)):
+        history.add(counted_audit(tmp_path / name, {"men": (75, 100), "women": (hits, 100)}))
+    [told] = (each["message"] for each in printed("compare", history.path)["findings"] if each["verdict"] == "flagged")
+    assert told.endswith("from 0.84 to 0.69, a change that chance could explain.")

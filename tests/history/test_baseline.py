@@ -6,7 +6,7 @@ from itertools import count
 import pandas as pd
 import pytest
 
-from audit_core import History, InputError, assess, audit
+from audit_core import History, InputError, assess, audit, write_report
 from audit_core.export.statements import with_statements
 from audit_core.history.baseline import fold_trials
 from audit_core.history.choosing import last_pair, series
@@ -23,7 +23,7 @@ def add(history, tmp_path):
     days = count(1)
 
     def added(quarter, **options):
-        cells = {"men": (800, 1000), "women": (400 + quarter, 1000)}
+        cells = {"men": (400, 1000), "women": (200 + quarter, 1000)}
         result = options.pop("result", None) or counted_audit(tmp_path / f"q{quarter}.csv", cells, **options)
         return history.add(replace(result, created=f"2026-01-{next(days):02}T09:00:00Z"))
 
@@ -92,7 +92,38 @@ def test_the_list_folds_trials_unless_asked(history, add):
 
 
 def test_a_trial_keeps_confirmed_answers_and_new_data_has_them_confirmed_again(add, tmp_path):
-    first = counted_audit(tmp_path / "q1.csv", {"men": (800, 1000), "women": (401, 1000)})
+    first = counted_audit(tmp_path / "q1.csv", {"men": (400, 1000), "women": (201, 1000)})
     add(1, result=assess("dataset", {"origin": "yes"}, first))
     assert [answer.carried for answer in add(1, confidence=0.9).answers] == [False]
     assert [answer.carried for answer in add(2).answers] == [True]
+
+
+def test_a_trial_does_not_displace_a_run_whose_reviewed_problem_it_lacks(history, add, tmp_path):
+    def standing():
+        return fold_trials(history.listing())[0].audit.id
+
+    first, told = add(1), []
+    trial = add(1, impact_band=0.3)
+    assert standing() == trial.id
+    history.save(first.reviewed(first.problems[0], note="Rule 7"))
+    assert standing() == first.id
+    for statements in ({}, {"conclusion": "Not fit"}):
+        add(1, impact_band=0.4)
+        text = write_report(history.path, tmp_path / "r.md", tell=told.append, **statements).read_text()
+        assert "This audit flags 1 problem" in text and "Rule 7" in text
+    assert "problems that you reviewed" in told[0]
+
+
+def test_the_reviewed_run_is_the_baseline_and_hands_on_what_was_written_after_its_trial(history, add):
+    first, _ = add(1), add(1, impact_band=0.3)
+    history.save(first.reviewed(first.problems[0], note="Rule 7"))
+    second = add(2, impact_band=0.3)
+    assert history.baseline(second).id == first.id and [each.note for each in second.reviews] == ["Rule 7"]
+
+
+def test_a_later_run_that_has_the_reviewed_problem_stands_for_the_audit(history, add):
+    first = add(1)
+    history.save(first.reviewed(first.problems[0], note="Rule 7"))
+    add(1, impact_band=0.3)
+    again = add(1, confidence=0.9)
+    assert fold_trials(history.listing())[0].audit.id == again.id

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from rich.text import Text
 
     from audit_core.comparison.changes import Change
-    from audit_core.history import History
+    from audit_core.history import History, SavedAudit
     from audit_core.views.types import View
 
 MOST_LINES = 60
@@ -88,25 +88,37 @@ def emit(output: Output, figures: Figures, views: Callable[[], Iterable["View"]]
         print_text(FORMATS[output].render(figures))
 
 
-def _every_section(audit: Audit, earlier: Audit | None) -> Iterator["View"]:
-    from audit_core.views.sections import overview, sections
+def _results(audit: Audit, listing: Sequence["SavedAudit"], full: bool, ascii: bool) -> Iterable["View"]:
+    from audit_core.views.sections import overview
+
+    if len(listing) > 1:
+        from audit_core.comparison.backlog import past
+
+        earlier, carried = past(listing, audit)
+        opening = list(overview.views(audit, earlier, carried=carried))
+    else:
+        opening = list(overview.views(audit))
+    return _every_section(audit, opening) if full else _overview(audit, opening, ascii)
+
+
+def _every_section(audit: Audit, opening: list["View"]) -> Iterator["View"]:
+    from audit_core.views.sections import sections
     from audit_core.views.types import Note
 
     for each in sections(audit):
         yield Note(f"== {each.title} ==")
-        yield from overview.views(audit, earlier) if each.name == "overview" else each.views
+        yield from opening if each.name == "overview" else each.views
     if hinted := hints(audit):
         yield Note(hinted, faint=True)
 
 
-def _overview(audit: Audit, earlier: Audit | None, ascii: bool) -> list["View"]:
+def _overview(audit: Audit, views: list["View"], ascii: bool) -> list["View"]:
     """In at most MOST_LINES, by leaving out the last views and then the last problems."""
-    from audit_core.views.sections import filled_titles, overview
+    from audit_core.views.sections import filled_titles
     from audit_core.views.types import Note, ProblemList
 
     _, draw = _drawing(ascii)
     rest = [title for name, title in filled_titles(audit).items() if name != "overview"]
-    views = list(overview.views(audit, earlier))
     closing = Note(f"--full also prints {listed(rest, 20)}. {hints(audit)}".strip(), faint=True)
     room, shown = MOST_LINES - len(draw(closing)), list["View"]()
     for view in views:
@@ -131,7 +143,7 @@ def finish(
     full: bool = True,
 ) -> None:
     """Save, print and set the exit status. The results are printed even if they could not be saved."""
-    kept, earlier = audit, None
+    kept, listing = audit, []
     for message in assumptions(audit):
         tell(message)
     try:
@@ -140,11 +152,11 @@ def finish(
             for message in sorted(finding.message for finding in {*kept.findings} - {*audit.findings}):
                 tell(message)
             tell(f"Saved to {history.path}.")
-            earlier = history.baseline(kept) if output == TABLE else None
+            listing = history.listing() if output == TABLE else []
     finally:
         # Scripts get the figures of this run alone, and the auditor's word on its problems.
         figures = of_audit(replace(audit, reviews=kept.reviews))
-        emit(output, figures, lambda: _every_section(kept, earlier) if full else _overview(kept, earlier, ascii), ascii)
+        emit(output, figures, lambda: _results(kept, listing, full, ascii), ascii)
     enforce(gates(fail_on), audit)
 
 

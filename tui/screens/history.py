@@ -1,9 +1,9 @@
 """History: every saved audit, two of them side by side, and trends over all."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -30,6 +30,9 @@ from ..widgets.views import ShowViews, ViewList
 from .base import TAB_KEYS, TabbedPane
 from .results import EarlierResults
 
+if TYPE_CHECKING:
+    from audit_core.comparison.reaudit import Carried
+
 TABS = {"audits": "Audits", "compare": "Compare", "trends": "Trends"}
 COMPARING = "Comparing audits"
 EMPTY = (
@@ -44,11 +47,11 @@ STOPPED = "This was stopped before its end. To start it again, leave this tab an
 _KINDS = {DRAFT: "not run yet", "study": "imbalance study", "sources": "news sources", "imported": "imported"}
 
 
-def side_by_side(pair: list[SavedAudit], progress: Progress) -> list[View]:
+def side_by_side(pair: list[SavedAudit], progress: Progress, carried: Sequence["Carried"] = ()) -> list[View]:
     from audit_core.comparison.changes import compare
     from audit_core.views.comparison import comparison_views
 
-    return list(comparison_views(compare(pair[0].audit, pair[1].audit)))
+    return list(comparison_views(compare(pair[0].audit, pair[1].audit), carried=carried))
 
 
 def over_time(listing: list[SavedAudit], last_id: str, progress: Progress) -> list[View]:
@@ -90,6 +93,7 @@ class HistoryPane(TabbedPane):
         self._earlier_id = self._later_id = ""
         self._built: dict[str, tuple[object, list[View]]] = {}
         self._begun: object = None
+        self._carried_for: object = None
 
     def compose(self) -> ComposeResult:
         yield self.tabs
@@ -168,7 +172,12 @@ class HistoryPane(TabbedPane):
         if not (earlier and later):
             return [Note(TOO_FEW)]
         if self.current == "compare":
-            return self._in_background([earlier, later], side_by_side, [earlier, later])
+            if self._carried_for != (pair := [(saved.id, saved.revision) for saved in (earlier, later)]):
+                from audit_core.comparison.backlog import backlog
+
+                self._carried_for, self.list.carried = pair, backlog(self.listing, earlier.audit, later.audit)
+            build = partial(side_by_side, carried=self.list.carried)
+            return self._in_background([earlier, later], build, [earlier, later])
         return self._in_background(comparable(self.listing, later), partial(over_time, last_id=later.id), self.listing)
 
     def _in_background(

@@ -73,12 +73,17 @@ class Sections(TabbedPane):
             self.current = tab
             self.draw()
             self.list.filter_by("")
-            self.list.restart(self._cursors.get(tab, self._first_stop()))
+            if self._cursors.get(tab, self._first_stop()) == self._first_stop():
+                self._show_the_top()
+            else:
+                self.list.restart(self._cursors[tab])
 
     def draw(self) -> None:
         audit = replace(self.exported(), place="", draft=None)
         earlier = self.session.baseline(audit)
         is_another = not self._drawn or self._drawn.id != audit.id
+        if is_another or earlier != self.list.earlier:
+            self.list.carried = self.session.backlog(earlier, audit)
         if (audit, earlier) != (self._drawn, self.list.earlier):
             self._drawn, self._titles, self._built = audit, sections.filled_titles(audit), {}
             self.list.earlier, self._beside = earlier, None
@@ -87,9 +92,12 @@ class Sections(TabbedPane):
         self.tabs.show(self._titles, self.current)
         self.list.show(self.views(), self._drawn)
         if is_another and self.current == "overview":
-            self.list.restart()
-            self.list.move_to(self._first_stop(), reveal=False)
+            self._show_the_top()
         self._draw_side()
+
+    def _show_the_top(self) -> None:
+        self.list.restart()
+        self.list.move_to(self._first_stop(), reveal=False)
 
     def _first_stop(self) -> int:
         """The first problem, since that is what Enter should open."""
@@ -117,8 +125,11 @@ class Sections(TabbedPane):
         if not (self._drawn and self._titles):
             return
         if self.current == "overview":
-            most = max(3, self.app.size.height - AROUND_THE_SCORES)
-            yield from self._once(most, partial(overview.views, self._drawn, self.list.earlier, most))
+            more = bool(self.list.earlier) + bool(overview.unusual_limits(self._drawn))
+            most = max(3, self.app.size.height - AROUND_THE_SCORES - more)
+            yield from self._once(
+                most, partial(overview.views, self._drawn, self.list.earlier, most, self.list.carried)
+            )
             return
         audit, name = self._drawn, self.current
         singles = self._once("singles", lambda: sections.section(audit, name).views)
@@ -202,13 +213,13 @@ class ResultsPane(Sections):
 
     def _selected_review(self) -> tuple[Problem | None, Review] | None:
         """A finding that is part of a problem is reviewed with it."""
-        (_, finding, problem), audit, earlier = self.list.subject, self.session.audit, self.list.earlier
+        (_, finding, problem), audit = self.list.subject, self.session.audit
         if finding:
             finding = as_saved(audit, finding)
             problem = next((p for p in audit.problems if finding in (audit.findings[at] for at in p.findings)), None)
             if not problem:
                 return None, next((each for each in audit.reviews if each.key == finding.key), Review(finding.key))
-        if problem and earlier and problem not in audit.problems:
+        if problem and problem not in audit.problems and (earlier := self.list.owner(problem)):
             from audit_core.comparison.reaudit import last_review
 
             return problem, last_review(earlier, audit, problem)

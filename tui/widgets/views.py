@@ -1,8 +1,8 @@
 """Any views, with a cursor, a filter, and an explanation of every figure."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import ClassVar, NamedTuple
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from rich.text import Text
 from textual.actions import SkipAction
@@ -19,6 +19,9 @@ from ..render import lines
 from .dialogs import Dialog
 from .lines import CursorList, Entry
 from .lists import matches
+
+if TYPE_CHECKING:
+    from audit_core.comparison.reaudit import Carried
 
 
 class Selected(NamedTuple):
@@ -44,6 +47,7 @@ class ViewList(CursorList):
         self.empty, self.views, self.audit = empty, list(views), audit
         self.earlier: Audit | None = None
         """The baseline of `audit`, whose problems it may list too."""
+        self.carried: Sequence[Carried] = ()
 
     def on_mount(self) -> None:
         self.redraw()
@@ -68,7 +72,7 @@ class ViewList(CursorList):
 
         figures, finding, problem = self.subject
         if self.audit and problem:
-            return list(evidence.of_problem_or_earlier(self.audit, self.earlier, problem))
+            return list(evidence.of_problem_or_earlier(self.audit, self.owner(problem), problem))
         if self.audit and figures and not finding:
             return list(evidence.of_figures(self.audit, figures, self.earlier))
         return list(details(figures, finding, self.audit and worded(self.audit))) if self.value else []
@@ -79,7 +83,7 @@ class ViewList(CursorList):
 
         figures, _, problem = self.subject
         charts: list[Scoreboard] = []
-        if problem and (audit := self._owner(problem)):
+        if problem and (audit := self.owner(problem)):
             charts += glance.of_problem(audit, problem)
         elif self.audit and evidence.is_about_attribute(figures):
             charts += glance.of_attribute(self.audit, figures[0].attribute)
@@ -87,8 +91,10 @@ class ViewList(CursorList):
             return [*charts, *self.evidence()]
         return [*map(glance.marked, charts), *(view for view in self.evidence() if isinstance(view, Topic))]
 
-    def _owner(self, problem: Problem) -> Audit | None:
-        return self.audit if self.audit and problem in self.audit.problems else self.earlier
+    def owner(self, problem: Problem) -> Audit | None:
+        """The audit whose findings a listed problem points to."""
+        audits = (self.audit, self.earlier, *(each.found for each in self.carried))
+        return next((audit for audit in audits if audit and problem in audit.problems), None)
 
     def _filtered(self) -> Iterator[View]:
         for view in self.views:
@@ -144,7 +150,7 @@ class ViewList(CursorList):
 
     def action_explain(self) -> None:
         figures, finding, problem = self.subject
-        if problem and (audit := self._owner(problem)):
+        if problem and (audit := self.owner(problem)):
             finding = audit.findings[problem.findings[0]]
         views = list(explanation(figures, finding, self._charted()))
         if not views:

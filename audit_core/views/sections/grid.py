@@ -1,5 +1,6 @@
 """What the sections on groups share: figures laid out by group, and the table of rates and ratios."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
@@ -13,6 +14,8 @@ from ..types import Row, Scale, Table
 
 Grid = dict[str, dict[str, Measurement]]
 """Figures by group, then by metric. The group '' is the attribute as a whole."""
+INDENT = "  "
+"""Before the name of a row that adds a ratio to the one above it."""
 _TELLING = (FLAGGED, WARNING, INCONCLUSIVE)
 _SIDES = {"tpr_ratio": "TPR", "tnr_ratio": "TNR", "precision_ratio": "precision"}
 _SIDES |= dict.fromkeys(("adverse_ratio", ADJUSTED_ADVERSE), "adverse")
@@ -73,7 +76,7 @@ def with_worse(row: Row, figures: Iterable[Measurement]) -> Iterator[Row]:
         metric = underlying(figure).metric
         same = not row.about or metric == row.about[0].metric
         name = " ".join(filter(None, ("" if same else _SIDES.get(metric), figure.against and f"vs {figure.against}")))
-        cells = (f"  {name or 'widest'}", *[""] * (len(row.cells) - 3), cell(figure), show_interval(figure))
+        cells = (INDENT + (name or "widest"), *[""] * (len(row.cells) - 3), cell(figure), show_interval(figure))
         yield Row(cells, (figure,), figure.verdict, figure if same else None)
 
 
@@ -93,9 +96,12 @@ def rate_words(audit: Audit, rate: str) -> str:
 
 
 def rate_heading(audit: Audit, rate: str) -> str:
+    return as_heading(rate_words(audit, rate))
+
+
+def as_heading(said: str) -> str:
     """Where the outcome has no name, one word says as much as 'given the adverse decision'."""
-    said, direction = rate_words(audit, rate), audit.settings.direction
-    return direction if f"the {direction} " in said else said
+    return re.sub(r"^(?:given|had) the (favourable|adverse) (?:decision|outcome)$", r"\1", said)
 
 
 def tests_of(ratio: str) -> tuple[str, str]:

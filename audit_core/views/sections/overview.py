@@ -1,7 +1,7 @@
 """The answer on one screen: the scores, then the problems, then what is not settled."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import PurePath
 from typing import TYPE_CHECKING
@@ -11,13 +11,14 @@ from ...result.formatting import show, show_day
 from ...result.problems.reviews import OPEN
 from ...result.worded import worded
 from ...secrets import is_address
+from ...settings import Settings
 from ...text import counted, listed
 from ..scoreboard import attribute_scores, trust_scores
 from ..scorecard import scorecard
 from ..types import Note, ProblemList, ProblemRow, View
 
 if TYPE_CHECKING:
-    from ...comparison.reaudit import FollowUp, Reaudit
+    from ...comparison.reaudit import Carried, FollowUp, Reaudit
 
 MOST_DOUBTS = 3
 LAPSED = "unclear"
@@ -25,16 +26,19 @@ LAPSED = "unclear"
 _ON_THE_BOARD = ("balance", "bias", "fairness", "checklist")
 
 
-def views(audit: Audit, earlier: Audit | None = None, most_rows: int = 0) -> Iterator[View]:
+def views(
+    audit: Audit, earlier: Audit | None = None, most_rows: int = 0, carried: Sequence["Carried"] = ()
+) -> Iterator[View]:
     """`earlier` is the baseline of a re-audit. With `most_rows`, only so many attributes are listed."""
     if audit.kind != "audit" or not audit.measurements:
         return
-    yield Note(headline(audit), strong=True)
     since = None
     if earlier:
         from ...comparison.reaudit import Reaudit
 
-        since = Reaudit(earlier, audit)
+        since = Reaudit(earlier, audit, carried)
+    told, limits = headline(audit, since.lapsed_flags if since else 0), unusual_limits(audit)
+    yield Note(f"{told} Judged with {limits}." if limits else told, strong=True)
     yield attribute_scores(audit, since, "Change", most_rows)
     trust = trust_scores(audit, since)
     yield (
@@ -51,9 +55,10 @@ def views(audit: Audit, earlier: Audit | None = None, most_rows: int = 0) -> Ite
         yield Note(further.note, faint=True)
 
 
-def headline(audit: Audit) -> str:
+def headline(audit: Audit, lapsed_flags: int = 0) -> str:
     verdicts = Counter(problem.verdict for problem in audit.problems)
     parts = [f"{counted(verdicts[FLAGGED], 'problem')} flagged" if verdicts[FLAGGED] else "nothing flagged"]
+    parts += [f"{counted(lapsed_flags, 'earlier flag')} open"] if lapsed_flags else []
     parts += [counted(verdicts[WARNING], "warning")] if verdicts[WARNING] else []
     unsettled = sum(finding.verdict == INCONCLUSIVE and finding.dimension != "checklist" for finding in audit.findings)
     parts += [f"{unsettled:,} inconclusive"] if unsettled and not verdicts[FLAGGED] else []
@@ -62,6 +67,20 @@ def headline(audit: Audit) -> str:
     sizes = [f"{show('count', figure.value)} people in " for figure in audit.select("data", metric="people")]
     where = f"{''.join(sizes)}{_source(audit)}"
     return f"{where}: {', '.join(parts)}." if where else f"{', '.join(parts).capitalize()}."
+
+
+def unusual_limits(audit: Audit) -> str:
+    """The bands and confidence that are not the defaults, since every verdict depends on them."""
+    own, usual, told = audit.settings, Settings(), []
+    for name, band, default in (
+        ("impact", own.impact_band, usual.impact_band),
+        ("error", own.error_band, usual.error_band),
+    ):
+        if band != default:
+            told.append(f"a {'laxer' if band < default else 'stricter'} {name} band ({band:g}, usually {default:g})")
+    if own.confidence != usual.confidence:
+        told.append(f"{own.confidence * 100:g}% confidence (usually {usual.confidence * 100:g}%)")
+    return listed(told)
 
 
 def _source(audit: Audit) -> str:
