@@ -18,6 +18,23 @@ def evidence(audit: Audit, question: Question) -> list[Measurement]:
     return sorted(linked, key=lambda figure: severity(figure.verdict))
 
 
+def name_in_words(audit: Audit, figure: Measurement) -> str:
+    """A figure's name, in the auditor's words for its columns and groups."""
+    words, attribute = audit.words, figure.attribute
+    item = (
+        words.column(figure.item) if figure.dimension == "proxies" else words.group(audit.settings.factor, figure.item)
+    )
+    return figure_name(
+        figure.at(
+            attribute=words.column(attribute),
+            group=words.group(attribute, figure.group),
+            against=words.group(attribute, figure.against),
+            item=item,
+            model=words.column(figure.model),
+        )
+    )
+
+
 def _group(figure: Measurement) -> tuple[str, ...]:
     return figure.at(item="", metric="").key
 
@@ -64,7 +81,7 @@ def contradictions(audit: Audit, checklist: Checklist, given: Mapping[str, Answe
                 CONTRADICTED,
                 WARNING,
                 f'"{question.text}" was answered yes, but this audit speaks against it: '
-                f"{figure_name(first)}{value} ({first.verdict}){more}.",
+                f"{name_in_words(audit, first)}{value} ({first.verdict}){more}.",
                 DIMENSION,
                 variant=checklist.name,
                 item=question.id,

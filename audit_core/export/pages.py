@@ -56,7 +56,9 @@ def _anchor(chapters: tuple[Chapter, ...], name: str) -> str:
 def across_pages(table: Table) -> Iterator[tuple[int, Table]]:
     """A table that is too wide continues underneath, with its first column repeated. Also says from where."""
     last = len(table.columns) - 1
-    most = MOST_COLUMNS - 1 - bool(table.scale) - any(row.verdict for row in table.rows)
+    # Figures are narrow, and leave room for the bars.
+    bars = bool(table.scale) and not all(tables.figure_columns(table)[1:])
+    most = MOST_COLUMNS - 1 - bars - any(row.verdict for row in table.rows)
     if last <= most:
         yield 1, table
         return

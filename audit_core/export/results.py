@@ -4,16 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ..result import Audit
-from ..result.formatting import show_figure
 from ..views.geometry import series_points
 from ..views.sections import TITLES, intersections, section
-from ..views.tables import cells_of
-from ..views.types import Lines, Note, Row, Table, View
+from ..views.types import Lines, Note, Table, View
 from .blocks import Chapter
+from .ratio_tables import TESTS, in_full
 
 _ELSEWHERE = ("overview", "findings", "ledger")
 _OF_RATIOS = ("fairness", "labels")
-_TESTS = {"z": "SD (z)", "p_value": "p-value"}
 _TESTED = Note(
     "SD (z) is the gap to the reference in standard deviations, and the p-value is the chance of so wide a gap if the "
     "true rates were equal. Neither allows for the number of comparisons; the verdicts do.",
@@ -30,12 +28,12 @@ def results(audit: Audit, apart: Sequence[Audit]) -> list[Chapter]:
             continue
         source = next((other for other in reversed(apart) if other.kind == name), audit)
         found = section(source, name)
-        views = list(_printable(found.views))
-        pairs += _printable(intersections(source, found))
+        views = list(_printable(source, found.views))
+        pairs += _printable(source, intersections(source, found))
         if name in _OF_RATIOS:
             further += filter(_is_further, views)
             views = [view for view in views if not _is_further(view)]
-        if not explained and any(isinstance(view, Table) and _TESTS["z"] in view.columns for view in views):
+        if not explained and any(isinstance(view, Table) and TESTS["z"] in view.columns for view in views):
             views, explained = [_TESTED, *views], True
         waits = audit.kind == "audit" and name in ("balance", "checklists")
         chapters.append(Chapter(name, found.title, tuple(views), in_appendix=waits))
@@ -49,27 +47,13 @@ def _is_further(view: View) -> bool:
     return isinstance(view, Table) and not view.scale
 
 
-def _printable(views: Sequence[View]) -> Iterator[View]:
+def _printable(audit: Audit, views: Sequence[View]) -> Iterator[View]:
     for view in views:
         if isinstance(view, Table):
-            yield _with_tests(view) if view.scale else view
+            yield in_full(audit, view) if view.scale else view
         elif not isinstance(view, Lines):
             yield view
         elif series := tuple(each for each in view.series if any(series_points(each))):
             yield replace(view, series=series)
         else:
             yield Note(f"{view.title}: not drawn, as its figures are withheld or undefined.")
-
-
-def _with_tests(table: Table) -> Table:
-    """A page has room for two columns that a terminal keeps behind its key for explanations."""
-    tests = [name for name in _TESTS if any(figure.metric == name for row in table.rows for figure in row.about)]
-
-    def cell(row: Row, name: str) -> str:
-        figure = next((each for each in row.about if each.metric == name), None)
-        if figure and name == "z" and figure.value is not None:
-            return f"{figure.value:z.2f}"
-        return show_figure(figure) if figure else ""
-
-    rows = (replace(row, cells=(*cells_of(table, row), *(cell(row, name) for name in tests))) for row in table.rows)
-    return replace(table, columns=(*table.columns, *map(_TESTS.__getitem__, tests)), rows=tuple(rows))

@@ -11,7 +11,7 @@ from audit_core.checklists import carry_over, keep_answers, signed, standings
 from audit_core.result import Audit, Measurement
 from audit_core.views.scoreboard import trust_scores
 from audit_core.views.sections import section
-from support import command, printed
+from support import command, counted_audit, printed
 
 MEASURED = Audit(measurements=(Measurement("fairness", metric="impact_ratio", value=0.9),))
 
@@ -236,3 +236,10 @@ def test_the_command_joins_shows_and_settles(path, sheet):
 def test_the_command_ignores_no_option(options, message):
     result = command("checklist", "dataset", *options)
     assert result.returncode == 2 and message in result.stderr
+
+
+def test_a_contradiction_is_in_the_auditors_words(tmp_path):
+    words = {"column_name": ["g=gender"], "group_name": ["g:2=Female"]}
+    result = assess("agqc", {"bias": "yes"}, counted_audit(tmp_path / "d.csv", {1: (80, 100), 2: (30, 100)}, **words))
+    [told] = (each.message for each in result.findings if each.code == "answer_contradicted")
+    assert "impact ratio for gender Female" in told

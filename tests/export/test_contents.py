@@ -13,6 +13,7 @@ from audit_core.export import pages
 from audit_core.export.statements import with_statements
 from audit_core.history.baseline import with_pin
 from audit_core.result import Review
+from support import counted_audit
 
 WORDS = {"outcome_name": "rated high risk", "opposite_name": "rated low risk", "label_name": "reoffended"}
 FOUR = {"North": (800, 1000), "South": (300, 1000), "East": (400, 1000), "West": (500, 1000)}
@@ -38,15 +39,15 @@ def test_the_first_page_draws_the_harmful_error_and_explains_base_rates_once(sco
     first = chapters(report)["Summary"]
     assert "| Group | People | Rated high risk | Wrongly rated high risk |" in first
     assert "| East | 1,000 | 64.0% flagged | 40.0% flagged |\n| West | 1,000 | 22.0% | 10.0% |" in first
-    assert "**Decision:** Rated high risk, where high is “1”. That is adverse for the person." in first
+    assert "**Decision:** Rated high risk, which is adverse for the person\n" in first
     assert "opposite directions" in first
     assert pages.markdown(report).count("opposite directions") == 1
 
 
 def test_tables_speak_in_the_auditors_words_and_no_option_is_shown(scored):
     found = chapters(made(scored))
-    assert "| side | people | rated high risk | impact ratio |" in found["Fairness"]
-    assert "| side | people | reoffended | label ratio |" in found["Labels"]
+    assert "| side | people | rated high risk | rated low risk | impact ratio |" in found["Fairness"]
+    assert "| side | people | reoffended | had not reoffended | label ratio |" in found["Labels"]
     del found["Provenance"]
     assert not re.findall(r" --\w+|\w = \d|Positive is", "".join(found.values()))
 
@@ -233,3 +234,26 @@ def test_the_concluded_run_is_reported_among_its_trials_but_never_in_silence(tmp
     assert runs.report(audits=2) == (second, "", [])
     assert runs.report(conclusion="Still unsound.") == runs.report() == (second, "", [])
     assert (runs.add(loans(tmp_path, **FOUR | {"South": (700, 1000)})), "2", []) == runs.report()
+
+
+@pytest.mark.parametrize("template", ["audit", "summary"])
+def test_limits_that_are_not_the_usual_ones_are_on_the_first_page(tmp_path, scored, template):
+    first = chapters(made(risk(tmp_path, impact_band=0.3, confidence=0.99), template))["Summary"]
+    assert "A laxer impact band (0.3, usually 0.8) and 99% confidence (usually 95%)" in first
+    assert "Judged with" not in chapters(made(scored, template))["Summary"]
+
+
+def test_a_second_ratio_of_a_group_is_named_and_read_out(tmp_path):
+    cells = {"East": (100, 2000), "West": (300, 2000)}
+    result = counted_audit(tmp_path / "d.csv", cells, adverse=1, outcome_name="stopped")
+    text = chapters(made(result))["Fairness"]
+    assert "| West | 2,000 | 15.0% | 85.0% | 0.89 |" in text
+    assert "| stopped vs " in text and "West: stopped 3.00 times as often as" in text
+
+
+def test_a_count_that_withholding_lowers_says_so(tmp_path):
+    result = loans(tmp_path, North=(800, 1000), Vale=(13, 22), South=(790, 1000), Isle=(2, 4), Cape=(5, 8))
+    report = made(result)
+    assert "2 findings are inconclusive, not counting groups that are withheld" in chapters(report)["Summary"]
+    assert sum(each.verdict == "inconclusive" for each in result.findings) == 3
+    assert any("1 more inconclusive finding" in notice for notice in report.notices)

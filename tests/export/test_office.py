@@ -374,6 +374,19 @@ def test_labels_are_drawn_in_our_own_font_or_else_the_chart_is_a_table():
     assert (latin, other[1][:2]) == ([[" now"]], ["女性", "20%"])
 
 
+def test_word_keeps_a_problem_with_its_figures():
+    row = ProblemRow("flagged", "Head", ("Detail",), None, note="Mine")
+    blocks = (ProblemList("", (row,)), Table("", ("gap", "ratio"), (Row(("a", "b")),)))
+    document = Document("Kind", "Title", "", (Chapter("problems", "Problems", blocks),))
+    own = [each for each in body(FORMATS["docx"].render(document)) if re.search("Detail|Mine", words(each))]
+    assert len(own) == 2 and all(any(part.tag.endswith("keepNext") for part in each.iter()) for each in own)
+
+
+def test_excel_names_the_column_of_the_group_that_fares_worst(history):
+    sheet = sheet_named(written(history, "r.xlsx"), "Scores, measured")
+    assert "group" in [cell.value for cell in sheet[4]]
+
+
 def test_excel_figures_are_numbers_as_printed(history):
     sheet = sheet_named(written(history, "r.xlsx"), "Decisions by sex")
     header, women, men, *_ = table_of(sheet)

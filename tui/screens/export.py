@@ -26,12 +26,14 @@ from audit_core.targets import check_target
 from ..jobs.child_process import portable
 from ..widgets.dialogs import Ask, Choose, Confirm
 from ..widgets.menu import Choice, Menu
+from ..widgets.prose import AskParagraph
 from ..widgets.text import plain
 from .base import SessionDialog
 from .files import confirm_replacing, typed_path, unused
 
 CONTENTS = TEMPLATES | {name: FORMATS[name].purpose for name in FIGURE_FORMATS}
 PREPARING = "Preparing the export"
+_PARAGRAPHS = ("conclusion", "metric_reasons", "threshold_reasons")
 _HELP = {
     "write": "The file is readable by you alone.",
     "what": "A report is for people; JSON and CSV hold every figure, small groups included.",
@@ -150,7 +152,8 @@ class ExportDialog(SessionDialog):
 
     def _ask_statement(self, name: str) -> None:
         text = statements(self.audit).get(name) or self._stated_before(name)
-        self.app.push_screen(Ask(STATEMENTS[name].label, text, STATEMENTS[name].help, partial(self._state, name)))
+        ask = AskParagraph if name in _PARAGRAPHS else Ask
+        self.app.push_screen(ask(STATEMENTS[name].label, text, STATEMENTS[name].help, partial(self._state, name)))
 
     def _state(self, name: str, text: str) -> None:
         self.audit = with_statements(self.audit, {name: text})

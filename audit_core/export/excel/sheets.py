@@ -101,6 +101,6 @@ def _scores(board: Scoreboard) -> Iterator[SheetColumn]:
         if has_figures:
             yield from figures(heading or "score", [score.text for score in scores])
         if any(whose := tuple(score.whose for score in scores)):
-            yield SheetColumn("about", whose)
+            yield SheetColumn("group", whose)
         if any(words := tuple(score.word for score in scores)):
             yield SheetColumn("verdict" if has_figures else heading or "change", words, is_verdicts=True)

@@ -51,8 +51,11 @@ def report(document: Document) -> bytes:
                 else "SoleHeading"
             )
             file.paragraph(style, chapter.title, new_page=chapter is first_appendix, bookmark=chapter.name)
-        for block in stoppable(chapter.blocks):
-            _show(file, block, chapter.name, block is chapter.blocks[0])
+        for block, following in stoppable(zip_longest(chapter.blocks, chapter.blocks[1:])):
+            if isinstance(block, ProblemList):
+                _problems(file, block, chapter.name == "problems" and isinstance(following, Table | Note))
+            else:
+                _show(file, block, chapter.name, block is chapter.blocks[0])
         if not at and len(document.chapters) > 4:
             _contents(file, document.chapters)
     return file.saved()
@@ -71,6 +74,9 @@ def _show(file: WordFile, block: Block, chapter: str, is_first: bool) -> None:
             _finding(file, finding.verdict, block.text)
         case Note(faint=True):
             aside(file, block.text, indented=chapter == "problems" and not is_first)
+            # Or a chapter's title and its key could end a page.
+            if is_first:
+                file.keep_last(1)
         case Note():
             file.paragraph("Lead" if block.strong else "Normal", block.text)
         case Table():
@@ -83,8 +89,6 @@ def _show(file: WordFile, block: Block, chapter: str, is_first: bool) -> None:
             grids.boxes(file, block)
         case Radar() | Lines():
             _chart(file, block)
-        case ProblemList():
-            _problems(file, block)
         case Findings():
             heading(file, block.title)
             for found, review in stoppable(block.findings):
@@ -133,21 +137,22 @@ def _finding(file: WordFile, verdict: str, text: str, status: str = "", note: st
     _review(file, status, note)
 
 
-def _review(file: WordFile, status: str, note: str) -> None:
+def _review(file: WordFile, status: str, note: str, keep: bool = False) -> None:
     if status or note:
-        file.paragraph(
-            "FindingDetail", Span(f"Status: {status}. " if status else "Note. ", "Strong"), Span(note, "Soft")
-        )
+        label = Span(f"Status: {status}. " if status else "Note. ", "Strong")
+        file.paragraph("FindingDetail", label, Span(note, "Soft"), keep=keep)
 
 
-def _problems(file: WordFile, problems: ProblemList) -> None:
+def _problems(file: WordFile, problems: ProblemList, has_evidence: bool) -> None:
+    """A problem stays on one page, and on the page where its evidence starts."""
     heading(file, problems.title)
     for row in stoppable(problems.rows):
+        keep = has_evidence or bool(row.status or row.note)
         file.paragraph("Problem", _badge(row.tag), TAB, Span(row.headline, "Strong"))
         if row.fate or row.detail:
             fate = Span(row.fate, "Strong", palette.colour("ink", row.fate))
-            file.paragraph("ProblemDetail", fate, TAB, " ".join(row.detail))
-        _review(file, row.status, row.note)
+            file.paragraph("ProblemDetail", fate, TAB, " ".join(row.detail), keep=keep)
+        _review(file, row.status, row.note, has_evidence)
     if problems.note:
         file.paragraph("Normal", problems.note)
 

@@ -111,3 +111,30 @@ def test_run_prints_the_overview_in_sixty_lines_and_the_rest_on_request(folder):
     assert 50 < len(short.splitlines()) <= 60 and f"And {left_out} more, {left_out} flagged." in short
     assert "35 problems flagged" in short and "Decisions by g" not in short
     assert "Decisions by g" in command(*options, "--full").stdout
+
+
+def test_a_reaudit_opens_at_the_top_however_long_its_first_problem(history, folder):
+    for name, hits in (("q1.csv", 400), ("q2.csv", 410)):
+        result = counted_audit(folder / name, {"men": (800, 1000), "women": (hits, 1000)}, impact_band=0.9)
+        result = History(history).add(result.reviewed(result.problems[0], note="A long note. " * 60))
+
+    async def scenario(user):
+        top = "people in q2.csv: 1 problem flagged. Judged with a stricter impact band (0.9, usually 0.8)"
+        assert top in " ".join(word for word in user.reads().split() if word.isascii())
+        await user.press("right", "left")
+        assert "people in q2.csv" in user.reads()
+
+    drive(scenario, history, resume=True)
+
+
+def test_a_conclusion_is_in_sight_while_it_is_written(history, ready):
+    said = "We cannot give assurance until the threshold has been reviewed, and the vendor has explained [the] gap."
+
+    async def scenario(user):
+        await user.press("2", "r", "e", "end", "enter")
+        await user.type(said)
+        assert said in user.reads()
+        await user.press("escape", "enter", "enter")
+
+    drive(scenario, history, ready)
+    assert History(history).latest().fact("statement", "conclusion") == said
