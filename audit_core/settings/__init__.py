@@ -15,13 +15,23 @@ from .kept import KeptReferences
 from .models import ModelOptions
 from .option import Setting, declared
 from .reading import ReadingOptions
-from .specs import ColumnSpec, GroupBy, Spec
+from .selection import SelectionOptions
+from .specs import CODES, ColumnSpec, GroupBy, Spec
 from .studies import SourceOptions, StudyOptions
 from .wording import WordOptions
 
 
 @dataclass(frozen=True)
-class Settings(WordOptions, SourceOptions, StudyOptions, ModelOptions, CheckOptions, ColumnOptions, ReadingOptions):
+class Settings(
+    WordOptions,
+    SourceOptions,
+    StudyOptions,
+    ModelOptions,
+    CheckOptions,
+    SelectionOptions,
+    ColumnOptions,
+    ReadingOptions,
+):
     """Each value is checked when it is set; whether they make a whole audit is checked when one runs."""
 
     kept: KeptReferences = field(default=KeptReferences(), compare=False, repr=False)
@@ -91,6 +101,22 @@ class Settings(WordOptions, SourceOptions, StudyOptions, ModelOptions, CheckOpti
         changes = {setting.field: fit(getattr(self, setting.field)) for setting in _SETTINGS if setting.option.spec}
         return self.updated(changes | {name: mended(changes[name]) for name in ("protected", "within")})
 
+    @property
+    def decides(self) -> bool:
+        """Whether anything says what was decided."""
+        return bool(self.prediction or self.threshold or self.stage or self.selected or self.top)
+
+    def implied(self) -> "Settings":
+        """A copy that names the outcome where its shape says what helps, and has a ranking's lists as its pools."""
+        settings = self
+        if not (self.outcome or self.label):
+            passed = "passed" if self.stage and all(each.listing for each in self.stage) else ""
+            name = next(iter(self.classes), "selected" if self.selected or self.top else passed)
+            settings = replace(settings, favourable=(name,))
+        if self.top and self.ranking and not self.within:
+            settings = replace(settings, within=(GroupBy(self.ranking, kind=CODES),))
+        return settings
+
     def only(self, names: tuple[str, ...]) -> "Settings":
         """A copy with all other settings at their defaults, so that the recorded command can be run."""
         return Settings(**{name: getattr(self, name) for name in names})
@@ -128,6 +154,7 @@ class Settings(WordOptions, SourceOptions, StudyOptions, ModelOptions, CheckOpti
 
 GROUPS = {
     "Who and what to compare": ColumnOptions,
+    "Stages, rankings and tables": SelectionOptions,
     "Checks": CheckOptions,
     "Your own words": WordOptions,
     "The imbalance study": StudyOptions,

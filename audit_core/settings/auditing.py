@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from ..registry import OPTIONAL
 from ..text import joined
+from .conditions import Condition
 from .option import option
 from .specs import GroupBy, Headcount, MissingValue, NamedGroup, Period, Reference, Threshold
 
@@ -62,6 +63,26 @@ class ColumnOptions:
     exclude: tuple[str, ...] = option(
         (), "Keep a column out of the features. Repeatable.", "COL", label="Not a feature"
     )
+    where: tuple[Condition, ...] = option(
+        (),
+        "Audit only these rows. Values may be ruled out, and numbers and dates compared "
+        "(`COL!=V`, `COL>=5`, `COL<2026-07-01`). All must hold. Repeatable.",
+        "COL=V1,V2",
+        spec=Condition,
+        label="Scope",
+    )
+    age_on: str = option(
+        "",
+        "Makes dates of birth that have cuts an age, on each row's date in this column, or on this day.",
+        "COL|DATE",
+    )
+    date_order: str = option(
+        "",
+        "dmy or mdy, where dates such as 01/02/2024 leave it open.",
+        "ORDER",
+        choices=("dmy", "mdy"),
+        label="Order of dates",
+    )
     seed: int = option(0, "Seeds every random step.", "N", between=(0, 2**31 - 1))
     confidence: float = option(0.95, "The level of intervals and tests.", "X", between=(0.5, 0.9999))
 
@@ -111,16 +132,22 @@ class CheckOptions:
         spec=Period,
         label="Over time",
     )
-    date_order: str = option(
+    population: str = option(
         "",
-        "dmy or mdy, where dates such as 01/02/2024 leave it open.",
-        "ORDER",
-        choices=("dmy", "mdy"),
-        label="Order of dates",
+        "A table of attribute, group and people, such as the labour market, as the yardstick of balance.",
+        "FILE",
+        path=True,
     )
     ll144: bool = option(False, "Add the tables of New York City's Local Law 144.", label="Local Law 144")
     ll144_drop_small: bool = option(
         False, "Leave categories under 2% out of the Local Law 144 ratios.", label="Leave out under 2%"
+    )
+    ll144_leave_out: tuple[MissingValue, ...] = option(
+        (),
+        "Leave this category out of the Local Law 144 ratios wherever it is under 2%. Repeatable.",
+        "V",
+        spec=MissingValue,
+        label="Leave out these",
     )
     checks: tuple[str, ...] = option(
         (),

@@ -34,6 +34,13 @@ class ReadingOptions:
         label="Second file",
     )
     key: str = option("", "The column that identifies a row in both files.", "COL", label="Key in both files")
+    unmatched: str = option(
+        "refuse",
+        "With keep, rows that have no partner in the second file stay, with blanks.",
+        "WAY",
+        choices=("refuse", "keep"),
+        label="Rows with no partner",
+    )
     table: str = option("", "The table to read from a database or Spark.", "NAME")
     query: str = option("", "A SELECT whose rows to read from a database or Spark.", "SQL")
     missing: tuple[MissingValue, ...] = option(

@@ -69,7 +69,7 @@ class ColumnSpec(Spec):
         return self if best == self else replace(best, rivals=self.rivals)
 
 
-def _splits(text: str, mark: str) -> Iterator[tuple[str, str]]:
+def splits(text: str, mark: str) -> Iterator[tuple[str, str]]:
     return ((text[:at], text[at + 1 :]) for at, letter in enumerate(text) if letter == mark)
 
 
@@ -163,7 +163,7 @@ class NamedGroup(ColumnSpec):
     def readings(cls, text: str) -> Iterator[Self]:
         # A name may itself hold `>=` or `<=`.
         parts = (
-            (column, re.fullmatch(r"((?:[<>]=|[^=])+)=(.*)", rest, re.DOTALL)) for column, rest in _splits(text, ":")
+            (column, re.fullmatch(r"((?:[<>]=|[^=])+)=(.*)", rest, re.DOTALL)) for column, rest in splits(text, ":")
         )
         found = [cls(column, it[1].strip(), tuple(it[2].split(","))) for column, it in parts if it and it[1].strip()]
         if not found:
@@ -199,7 +199,7 @@ class Reference(ColumnSpec):
     def readings(cls, text: str) -> Iterator[Self]:
         if "=" not in text:
             raise InputError(f"--reference '{text}' names no group.", "Give a column and a group (`COL=GROUP`).")
-        return (cls(column, group) for column, group in _splits(text, "="))
+        return (cls(column, group) for column, group in splits(text, "="))
 
     def written(self) -> str:
         return f"{self.column}={self.group}"
@@ -216,7 +216,7 @@ class ColumnName(ColumnSpec):
 
     @classmethod
     def readings(cls, text: str) -> Iterator[Self]:
-        if not (found := [cls(column, words.strip()) for column, words in _splits(text, "=") if words.strip()]):
+        if not (found := [cls(column, words.strip()) for column, words in splits(text, "=") if words.strip()]):
             raise InputError(f"--column-name '{text}' gives no name.", "Give a column and its name (`COL=WORDS`).")
         return iter(found)
 
@@ -233,7 +233,7 @@ class GroupName(ColumnSpec):
 
     @classmethod
     def readings(cls, text: str) -> Iterator[Self]:
-        parts = ((column, *rest.rpartition("=")) for column, rest in _splits(text, ":"))
+        parts = ((column, *rest.rpartition("=")) for column, rest in splits(text, ":"))
         if not (
             found := [cls(column, group, words.strip()) for column, group, _, words in parts if group and words.strip()]
         ):
@@ -255,7 +255,7 @@ class MissingValue(ColumnSpec):
     @classmethod
     def readings(cls, text: str) -> Iterator[Self]:
         yield cls("", text)
-        yield from (cls(column, value) for column, value in _splits(text, "="))
+        yield from (cls(column, value) for column, value in splits(text, "="))
 
     @staticmethod
     def in_column(values: Sequence["MissingValue"], column: str, columns: Sequence[str]) -> set[str]:

@@ -4,12 +4,20 @@ from typing import Annotated
 import typer
 
 from audit_core.errors import InputError
-from audit_core.settings import CheckOptions, ColumnOptions, ModelOptions, ReadingOptions, Settings
+from audit_core.settings import (
+    CheckOptions,
+    ColumnOptions,
+    ModelOptions,
+    ReadingOptions,
+    SelectionOptions,
+    Settings,
+    WordOptions,
+)
 
 from ..options import Ascii, takes
 
 
-@takes(ReadingOptions, ColumnOptions, CheckOptions, ModelOptions)
+@takes(ReadingOptions, ColumnOptions, SelectionOptions, CheckOptions, WordOptions, ModelOptions)
 def command(
     settings: Settings,
     resume: Annotated[Path | None, typer.Option(metavar="FILE", help="Go on where this history stops.")] = None,

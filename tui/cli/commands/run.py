@@ -5,7 +5,15 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from audit_core.errors import InputError
-from audit_core.settings import CheckOptions, ColumnOptions, ModelOptions, ReadingOptions, Settings, WordOptions
+from audit_core.settings import (
+    CheckOptions,
+    ColumnOptions,
+    ModelOptions,
+    ReadingOptions,
+    SelectionOptions,
+    Settings,
+    WordOptions,
+)
 
 from ..options import TABLE, Ascii, FailOn, Format, HistoryFile, TrustModel, takes
 from ..output import finish, prepare, showing_progress
@@ -14,7 +22,7 @@ if TYPE_CHECKING:
     from audit_core.history import History
 
 
-@takes(ReadingOptions, ColumnOptions, CheckOptions, WordOptions, ModelOptions)
+@takes(ReadingOptions, ColumnOptions, SelectionOptions, CheckOptions, WordOptions, ModelOptions)
 def command(
     settings: Settings,
     demo: Annotated[bool, typer.Option("--demo", help="Audit synthetic credit data with a planted bias.")] = False,

@@ -1,0 +1,35 @@
+"""Settings for decisions that are more than one column of yes and no."""
+
+from dataclasses import dataclass
+
+from .conditions import Condition, Stage, Top
+from .option import option
+
+
+@dataclass(frozen=True)
+class SelectionOptions:
+    stage: tuple[Stage, ...] = option(
+        (),
+        "A stage, in order: a column in which the favourable value passes, or the values of a status column that "
+        "have passed it (`--stage NAME=COL:V1,V2`). Repeatable.",
+        "COL",
+        spec=Stage,
+        label="Stages",
+    )
+    withdrew: tuple[Condition, ...] = option(
+        (), "These people left of their own accord, and are counted apart. Repeatable.", "COL=V1,V2", spec=Condition
+    )
+    classes: tuple[str, ...] = option(
+        (),
+        "The decision's values in order, best first. Every cut is judged.",
+        "V1,V2,V3",
+        commas=True,
+        label="Ordered outcomes",
+    )
+    selected: str = option("", "How many of the people that a row counts got the favourable outcome.", "COL")
+    top: Top | None = option(
+        None, "Select the best by score: so many, or such a share. Ties at the cut are selected too.", "N|P%", spec=Top
+    )
+    ranking: str = option(
+        "", "The column that says which list someone is ranked in.", "COL", names=("list",), label="Ranked within"
+    )
