@@ -8,7 +8,7 @@ from enum import Enum, auto
 from functools import cache
 from typing import Any, NamedTuple
 
-from .metrics import checklists, counts, models, periods, rows, studies
+from .metrics import checklists, counts, models, periods, rows, stages, studies
 from .metrics.metric import PERIODS, Metric, Reveals
 
 
@@ -96,6 +96,9 @@ CHECKS: tuple[Check, ...] = (
     Check("labels", "the labels", _LABELS, "", "Labels", counts.LABELS, honours=_BOTH),
     Check("fairness", "fairness", _DECISIONS, "checks.fairness.check", "Fairness", counts.DECISIONS,
           findings=_harmless("skipped") | {"unknown_could_decide": Reveals.TABLE}, honours=_BOTH),
+    Check("stages", "the stages", _DECISIONS, "", "Stages", stages.METRICS, after="balance", honours=_BOTH,
+          findings={"stage_skipped": Reveals.NOBODY}),
+    Check("cuts", "the ordered outcomes", _DECISIONS, "", "Ordered outcomes", honours=_BOTH),
     Check("paired", "the decisions against each other", _DECISIONS, "checks.paired", "Challengers", counts.PAIRED,
           when=lambda s: len(s.prediction) > 1, honours=_BOTH),
     Check("scores", "the scores", _DECISIONS, "checks.scores.check", "Scores", counts.SCORES, when=lambda s: s.score,

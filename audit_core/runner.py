@@ -29,7 +29,7 @@ def run(settings: Settings, rows: Any = None, progress: Progress = quiet, trust_
         from .checks.context import Context
         from .counting.counts import count, named
 
-        settings = named(table, settings.fitted(table.columns))
+        settings = named(table, settings.fitted(table.columns).implied())
         counts = count(table, settings)
         design = counts.reading.design
         asked = [check for check in CHECKS if _applies(check, settings)]

@@ -36,6 +36,7 @@ _PLAIN_NUMBER = re.compile(r"[+-]?\d+([.,]\d+)?(e[+-]?\d+)?", re.IGNORECASE)
 _WHOLE_NUMBER = re.compile(r"(-?(?:0|[1-9]\d*))(?:\.0*|,0{1,2})")
 _TRAILING_ZEROS = re.compile(r"(-?\d+\.\d*[1-9])0+")
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_BIRTH = re.compile(r"birth|(?<![a-z])(born|d\.?o\.?b)(?![a-z])|geb(urt|oorte)|naissance|nacimiento|nascita|nascimento")
 _FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[=+\-@])")
 
 
@@ -49,6 +50,11 @@ def fold(value: str) -> str:
 def fold_name(name: str) -> str:
     """The same for column names that differ only in case, spaces or Unicode form."""
     return " ".join(fold(name).split())
+
+
+def names_a_birth(name: str) -> bool:
+    """Whether a column is named for the date of birth."""
+    return bool(_BIRTH.search(fold(name)))
 
 
 def merge_spellings(found: Iterable[tuple[str, int]]) -> list[tuple[str, int]]:

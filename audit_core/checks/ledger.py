@@ -4,11 +4,13 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 
+from ..counting.ages import IMPOSSIBLE, NO_DAY, OLDEST
 from ..counting.counts import Counts
 from ..counting.groups import Grouping
 from ..counting.names import names_an_age
 from ..counting.roles import Roles
 from ..counting.tally import AttributeTallies
+from ..metrics.counts import OUTSIDE, WITHDREW
 from ..registry import CHECKS
 from ..result import MISSING, WARNING, Entry, Finding, Measurement
 from ..result.words import Words
@@ -39,10 +41,13 @@ def check(context: Context) -> Iterator[Entry]:
     yield from (place.at(item=reason).of("rows_excluded", rows) for reason, rows in counts.excluded.items())
     everyone = counts.everyone.people
     yield place.of("people", everyone)
-    if excluded:
-        reasons = listed(f"{rows:,} with {reason}" for reason, rows in counts.excluded.items())
-        message = f"{excluded:,} of {counted(counts.rows, 'row')} left out of some figures: {reasons}."
-        yield place.finding("rows_excluded", WARNING if excluded > NOTABLE * counts.rows else "", message, 0.1)
+    inside = counts.rows - sum(counts.reading.cells.outside.values())
+    lacking = {why: rows for why, rows in counts.excluded.items() if not why.startswith((OUTSIDE, WITHDREW))}
+    if lacked := sum(lacking.values()):
+        reasons = listed(f"{rows:,} with {reason}" for reason, rows in lacking.items())
+        message = f"{lacked:,} of {counted(inside, 'row')} left out of some figures: {reasons}."
+        yield place.finding("rows_excluded", WARNING if lacked > NOTABLE * inside else "", message, 0.1)
+    yield from _ageless(counts, place)
     yield from _design(counts, place, words)
     yield from _idle_known(context, place)
     yield from _idle_missing(context, place)
@@ -77,6 +82,17 @@ def _groups(grouping: Grouping, attribute: AttributeTallies, everyone: int, word
         else:
             message = f"In {name}, the value '{group}' is kept as the group {words.groups(attribute.name, [group])}."
         yield here.at(group=group).finding("maybe_missing", "", message)
+
+
+def _ageless(counts: Counts, place: Measurement) -> Iterator[Finding]:
+    cells = counts.reading.cells
+    for column, age in cells.ages.items():
+        [(impossible, undated)] = cells.rows(f"sum(n) FILTER ({age} = {IMPOSSIBLE}), sum(n) FILTER ({age} = {NO_DAY})")
+        reasons = [f"{counted(impossible, 'row')} with an age under 0 or over {OLDEST}"] if impossible else []
+        reasons += [f"{counted(undated, 'row')} with no day to take it on"] if undated else []
+        if reasons:
+            message = f"Despite a date in {column}, the age is not known for {listed(reasons)}."
+            yield place.at(item=column).finding("no_age", "", message, 0.1)
 
 
 def _design(counts: Counts, place: Measurement, words: Words) -> Iterator[Finding]:

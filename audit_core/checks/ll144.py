@@ -1,14 +1,15 @@
 """The tables of New York City's Local Law 144: each rate over the highest in its table, with no pass mark."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..counting.counts import count
 from ..counting.tally import AttributeTallies
-from ..errors import Skipped
-from ..metrics.counts import SCORING, SELECTION
+from ..errors import InputError, Skipped, suggest
+from ..metrics.counts import FEWEST, SCORING, SELECTION
 from ..result import UNDEFINED, Entry, Fact, Measurement
 from ..result.groups import intersections
 from ..result.words import Words
@@ -17,7 +18,7 @@ from ..settings.auditing import NOBODY
 from ..settings.models import KINDS
 from ..settings.specs import Threshold
 from ..stats.rates import Estimate, Rate, ratio
-from ..text import listed
+from ..text import fold, listed
 from .context import Context
 from .ll144_scope import NO_TOOL, SAMPLED, is_decided, lacking
 
@@ -37,19 +38,22 @@ def check(context: Context) -> Iterator[Entry]:
             "attributes. If one of them holds it, rename that column."
         )
         yield Measurement("fairness", variant=SELECTION).finding("ll144_incomplete", UNDEFINED, message)
-    attributes = context.counts.attributes
+    counts = context.counts
     if context.counts.reading.design:
         message = "The Local Law 144 tables count assessments: someone who was assessed twice is in them twice."
         yield Measurement("fairness", variant=SELECTION).finding("ll144_assessments", "", message)
         settings = replace(settings, person=NOBODY)
-        attributes = count(context.table, settings).attributes
+        counts = count(context.table, settings)
     if is_decided(settings):
-        yield from _tables(attributes, SELECTION, settings.helps, settings)
+        yield from _tables(counts.attributes, SELECTION, settings.helps, settings)
+        for step, each in counts.by_step.items():
+            yield from _tables(each.attributes, SELECTION, settings.helps, settings, step)
     if settings.score:
         # The scoring rate is the share on the favourable side of the median, whichever outcome was named.
         lower = settings.lower_scores == settings.helps
         outcome = settings.outcome or ("a high score",)
         plain = replace(settings, label="", prediction=(), other=(), adverse=(), favourable=outcome)
+        plain = plain.updated(dict.fromkeys(("stage", "withdrew", "classes", "top", "list")))
         halves = count(context.table, replace(plain, threshold=Threshold(None), lower_scores=lower))
         yield Fact("ll144", halves.reading.decision.condition, "scoring")
         yield from _tables(halves.attributes, SCORING, True, settings)
@@ -84,22 +88,45 @@ def _tables(
     attributes: Sequence[AttributeTallies], variant: str, helps: bool, settings: Settings, model: str = ""
 ) -> Iterator[Entry]:
     """For everyone, and then for each level of the like-with-like factor."""
-    words = Words(settings, intersections(each.structure for each in attributes))
+    pairs = intersections(each.structure for each in attributes)
+    words, chosen = Words(settings, pairs), _chosen(attributes, settings)
+
+    def may_go(attribute: str, group: str) -> bool:
+        return settings.ll144_drop_small or not chosen.isdisjoint(pairs.get((attribute, group), [(attribute, group)]))
+
     for level in ("", *attributes[0].strata):
         for attribute in attributes:
             groups = attribute.strata[level] if level else attribute.groups
             rates = {group: tally.favourable("selection_rate", helps) for group, tally in groups.items()}
             rates = {group: rate for group, rate in rates.items() if rate.people or not level}
             place = Measurement("fairness", model, variant, attribute.name, item=level)
-            yield from _table(place, rates, attribute.unknown, settings, words)
+            yield from _table(place, rates, attribute.unknown, partial(may_go, attribute.name), settings, words)
+
+
+def _chosen(attributes: Sequence[AttributeTallies], settings: Settings) -> set[tuple[str, str]]:
+    """The categories that the auditor leaves out, with their intersections. The law allows that under 2% alone."""
+    singles, found = [each for each in attributes if not each.is_pair], set()
+    names = [each.name for each in singles]
+    for value in settings.ll144_leave_out:
+        own = {(a.name, g) for a in singles for g in a.groups if fold(g) in value.in_column([value], a.name, names)}
+        if not own:
+            groups = (group for each in singles for group, tally in each.groups.items() if tally.people >= FEWEST)
+            raise InputError(f"There is no category {value.said()} to leave out.", suggest(value.value, groups))
+        found |= own
+    return found
 
 
 def _table(
-    place: Measurement, rates: dict[str, Rate], unknowns: frozenset[str], settings: Settings, words: Words
+    place: Measurement,
+    rates: dict[str, Rate],
+    unknowns: frozenset[str],
+    may_go: Callable[[str], bool],
+    settings: Settings,
+    words: Words,
 ) -> Iterator[Entry]:
     everyone = sum(rate.people for rate in rates.values())
     unknown = sum(rates.pop(group).people for group in unknowns & rates.keys())
-    small = [g for g, rate in rates.items() if settings.ll144_drop_small and 0 < rate.people < SMALL * everyone]
+    small = [g for g, rate in rates.items() if 0 < rate.people < SMALL * everyone and may_go(g)]
     ranked = [group for group, rate in rates.items() if rate.people and group not in small]
     highest = max(ranked, key=lambda group: (rates[group].value, rates[group].people), default=None)
     yield place.of("unknown", unknown, n=everyone)
@@ -116,7 +143,7 @@ def _table(
             estimate = ratio(rate, rates[highest] if highest is not None else Rate.counted(0, 0), settings.confidence)
             estimate = Estimate(estimate.value) if group == highest else estimate
             yield here.of("impact_ratio", *estimate, n=rate.people)
-    if small and not place.item:
+    if small and not place.item and place.model not in settings.steps:
         message = (
             f"Left out of the Local Law 144 ratios for {words.column(place.attribute)}, as under 2% of the data: "
             f"{listed((words.group(place.attribute, group) for group in small), 10)}."

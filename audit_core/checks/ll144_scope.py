@@ -27,4 +27,4 @@ def lacking(attributes: Iterable[Attribute]) -> list[str]:
 
 
 def is_decided(settings: Settings) -> bool:
-    return bool(settings.prediction or (settings.threshold and settings.threshold.cut is not None))
+    return settings.decides and not (settings.threshold and settings.threshold.cut is None)

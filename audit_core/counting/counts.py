@@ -2,13 +2,14 @@
 
 import hashlib
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
 
 from ..errors import InputError
+from ..metrics.counts import WITHDREW
 from ..metrics.metric import PERIODS, STRATA
 from ..readers.table import SourceTable
 from ..result import MISSING, Attribute, Fact, Layer, joined
@@ -33,7 +34,7 @@ class Counts:
     """Each protected attribute, then each pair."""
     rows: int
     excluded: dict[str, int]
-    """Rows that lack something that a figure needs, by reason."""
+    """Rows that are outside the scope, withdrew, or lack something that a figure needs, by reason."""
 
     @cached_property
     def everyone(self) -> Tally:
@@ -61,6 +62,12 @@ class Counts:
         later = {column: replace(reading, decision=each) for column, each in list(reading.decisions.items())[1:]}
         counted = {column: replace(self, reading=each, attributes=_attributes(each)) for column, each in later.items()}
         return {reading.roles.get("prediction", ""): self} | counted
+
+    @cached_property
+    def by_step(self) -> dict[str, "Counts"]:
+        """By name, the counts of each stage or further cut."""
+        readings = {name: self.reading.at(step) for name, step in self.reading.steps.items()}
+        return {name: replace(self, reading=each, attributes=_attributes(each)) for name, each in readings.items()}
 
     def paired(self, first: str, later: str) -> tuple[AttributeTallies, ...]:
         """Tallies with one decision in the place of the label, and the other in that of the decision."""
@@ -91,12 +98,14 @@ class Counts:
         reading, words = self.reading, Words(settings)
         tallies = sorted((a.name.casefold(), sorted(a.groups.values())) for a in self.attributes)
         decisions = [each for each in reading.decisions.values() or [reading.decision] if each.column]
+        tallies += [(name, sorted(each.attributes[0].groups.values())) for name, each in self.by_step.items()]
         labels = [reading.label] if reading.label.column else []
         rules = [each.rule(words, settings, is_label=each is reading.label) for each in (*labels, *decisions)]
         return [
             Fact("counts_sha256", hashlib.sha256(repr(tallies).encode()).hexdigest()),
             Fact("rule", " ".join(rules)),
             *(Fact("meaning", each.meaning, each.column) for each in (*labels, *decisions)),
+            *(Fact("stage", step.decision.meaning, name) for name, step in reading.steps.items() if settings.stage),
             *(Fact("decision", each.rule(words, settings), column) for column, each in reading.decisions.items()),
             *(Fact("cuts", ",".join(map(plain, g.edges)), g.name) for g in reading.divisions if g.edges),
             *(Fact(CODES, str(len(g.groups) - 1), g.name) for g in reading.divisions if g.guess == CODES),
@@ -189,11 +198,14 @@ def _ledger(reading: Roles) -> tuple[int, dict[str, int]]:
         "period": f"period = {len(reading.period.groups) - 1}" if reading.period else "",
     }
     words = {"prediction": "decision", "period": "date"}
-    lacks = (
-        f"CASE WHEN {sql} THEN '{words.get(role, role)}' END" for role, sql in needs.items() if role in reading.roles
-    )
-    reason = f"concat_ws(' or ', {', '.join([*lacks, 'NULL'])})"
-    rows = Counter(
-        dict(reading.cells.table.workspace.rows(f"SELECT {reason}, sum(n) FROM {reading.relation} GROUP BY 1"))
-    )
-    return rows.total(), {f"no {lacking}": number for lacking, number in sorted(rows.items()) if lacking}
+    settings, asked = reading.cells.settings, set(reading.roles)
+    if settings.stage or settings.selected or settings.ranking:
+        asked.add("prediction")
+    lacks = (f"CASE WHEN {sql} THEN '{words.get(role, role)}' END" for role, sql in needs.items() if role in asked)
+    reason = f"'no ' || nullif(concat_ws(' or ', {', '.join([*lacks, 'NULL'])}), '')"
+    if settings.withdrew:
+        reason = f"CASE WHEN withdrew AND undecided THEN '{WITHDREW}' ELSE {reason} END"
+    relation = f"(SELECT {reading.select()}, n{', withdrew' * bool(settings.withdrew)} FROM {reading.cells.name})"
+    rows = dict(reading.cells.table.workspace.rows(f"SELECT {reason}, sum(n) FROM {relation} GROUP BY 1 ORDER BY 1"))
+    excluded = {**reading.cells.outside, **{reason: number for reason, number in rows.items() if reason and number}}
+    return sum(excluded.values()) + rows.get(None, 0), excluded

@@ -17,6 +17,7 @@ from ..text import NOT_KNOWN, fold, joined, level_order, listed, plain
 from .names import names_an_age, names_codes
 from .numbers import Cells, double
 from .rounding import impersonal
+from .ticks import SEVERAL, ticked, ticks_in
 from .unknown import may_be_unknown, says_unknown
 
 MAX_GROUPS = 500
@@ -67,10 +68,10 @@ def check_protected(table: SourceTable, settings: Settings) -> list[str]:
 def grouping(cells: Cells, by: GroupBy) -> Grouping:
     name, column = by.column, column_of(cells.table, by)
     joins = [group for group in cells.settings.group if cells.table.match(group.column) == [column]]
-    if (by.cuts or by.kind == QUARTERS) and joins:
-        raise InputError(f"'{name}' has both cuts and joined values (`--group`).", remedy="Use one of the two.")
+    if by.kind == QUARTERS and joins:
+        raise InputError(f"'{name}' has both quartiles and joined values (`--group`).", "Give cuts of your own.")
     if by.cuts:
-        return _bands(name, cells.number(column), by.cuts)
+        return _joined_bands(_bands(name, cells.number(column), by.cuts), joins)
     spellings = cells.spellings(column, 4 * MAX_GROUPS)
     guess = "" if by.kind or joins else _guess(column, [text for text, _ in spellings], cells.missing(column))
     if QUARTERS in (by.kind, guess):
@@ -114,6 +115,21 @@ def _bands(name: str, number: str, edges: Sequence[float]) -> Grouping:
     return Grouping(name, f"coalesce({band}, {len(groups) - 1})", groups, tuple(edges))
 
 
+def _joined_bands(bands: Grouping, joins: Sequence[NamedGroup]) -> Grouping:
+    if not joins:
+        return bands
+    own, joined_as = {fold(band).replace(" ", ""): band for band in bands.groups[:-1]}, dict[str, str]()
+    for join in joins:
+        for value in join.members:
+            if not (band := own.get(fold(value).replace(" ", ""))):
+                raise InputError(f"'{bands.name}' has no band '{value}'.", f"It has {listed(own.values(), 20)}.")
+            if joined_as.setdefault(band, join.name) != join.name:
+                raise InputError(f"'{band}' is in two groups of '{bands.name}'.", "Put each band in one group.")
+    shown = [joined_as.get(band, band) for band in bands.groups]
+    groups = (*dict.fromkeys(group for group in shown if group != MISSING), MISSING)
+    return bands._replace(sql=f"{[groups.index(group) for group in shown]}[{bands.sql} + 1]", groups=groups)
+
+
 def _categories(
     cells: Cells,
     name: str,
@@ -130,6 +146,11 @@ def _categories(
         for value in map(fold, join.members):
             if value and shown.setdefault(value, group) not in (group, MISSING):
                 raise InputError(f"'{value}' is in two groups of '{name}'.", "Put each value in one group.")
+    ticks = ticked([text for text, _ in spellings])
+    for text, name_of_all in ticks.items():
+        same = (value for value in shown if set(ticks_in(value)) == set(ticks_in(fold(text))))
+        group = shown.get(next(same, SEVERAL)) or name_of_all
+        shown.setdefault(fold(text), group)
     for text, _ in spellings:
         shown.setdefault(fold(text), declared.get(fold(text)) or unicodedata.normalize("NFC", text.strip("\0").strip()))
     own = {shown[fold(text)] for text, _ in spellings} - {MISSING, *declared.values()}

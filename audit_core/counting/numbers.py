@@ -1,7 +1,7 @@
 """Columns of text read as numbers, on purpose and in the workspace, however many values they have."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from ..errors import InputError
 from ..readers.conventions import CURRENCY, GROUPING, NUMBER
@@ -28,6 +28,14 @@ class Cells:
     settings: Settings
     weight: str = "n"
     """SQL for the people that one of its rows stands for."""
+    counted: str = ""
+    """The table that it was made from, if it is not as the source was counted."""
+    prepared: Callable[[str], str] = str
+    """Makes of any relation of the source's text what was made of that table."""
+    ages: Mapping[str, str] = field(default_factory=dict)
+    """For each column of birth dates, SQL for the age, which is below 0 where there is none."""
+    outside: Mapping[str, int] = field(default_factory=dict)
+    """The rows that are not in it, by reason."""
 
     def rows(self, select: str, rest: str = "") -> list[tuple]:
         return self.table.workspace.rows(f"SELECT {select} FROM {self.name} {rest}")
@@ -36,6 +44,15 @@ class Cells:
         """Up to `limit` of a column's values as they are written, commonest first, with their people."""
         text = f"coalesce({self.table.local(column)}, '')"
         return self.rows(f"{text}, coalesce(sum({self.weight}), 0)", f"GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT {limit}")
+
+    def then(self, step: Callable[[str], str], name: str = "") -> "Cells":
+        """After a further step of preparation, whose result may have been kept under a name."""
+        return replace(
+            self,
+            name=name or step(self.name),
+            counted=self.counted or self.name,
+            prepared=lambda relation: step(self.prepared(relation)),
+        )
 
     def missing(self, column: str) -> set[str]:
         """The values, folded, that are not known in a column whatever its role."""
@@ -59,6 +76,8 @@ class Cells:
 
     def number(self, column: str, whole: bool = False) -> str:
         """SQL for a column as a DOUBLE, and NULL where it is not known."""
+        if age := self.ages.get(column):
+            return f"(CASE WHEN {age} >= 0 THEN {age}::DOUBLE END)"
         raw, extra = self._unlabelled(column), self.missing(column)
         text = f"translate(trim({raw}, {_SPACES}), {_WIDE}, {_NARROW})"
         known = f"lower({text}) NOT IN ({', '.join(map(literal, sorted({*NOT_KNOWN, *extra})))})"
@@ -75,6 +94,10 @@ class Cells:
 
     def has(self, column: str, value: str, as_number: bool) -> bool:
         """Whether a folded value of `--missing` is in a column."""
+        if self.counted:
+            return Cells(self.table, self.counted, self.settings).has(
+                column, value, as_number and column not in self.ages
+            )
         raw = f"coalesce({self.table.local(column)}, '')"
         if as_number and (code := parse_number(value)) is not None:
             # As written first, since a code may break the column's way with decimal marks.

@@ -46,6 +46,8 @@ class Outcome(NamedTuple):
 
 
 def outcomes(cells: Cells, columns: list[str]) -> list[Outcome]:
+    if not columns:
+        return []
     spellings = {column: cells.spellings(column, MAX_GROUPS + 1) for column in columns}
     found = meanings(cells.settings, spellings, cells.table.columns)
     for column, each in found.items():

@@ -1,23 +1,25 @@
 """What the settings make of a table's text: each row's groups, outcomes, score and weight, as SQL."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from ..errors import Individuals, InputError
 from ..readers.table import SourceTable
 from ..settings import Settings
 from ..settings.auditing import NOBODY
 from ..settings.specs import CODES, GroupBy
+from ..settings.whole import check_whole
 from ..stats.confusion import UNKNOWN
 from ..text import fold, joined, listed
-from . import individuals, people
+from . import individuals, people, scope
 from .dates import periods
 from .groups import Grouping, TooManyGroups, check_protected, column_of, crossed, grouping
 from .names import names_a_weight
 from .numbers import Cells
 from .outcomes import Outcome, outcomes, thresholded
+from .selection import halved, ranked
+from .steps import Step, cuts, stages
 
-MAX_ATTRIBUTES = 20
 MAX_PEOPLE = 10**12
 NO_NUMBER = "NULL::DOUBLE"
 
@@ -47,6 +49,10 @@ class Roles:
     """Columns that look like a person's identifier, but whose rows differ in the protected attributes."""
     stray: tuple[str, ...] = ()
     """Those in which too few values repeat to matter."""
+    steps: dict[str, Step] = field(default_factory=dict)
+    """By name. `decision` is then the overall one."""
+    reached: str = ""
+    """SQL for the rows that count, unless all do."""
 
     @property
     def design(self) -> dict[str, str]:
@@ -72,7 +78,17 @@ class Roles:
     @property
     def relation(self) -> str:
         """The counted cells, read."""
-        return f"(SELECT {self.select()}, n FROM {self.cells.name})"
+        return f"(SELECT {self.select()}, n FROM {self.cells.name}{f' WHERE {self.reached}' * bool(self.reached)})"
+
+    @property
+    def outcome_columns(self) -> set[str]:
+        """Those that say what was decided, besides the roles. They are no features."""
+        table, settings = self.cells.table, self.cells.settings
+        return {*self.decisions, *(column_of(table, each) for each in (*settings.stage, *settings.withdrew))}
+
+    def at(self, step: Step) -> "Roles":
+        """With withdrawals in the place of the label."""
+        return replace(self, decision=step.decision, label=step.withdrew, reached=step.reached, period=None, steps={})
 
 
 def unhonoured(design: Mapping[str, str]) -> str:
@@ -99,15 +115,17 @@ def read(table: SourceTable, settings: Settings) -> Roles:
 
 
 def _with_person(table: SourceTable, settings: Settings) -> Roles:
-    _check(settings)
-    settings = settings.fitted(table.columns)
+    settings = settings.fitted(table.columns).implied()
+    check_whole(settings)
     taken = [
         *check_protected(table, settings),
         *_factors(table, settings),
         *_roles(table, settings).values(),
         *_challengers(table, settings),
+        *_stage_columns(table, settings),
+        *scope.columns_for(table, settings),
     ]
-    if settings.person:
+    if settings.person or settings.selected:
         return _read(table, settings)
     doubted, stray = [], []
     for column in people.candidates(table, taken):
@@ -136,6 +154,12 @@ def _challengers(table: SourceTable, settings: Settings) -> list[str]:
     return [table.find(column) for column in settings.prediction[1:]]
 
 
+def _stage_columns(table: SourceTable, settings: Settings) -> list[str]:
+    """A status column serves several stages."""
+    statuses = dict.fromkeys(column_of(table, each) for each in settings.stage if each.listing)
+    return [*(column_of(table, each) for each in settings.stage if not each.listing), *statuses]
+
+
 def _factors(table: SourceTable, settings: Settings) -> list[str]:
     return [column_of(table, each) for each in settings.within]
 
@@ -146,6 +170,7 @@ def _roles(table: SourceTable, settings: Settings) -> dict[str, str]:
         "score",
         "target",
         "weight",
+        "selected",
         *(() if fold(settings.person) == NOBODY else ("person",)),
     )
     roles = {role: table.find(getattr(settings, role)) for role in names if getattr(settings, role)}
@@ -164,19 +189,36 @@ def _read(table: SourceTable, settings: Settings) -> Roles:
     for column in settings.exclude:
         table.find(column)
     columns = [*protected, *roles.values(), *_factors(table, settings), *(later := _challengers(table, settings))]
+    columns += _stage_columns(table, settings)
     if twice := [c for c in columns if columns.count(c) > 1 and c != roles.get("score")]:
         raise InputError(f"Column '{twice[0]}' is given two roles.", remedy="Use each column for one thing.")
-    cells = Cells(table, table.cells(columns), settings)
+    columns += [table.find(settings.ranking)] if settings.ranking else []
+    counted = list(dict.fromkeys([*columns, *scope.columns_for(table, settings)]))
+    cells = Cells(table, table.cells(counted), settings)
     if not cells.rows("1", "LIMIT 1"):
         raise InputError(f"{table.name} has no rows of data.", remedy="Check the export, or --header-row.")
+    cells = scope.narrowed(cells, columns, (*settings.protected, *settings.within))
+    if settings.age_on and not cells.ages:
+        raise InputError(
+            "--age-on is given, but no column of dates has cuts.",
+            "Make the date of birth a protected attribute, cut at an age (`--protected COL:40`).",
+        )
     if settings.count:
-        cells = _counted(cells, roles["count"], columns)
-    given = {role: roles[role] for role in ("label", "prediction") if role in roles}
-    by_column = dict(zip([*given.values(), *later], outcomes(cells, [*given.values(), *later]), strict=True))
-    found = {role: by_column[column] for role, column in given.items()}
+        numbers = (roles["count"], roles.get("selected"), *cells.ages)
+        cells = _counted(cells, roles["count"], [each for each in columns if each not in numbers])
+    spelled = [roles[role] for role in ("label", *(() if settings.classes else ("prediction",))) if role in roles]
+    spelled += [*later, *(column_of(table, each) for each in settings.stage if not each.listing)]
+    by_column = dict(zip(spelled, outcomes(cells, spelled), strict=True))
     score, target = (cells.number(roles[role]) if role in roles else NO_NUMBER for role in ("score", "target"))
+    decision, steps = by_column.get(roles.get("prediction", ""), Outcome()), dict[str, Step]()
     if settings.threshold:
-        found["prediction"] = thresholded(cells, roles["score"], score, settings.threshold)
+        decision = thresholded(cells, roles["score"], score, settings.threshold)
+    elif settings.top:
+        decision = ranked(cells, settings.top, roles["score"], score, columns[-1] if settings.ranking else "")
+    elif settings.selected:
+        cells, decision = halved(cells, roles["selected"], cells.number(roles["count"], whole=True))
+    elif settings.stage or settings.classes:
+        decision, steps = stages(cells, by_column) if settings.stage else cuts(cells, roles["prediction"])
     person = people.identity(cells, roles["person"]) if "person" in roles else people.NOBODY_KNOWN
     factors = tuple(_grouping(cells, each, individuals.WITHIN, person) for each in settings.within)
     return Roles(
@@ -184,15 +226,16 @@ def _read(table: SourceTable, settings: Settings) -> Roles:
         roles=roles,
         protected=tuple(protected),
         groupings=tuple(_grouping(cells, each, individuals.PROTECTED, person) for each in settings.protected),
-        label=found.get("label", Outcome()),
-        decision=found.get("prediction", Outcome()),
+        label=by_column.get(roles.get("label", ""), Outcome()),
+        decision=decision,
         score=score,
         target=target,
         stratum=_stratum(cells, factors, person) if factors else None,
         period=periods(cells, roles["period"], settings.period.unit) if settings.period else None,
         factors=factors,
         decisions={column: by_column[column] for column in (roles["prediction"], *later)} if later else {},
-        columns=tuple(columns),
+        columns=tuple(counted),
+        steps=steps,
         person=person,
         weight=_weight(cells, roles["weight"]) if "weight" in roles else "1::DOUBLE",
     )
@@ -229,7 +272,7 @@ def _weight(cells: Cells, column: str) -> str:
     return f"nullif({number}, 0)"
 
 
-def _counted(cells: Cells, column: str, used: list[str]) -> Cells:
+def _counted(cells: Cells, column: str, others: list[str]) -> Cells:
     number = cells.number(column, whole=True)
     if bad := cells.rows(number, f"WHERE {number} NOT BETWEEN 0 AND {MAX_PEOPLE} OR {number} % 1 != 0 LIMIT 1"):
         raise InputError(
@@ -237,11 +280,9 @@ def _counted(cells: Cells, column: str, used: list[str]) -> Cells:
             remedy="--count takes whole numbers from 0 up; give survey weights to --weight.",
         )
     weighted = replace(cells, weight=f"(n::HUGEINT * {number}::BIGINT)")
-    others = ", ".join(cells.table.local(each) for each in used if each != column)
-    [(everyone, nameless)] = weighted.rows(
-        f"sum({weighted.weight}), max({number}) FILTER (trim(concat({others})) = '')"
-    )
-    if nameless and nameless * 2 == everyone and len(used) > 2:
+    texts = ", ".join([*map(cells.table.local, others), "''"])
+    [(everyone, nameless)] = weighted.rows(f"sum({weighted.weight}), max({number}) FILTER (trim(concat({texts})) = '')")
+    if nameless and nameless * 2 == everyone and len(others) > 1:
         raise InputError(
             f"One row has nothing but the sum of all other counts, {nameless:,.0f}, which would count people twice.",
             remedy="Remove that row.",
@@ -249,44 +290,3 @@ def _counted(cells: Cells, column: str, used: list[str]) -> Cells:
     if not everyone:
         raise InputError(f"The counts in '{column}' add up to nobody.", remedy="Check that it is the right column.")
     return weighted
-
-
-def _check(settings: Settings) -> None:
-    """Whether the settings make a whole audit."""
-    s = settings
-    faults = (
-        (not s.protected, "No protected attribute was named.", "Name at least one with --protected."),
-        (
-            len(s.protected) > MAX_ATTRIBUTES,
-            f"There are more than the limit of {MAX_ATTRIBUTES} protected attributes.",
-            "Split them over several audits.",
-        ),
-        (
-            s.favourable and s.adverse,
-            "Both a favourable and an adverse value are given (`--favourable` and `--adverse`).",
-            "Name the positive outcome as one of them, and then its opposite (`--other V`).",
-        ),
-        (
-            s.outcome and not (s.label or s.prediction or s.score or s.model),
-            "An outcome is named, but no column holds it.",
-            "Add --label, --prediction or --score.",
-        ),
-        (
-            (s.threshold or s.target or s.lower_scores) and not s.score,
-            "--threshold, --target and a direction (`--lower-scores`) need a score.",
-            "Name its column with --score.",
-        ),
-        (
-            s.threshold and s.prediction,
-            "Both --prediction and --threshold say what was decided.",
-            "Keep one of them.",
-        ),
-        (
-            s.score and not s.outcome and (s.threshold or not s.target),
-            "Whether a high score helps or harms the person is never guessed.",
-            "Name the outcome that it stands for (`--favourable hired` or `--adverse 'high risk'`).",
-        ),
-    )
-    for fault, cause, remedy in faults:
-        if fault:
-            raise InputError(cause, remedy)

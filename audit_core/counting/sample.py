@@ -108,25 +108,37 @@ def sample(
         reading = read(table, settings)
         [(population,)] = reading.cells.rows(f"sum({reading.cells.weight})")
         taken = {column for role, column in reading.roles.items() if role != "period"}
-        taken |= {*reading.decisions, *map(table.find, settings.exclude)}
+        taken |= {*reading.outcome_columns, *map(table.find, settings.exclude)}
         features = [c for c in table.columns if c not in taken] if columns is None else list(map(table.find, columns))
         wanted = list(dict.fromkeys([*features, *reading.columns]))
         limit = min(limit, MAX_VALUES // len(wanted))
-        picked = table.pick(wanted, MAX_COUNT_ROWS + 1 if settings.count else limit, settings.seed)
-        cells = Cells(
-            table, f"(SELECT *, 1 AS n FROM {picked})", replace(settings, missing=()) if as_written else settings
-        )
+        picked, rows = _picked(reading, wanted, MAX_COUNT_ROWS + 1 if settings.count else limit)
+        cells = Cells(table, rows, replace(settings, missing=()) if as_written else settings)
         values = [_feature(cells, column) for column in features]
         named = "".join(f", {sql} AS f{at}" for at, sql in enumerate(values))
         frame = table.workspace.frame(
             f"SELECT * REPLACE ({design.person_number('person')} AS person) "
-            f"FROM (SELECT r, {reading.select()}{named} FROM {cells.name}) ORDER BY r"
+            f"FROM (SELECT r, {reading.select()}{named} FROM {cells.name}) ORDER BY r, decision"
         )
         table.workspace.rows(f"DROP TABLE {picked}")
     if settings.count:
         frame = _people(frame, limit, settings.seed)
     typed = {c: _typed(frame[f"f{at}"], cells.missing(c), as_written) for at, c in enumerate(features)}
     return _identified(reading, _assemble(reading, frame, pd.DataFrame(typed, index=frame.index), int(population)))
+
+
+def _picked(reading: Roles, columns: Sequence[str], limit: int) -> tuple[str, str]:
+    """The table that was drawn, and the relation of up to `limit` of its rows that are in scope."""
+    cells, seed = reading.cells, reading.cells.settings.seed
+    outside = sum(cells.outside.values())
+    [(inside,)] = cells.rows("sum(n)")
+    # The scope is known only once values are read, so enough more are drawn to leave as many.
+    drawn = min((limit * 1.05 + 100) * (1 + outside / inside), MAX_COUNT_ROWS + 1) if outside else limit
+    picked = cells.table.pick(columns, int(drawn), seed)
+    rows = cells.prepared(f"(SELECT *, 1 AS n FROM {picked})")
+    if outside and not cells.settings.count:
+        rows = f"(FROM {rows} ORDER BY {cells.table.shuffled('r', seed)}, r LIMIT {limit})"
+    return picked, rows
 
 
 def _assemble(reading: Roles, frame: pd.DataFrame, features: pd.DataFrame, population: int) -> Sample:

@@ -4,12 +4,15 @@ from .metric import BANDS, MECATI, STRATA, TEIXEIRA, Contrast, Metric, Reveals, 
 
 KNOWN_ONLY, TRAINING, SELECTION, SCORING = "known only", "training", "ll144", "ll144 scoring"
 """Variants: without the people of unknown group, of a model's training rows, and the two Local Law 144 tables."""
+RESERVED_VARIANTS = (KNOWN_ONLY, TRAINING, SELECTION, SCORING, "unscaled", "unmitigated")
 MIN_REFERENCE = 30
 """People that a group needs before others are tested against it."""
 LIKE_WITH_LIKE_RATIOS = ADJUSTED, ADJUSTED_ADVERSE = "adjusted_impact_ratio", "adjusted_adverse_ratio"
 WIDEST, WIDEST_SCORE_GAP = "widest_ratio", "widest_score_gap"
 WIDEST_IN_STRATUM = {True: "widest_stratum_ratio", False: "widest_stratum_adverse_ratio"}
 """For the favourable outcome, and for the unfavourable one."""
+OUTSIDE, WITHDREW = "outside the scope", "withdrew"
+"""The reasons for leaving rows out that the auditor chose."""
 FEWEST = 5
 """A value or a score figure of fewer people is as good as someone's own."""
 QUANTILES = {"p5": 5, "q1": 25, "median": 50, "q3": 75, "p95": 95}
@@ -28,7 +31,8 @@ LEDGER = (
            role=Role.HEADCOUNT),
     Metric("rows_used", "rows used", "Rows that count in every figure.", "count", role=Role.HEADCOUNT),
     Metric("rows_excluded", "rows left out", "Rows that lack an outcome, score, date, count or weight. They leave "
-           "only the figures that need what they lack. The item gives the reason.", "count", role=Role.HEADCOUNT),
+           "only the figures that need what they lack. Also rows outside the scope, and withdrawals. The item gives "
+           "the reason.", "count", role=Role.HEADCOUNT),
     Metric("people", "people", "People in the data: one per row, the sum of the count column, or one per value of "
            "the person column.", "count",
            role=Role.HEADCOUNT),

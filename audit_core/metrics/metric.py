@@ -39,6 +39,8 @@ class Role(Flag):
     """The other side of a judged ratio. It is followed from audit to audit only while it is flagged."""
     WIDEST = auto()
     """Set against whichever comparator tells most, so it has no counterpart in another audit."""
+    OWN_COMPARATOR = auto()
+    """Says more of a gap to the group that it names in `against`. It is not compared between audits."""
     OF_SCORES = auto()
     """Set against the reference for scores, not the one for rates."""
     UNLABELLED = auto()

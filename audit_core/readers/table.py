@@ -2,7 +2,7 @@
 
 import random
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Self
 
 from ..errors import InputError, suggest
@@ -12,6 +12,7 @@ from .conventions import Decimal
 from .workspace import Workspace
 
 MAX_COLUMNS = 5_000
+MOST_DERIVED = 64
 _PRIME = 2_147_483_579
 """Cubing modulo this is a permutation, and its square fits in 64 bits."""
 
@@ -48,6 +49,7 @@ class SourceTable(ABC):
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self._counted: tuple[frozenset[str], str] | None = None
+        self._derived: dict[object, str] = {}
 
     @abstractmethod
     def relation(self) -> str:
@@ -112,6 +114,18 @@ class SourceTable(ABC):
         if stale:
             self.workspace.rows(f"DROP TABLE {stale[1]}")
         return cells
+
+    def derived(self, query: str | Callable[[], str], key: object = None) -> str:
+        """A workspace table of a query's rows, kept while it is among the last few that were asked for."""
+        key = key or query
+        with self.workspace.lock:
+            if not (name := self._derived.pop(key, "")):
+                name = self.workspace.name()
+                self.workspace.rows(f"CREATE TABLE {name} AS {query if isinstance(query, str) else query()}")
+            self._derived[key] = name
+            if len(self._derived) > MOST_DERIVED:
+                self.workspace.rows(f"DROP TABLE {self._derived.pop(next(iter(self._derived)))}")
+        return name
 
     def counted(self, columns: Iterable[str]) -> str:
         """The last pass's table, if it has these columns."""

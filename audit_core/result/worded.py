@@ -14,7 +14,7 @@ from .measurement import Fact, Finding, Measurement
 from .words import SLICE_NAME, Words
 
 Placed = TypeVar("Placed", Measurement, Finding)
-_ABOUT_COLUMNS = ("cuts", CODES, "decision", "meaning")
+_ABOUT_COLUMNS = ("cuts", CODES, "decision", "meaning", "stage")
 
 
 def worded(audit: Audit) -> Audit:
@@ -27,7 +27,7 @@ def worded(audit: Audit) -> Audit:
     slices = audit.facts_named(SLICE_NAME)
 
     def model(name: str) -> str:
-        return words.column(name) if name in audit.decisions else name
+        return words.column(name) if name in audit.decisions else words.stage(name) or name
 
     def item(each: Placed) -> str:
         if each.dimension in ("proxies", "explanations"):
@@ -40,6 +40,7 @@ def worded(audit: Audit) -> Audit:
         group = slices.get(each.group) if each.dimension == "slices" else None
         return each._replace(
             model=model(each.model),
+            variant=words.stage(each.variant) or each.variant,
             attribute=words.column(each.attribute),
             group=group or words.group(each.attribute, each.group),
             against=words.group(each.attribute, each.against),
@@ -79,6 +80,8 @@ def _renamed_roles(settings: Settings, words: Words) -> Settings:
     return replace(
         settings,
         column_name=(),
+        age_on="",
+        stage=tuple(replace(each, own_name=words.stage(each.name), typed="") for each in settings.stage),
         group_name=(),
         label=words.column(settings.label),
         score=words.column(settings.score),

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 
 from ..settings import Settings
-from ..text import MISSING, fold, fold_name, joined, listed, parse_number
+from ..text import MISSING, fold, fold_name, joined, listed, names_a_birth, parse_number
 from .groups import Parts
 
 SLICE_NAME = "slice name"
@@ -24,6 +24,25 @@ class Words:
         groups = (each for name in settings.group_name for each in (*name.rivals, name))
         self._columns = {fold_name(each.column): each.words for each in columns}
         self._groups = {(fold_name(each.column), fold(each.group)): each.words for each in groups}
+
+        if settings.age_on and "age" not in {fold_name(each.column) for each in settings.protected}:
+            born = [by.column for by in (*settings.protected, *settings.within) if by.cuts and names_a_birth(by.column)]
+            if len(born) == 1:
+                self._columns.setdefault(fold_name(born[0]), "age")
+
+    def at(self, step: str) -> "Words":
+        """With the outcome of one stage or cut."""
+        settings = self._settings.at_step(step)
+        return self if settings is self._settings else Words(settings, self._intersections)
+
+    def stage(self, variant: str) -> str:
+        """The name of a stage, and nothing for any other variant."""
+        return self.column(variant) if self._settings.stage and variant in self._settings.steps else ""
+
+    def where(self, variant: str, level: str) -> str:
+        """As in 'at Offer in Sales'."""
+        stage, factor = self.stage(variant), self._settings.factor
+        return " ".join(filter(None, (stage and f"at {stage}", level and f"in {self.people(factor, level)}")))
 
     @property
     def renames(self) -> bool:
@@ -73,12 +92,24 @@ class Words:
     def decided(self, named: bool = True) -> str:
         """What the named decision, or its opposite, does to someone: 'approved', 'rated high risk'."""
         settings = self._settings
-        own = settings.outcome_name or self._participle(settings.prediction)
+        own = settings.outcome_name or self._participle(settings.prediction) or self._at_the_end()
         if named and own:
             return own
         if not named and (settings.opposite_name or own):
             return settings.opposite_name or f"not {own}"
         return f"given the {self._direction(named)} decision"
+
+    def _at_the_end(self) -> str:
+        """What the named outcome is, where the shape of the decision says so."""
+        settings = self._settings
+        if not settings.helps:
+            return ""
+        if settings.stage:
+            last = self.stage(settings.steps[-1])
+            return fold(last) if _PARTICIPLE.fullmatch(fold(last)) else "selected"
+        return (
+            f"given {settings.classes[0]}" if settings.classes else "selected" * bool(settings.top or settings.selected)
+        )
 
     def labelled(self, named: bool = True) -> str:
         """What the named label, or its opposite, says of someone: 'repaid', 'reoffended'."""

@@ -117,6 +117,14 @@ class Settings(
             settings = replace(settings, within=(GroupBy(self.ranking, kind=CODES),))
         return settings
 
+    def at_step(self, step: str) -> "Settings":
+        """A copy whose outcome is named for one stage or cut."""
+        if step not in self.steps:
+            return self
+        names = ("passed", "held back") if self.stage else (f"given {step}", f"not given {step}")
+        named, opposite = names if self.helps else names[::-1]
+        return replace(self, outcome_name=named, opposite_name=opposite)
+
     def only(self, names: tuple[str, ...]) -> "Settings":
         """A copy with all other settings at their defaults, so that the recorded command can be run."""
         return Settings(**{name: getattr(self, name) for name in names})

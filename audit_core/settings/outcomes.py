@@ -48,7 +48,7 @@ def meanings(settings: Settings, values: Values, columns: Sequence[str]) -> dict
             many_numbers = len(assumed) > 10 and all(parse_number(value) is not None for value in assumed)
             remedy = "Say of each whether it is the opposite outcome (`--other V`) or is not known (`--missing V`)."
             fault = InputError(
-                f"{has} several values besides the named outcome: {_listing(values[column], example=True)}.",
+                f"{has} several values besides the named outcome: {values_listed(values[column], example=True)}.",
                 "Give a numeric output to --score, and a numeric truth to --target." if many_numbers else remedy,
             )
             return Meanings(ours, opposite[column] & other, assumed, fault)
@@ -97,12 +97,12 @@ def _one_sided(
     """With no opposite outcome every group's rate is 100%, which would pass as even treatment."""
     if len(named) > 1:
         return InputError(
-            f"Every value of '{column}' is named as the positive outcome: {_listing(found)}.",
+            f"Every value of '{column}' is named as the positive outcome: {values_listed(found)}.",
             remedy="Name only the values that help the person, or only those that harm them.",
         )
     if blanks:
         return InputError(
-            f"Column '{column}' has only the named outcome and blanks: {_listing(found)}.",
+            f"Column '{column}' has only the named outcome and blanks: {values_listed(found)}.",
             remedy=f"Say whether a blank is the opposite outcome (`--other {BLANK}`) or is not known "
             f"(`--missing {BLANK}`).",
         )
@@ -116,10 +116,10 @@ def _one_sided(
 
 
 def _contents(values: Values) -> str:
-    return "; ".join(f"'{column}' has {_listing(found)}" for column, found in values.items())
+    return "; ".join(f"'{column}' has {values_listed(found)}" for column, found in values.items())
 
 
-def _listing(found: Sequence[tuple[str, int]], example: bool = False) -> str:
+def values_listed(found: Sequence[tuple[str, int]], example: bool = False) -> str:
     """A few shared categories are no one's value. Of the others, one at most is given, as an `example`."""
     values = merge_spellings(found)
     few = len(values) <= MOST_LISTED

@@ -33,3 +33,13 @@ class SelectionOptions:
     ranking: str = option(
         "", "The column that says which list someone is ranked in.", "COL", names=("list",), label="Ranked within"
     )
+
+    @property
+    def lower_cuts(self) -> tuple[str, ...]:
+        """The names of the cuts of ordered outcomes, after the first."""
+        return tuple(f"at least {value}" for value in self.classes[1:-1])
+
+    @property
+    def steps(self) -> tuple[str, ...]:
+        """The variants that are part of the audited decision: its stages, or its further cuts."""
+        return tuple(each.name for each in self.stage) or self.lower_cuts

@@ -11,12 +11,15 @@ from ..result import Audit, Finding, Measurement, Problem, Review
 from ..result.formatting import show, show_day, show_interval
 from ..result.problems.figures import figure_of, rates_of
 from ..result.problems.problem import TREATMENT
+from ..result.steps import of_step
 from ..result.worded import worded
 from .explanation import Topic, details
 from .scoreboard import Treatment
 from .sections import section
 from .sections.checklists import radar, score_views
 from .sections.grid import interval_heading
+from .sections.stages import funnels
+from .sections.steps import at_step
 from .types import Note, Row, Table, View
 
 _PLAN = {"recommendation": "Recommendation", "owner": "Owner", "due": "Due", "response": "Management's response"}
@@ -29,6 +32,7 @@ def of_problem(audit: Audit, problem: Problem, review: Review) -> Iterator[View]
     gaps = [each for each in findings if rates_of(shown, each.place) and figure_of(shown, each)]
     own = [each for each in gaps if not shown.is_pair(each.attribute) or each.group == findings[0].group]
     yield from chart(audit, problem)
+    yield from funnels(shown, findings[0].attribute, findings[0].item) if findings[0].variant else ()
     if own:
         yield _gaps(shown, own)
     if problem.caveat:
@@ -48,15 +52,16 @@ def _review(problem: Problem, review: Review) -> Iterator[View]:
 
 def chart(audit: Audit, problem: Problem) -> Iterator[Table]:
     """The table that holds the figure of a problem's headline, with the other groups beside it."""
-    narrowed = _narrowed(audit, audit.findings[problem.findings[0]].attribute)
     lead = worded(audit).findings[problem.findings[0]]
-    figure = figure_of(worded(audit), lead)
+    narrowed = of_step(_narrowed(audit, audit.findings[problem.findings[0]].attribute), lead.variant)
+    figure, step = figure_of(worded(audit), lead), lead.variant * (lead.variant in worded(audit).settings.steps)
+    figure = figure.at(variant="") if figure and step else figure
     for table in _tables(narrowed, _section_of(audit, lead)):
         rows = [row for row in table.rows if row.about and (not figure or _holds(row, figure))]
         if rows and table.scale:
             in_stratum = lead.item and lead.dimension in TREATMENT
             beside = (row for row in table.rows if not in_stratum or (row.about and row.about[0].item == lead.item))
-            yield replace(table, rows=tuple(beside))
+            yield at_step(replace(table, rows=tuple(beside)), step)
             return
 
 
@@ -119,12 +124,13 @@ def _subgroups(audit: Audit, findings: Sequence[Finding]) -> Iterator[Table]:
 
 def _what(audit: Audit, finding: Finding) -> str:
     """The rate that a ratio compares, and where."""
-    contrast, words = describe(finding.metric).contrast, audit.words
+    contrast, words = describe(finding.metric).contrast, audit.words.at(finding.variant)
     if not contrast or contrast.favourable is None:
         what = words.error(finding.metric)
     else:
         named = contrast.favourable == audit.settings.helps
         what = words.labelled(named) if finding.dimension == LABELS.dimension else words.decided(named)
+    what = f"{what} {words.stage(finding.variant)}".strip()
     return ", ".join(filter(None, (what, finding.item, finding.model)))
 
 
@@ -159,6 +165,7 @@ def _of_attribute(audit: Audit, attribute: str) -> Iterator[View]:
     narrowed, treatment = _narrowed(audit, attribute), Treatment(audit)
     own = treatment.models != [""] and not audit.decisions
     name = "labels" if treatment.kind is LABELS else "models" if own else "fairness"
+    yield from funnels(worded(audit), audit.words.column(attribute))
     charts = [table for table in _tables(narrowed, name) if table.scale and any(row.verdict for row in table.rows)]
     balance = list(_tables(narrowed, "balance"))
     yield from (*charts[:1], *balance[:1], *_tables(narrowed, "strata"), *charts[1:], *balance[1:])

@@ -55,6 +55,8 @@ def _rate_behind(finding: Finding) -> Measurement | None:
 def _rates(audit: Audit, place: Measurement, first: str = "") -> Iterator[Scoreboard]:
     words = audit.words
     title = rate_words(audit, place.metric)
+    if place.variant in audit.settings.steps:
+        title = f"{words.at(place.variant).decided()} {words.where(place.variant, '')}".strip()
     title = ", ".join(filter(None, (title, words.group(audit.settings.factor, place.item), place.model)))
     fields = {name: getattr(place, name) for name in ("model", "variant", "attribute", "item", "metric")}
     found = [each for each in audit.findings if each.verdict in SERIOUS and _rate_behind(each) == place]

@@ -37,7 +37,8 @@ class Treatment:
         self.kind: OutcomeKind = LABELS if labelled and not real else DECISIONS
         self.models = [""] if self.kind is LABELS or "" in real else real or list(models)[:1] or [""]
         self._figures: dict[str, list[Measurement]] = {}
-        for figure in audit.select(self.kind.dimension, variant=""):
+        variants = ("", *audit.settings.steps)
+        for figure in (each for variant in variants for each in audit.select(self.kind.dimension, variant=variant)):
             if figure.group and figure.model in self.models and not audit.is_pair(figure.attribute):
                 self._figures.setdefault(figure.attribute, []).append(figure)
 
@@ -49,7 +50,11 @@ class Treatment:
     def overall(self, attribute: str) -> list[Measurement]:
         """The impact ratios of the known groups, over all their people."""
         figures = self.having(attribute, self.kind.ratio)
-        return [each for each in figures if not (each.item or self.audit.unknown_parts(attribute, each.group))]
+        return [
+            each
+            for each in figures
+            if not (each.item or each.variant or self.audit.unknown_parts(attribute, each.group))
+        ]
 
     def worst_off(self, attribute: str) -> Measurement | None:
         """The ratio with the worst flag or warning, in a stratum too, and otherwise the lowest."""
@@ -84,7 +89,8 @@ class Treatment:
         """A ratio's place, with its comparator named."""
         item = ADJUSTED if figure.metric in (ADJUSTED, ADJUSTED_ADVERSE) else figure.item
         marks = [each for each in self._figures[figure.attribute] if each.metric == "reference"]
-        groups = (each.group for own in (item, "") for each in marks if (each.model, each.item) == (figure.model, own))
+        marks = [each for each in marks if (each.model, each.variant) == (figure.model, figure.variant)]
+        groups = (each.group for own in (item, "") for each in marks if each.item == own)
         return figure.at(against=figure.against or next(groups, ""))
 
     def errors(self, attribute: str) -> str:
@@ -157,6 +163,7 @@ def _fairness(treatment: Treatment, attribute: str, figure: Measurement | None) 
     is_impact = figure.metric in (treatment.kind.ratio, ADJUSTED)
     whose = (
         audit.words.group(attribute, figure.group),
+        audit.words.stage(figure.variant) or figure.variant,
         audit.words.group(audit.settings.factor, figure.item),
         "like with like" if figure.metric in (ADJUSTED, ADJUSTED_ADVERSE) else "",
         figure.model if len(treatment.models) > 1 else "",

@@ -7,6 +7,7 @@ from ...metrics.outcome_kinds import DECISIONS, LABELS
 from ...result import UNDEFINED, Entry, Measurement
 from ..context import Context
 from .references import named_references
+from .stages import skipped_stages
 from .treatment import Tallied, judged
 
 
@@ -20,7 +21,12 @@ def check(context: Context) -> Iterator[Entry]:
     for column, each in counts.by_decision.items():
         place = Measurement(model=column if counts.reading.decisions else "")
         asked.append((column, Tallied(DECISIONS, place, each.attributes)))
-    yield from judged([each for _, each in asked], settings, context.words)
+    steps = [
+        Tallied(DECISIONS, Measurement(variant=name), each.attributes, is_step=True)
+        for name, each in counts.by_step.items()
+    ]
+    yield from judged([*(each for _, each in asked), *steps], settings, context.words)
+    yield from skipped_stages(counts.reading, context.words)
     everyone = counts.everyone
     for column, of in asked:
         if column and not of.everyone.rate(of.kind.rate).people:

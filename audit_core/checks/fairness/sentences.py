@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from ...metrics.counts import TRAINING
 from ...metrics.outcome_kinds import LABELS
 from ...registry import describe
 from ...result import CLEAR, INCONCLUSIVE, SERIOUS, UNDEFINED, WARNING, Finding, Measurement
@@ -32,9 +33,10 @@ def who(each: Breakdown, group: str, level: str = "") -> str:
     place, words = each.place, each.words
     parts = [words.people(place.attribute, group)]
     factor = each.settings.factor
+    parts += [f"at {stage}"] if (stage := words.stage(place.variant)) else []
     parts += [f"where {words.column(factor)} is {words.group(factor, level)}"] if level else []
     parts += [f"under {_decider(each)}"] if place.model else []
-    parts += [f"in the {place.variant} rows"] if place.variant else []
+    parts += [f"in the {place.variant} rows"] if place.variant == TRAINING else []
     return capitalised(", ".join(parts))
 
 
@@ -83,6 +85,14 @@ def weight(each: Breakdown, figure: Measurement) -> float:
     return (1 + rank + sure_gap(figure)) / 9
 
 
+def weight_of(each: Breakdown, disparity: Disparity, otherwise: float) -> float:
+    """Stages come before all else, the plainest gap first: that is where a group is held back."""
+    if not (each.words.stage(each.place.variant) and disparity.verdict in SERIOUS) or each.attribute.is_pair:
+        return otherwise
+    evidence = abs(disparity.gap.z or 0) if disparity.gap else 0
+    return 1 + evidence / (evidence + 10)
+
+
 def band_of(side: Side) -> str:
     if side.is_adverse:
         return f"{side.upper:.3g} or more"
@@ -105,7 +115,8 @@ def _about(each: Breakdown, disparity: Disparity) -> Finding:
         message += f" That is a shortfall of about {people(shortfall(disparity))}."
     code = "label_gap" if each.kind is LABELS else "impact_gap"
     code = "error_gap" if side.is_error else "rare_harm" if side.is_adverse else code
-    return figure.finding(code, verdict, message, weight(each, figure) + disparity.outside * (verdict == INCONCLUSIVE))
+    usual = weight(each, figure) + disparity.outside * (verdict == INCONCLUSIVE)
+    return figure.finding(code, verdict, message, weight_of(each, disparity, usual))
 
 
 def _to_settle(disparity: Disparity) -> str:
@@ -148,7 +159,11 @@ def all_clear(table: RateTable) -> Iterator[Finding]:
 
 
 def _scope(each: Breakdown) -> str:
-    return f"For {each.words.column(each.place.attribute)}" + (f" in {_decider(each)}" if each.place.model else "")
+    place, words = each.place, each.words
+    step = words.where(place.variant, "") or (f"and {place.variant}" if place.variant in each.settings.steps else "")
+    return " ".join(
+        filter(None, (f"For {words.column(place.attribute)}", step, place.model and f"in {_decider(each)}"))
+    )
 
 
 def _together(each: Breakdown, verdict: str, found: Sequence[Disparity]) -> Finding:

@@ -15,7 +15,7 @@ from ...text import listed
 from .decisions import rate_of
 from .pairs import RateTable
 from .references import Breakdown
-from .sentences import cases, percent, weight, what, who, whom
+from .sentences import cases, percent, weight, weight_of, what, who, whom
 from .verdicts import Disparity, Side
 
 
@@ -146,7 +146,9 @@ def _in_stratum(each: Breakdown, disparity: Disparity) -> Finding:
         f"{cases(disparity.group)}, against {percent(disparity.other)} for {whom(each, figure.against)} "
         f"there (ratio {show(figure.metric, figure.value)})."
     )
-    return figure.finding("stratum_gap", disparity.verdict, message, weight(each, figure) / 2)
+    return figure.finding(
+        "stratum_gap", disparity.verdict, message, weight_of(each, disparity, weight(each, figure) / 2)
+    )
 
 
 def _pooling(each: Breakdown, adjusted: Disparity, pooled: Disparity, pooled_verdict: str) -> Finding:

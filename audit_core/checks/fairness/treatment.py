@@ -12,7 +12,7 @@ from ...result.words import Words
 from ...settings import Settings
 from ...stats.confusion import Tally
 from ...stats.rates import Rate, below, difference, ratio
-from . import sentences
+from . import sentences, stages
 from .decisions import RATES, decision_figures, rate_of, selective_labels
 from .labels import label_figures
 from .pairs import RateTable, share_out
@@ -33,6 +33,8 @@ class Tallied:
     kind: OutcomeKind
     place: Measurement
     attributes: Sequence[AttributeTallies]
+    is_step: bool = False
+    """A stage or a further cut. Its tallies have withdrawals in the place of labels."""
 
     @cached_property
     def everyone(self) -> Tally:
@@ -40,7 +42,7 @@ class Tallied:
 
     @property
     def has_errors(self) -> bool:
-        return self.kind is DECISIONS and bool(self.everyone.rate("base_rate").people)
+        return self.kind is DECISIONS and not self.is_step and bool(self.everyone.rate("base_rate").people)
 
 
 def treatment(
@@ -63,7 +65,8 @@ def judged(asked: Sequence[Tallied], settings: Settings, words: Words, overall: 
     present = [each for each in asked if each.everyone.rate(each.kind.rate).people]
     named = named_references(asked[0].attributes, settings)
     every = [_Tables(of, attribute, settings, named, words) for of in present for attribute in of.attributes]
-    main = [t.outcome for t in every if t.each.kind is present[-1].kind and not t.each.attribute.is_pair]
+    singles = [t for t in every if t.each.kind is present[-1].kind and not t.each.attribute.is_pair]
+    main = [t.outcome for t in singles if not t.of.is_step]
     others = [table for t in every for table in (t.outcome, *t.errors, *t.strata.tables) if table not in main]
     tests = share_out(main, others, settings.confidence)
     if present and overall:
@@ -76,6 +79,8 @@ def judged(asked: Sequence[Tallied], settings: Settings, words: Words, overall: 
             yield from selective_labels(place, of.everyone, settings, words)
     for each in every:
         yield from each.entries()
+    if settings.stage and overall:
+        yield from stages.entries([table for t in singles for table in (t.outcome, *t.strata.levels)])
 
 
 class _Tables:
@@ -84,6 +89,7 @@ class _Tables:
     def __init__(
         self, of: Tallied, attribute: AttributeTallies, settings: Settings, named: dict[str, str], words: Words
     ) -> None:
+        words = words.at(of.place.variant)
         self.of, self.each = of, breakdown(attribute, of.kind, settings, of.place, named, of.attributes, words)
         self.outcome = outcome_table(self.each)
         self.errors = list(_error_tables(self.each)) if of.has_errors else []
@@ -94,7 +100,9 @@ class _Tables:
         if each.kind is LABELS:
             yield from label_figures(each.place, each.attribute, confidence)
         else:
-            yield from decision_figures(each.place, each.attribute, self.of.has_errors, confidence, each.words)
+            figures = decision_figures(each.place, each.attribute, self.of.has_errors, confidence, each.words)
+            # That nobody of a group reached a stage is no gap in the data.
+            yield from (entry for entry in figures if not (self.of.is_step and isinstance(entry, Finding)))
         if not each.reference:
             return
         yield from _against_reference(self.outcome, self.errors)

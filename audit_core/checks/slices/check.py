@@ -68,7 +68,7 @@ class Trial(NamedTuple):
 
 def check(context: Context) -> Iterator[Entry]:
     settings = context.settings
-    if not (settings.label or settings.prediction or settings.threshold):
+    if not (settings.label or settings.decides):
         raise Skipped("they need a decision, a label, or a score with a threshold")
     sample = context.sample(SAMPLE)
     order = np.random.default_rng(settings.seed).permutation(len(sample))

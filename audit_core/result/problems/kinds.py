@@ -2,6 +2,10 @@
 
 from typing import NamedTuple
 
+from ...metrics.outcome_kinds import LABELS
+from ...settings import Settings
+from ..measurement import Finding
+
 
 class Kind(NamedTuple):
     title: str
@@ -15,6 +19,10 @@ _FIND_CAUSE = (
     "Find the rule or input that makes the gap. Record why it is needed, or test an alternative that narrows the gap."
 )
 _IN_STRATUM = "Review the criteria and the people who decide where the gap is, and read a sample of refused cases."
+_AT_A_STAGE = (
+    "Find the test, criterion or people that decide at {stage} there. Record why it is related to the job, or try an "
+    "alternative that narrows the gap."
+)
 _FACTOR = "Check that {factor} is a legitimate factor, and that the groups have equal access to each of its levels."
 _COLLECT = "Collect the missing values, or check that the people who lack them are like the rest, and audit again."
 _MODEL = "Check the model's inputs and how it was loaded or trained before relying on its figures."
@@ -56,6 +64,7 @@ KINDS = {
                       "that the audit does not cover this group."),
     "one_group": Kind("{attribute}: only one group is present", "Find out why nobody else is in the data, and get data "
                       "that has them."),
+    "stage_skipped": Kind("Many skip a stage", "Check the order of the stages, and how each is recorded."),
     "rows_excluded": Kind("Many rows are left out", _COLLECT),
     "missing_group": Kind("{attribute} is blank for many people", _COLLECT),
     "unknown_group": Kind("{attribute} is not known for many people", _COLLECT),
@@ -74,3 +83,10 @@ KINDS = {
     "model_unknown_values": Kind("{model} meets values that it does not know", _MODEL),
 }
 # fmt: on
+
+
+def next_step(lead: Finding, settings: Settings) -> str:
+    if lead.code in ("impact_gap", "stratum_gap", "rare_harm") and settings.stage and lead.variant in settings.steps:
+        return _AT_A_STAGE
+    of_labels = lead.dimension == LABELS.dimension and lead.code == "rare_harm"
+    return KINDS.get("label_gap" if of_labels else lead.code, UNKNOWN).next_step

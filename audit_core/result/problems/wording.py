@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from ...metrics.counts import ADJUSTED, ADJUSTED_ADVERSE, MIN_REFERENCE
+from ...metrics.counts import ADJUSTED, ADJUSTED_ADVERSE, MIN_REFERENCE, TRAINING
 from ...metrics.outcome_kinds import DECISIONS, LABELS
 from ...registry import describe
 from ...stats.significance import gap
@@ -13,7 +13,7 @@ from ..measurement import Finding, Measurement
 from ..results import Results
 from ..words import SLICE_NAME
 from .figures import LIKE_WITH_LIKE, OF_RATES, affected, figure_of, like_with_like, rates_of
-from .kinds import KINDS, UNKNOWN, Kind
+from .kinds import KINDS, UNKNOWN, Kind, next_step
 from .problem import TREATMENT, Problem, ProblemSubject
 
 _EVIDENCE = {
@@ -44,6 +44,7 @@ def described(
         else results.fact(SLICE_NAME, lead.group) or lead.group,
         "attribute": words.column(lead.attribute),
         "item": words.column(lead.item),
+        "stage": words.stage(lead.variant),
         "model": _decider(results, lead.model),
         "factor": _factor(results),
     }
@@ -66,7 +67,7 @@ def described(
         tuple(positions),
         affected(results, lead),
         next(_of_base_rates(results, own), ""),
-        kind.next_step.format(**names),
+        next_step(lead, results.settings).format(**names),
         key,
         subject,
     )
@@ -92,17 +93,17 @@ def _factor(results: Results) -> str:
 def _who(results: Results, finding: Finding) -> str:
     words = results.words
     who = [words.people(finding.attribute, finding.group)]
-    if finding.item:
-        who.append(f"in {words.people(results.settings.factor, finding.item)}")
+    if where := words.where(finding.variant, finding.item):
+        who.append(where)
     if finding.model:
         who.append(f"under {_decider(results, finding.model)}")
-    if finding.variant:
+    if finding.variant == TRAINING:
         who.append(f"in the {finding.variant} rows")
     return ", ".join(who)
 
 
 def _happens(results: Results, place: Measurement, favourable: bool) -> str:
-    words, named = results.words, favourable == results.settings.helps
+    words, named = results.words.at(place.variant), favourable == results.settings.helps
     return words.labelled(named) if kind_of(place) is LABELS else words.decided(named)
 
 
@@ -134,7 +135,27 @@ def _of_gap(results: Results, lead: Finding) -> Iterator[str]:
         "while that never happens to" if rates.ratio is None else f"{show(lead.metric, rates.ratio)} times as often as"
     )
     yield f"{who}: {happens} {how} {other}"
-    yield f"{rates}{beside}, {size}."
+    yield f"{rates}{_of_the_largest(results, lead, turned=bool(beside))}{beside}, {size}."
+    if (share := results.find(lead.place.at(metric="gap_share"))) and share.value and share.against == lead.against:
+        yield f"This stage makes {'all' if share.value >= 0.995 else f'{share.value:.0%}'} of their gap."
+
+
+def _of_the_largest(results: Results, finding: Finding, turned: bool = False) -> str:
+    """The rate of the largest other group too, which is the comparison that most readers look for."""
+    place = finding.place
+    others = (
+        size
+        for size in results.select("balance", variant="", attribute=place.attribute, metric="count")
+        if size.group != place.group and not results.unknown_parts(place.attribute, size.group)
+    )
+    largest = max(others, key=lambda size: size.value or 0, default=None)
+    if not largest or largest.group == place.against or results.is_pair(place.attribute):
+        return ""
+    rates = rates_of(results, place.at(against=largest.group))
+    if not rates or rates.theirs.people < MIN_REFERENCE:
+        return ""
+    rate = str(rates.opposite if turned else rates).rpartition(" against ")[2]
+    return f", and {rate} for {results.words.people(place.attribute, largest.group)}"
 
 
 def _of_errors(results: Results, lead: Finding, own: Sequence[Finding]) -> Iterator[str]:
@@ -143,7 +164,8 @@ def _of_errors(results: Results, lead: Finding, own: Sequence[Finding]) -> Itera
     found = next((f for f in own if f.metric in (harmful, complement) and f.model == lead.model and f.against), None)
     if found and found is not lead and (rates := rates_of(results, found.place.at(metric=harmful))):
         other = "" if found.against == lead.against else f" for {results.words.people(found.attribute, found.against)}"
-        yield f"{capitalised(results.words.error(harmful))}: {rates}{other}."
+        largest = _of_the_largest(results, found._replace(metric=harmful))
+        yield f"{capitalised(results.words.error(harmful))}: {rates}{other}{largest}."
 
 
 def _of_the_rest(results: Results, lead: Finding, own: Sequence[Finding], rest: Sequence[Finding]) -> Iterator[str]:
@@ -152,6 +174,11 @@ def _of_the_rest(results: Results, lead: Finding, own: Sequence[Finding], rest: 
             return _decider(results, finding.model) if finding.model else "the recorded decisions"
         if finding.dimension == LABELS.dimension:
             return "recorded outcomes"
+        if results.settings.steps and finding.variant != lead.variant:
+            where = results.words.where("", finding.item) * bool(finding.variant)
+            return f"{results.words.stage(finding.variant) or finding.variant or 'the overall rate'} {where}".strip()
+        if finding.variant in results.settings.steps and lead.item and not finding.item:
+            return ""  # A gap in one stratum shows in the totals too.
         if finding.code == "stratum_gap":
             return f"{_factor(results)} {results.words.group(results.settings.factor, finding.item)}"
         return _EVIDENCE.get(finding.code, "")
@@ -187,7 +214,6 @@ def _of_base_rates(results: Results, own: Sequence[Finding]) -> Iterator[str]:
 
 def _of_small_groups(results: Results, sizes: Sequence[Measurement]) -> Iterator[str]:
     words, attribute = results.words, sizes[0].attribute
-    names = [words.group(attribute, size.group) for size in sizes]
     state = "too few to audit" if any(size.value for size in sizes) else "absent from the data"
     who = (
         words.people(attribute, sizes[0].group)
@@ -195,7 +221,8 @@ def _of_small_groups(results: Results, sizes: Sequence[Measurement]) -> Iterator
         else f"{len(sizes):,} groups of {words.column(attribute)}"
     )
     yield f"{who}: {state}"
+    names = [words.people(attribute, size.group) for size in sizes]
     each = (
         f"{name} has {people(size.value) if size.value else 'nobody'}" for name, size in zip(names, sizes, strict=True)
     )
-    yield f"{listed(each, 4)}. Under {MIN_REFERENCE} people, only a very wide gap can show."
+    yield f"{capitalised(listed(each, 4))}. Under {MIN_REFERENCE} people, only a very wide gap can show."

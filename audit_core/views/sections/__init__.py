@@ -14,7 +14,7 @@ _OF_CHECKS = {name: check.section for name, check in registry.sections().items()
 TITLES = {"overview": "Overview", **_OF_CHECKS, "findings": "Findings"}
 
 
-_PAIRS_APART = ("balance", "labels", "fairness", "scores", "strata", "models")
+_PAIRS_APART = ("balance", "labels", "fairness", "scores", "strata", "models", "stages", "cuts")
 """The sections that show intersections on request. Local Law 144 requires its own."""
 _PER_DECISION = {"fairness"} | {name for name, check in registry.sections().items() if check.per_decision}
 

@@ -1,0 +1,66 @@
+"""Age in whole years, from a date of birth."""
+
+from collections.abc import Iterable
+
+from ..errors import InputError, suggest
+from ..readers.conventions import marks
+from ..readers.table import SourceTable
+from ..settings import Settings
+from ..settings.specs import GroupBy
+from ..text import NOT_KNOWN, fold, names_a_birth
+from .dates import Days, is_date, typed_day
+from .groups import column_of
+from .numbers import Cells
+
+OLDEST = 120
+"""Beyond this a date of birth is a placeholder, such as 1900-01-01."""
+IMPOSSIBLE, NO_DAY = -1, -2
+
+
+def on_column(table: SourceTable, settings: Settings) -> list[str]:
+    """The column with the day that ages are taken on, if it is one."""
+    if not settings.age_on or table.match(settings.age_on):
+        return [table.find(settings.age_on)] if settings.age_on else []
+    if not typed_day(settings.age_on, settings.date_order):
+        raise InputError(
+            f"Ages cannot be taken on '{settings.age_on}', which is neither a column nor a whole date.",
+            f"Write a day as 2026-07-01. {suggest(settings.age_on, table.columns)}",
+        )
+    return []
+
+
+def holds_dates(cells: Cells, column: str) -> bool:
+    """Numbers such as 19840131 are dates only in a column that is named for birth."""
+    unknown = cells.missing(column) | set(NOT_KNOWN)
+    raw = cells.table.local(column)
+    some = cells.table.workspace.rows(f"SELECT {raw} FROM {cells.name} WHERE {raw} IS NOT NULL LIMIT 50")
+    known = [text.strip() for (text,) in some if fold(text) not in unknown]
+    dates = [text for text in known if is_date(text) and (names_a_birth(column) or not marks(text))]
+    return 2 * len(dates) > len(known)
+
+
+def dated(cells: Cells, divided: Iterable[GroupBy]) -> list[str]:
+    """The columns of dates that have cuts."""
+    found = [column for by in divided if by.cuts and holds_dates(cells, column := column_of(cells.table, by))]
+    if found and not cells.settings.age_on:
+        raise InputError(
+            f"'{found[0]}' holds dates, so its cuts are ages, and those need a day to be taken on.",
+            "Give --age-on the column with the date of application, or one day (`--age-on 2026-07-01`).",
+        )
+    return found
+
+
+def age(days: Days, column: str) -> str:
+    """SQL for whole years, IMPOSSIBLE or NO_DAY, and NULL without a date of birth."""
+    table, settings = days.cells.table, days.cells.settings
+    on = on_column(table, settings)
+    day, born = days.of(on[0]) if on else typed_day(settings.age_on, settings.date_order), days.of(column)
+    # A year of two digits that would lie ahead is one of the century before.
+    earlier = (
+        f"CASE WHEN {born} > {day} AND NOT regexp_matches({table.local(column)}, '\\d{{4}}') THEN 1000000 ELSE 0 END"
+    )
+    span = f"({day} - {born} + {earlier})"
+    return (
+        f"CASE WHEN {span} BETWEEN 0 AND {OLDEST * 10_000} THEN {span} // 10000 WHEN {span} IS NOT NULL "
+        f"THEN {IMPOSSIBLE} WHEN {born} IS NOT NULL THEN {NO_DAY} END"
+    )
