@@ -129,6 +129,7 @@ def _names(audit: Audit, pools: Mapping[str, set[Cell]]) -> tuple[str, ...]:
 class _Rules:
     def __init__(self, audit: Audit, hidden: Mapping[str, Hidden], smallest: int) -> None:
         self.hidden, self.smallest, self.words = hidden, smallest, audit.words
+        self.later_stages = audit.settings.steps[1:] if audit.settings.stage else ()
         self.people = {figure.key: figure.n or 0 for figure in audit.measurements}
         self.references: dict[tuple[str, ...], dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
         for figure in audit.measurements:
@@ -215,6 +216,9 @@ class _Rules:
             cell.layer == BANDS and cell.whole in self.hidden[COUNTED].cells
         ):
             return None
+        # Who reached a stage, or that anyone did, is an outcome of the stage before.
+        if figure.variant in self.later_stages:
+            return figure.of(figure.metric, verdict=verdict).at(withheld=True) if verdict else None
         # The n of an error rate is a count of outcomes; that of a whole attribute's figure is not.
         sized = Role.SIZED in metric.role or (figure.attribute and not figure.group)
         n = figure.n if sized or dimension(figure.dimension).holds is Holds.SUBSETS else None

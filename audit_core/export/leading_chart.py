@@ -8,6 +8,7 @@ from ..registry import describe
 from ..result import SERIOUS, Audit, Measurement, Problem, worst
 from ..result.contrasts import kind_of
 from ..result.formatting import show_figure
+from ..result.steps import of_step
 from ..result.worded import worded
 from ..text import capitalised, counted
 from ..views import evidence
@@ -72,8 +73,9 @@ def _rates(audit: Audit, lead: Measurement, others: Sequence[Measurement], most:
     rows = (
         ScoreRow(short_name(row[0].group, 0.6), (Score(size(row[0])), *map(score, row)), tuple(row)) for row in figures
     )
-    headings = [clipped(capitalised(rate_words(audit, rate)), 2, 0.3) for rate in rates]
-    where = "".join(f", {text}" for text in (lead.item and f"in {lead.item}", lead.model, lead.variant) if text)
+    headings = [clipped(capitalised(rate_words(of_step(audit, lead.variant), rate)), 2, 0.3) for rate in rates]
+    step = audit.words.where(lead.variant, "") or lead.variant
+    where = "".join(f", {text}" for text in (step, lead.item and f"in {lead.item}", lead.model) if text)
     title = clipped(f"{kind_of(lead).noun.capitalize()}s by {lead.attribute}{where}", 1, 0.85)
     notes = [
         f"“{heading}” is a share of those {_out_of(audit, rate)}."

@@ -78,8 +78,13 @@ def public_summary(audit: Audit, smallest: int) -> tuple[tuple[Chapter, ...], tu
 
 
 def without_levels(audit: Audit) -> Audit:
-    """For reports that withhold: intersections inside a level would give away cells that are hidden elsewhere."""
-    kept = tuple(each for each in audit.measurements if not (each.item and each.variant in (SELECTION, SCORING)))
+    """For reports that withhold: the tables of a level or a stage would give away cells that are hidden elsewhere."""
+    steps = audit.settings.steps
+    kept = tuple(
+        each
+        for each in audit.measurements
+        if not (each.variant in (SELECTION, SCORING) and (each.item or each.model in steps))
+    )
     return audit if len(kept) == len(audit.measurements) else replace(audit, measurements=kept)
 
 

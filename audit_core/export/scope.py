@@ -1,6 +1,7 @@
 """What an audit covers, and the rows that it leaves out."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ..history.saves import subject
 from ..metrics.metric import PERIODS
@@ -21,9 +22,12 @@ def scope(audit: Audit) -> Details:
         (STATEMENTS["period"].label, period(audit)),
         ("Data", _data(audit)),
         *stated(audit, "data_source"),
+        ("Scope", "; ".join(replace(each, column=words.column(each.column)).said() for each in settings.where)),
         ("Compared by", compared),
+        ("Age taken on", words.column(settings.age_on)),
         ("Like with like by", within),
         ("Decision", _outcome(audit, words.decided(), _decision(audit))),
+        ("Withdrew, where", "; or ".join(each.said() for each in settings.withdrew)),
         ("Recorded outcome", _outcome(audit, words.labelled(), settings.label and _has_outcome(audit, settings.label))),
         ("People told apart by", words.column(audit.fact("person"))),
         ("Weighted by", words.column(audit.fact("weight"))),
@@ -57,6 +61,12 @@ def _has_outcome(audit: Audit, *columns: str) -> str:
 
 def _decision(audit: Audit) -> str:
     settings = audit.settings
+    if settings.stage:
+        return f"someone passes {listed(map(audit.words.stage, settings.steps), 12)}"
+    if settings.selected or settings.top or settings.classes:
+        column, meaning = next(iter(reversed(audit.facts_named("meaning").items())), ("", ""))
+        column, where = audit.words.column(column), meaning.partition(", against ")[0]
+        return f"someone is counted in {column}" if settings.selected else f"{column} is {where}"
     if settings.prediction:
         return _has_outcome(audit, *settings.prediction)
     if not (settings.score and settings.threshold):

@@ -13,6 +13,7 @@ _YES = {"yes", "y", "1", "true", "t"}
 _PARTICIPLE = re.compile(r"[a-z]{2,}[a-df-z]ed|repaid|paid|chosen|let go")
 _SAYS_LITTLE = _YES | {"no", "n", "false", "none", "na", "n/a", "other", "others", "unknown", "high", "low", "medium"}
 _COMPARISON = re.compile(r"(Less|More|Greater|Under|Over|Below|Above|Up to|Between|At least)\b.*\d")
+_DECLINED = re.compile(r"(declined?|prefer not|i (do not|don.t|choose not|prefer not)|not (disclosed|stated|given))\b")
 _BAND = re.compile(r"(?P<low>-?[\d.]+) to <(?P<high>-?[\d.]+)|<(?P<under>-?[\d.]+)|>=(?P<over>-?[\d.]+)")
 
 
@@ -87,6 +88,8 @@ class Words:
         elif _COMPARISON.match(group):
             name = group[0].lower() + group[1:]
         speaks_for_itself = len(group) > 2 and not re.search(r"\d", group) and fold(group) not in _SAYS_LITTLE
+        if _DECLINED.match(fold(group)):
+            return f"{column} “{group}”"
         return name if speaks_for_itself or (again and len(group) > 2) else f"{column} {name}"
 
     def decided(self, named: bool = True) -> str:

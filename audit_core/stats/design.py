@@ -14,6 +14,9 @@ from .confusion import CELLS, Tally, sides
 from .rates import Rate
 from .significance import gap, two_sided
 
+MOST_KEPT = 2_000
+"""A rate of more people works them out again when asked, so that memory does not grow with the number of rates."""
+
 
 class Rows(NamedTuple):
     """Columns of equal length. One entry stands for `rows` rows of each of `copies` people who are alike."""
@@ -30,6 +33,13 @@ class Rows(NamedTuple):
         return Rows._make(column[chosen] for column in self)
 
 
+def _starts(person: Any) -> Any:
+    """Where each person's entries begin."""
+    new = np.empty(len(person), bool)
+    new[:1], new[1:] = True, person[1:] != person[:-1]
+    return new.nonzero()[0]
+
+
 class _People(NamedTuple):
     """For each person, the weight that counts for a rate and the weight that counts against."""
 
@@ -41,7 +51,7 @@ class _People(NamedTuple):
 
     def merged(self) -> "_People":
         """With one entry for each person."""
-        starts = np.flatnonzero(np.diff(self.person, prepend=-1))
+        starts = _starts(self.person)
         if len(starts) == len(self.person):
             return self
         return _People(self.person[starts], self.copies[starts], *(np.add.reduceat(each, starts) for each in self[2:]))
@@ -74,7 +84,7 @@ class DesignRate(Rate):
         size, hits, misses = found.hits + found.misses, found.sum(found.hits), found.sum(found.misses)
         squares = found.sum((found.hits - size * (hits / (hits + misses or 1))) ** 2)
         rate = cls(*_rate(hits, misses, squares, found.sum(size**2), int(found.copies.sum()), found.sum(found.rows)))
-        rate.source = source
+        rate.source = (lambda: found) if len(found.person) <= MOST_KEPT else source
         return rate
 
     @property
@@ -185,7 +195,7 @@ class DesignTally(Tally):
     def among(cls, source: Rows, chosen: Any) -> Self:
         """Of the entries at these rising positions."""
         rows = source.at(chosen)
-        people = int(rows.copies[np.flatnonzero(np.diff(rows.person, prepend=-1))].sum())
+        people = int(rows.copies[_starts(rows.person)].sum())
         weights = np.bincount(rows.cell, rows.weight * rows.copies, len(CELLS))
         tally = cls._make((weights * people / weights.sum()).tolist())
         tally.source, tally.chosen, tally._people, tally._rates = source, chosen, people, {}

@@ -25,6 +25,8 @@ class RateTable:
         self.each, self.sides, self.rates = each, sides, rates
         self.comparators = dict.fromkeys(group for group in each.comparators if rates[group].people)
         self.tried = pairs_tried(sum(1 for rate in rates.values() if rate.people), len(self.comparators))
+        if each.place.variant in each.settings.steps and {rate.value for rate in rates.values()} <= {1, None}:
+            self.tried = 0  # Everyone passed.
         self.level = 0.0
         """The p-value up to which a gap is significant, once `share_out` has set it."""
         self._gaps: dict[tuple[str, str], Gap | None] = {}
@@ -119,17 +121,17 @@ def sure_gap(figure: Measurement) -> float:
     return 1 - min(figure.high, 1 / max(figure.low, 1e-9), 1)
 
 
-def share_out(main: Sequence[RateTable], others: Sequence[RateTable], confidence: float) -> int:
+def share_out(main: Sequence[Sequence[RateTable]], others: Sequence[RateTable], confidence: float) -> int:
     """Set each table's level of significance, and return the number of tests.
 
-    Each main table has a share of its own. Holm's correction runs inside a share, and an empty one passes to the rest.
+    Each main family has a share of its own. Holm's correction runs inside a share, and an empty one passes to the rest.
     """
     families: dict[bool, list[RateTable]] = defaultdict(list)
     for table in others:
         if table.tried:
             families[table.each.attribute.is_pair].append(table)
-    asked = [table for table in main if table.tried]
-    shares: list[tuple[float, list[RateTable]]] = [(MAIN_SHARE / len(asked), [table]) for table in asked]
+    asked = [family for family in main if any(table.tried for table in family)]
+    shares = [(MAIN_SHARE / len(asked), family) for family in asked]
     shares += [(OTHER_SHARE, family) for family in families.values()]
     for share, family in shares:
         p_values = [p_value for table in family for found in table.ahead.values() for p_value in found.values()]
@@ -137,4 +139,4 @@ def share_out(main: Sequence[RateTable], others: Sequence[RateTable], confidence
         level = holm_level(p_values, sum(table.tried for table in family), allowance)
         for table in family:
             table.level = level
-    return sum(table.tried for table in (*main, *others))
+    return sum(table.tried for family in (*main, others) for table in family)

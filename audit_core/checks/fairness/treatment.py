@@ -1,7 +1,7 @@
 """Whether groups are treated alike, in the labels and in the decisions, under one allowance of false alarms."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ...counting.tally import AttributeTallies
@@ -66,8 +66,13 @@ def judged(asked: Sequence[Tallied], settings: Settings, words: Words, overall: 
     named = named_references(asked[0].attributes, settings)
     every = [_Tables(of, attribute, settings, named, words) for of in present for attribute in of.attributes]
     singles = [t for t in every if t.each.kind is present[-1].kind and not t.each.attribute.is_pair]
-    main = [t.outcome for t in singles if not t.of.is_step]
-    others = [table for t in every for table in (t.outcome, *t.errors, *t.strata.tables) if table not in main]
+    main = [[t.outcome] for t in singles if not t.of.is_step]
+    # With stages, where a group is held back is as much the question as whether it is.
+    for name in dict.fromkeys(t.each.attribute.name for t in singles if t.of.is_step):
+        own = (t for t in singles if t.each.attribute.name == name)
+        main.append([table for t in own for table in (*[t.outcome] * t.of.is_step, *t.strata.tables)])
+    taken = {table for family in main for table in family}
+    others = [table for t in every for table in (t.outcome, *t.errors, *t.strata.tables) if table not in taken]
     tests = share_out(main, others, settings.confidence)
     if present and overall:
         yield Fact("tests", str(max(1, tests)))
@@ -90,6 +95,8 @@ class _Tables:
         self, of: Tallied, attribute: AttributeTallies, settings: Settings, named: dict[str, str], words: Words
     ) -> None:
         words = words.at(of.place.variant)
+        if of.is_step and attribute.is_pair:
+            attribute = replace(attribute, strata={})  # So few are left in each that its tests would only cost power.
         self.of, self.each = of, breakdown(attribute, of.kind, settings, of.place, named, of.attributes, words)
         self.outcome = outcome_table(self.each)
         self.errors = list(_error_tables(self.each)) if of.has_errors else []

@@ -44,6 +44,10 @@ def _judged(audit: Audit) -> dict[tuple[str, str], list[Measurement]]:
 def _grid(audit: Audit) -> Table:
     judged, levels, rows = _judged(audit), audit.levels(STRATA), list[Row]()
     for stage in (*audit.settings.steps, ""):
+        everyone = audit.find(Measurement(DECISIONS.dimension, variant=stage, metric=DECISIONS.rate))
+        if everyone and everyone.value == int(audit.settings.helps):
+            rows.append(Row((stage or OVERALL, "everyone passed", "", "", "", ""), (everyone,)))
+            continue
         for level in ("", *levels):
             figures = judged.get((stage, level), [])
             if len(levels) <= MOST_LEVELS or not level or worst(each.verdict for each in figures) in SERIOUS:
@@ -76,8 +80,12 @@ def _rows(audit: Audit, name: str, figures: Sequence[Measurement]) -> Iterator[R
         ratio = show(DECISIONS.ratio, rates.ratio) if rates else cell(figure)
         # The plainest gap can be clear while a smaller group's is not known.
         verdict = figure.verdict if figure.verdict in SERIOUS else worst(each.verdict for each in ranked)
-        cells = ("" if at else name, audit.words.people(figure.attribute, figure.group), ratio, *map(cell, tests))
+        cells = ("" if at else name, audit.words.people(figure.attribute, figure.group), ratio, *_shown(*tests))
         yield Row(cells, (figure, *filter(None, tests)), verdict)
+
+
+def _shown(z: Measurement | None, *others: Measurement | None) -> tuple[str, ...]:
+    return f"{z.value:.2f}" if z and z.value is not None else cell(z), *map(cell, others)
 
 
 def funnels(audit: Audit, attribute: str, level: str = "") -> Iterator[Scoreboard]:
