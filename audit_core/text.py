@@ -7,6 +7,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Any
 
 MISSING = "(missing)"
@@ -47,6 +48,7 @@ def fold(value: str) -> str:
     return number[1] if number else text
 
 
+@lru_cache(maxsize=4096)
 def fold_name(name: str) -> str:
     """The same for column names that differ only in case, spaces or Unicode form."""
     return " ".join(fold(name).split())

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from ..checklists import keep_answers
-from ..demo import is_demo, quarter_of, write_demo
+from ..demo import is_demo, written_again
 from ..errors import InputError
 from ..history.records import UNKNOWN_SETTING
 from ..history.saves import EDITED
@@ -75,7 +75,7 @@ def verify(
         if is_demo(audit.settings) and not moved.get("data"):
             # The demo's file went with its temporary folder, but its seed makes it again.
             temporary = Path(scratch.enter_context(TemporaryDirectory(prefix="audit-tui-")))
-            moved["data"] = write_demo(temporary, quarter_of(audit.settings)).data
+            moved["data"] = written_again(audit.settings, temporary).data
         again = keep_answers(audit, _repeated(audit, folder, trust_model, progress, moved))
     old, new = ({m.key: m for m in each.measurements if is_repeatable(m)} for each in (audit, again))
     problems = tuple(_changed_hashes(audit, again))

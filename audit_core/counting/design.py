@@ -12,6 +12,8 @@ from ..text import MISSING
 from .roles import Roles
 from .tally import Layers, singles_and_pairs
 
+MANY_CELLS = 20_000
+
 
 def layers_of(reading: Roles) -> Iterator[Layers]:
     """For each attribute and pair, from the one count."""
@@ -19,15 +21,31 @@ def layers_of(reading: Roles) -> Iterator[Layers]:
     layered = {name: each.groups for name in ("stratum", "period") if (each := getattr(reading, name))}
     keys = ", ".join(["weight", "label", "decision", *groups, *layered])
     workspace = reading.cells.table.workspace
+    relation = f"(SELECT {reading.select()}, copies FROM {_unalike(reading)} WHERE {reading.reached or 'true'})"
     # In a fixed order, so that sums of weights do not depend on the engine or on the order of the rows.
     columns = workspace.arrays(
-        f"SELECT {person_number('person')} AS number, {keys}, sum(people)::BIGINT AS people FROM {reading.relation} "
-        f"WHERE people > 0 AND weight IS NOT NULL GROUP BY person, {keys} ORDER BY ALL"
+        f"SELECT {person_number('person')} AS number, {keys}, sum(people)::BIGINT AS people, copies FROM {relation} "
+        f"WHERE people > 0 AND weight IS NOT NULL GROUP BY person, copies, {keys} ORDER BY ALL"
     )
-    rows = rows_of(*(columns[name] for name in ("number", "people", "weight", "label", "decision")))
+    rows = rows_of(*(columns[name] for name in ("number", "people", "weight", "label", "decision", "copies")))
     levels = {name: (columns[name], names) for name, names in layered.items()}
     for chosen in singles_and_pairs(len(groups)):
         yield layers(rows, [columns[groups[at]] for at in chosen], levels)
+
+
+def _unalike(reading: Roles) -> str:
+    """The cells of one of each set of people whose rows count alike, with the size of that set in `copies`."""
+    cells = reading.cells
+    if "weight" in reading.design or cells.rows("count(*)")[0][0] < MANY_CELLS:
+        return f"(SELECT *, 1 AS copies FROM {cells.name})"
+    # A sum of well-mixed hashes does not depend on the order of the rows.
+    signature = f"sum({cells.weight}::HUGEINT * hash(hash({reading.distinctions})))"
+    people = f"SELECT {reading.person} AS who, {signature} AS signature FROM {cells.name} GROUP BY who"
+    firsts = f"SELECT min(who) AS first, count(*) AS alike FROM ({people}) WHERE who IS NOT NULL GROUP BY signature"
+    return cells.table.derived(
+        f"SELECT * EXCLUDE (first, alike), coalesce(alike, 1) AS copies FROM {cells.name} LEFT JOIN ({firsts}) "
+        f"ON first = {reading.person} WHERE first IS NOT NULL OR {reading.person} IS NULL"
+    )
 
 
 def person_number(person: str) -> str:
@@ -35,11 +53,11 @@ def person_number(person: str) -> str:
     return f"CASE WHEN {person} IS NULL THEN 0 ELSE dense_rank() OVER (ORDER BY {person}) END"
 
 
-def rows_of(person: Any, times: Any, weight: Any, label: Any, decision: Any) -> Rows:
-    """From entries in order of `person_number`, each of which occurs so many times."""
+def rows_of(person: Any, times: Any, weight: Any, label: Any, decision: Any, alike: Any = 1) -> Rows:
+    """From entries in order of `person_number`, each of which occurs so many times, for so many people `alike`."""
     alone = person == 0
     own = np.where(alone, np.arange(len(person)), person + len(person))
-    copies, rows = np.where(alone, times, 1), np.where(alone, 1, times)
+    copies, rows = np.where(alone, times, alike), np.where(alone, 1, times)
     return Rows(own, copies, rows, rows * (weight / weight.max(initial=0)), label * len(STATES) + decision)
 
 

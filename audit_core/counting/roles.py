@@ -53,6 +53,8 @@ class Roles:
     """By name. `decision` is then the overall one."""
     reached: str = ""
     """SQL for the rows that count, unless all do."""
+    distinctions: str = ""
+    """SQL for everything that any tally tells rows apart by."""
 
     @property
     def design(self) -> dict[str, str]:
@@ -221,7 +223,7 @@ def _read(table: SourceTable, settings: Settings) -> Roles:
         decision, steps = stages(cells, by_column) if settings.stage else cuts(cells, roles["prediction"])
     person = people.identity(cells, roles["person"]) if "person" in roles else people.NOBODY_KNOWN
     factors = tuple(_grouping(cells, each, individuals.WITHIN, person) for each in settings.within)
-    return Roles(
+    found = Roles(
         cells=cells,
         roles=roles,
         protected=tuple(protected),
@@ -239,6 +241,14 @@ def _read(table: SourceTable, settings: Settings) -> Roles:
         person=person,
         weight=_weight(cells, roles["weight"]) if "weight" in roles else "1::DOUBLE",
     )
+    results = (
+        found.label,
+        decision,
+        *by_column.values(),
+        *(o for s in steps.values() for o in (s.decision, s.withdrew)),
+    )
+    told = (*found.groupings, found.stratum, found.period, *results)
+    return replace(found, distinctions=", ".join(dict.fromkeys(each.sql for each in told if each)))
 
 
 def _grouping(cells: Cells, by: GroupBy, option: str, person: str) -> Grouping:

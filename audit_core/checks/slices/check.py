@@ -23,7 +23,7 @@ from ...stats.significance import fisher, holm, two_sided
 from ...text import listed, people
 from ..context import Context
 from ..fairness.sentences import percent
-from .conditions import BANDS, SMALLEST, Condition, may_name_someone, of_feature, of_groups
+from .conditions import BANDS, SMALLEST, SliceCondition, may_name_someone, of_feature, of_groups
 from .search import Candidate, Search, beyond
 
 SAMPLE = 150_000
@@ -153,7 +153,7 @@ def _harms(sample: Sample, settings: Settings, terms: list[np.ndarray], searched
 
 def _conditions(
     sample: Sample, terms: dict[str, np.ndarray], harms: list[Harm], searched: np.ndarray, tick: Callable[[], None]
-) -> tuple[list[Condition], list[str]]:
+) -> tuple[list[SliceCondition], list[str]]:
     """The ordinary conditions, and the features for which there is no room."""
 
     def relevance(name: str, harm: Harm) -> float:
@@ -163,7 +163,7 @@ def _conditions(
         return additive_model.signal(pull, size * chance * (1 - chance))
 
     ranked = sorted(terms, key=lambda name: -max(relevance(name, harm) for harm in harms))
-    found: dict[str, list[Condition]] = {}
+    found: dict[str, list[SliceCondition]] = {}
     for name in ranked:
         tick()
         conditions = of_feature(sample.features[name], searched)

@@ -23,7 +23,7 @@ _ANYONE = re.compile(r"(?i:name|account|address)$")
 """A manager's name is shared by many applicants, and so is no identifier, but a slice would print it."""
 
 
-class Condition(NamedTuple):
+class SliceCondition(NamedTuple):
     column: str
     words: str
     holds: np.ndarray
@@ -45,21 +45,21 @@ def may_name_someone(name: str, values: pd.Series) -> bool:
     return not is_number(values) and (distinct > MOST_CATEGORIES or (distinct > 8 and bool(_ANYONE.search(name))))
 
 
-def of_groups(groups: pd.Series, searched: np.ndarray) -> list[Condition]:
+def of_groups(groups: pd.Series, searched: np.ndarray) -> list[SliceCondition]:
     name = str(groups.name)
-    found = (Condition(name, _equals(name, g), (groups == g).to_numpy(), g) for g in groups.cat.categories)
+    found = (SliceCondition(name, _equals(name, g), (groups == g).to_numpy(), g) for g in groups.cat.categories)
     return [condition for condition in found if _splits(condition, searched, SMALLEST)]
 
 
-def of_feature(values: pd.Series, searched: np.ndarray) -> list[Condition]:
+def of_feature(values: pd.Series, searched: np.ndarray) -> list[SliceCondition]:
     """Chosen from the searched rows alone."""
     name = str(values.name)
     found = [*(_ranges if is_number(values) else _values)(name, values, searched)]
-    found.append(Condition(name, _equals(name, MISSING), values.isna().to_numpy()))
+    found.append(SliceCondition(name, _equals(name, MISSING), values.isna().to_numpy()))
     return [each for each in found if _splits(each, searched, max(SMALLEST, SMALLEST_SHARE * len(searched)))]
 
 
-def _splits(condition: Condition, searched: np.ndarray, smallest: float) -> bool:
+def _splits(condition: SliceCondition, searched: np.ndarray, smallest: float) -> bool:
     return bool(smallest <= np.count_nonzero(condition.holds[searched]) <= len(searched) - SMALLEST)
 
 
@@ -67,25 +67,25 @@ def _equals(name: str, value: str) -> str:
     return f"{name} is blank" if value == MISSING else f"{name} is '{value}'"
 
 
-def _values(name: str, values: pd.Series, searched: np.ndarray) -> Iterator[Condition]:
+def _values(name: str, values: pd.Series, searched: np.ndarray) -> Iterator[SliceCondition]:
     counts = values.iloc[searched].value_counts(sort=False).sort_values(ascending=False, kind="stable")
     for value in counts.index[:MOST_VALUES]:
-        yield Condition(name, _equals(name, value), (values == value).to_numpy())
+        yield SliceCondition(name, _equals(name, value), (values == value).to_numpy())
 
 
-def _ranges(name: str, values: pd.Series, searched: np.ndarray) -> Iterator[Condition]:
+def _ranges(name: str, values: pd.Series, searched: np.ndarray) -> Iterator[SliceCondition]:
     numbers = values.to_numpy()
     seen = numbers[searched]
     cuts = edges(seen, BANDS)
     if len(distinct := np.unique(seen[~np.isnan(seen)])) <= BANDS:
         # So few numbers may well be codes.
-        yield from (Condition(name, f"{name} is {plain(float(each))}", numbers == each) for each in distinct)
+        yield from (SliceCondition(name, f"{name} is {plain(float(each))}", numbers == each) for each in distinct)
         cuts = cuts[1:-1]
     else:
         cuts = _rounded(cuts, seen)
     for cut in cuts.tolist():
-        yield Condition(name, f"{name} is under {plain(cut)}", numbers < cut)
-        yield Condition(name, f"{name} is at least {plain(cut)}", numbers >= cut)
+        yield SliceCondition(name, f"{name} is under {plain(cut)}", numbers < cut)
+        yield SliceCondition(name, f"{name} is at least {plain(cut)}", numbers >= cut)
 
 
 def _rounded(cuts: np.ndarray, seen: np.ndarray) -> np.ndarray:

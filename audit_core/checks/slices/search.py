@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...result.words import Words
-from .conditions import SMALLEST, Condition
+from .conditions import SMALLEST, SliceCondition
 
 BEAM = 150
 """Pairs of ordinary conditions that are tried with a third."""
@@ -23,8 +23,8 @@ Wide = Callable[[Any, Any], Any]
 
 
 class Candidate(NamedTuple):
-    conditions: tuple[Condition, ...]
-    group: Condition | None
+    conditions: tuple[SliceCondition, ...]
+    group: SliceCondition | None
     """The protected group that is compared with others who meet the conditions."""
     merit: float
     """The squared z statistic, less a price for each condition that keeps chance trimmings out."""
@@ -36,7 +36,7 @@ class Candidate(NamedTuple):
         return inside, setting & ~inside
 
     @property
-    def named(self) -> tuple[Condition, ...]:
+    def named(self) -> tuple[SliceCondition, ...]:
         return (self.group, *self.conditions) if self.group else self.conditions
 
     @property
@@ -52,7 +52,9 @@ def beyond(harmed: Any, expected: Any, size: Any) -> Any:
 
 
 class Search:
-    def __init__(self, plain: Sequence[Condition], groups: Sequence[Condition], tick: Callable[[], None]) -> None:
+    def __init__(
+        self, plain: Sequence[SliceCondition], groups: Sequence[SliceCondition], tick: Callable[[], None]
+    ) -> None:
         self.plain, self.groups, self.tick = plain, groups, tick
         self.conditions = [*plain, *groups]
         # The first column always holds, so pairs include single conditions and none.
@@ -63,7 +65,7 @@ class Search:
         real = np.arange(self.holds.shape[1]) > 0
         self.pair_prices = self.price * (real[:, None].astype(float) + real - np.diag(real))
 
-    def _chosen(self, *columns: int) -> tuple[Condition, ...]:
+    def _chosen(self, *columns: int) -> tuple[SliceCondition, ...]:
         return tuple(self.conditions[column - 1] for column in sorted(set(columns) - {0}))
 
     def _counts(self, rows: np.ndarray, harm: np.ndarray) -> np.ndarray:

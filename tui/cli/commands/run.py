@@ -1,4 +1,5 @@
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -25,7 +26,12 @@ if TYPE_CHECKING:
 @takes(ReadingOptions, ColumnOptions, SelectionOptions, CheckOptions, WordOptions, ModelOptions)
 def command(
     settings: Settings,
-    demo: Annotated[bool, typer.Option("--demo", help="Audit synthetic credit data with a planted bias.")] = False,
+    demo: Annotated[
+        bool,
+        typer.Option(
+            "--demo", help="Audit synthetic credit data with a planted bias, or with `--demo hiring` a hiring process."
+        ),
+    ] = False,
     full: Annotated[bool, typer.Option("--full", help="Print every table, not only the overview.")] = False,
     output: Format = TABLE,
     history: HistoryFile = None,
@@ -53,11 +59,10 @@ def command(
 def _demo(given: Settings, stack: ExitStack, history: "History | None") -> Settings:
     from tempfile import TemporaryDirectory
 
-    from audit_core.demo import is_demo, write_demo
+    from audit_core.demo import chosen, is_demo, write_demo
 
-    if given.data:
-        raise InputError("--demo brings its own data.", remedy="Leave out either --demo or the file.")
+    kind = chosen(given)
     if history and any(not is_demo(saved.settings) for saved in history.listing()):
         raise InputError(f"{history.path} holds real audits, and the demo is never added to those.", "Name a new file.")
     folder = stack.enter_context(TemporaryDirectory(prefix="audit-tui-"))
-    return write_demo(Path(folder)).updated(given.options())
+    return write_demo(Path(folder), kind=kind).updated(replace(given, data=()).options())

@@ -2,16 +2,13 @@
 
 import math
 import random
+from collections.abc import Iterator
 from datetime import date, timedelta
-from pathlib import Path
 
-from .files import write_private
-from .settings import Settings
-from .settings.specs import GroupBy
-from .text import csv_text
+from ..settings import Settings
+from ..settings.specs import GroupBy
 
 PEOPLE = 5_000
-_NAMES = [f"synthetic-credit-2026-q{quarter}.csv" for quarter in (4, 3, 2)]
 _COLUMNS = "id,applied,sex,age,ethnicity,occupation,product,income,debt_ratio,years_employed,late_payments,amount"
 _COLUMNS += ",score,approved,repaid"
 _JOBS = ("care", "office", "retail", "teaching", "trades", "transport")
@@ -20,11 +17,7 @@ _PENALTIES = ((1.25, 0.0), (1.6, 0.0), (2.0, 0.35))
 """What the system takes off for being under 25, and for working in care: now, and in two earlier quarters."""
 
 
-def quarter_start(quarters_ago: int) -> date:
-    return date(2026, 10 - 3 * quarters_ago, 1)
-
-
-def _applicant(chance: random.Random, number: int, quarters_ago: int) -> list[object]:
+def _applicant(chance: random.Random, number: int, quarters_ago: int, start: date) -> list[object]:
     sex = chance.choice(("Female", "Male"))
     age = chance.randint(19, 24) if chance.random() < 0.15 else round(chance.triangular(25, 72, 34))
     job = chance.choices(_JOBS, _JOB_SHARES[sex])[0]
@@ -38,7 +31,7 @@ def _applicant(chance: random.Random, number: int, quarters_ago: int) -> list[ob
     score = round(1 / (1 + math.exp(-rating)), 3)
     return [
         f"A{quarters_ago}{number:05}",
-        quarter_start(quarters_ago) + timedelta(chance.randrange(90)),
+        start + timedelta(chance.randrange(90)),
         sex,
         age,
         chance.choices(("Group A", "Group B", "Group C", ""), (64, 22, 12, 2))[0],
@@ -55,27 +48,19 @@ def _applicant(chance: random.Random, number: int, quarters_ago: int) -> list[ob
     ]
 
 
-def is_demo(settings: Settings) -> bool:
-    return len(settings.data) == 1 and Path(settings.data[0]).name in _NAMES
+def rows(chance: random.Random, quarters_ago: int, start: date) -> Iterator[list[object]]:
+    yield [*_COLUMNS.split(",")]
+    yield from (_applicant(chance, number, quarters_ago, start) for number in range(PEOPLE))
 
 
-def quarter_of(demo: Settings) -> int:
-    return _NAMES.index(Path(demo.data[0]).name)
-
-
-def write_demo(folder: Path, quarters_ago: int = 0) -> Settings:
-    """Write the applications of this quarter, or of one or two before it, and say how to audit them."""
-    chance = random.Random(quarters_ago)
-    path = Path(folder) / _NAMES[quarters_ago]
-    rows = (_applicant(chance, number, quarters_ago) for number in range(PEOPLE))
-    write_private(path, csv_text([_COLUMNS.split(","), *rows]))
-    return Settings(
-        data=(str(path),),
-        protected=(GroupBy("age", (25.0,)), GroupBy("sex"), GroupBy("ethnicity")),
-        label="repaid",
-        prediction=("approved",),
-        score="score",
-        favourable=("yes",),
-        checks=("proxies",),
-        opposite_name="refused",
-    )
+SETTINGS = Settings().updated(
+    {
+        "protected": (GroupBy("age", (25.0,)), GroupBy("sex"), GroupBy("ethnicity")),
+        "label": "repaid",
+        "prediction": "approved",
+        "score": "score",
+        "favourable": "yes",
+        "with": "proxies",
+        "opposite_name": "refused",
+    }
+)
