@@ -10,6 +10,7 @@ from ..errors import InputError
 from ..progress import Progress, watched
 from ..secrets import is_address
 from ..settings import Settings
+from ..settings.reading import KEEP
 from .conventions import NoHeader
 from .fingerprint import Fingerprint
 from .signatures import is_sqlite
@@ -29,6 +30,8 @@ def open_table(settings: Settings, frame: Any = None) -> "SourceTable":
         )
     if settings.key and not settings.join:
         raise InputError("--key is given without --join.", remedy="Name the second file with --join, or leave it out.")
+    if settings.unmatched == KEEP and not settings.join:
+        raise InputError("--unmatched is given without --join.", "Name the second file with --join, or leave it out.")
     # One plain file is hashed on another core while DuckDB loads.
     plain = frame is None and len(settings.data) == 1 and not settings.join and settings.data[0] != "-"
     begun = Fingerprint([Path(settings.data[0])]) if plain and os.path.isfile(settings.data[0]) else None  # noqa: PTH113

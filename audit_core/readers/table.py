@@ -3,11 +3,11 @@
 import random
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from ..errors import InputError, suggest
 from ..result import Fact
-from ..text import fold_name, listed
+from ..text import counted, fold_name, listed
 from .conventions import Decimal
 from .workspace import Workspace
 
@@ -34,6 +34,21 @@ def distinct_names(names: Sequence[Any]) -> tuple[str, ...]:
     return tuple(found)
 
 
+class Unmatched(NamedTuple):
+    """The rows of a join that have a partner, and those of each file that have none."""
+
+    paired: int = 0
+    first: int = 0
+    second: int = 0
+
+    def said(self) -> str:
+        return (
+            f"Kept with blanks, having no partner in the second file: {self.first:,} of "
+            f"{counted(self.paired + self.first, 'row')}. Not used, having no partner in the first: {self.second:,} of "
+            f"the second file's {counted(self.paired + self.second, 'row')}."
+        )
+
+
 class SourceTable(ABC):
     """Copies in the workspace hold every value as text, in columns named by `local`."""
 
@@ -42,6 +57,7 @@ class SourceTable(ABC):
     sheets: tuple[str, ...] = ()
     sheet = ""
     decimal = Decimal()
+    unmatched = Unmatched()
     codes: Mapping[str, Mapping[str, float]] = {}
     """For each partly labelled column of numbers, the code behind each value label."""
 

@@ -10,14 +10,15 @@ from ...errors import InputError
 from ...files import file_errors
 from ...result import Fact
 from ...settings import Settings
-from ...settings.reading import FILE_LAYOUT
-from ...text import counted, fold_name, listed
+from ...settings.reading import FILE_LAYOUT, KEEP
+from ...text import fold_name, listed
 from ..fingerprint import Fingerprint
 from ..table import SourceTable, copy_as_text, distinct_names
 from ..workspace import Workspace, literal
 from .arff import arff_part
 from .delimited import DelimitedPart
 from .folders import is_hidden, partitions
+from .joining import Keys, key_of
 from .json_objects import json_part
 from .part import Part, codes_of, frame_part, parquet_part, union, unreadable
 from .reconcile import Reconciliation, read_footers
@@ -52,6 +53,7 @@ class LocalTable(SourceTable):
         self._own = self.columns = distinct_names([*first.columns, *self._folders])
         self._joined = [_open(workspace, *file, Settings(), self._left_out, parquet) for file in second]
         self._left_key = self._right_key = 0
+        self._keeps = settings.unmatched == KEEP
         self._may_have_filler = False
         self.relation()
         read_footers(workspace, parquet)
@@ -73,6 +75,7 @@ class LocalTable(SourceTable):
             notes.insert(0, f"{len(self._parts):,} files: {listed(Path(part.name).name for part in self._parts)}.")
         if self._joined:
             notes.append(f"Joined with {self._joined[0].name} by {self.columns[self._left_key]}.")
+            notes += [self.unmatched.said()] if self._keeps else []
             theirs = {fold_name(column) for column in self._joined[0].columns} - {fold_name(self._own[self._left_key])}
             if both := [column for column in self._own if fold_name(column) in theirs]:
                 notes.append(f"Both files have {listed(both)}: a name as it stands means the first file's column.")
@@ -99,10 +102,12 @@ class LocalTable(SourceTable):
             return rows
         others = [position for position in range(len(self._joined[0].columns)) if position != self._right_key]
         added = "".join(f", b.c{position} AS c{at}" for at, position in enumerate(others, len(self._own)))
-        on = f"{_key(f'a.c{self._left_key}')} = {_key(f'b.c{self._right_key}')}"
+        # A blank key is nobody's partner.
+        on = f"{key_of(f'a.c{self._left_key}')} = nullif({key_of(f'b.c{self._right_key}')}, '')"
+        kind = "LEFT" if self._keeps else "INNER"
         # Files keep their order in a scan but not in a join, and samples depend on it.
         numbered = f"(SELECT *, row_number() OVER () AS place FROM {rows})"
-        return f"(SELECT a.*{added} FROM {numbered} a JOIN {_stack(self._joined, True, {})} b ON {on})"
+        return f"(SELECT a.*{added} FROM {numbered} a {kind} JOIN {_stack(self._joined, True, {})} b ON {on})"
 
     def numbered(self, columns: Sequence[str]) -> tuple[str, str]:
         return ("place", self.relation()) if self._joined else super().numbered(columns)
@@ -132,8 +137,8 @@ class LocalTable(SourceTable):
         for _ in range(2):
             cells = count()
             [(rows,)] = self.workspace.rows(f"SELECT coalesce(sum(n), 0) FROM {cells}")
-            # Both files of a join hold each of its rows.
-            if self._reconciliation.agrees(rows * (2 if self._joined else 1)):
+            in_second = rows - self.unmatched.first + self.unmatched.second if self._joined else 0
+            if self._reconciliation.agrees(rows + in_second):
                 return cells
             self.workspace.rows(f"DROP TABLE {cells}")
             self._may_have_filler = True
@@ -148,28 +153,14 @@ class LocalTable(SourceTable):
             raise InputError(f"{second.name} needs one column named '{key}'.", "Give the key one name in both files.")
         self._left_key, self._right_key = self.columns.index(self.find(key)), theirs.pop()
 
-        def faults_and_rows() -> tuple[Any, ...]:
-            own = _stack(self._parts, True, self._folders)
-            sides = (
-                f"SELECT {_key(f'c{self._left_key}')} AS k, 1 AS a, 0 AS b FROM {own} "
-                f"UNION ALL SELECT {_key(f'c{self._right_key}')}, 0, 1 FROM {_stack(self._joined, True, {})}"
-            )
-            return self._rows(
-                "SELECT count_if(k != '' AND a > 1), count_if(k != '' AND b > 1), count_if(k != '' AND b = 0), "
-                "count_if(k != '' AND a = 0), sum(a + b) FILTER (k = ''), coalesce(sum(a + b), 0) "
-                f"FROM (SELECT k, sum(a) AS a, sum(b) AS b FROM ({sides}) GROUP BY k)"
-            )[0]
+        def count_keys() -> Keys:
+            own, other = _stack(self._parts, True, self._folders), _stack(self._joined, True, {})
+            return Keys(*self._rows(Keys.query(own, self._left_key, other, self._right_key))[0])
 
-        *numbers, rows = faults_and_rows()
-        if not self._reconciliation.agrees(rows):
-            *numbers, rows = faults_and_rows()
-        kinds: tuple[str, ...] = (f"repeated in {self.name}", f"repeated in {second.name}", f"only in {self.name}")
-        kinds += (f"only in {second.name}", "blank")
-        if faults := [f"{counted(n, 'key')} {kind}" for n, kind in zip(numbers, kinds, strict=True) if n]:
-            raise InputError(
-                f"The files cannot be joined by '{key}': {'; '.join(faults)}.",
-                remedy="Each key must be in both files, once in each.",
-            )
+        keys = count_keys()
+        if not self._reconciliation.agrees(keys.rows):
+            keys = count_keys()
+        self.unmatched = keys.unmatched(key, self.name, second.name, self._keeps)
         added = [column for at, column in enumerate(second.columns) if at != self._right_key]
         self.columns = distinct_names([*self._own, *added])
 
@@ -286,10 +277,6 @@ def _open(
 
             return WorkbookPart(workspace, path, name, suffix, settings)
         return DelimitedPart(workspace, path, name, settings)
-
-
-def _key(column: str) -> str:
-    return rf"regexp_replace(lower(trim(concat({column}))), '^(\d+)\.0*$', '\1')"
 
 
 def _in(names: Sequence[str]) -> str:
