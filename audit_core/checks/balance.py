@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 from ..counting.tally import AttributeTallies
 from ..metrics.counts import KNOWN_ONLY
+from ..population.reading import read
+from ..population.yardsticks import Fitted, fit
 from ..registry import describe
 from ..result import CLEAR, UNDEFINED, WARNING, Entry, Finding, Measurement
 from ..result.formatting import show
@@ -14,16 +16,32 @@ from ..stats.confusion import Tally
 from ..stats.rates import Rate
 from ..text import listed, people
 from .context import Context
+from .population import against_population
 
 
 def check(context: Context) -> Iterator[Entry]:
+    settings, words = context.settings, context.words
+    fitted = Fitted((), ())
+    if settings.population:
+        population = read(settings.population)
+        fitted = fit(population, context.counts, words)
+        yield from population.facts
+    covered = {each.attribute.name for each in fitted.yardsticks}
     for attribute in context.counts.attributes:
-        yield from balance(attribute, context.settings.confidence, bool(context.settings.weight), context.words)
+        # Nor can a pair be expected to be even where one of its parts is not.
+        even = covered.isdisjoint((attribute.name, *attribute.parts))
+        yield from balance(attribute, settings.confidence, bool(settings.weight), words, even)
+    yield from against_population(fitted, settings, words)
 
 
 def balance(
-    attribute: AttributeTallies, confidence: float, weighted: bool = False, words: Words | None = None
+    attribute: AttributeTallies,
+    confidence: float,
+    weighted: bool = False,
+    words: Words | None = None,
+    even: bool = True,
 ) -> Iterator[Entry]:
+    """The indexes are judged only where `even` groups are the yardstick."""
     words = words or Words(Settings())
     sizes = {group: tally.people for group, tally in attribute.groups.items()}
     shares = dict(zip(sizes, Tally.shares(list(attribute.groups.values()), weighted), strict=True))
@@ -31,12 +49,12 @@ def balance(
     for group, size in sizes.items():
         yield place.at(group=group).of("count", size, n=size)
         yield place.at(group=group).of_rate("share", shares[group], confidence)
-    figures = _judged(place, list(shares.values()))
+    figures = _judged(place, list(shares.values()), even)
     yield from figures
     known = [group for group in sizes if group not in attribute.unknown]
     if len(known) < len(sizes):
         size = Tally.total(attribute.groups[group] for group in known).people
-        yield from _judged(place.at(variant=KNOWN_ONLY, n=size), [shares[group] for group in known])
+        yield from _judged(place.at(variant=KNOWN_ONLY, n=size), [shares[group] for group in known], even)
     if low := [figure for figure in figures if figure.verdict == WARNING]:
         yield _imbalance(attribute, shares, low, words)
     if not attribute.is_pair and sum(1 for group in known if sizes[group]) < 2:
@@ -54,11 +72,11 @@ def balance(
         )
 
 
-def _judged(place: Measurement, shares: list[Rate]) -> list[Measurement]:
+def _judged(place: Measurement, shares: list[Rate], even: bool) -> list[Measurement]:
     figures, sizes = [], [share.cases for share in shares]
     for metric, value in indexes(sizes).items():
         verdict = UNDEFINED if value is None else WARNING if value < LEVELS.get(metric, 0) else CLEAR
-        judged = value is None or (metric in LEVELS and len(sizes) > 1)
+        judged = value is None or (even and metric in LEVELS and len(sizes) > 1)
         figures.append(place.of(metric, value, n=place.n, verdict=verdict if judged else ""))
     return figures
 

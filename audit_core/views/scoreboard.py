@@ -13,6 +13,7 @@ from ..result.formatting import WITHHELD, show_figure
 from ..result.widest import is_reference, underlying
 from ..stats.changes import IMPROVED, NOISE, SAME, WORSENED
 from ..text import counted
+from .population import population_score, ratios
 from .sections.checklists import answered, checklist_of
 from .tables import score_text
 from .types import Score, Scoreboard, ScoreRow
@@ -105,7 +106,10 @@ def attribute_scores(audit: Audit, since: "Reaudit | None" = None, heading: str 
     """With `most`, only so many attributes get a row, the worst first. `heading` stands over the changes."""
     now, names = Treatment(audit), [each.name for each in audit.attributes if not each.parts]
     figures = {name: now.worst_off(name) for name in names}
-    columns = {"Balance: Shannon": [_balance(audit, name) for name in names]}
+    compared = any(ratios(audit, name) for name in names)
+    columns = {
+        f"Balance: {'to population' if compared else 'Shannon'}": [_balance(audit, name, compared) for name in names]
+    }
     if any(figures.values()):
         of = f" ({now.models[0]})" if len(now.models) == 1 and now.models[0] else ""
         title = f"Fairness{of}: lowest {describe(now.kind.ratio).label}"
@@ -125,7 +129,11 @@ def attribute_scores(audit: Audit, since: "Reaudit | None" = None, heading: str 
         rows.sort(key=lambda row: severity(_worst_of(row)))
         rows, rest = rows[: most - 1], rows[most - 1 :]
         notes.append(f"{len(rest)} more attributes, at worst {_worst_of(rest[0]) or 'not judged'}.")
-    if any(row.scores[0].word for row in rows):
+    if compared:
+        index = "" if all(ratios(audit, name) for name in names) else ", or the Shannon index"
+        notes.append(f"Balance: the lowest share over its share of the population{index}.")
+        notes += [f"{UNEVEN} marks uneven groups."] * any(row.scores[0].word == UNEVEN for row in rows)
+    elif any(row.scores[0].word for row in rows):
         notes.append(f"{UNEVEN} marks uneven groups. Balance is the Shannon index, from 0 to 1.")
     return Scoreboard(("Attribute", *shown), tuple(rows), " ".join(notes))
 
@@ -142,12 +150,15 @@ def _about(audit: Audit, attribute: str, figure: Measurement | None) -> tuple[Me
     return tuple(filter(None, (_shannon(audit, attribute), figure)))
 
 
-def _balance(audit: Audit, attribute: str) -> Score:
+def _balance(audit: Audit, attribute: str, named: bool) -> Score:
+    """The index is `named` where it stands among ratios to a population."""
+    if ratios(audit, attribute):
+        return population_score(audit, attribute)
     figure = _shannon(audit, attribute)
     if figure is None or figure.value is None:
         return Score("-")
     uneven = any(each.verdict == WARNING for each in audit.select("balance", variant="", attribute=attribute))
-    return Score(f"{figure.value:.2f}", figure.value, word=UNEVEN if uneven else "", tone=WARNING if uneven else "")
+    return Score(f"{figure.value:.2f}", figure.value, "Shannon" * named, UNEVEN * uneven, WARNING * uneven)
 
 
 def _fairness(treatment: Treatment, attribute: str, figure: Measurement | None) -> Score:
