@@ -8,7 +8,7 @@ from enum import Enum, auto
 from functools import cache
 from typing import Any, NamedTuple
 
-from .metrics import checklists, counts, models, periods, rows, studies
+from .metrics import checklists, counts, models, periods, population, rows, studies
 from .metrics.metric import PERIODS, Metric, Reveals
 
 
@@ -91,8 +91,10 @@ def _harmless(*codes: str) -> dict[str, Reveals]:
 CHECKS: tuple[Check, ...] = (
     Check("ledger", "the row ledger", _apart("data", counted=True), "checks.ledger", "Rows", counts.LEDGER,
           after="checklists", honours=_BOTH),
+    Check("unmatched", "the rows with no partner", _apart("data", counted=True), "checks.unmatched", "",
+          counts.UNMATCHED, when=lambda s: s.unmatched == "keep", honours=_BOTH),
     Check("balance", "the balance", _apart("balance", "Balance", "imbalance_ratio", counted=True), "checks.balance",
-          "Balance", counts.BALANCE, honours=_BOTH),
+          "Balance", (*counts.BALANCE, *population.METRICS), honours=_BOTH),
     Check("labels", "the labels", _LABELS, "", "Labels", counts.LABELS, honours=_BOTH),
     Check("fairness", "fairness", _DECISIONS, "checks.fairness.check", "Fairness", counts.DECISIONS,
           findings=_harmless("skipped") | {"unknown_could_decide": Reveals.TABLE}, honours=_BOTH),

@@ -83,3 +83,18 @@ def counted_audit(path, cells, names="g", **options):
     outcome = {} if "adverse" in options else {"favourable": 1}
     protected = [name for name in names.split(",") if name != options.get("within")]
     return audit(path, **{"protected": protected, "prediction": "p", "count": "n"} | outcome | options)
+
+
+def population_file(folder, rows):
+    (path := folder / "population.csv").write_text(f"attribute,group,people\n{rows}\n", encoding="utf-8")
+    return path
+
+
+def population_audit(folder, sizes, rows="", names="g", **options):
+    """An audit of `{groups: people}`, against a population of these rows."""
+    from audit_core import audit
+
+    data = folder / "pool.csv"
+    data.write_text(f"{names},n\n" + "".join(f"{group},{size}\n" for group, size in sizes.items()), encoding="utf-8")
+    usual = {"protected": names.split(","), "count": "n", "population": rows and population_file(folder, rows)}
+    return audit(data, **(usual | options))

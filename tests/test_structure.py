@@ -26,6 +26,7 @@ LAYERS = [
     "demo",
     "readers",
     "counting",
+    "population",
     "checks",
     "models",
     "study",

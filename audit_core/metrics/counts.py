@@ -34,6 +34,13 @@ LEDGER = (
            role=Role.HEADCOUNT),
 )
 
+UNMATCHED = (
+    Metric("rows_unmatched", "rows with no partner", "Rows that have no partner in the second file. They stay, with "
+           "blanks in its columns.", "count", role=Role.HEADCOUNT),
+    Metric("second_rows_unmatched", "second file's rows with no partner", "Rows of the second file that have no "
+           "partner in the first. They are in no figure, and not among the rows read.", "count", role=Role.HEADCOUNT),
+)
+
 BALANCE = (
     Metric("count", "people", "People in the group.", "count", reveals=Reveals.NOBODY, role=Role.HEADCOUNT),
     Metric("share", "share", "The group's part of everyone.", "rate", role=Role.TALLIED),

@@ -8,6 +8,7 @@ from .specs import MissingValue
 
 FILE_LAYOUT = ("columns", "delimiter", "encoding", "header_row", "sheet")
 """Settings that only some kinds of file have a use for."""
+KEEP = "keep"
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class ReadingOptions:
         "refuse",
         "With keep, rows that have no partner in the second file stay, with blanks.",
         "WAY",
-        choices=("refuse", "keep"),
+        choices=("refuse", KEEP),
         label="Rows with no partner",
     )
     table: str = option("", "The table to read from a database or Spark.", "NAME")
