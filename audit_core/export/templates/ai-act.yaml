@@ -54,7 +54,7 @@
     questions: [agqc/more-data]
   "10(2)(f)":
     subject: The data examined for bias
-    metrics: [disparate_impact, mean_difference, smoothed_edf, imbalance_ratio]
+    metrics: [disparate_impact, mean_difference, smoothed_edf, imbalance_ratio, representation_ratio]
     questions: [dataset/sampling]
   "10(2)(g)":
     subject: Measures that detect, prevent and reduce bias
@@ -64,7 +64,7 @@
     questions: [dataset/completeness, system/training-limits]
   "10(3)":
     subject: Representative and complete data, with suitable statistics for each group
-    metrics: [gini, shannon, simpson, imbalance_ratio]
+    metrics: [representation_ratio, gini, shannon, simpson, imbalance_ratio]
     questions: [dataset/coverage, agqc/data-current, agqc/data-integrity]
   "10(4)":
     subject: Data that reflects the setting in which the system is used

@@ -26,7 +26,7 @@ def gather(results: Results) -> tuple[Problem, ...]:
     findings = results.findings
     by_subject: Gathered = {}
     for at, finding in enumerate(findings):
-        if finding.verdict in SERIOUS and not (finding.dimension == "balance" and results.is_pair(finding.attribute)):
+        if finding.verdict in SERIOUS and not (_is_of_evenness(finding) and results.is_pair(finding.attribute)):
             by_subject.setdefault(subject_of(results, finding.key), []).append(at)
     keys = {subject: key_of(findings[own[0]]) for subject, own in by_subject.items()}
     hosts = dict(_hosts(results, by_subject))
@@ -35,12 +35,16 @@ def gather(results: Results) -> tuple[Problem, ...]:
         own = by_subject[subject]
         guests = [at for guest, host in hosts.items() if host == subject for at in by_subject[guest]]
         first = findings[own[0]]
-        unheard = _unheard(results, first.attribute, by_subject) if subject.dimension == "balance" else []
-        if subject.dimension != "balance" or unheard or first.code == "one_group":
+        unheard = _unheard(results, first.attribute, by_subject) if _is_of_evenness(first) else []
+        if not _is_of_evenness(first) or unheard or first.code == "one_group":
             # The sort is stable, so a group's own finding leads unless a subgroup's has a worse verdict.
             ordered = sorted((*own, *sorted(guests)), key=lambda at: severity(findings[at].verdict))
             problems.append(described(results, keys[subject], subject, ordered, unheard))
     return tuple(sorted(problems, key=lambda problem: _rank(results, problem)))
+
+
+def _is_of_evenness(finding: Finding) -> bool:
+    return finding.dimension == "balance" and not finding.group
 
 
 def _rank(results: Results, problem: Problem) -> tuple[object, ...]:
@@ -73,6 +77,9 @@ def _hosts(results: Results, found: Gathered) -> Iterator[tuple[ProblemSubject, 
             part = folded(((lead.attribute, results.fact("slice of", lead.group, lead.attribute)),))
             if (host := ProblemSubject("", part)) in weight:
                 yield subject, host
+        elif lead.dimension == "balance" and len(subject.parts) > 1:
+            wholes = (subject._replace(parts=(part,)) for part in subject.parts)
+            yield from [(subject, whole) for whole in wholes if whole in found][:1]
         elif lead.dimension in TREATMENT and not lead.group and lead.code.startswith("more_"):
             # It sums up the groups of a table that are too many to name.
             names = {name for name, _ in subject.parts}

@@ -56,6 +56,13 @@ KINDS = {
                       "that the audit does not cover this group."),
     "one_group": Kind("{attribute}: only one group is present", "Find out why nobody else is in the data, and get data "
                       "that has them."),
+    "under_represented": Kind("{who}: fewer than in the population", "Check that the population is the one that these "
+                              "people are drawn from. Then find where the group is lost: in outreach, in the "
+                              "requirements, or in the export."),
+    "not_in_population": Kind("{who}: in the data, but not in the population", "Add the group to the population, or "
+                              "join it to the group that holds it there, and audit again."),
+    "unmatched_rows": Kind("Many rows of the second file have no partner", "Check that both files write the key alike "
+                           "and cover the same people, and audit again."),
     "rows_excluded": Kind("Many rows are left out", _COLLECT),
     "missing_group": Kind("{attribute} is blank for many people", _COLLECT),
     "unknown_group": Kind("{attribute} is not known for many people", _COLLECT),

@@ -11,7 +11,7 @@ PROBLEM = "problem"
 TREATMENT = ("bias", "fairness", "periods")
 """The dimensions in which a finding about a group says how it is treated."""
 _WHOLE = ("balance", "proxies")
-"""Those in which an attribute has at most one problem."""
+"""Those in which an attribute has at most one problem, besides those of its groups against a population."""
 
 
 class ProblemSubject(NamedTuple):
@@ -57,7 +57,7 @@ def key_of(finding: Finding) -> tuple[str, ...]:
     """The key of the problem that a finding makes on its own."""
     place = Finding(PROBLEM, "", "", finding.dimension, attribute=finding.attribute)
     if finding.dimension in _WHOLE:
-        return place.key
+        return place._replace(group=finding.group * (finding.dimension == "balance")).key
     if finding.group and finding.dimension in TREATMENT:
         return place._replace(dimension="", group=finding.group).key
     if finding.dimension == "checklist":

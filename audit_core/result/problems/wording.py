@@ -15,6 +15,7 @@ from ..words import SLICE_NAME
 from .figures import LIKE_WITH_LIKE, OF_RATES, affected, figure_of, like_with_like, rates_of
 from .kinds import KINDS, UNKNOWN, Kind
 from .problem import TREATMENT, Problem, ProblemSubject
+from .shortage import of_shortage
 
 _EVIDENCE = {
     "impact_gap": "decisions",
@@ -47,7 +48,9 @@ def described(
         "model": _decider(results, lead.model),
         "factor": _factor(results),
     }
-    headline, *detail = [*_of_gap(results, lead)] or _of_kind(results, lead, kind, names)
+    headline, *detail = [*_of_gap(results, lead), *of_shortage(results, findings)] or _of_kind(
+        results, lead, kind, names
+    )
     if unheard and lead.code != "one_group":
         headline, *detail = _of_small_groups(results, unheard)
     own = [finding for finding in findings if (finding.attribute, finding.group) == (attribute, group)]
