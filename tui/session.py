@@ -127,7 +127,7 @@ class Session:
 
     def inputs(self, settings: Settings) -> Stamp:
         """The data and the model files as they are now."""
-        return stamp((*data_files(settings), *settings.model), self.path)
+        return stamp((*data_files(settings), *settings.model, *filter(None, [settings.population])), self.path)
 
     @property
     def outdated(self) -> bool:

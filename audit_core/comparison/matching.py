@@ -12,6 +12,7 @@ from ..result import Audit, Measurement
 from ..result.widest import is_widest, underlying
 from ..settings import Settings
 from ..text import fold
+from .population import other_population
 from .recorded import Recorded
 from .verify import is_repeatable
 
@@ -122,6 +123,8 @@ class Matching:
         metric, declared = describe(figure.metric), dimension(figure.dimension)
         if declared.name != "data" and declared.of_system and fold(self.old.weight) != fold(self.new.weight):
             return "the weights differ"
+        if other_population(self.earlier, self.later, figure):
+            return "the population differs"
         # A rate is over rows either way, but counts, shares and summaries are of people.
         is_rate = figure.dimension != "balance" and (metric.judged or metric.contrast or Role.TALLIED in metric.role)
         if (

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ..checklists import answers_to, recorded
 from ..history.saves import EDITED, subject
 from ..metrics.counts import ADJUSTED
+from ..metrics.population import POPULATION
 from ..result import Audit
 from ..result.formatting import show
 from ..settings.labels import LABELS
@@ -85,7 +86,9 @@ def _settings(earlier: Audit, later: Audit) -> Iterator[OtherChange]:
 def _described(audit: Audit) -> dict[str, str]:
     described = {}
     for fact in audit.provenance:
-        if fact.about and fact.name in _FACTS:
+        if (fact.name, fact.about) == ("sha256", POPULATION):
+            described["population file"] = fact.text[:8]
+        elif fact.about and fact.name in _FACTS:
             described[f"{_FACTS[fact.name]} {fact.about}"] = fact.text[:8] if fact.name == "sha256" else fact.text
     if not audit.facts_named("meaning") and (rule := audit.facts.get("rule")):
         described["rule"] = rule  # An earlier release recorded only the sentence, which held nobody's own words.

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from ..checklists import answers_to, disputes, recorded
 from ..checklists.scoring import DISPUTED
 from ..metrics.counts import MIN_REFERENCE
+from ..metrics.population import REPRESENTATION
 from ..result import FLAGGED, Audit, Finding, Measurement, Problem, Review
 from ..result.formatting import label_of, show
 from ..result.problems.problem import ProblemSubject, subject_of
@@ -61,6 +62,8 @@ class Reaudit:
         """New to the auditor, which need not mean new in the system."""
         lead, earlier = self.later.findings[problem.findings[0]], self.gaps.matching.earlier
         examined = lead.dimension in ("data", "checklist") or earlier.names.table(lead.place) in earlier.tables
+        if lead.metric == REPRESENTATION:
+            examined = earlier.find(lead.place) is not None
         evidence = "" if examined else "Not examined last time."
         return FollowUp(NEW, None, problem, evidence, self.later.review_of(problem))
 
@@ -86,7 +89,7 @@ class Reaudit:
     def _followed(self, earlier: Problem, later: Problem | None) -> FollowUp:
         review = self.later.review_of(later) if later else last_review(self.earlier, self.later, earlier)
         lead = self.gaps.move(self.earlier.findings[earlier.findings[0]].place)
-        if lead.place.dimension in ("data", "balance", "checklist"):
+        if lead.place.dimension in ("data", "balance", "checklist") and lead.place.metric != REPRESENTATION:
             fate, evidence = (STILL_OPEN, "") if later else self._of_fact(earlier)
         elif later:
             fate, evidence = self._of_standing(lead, self.gaps.move(self.later.findings[later.findings[0]].place))

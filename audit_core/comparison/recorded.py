@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, cached_property
 
+from ..metrics import population
 from ..metrics.counts import ADJUSTED, KNOWN_ONLY, LIKE_WITH_LIKE_RATIOS
 from ..metrics.metric import Contrast, Reveals, Role
 from ..registry import describe
@@ -119,7 +120,7 @@ class Recorded:
     def groups(self, figure: Measurement) -> set[object]:
         """Who is in the table that a figure sums up."""
         table = self.tables.get(self.names.table(_counted_in(figure)), ())
-        return {self.names.group(m) for m in table if m.group}
+        return {self.names.group(m) for m in table if m.group and m.metric not in population.NAMES}
 
     def variances(self, figure: Measurement) -> dict[str, float]:
         """The sampling variance of a table's summary figures, from how one more person would move them."""
@@ -141,6 +142,8 @@ class Recorded:
     def _cells(self, figure: Measurement) -> tuple[list[int], Callable[[list[int]], dict[str, float | None]]]:
         by_group: dict[str, dict[str, Measurement]] = {}
         for each in self.tables.get(self.names.table(_counted_in(figure)), ()):
+            if each.metric in population.NAMES:
+                continue
             if each.group and not each.item and not (figure.variant == KNOWN_ONLY and self._is_unknown(each)):
                 by_group.setdefault(each.group, {})[each.metric] = each
         names, summarise = _SUMMARIES.get(figure.dimension, ((), indexes))

@@ -21,6 +21,7 @@ from ..result import FLAGGED, Audit, Finding, Measurement
 from ..result.measurement import READING
 from ..secrets import is_address
 from ..settings import Settings
+from ..text import capitalised
 from .as_recorded import as_then, has_earlier_rules, rule_changed, selective_tables, settings_as_recorded
 from .own_scores import has_extremes, own_scores
 
@@ -70,7 +71,7 @@ def verify(
     progress: Progress = quiet,
     **moved: Any,
 ) -> Verification:
-    """`moved` says where data, join, model or encoder are now. A lost file is also looked for in `folder`."""
+    """`moved` says where an input is now, by its option. A lost file is also looked for in `folder`."""
     with ExitStack() as scratch:
         if is_demo(audit.settings) and not moved.get("data"):
             # The demo's file went with its temporary folder, but its seed makes it again.
@@ -157,7 +158,7 @@ def _located(settings: Settings, folder: Path, moved: dict[str, Any]) -> Setting
         return str(beside) if Path(name).is_absolute() and not Path(name).exists() and beside.exists() else name
 
     changes: dict[str, Any] = {}
-    for option in ("data", "model", "join", "encoder"):
+    for option in ("data", "model", "join", "population", "encoder"):
         if option not in moved:
             value = getattr(settings, option)
             changes[option] = find(value, option) if isinstance(value, str) else [find(v, option) for v in value]
@@ -181,7 +182,7 @@ def _changed_hashes(audit: Audit, again: Audit) -> Iterator[Finding]:
     for fact in audit.provenance:
         if fact.name == "sha256" and again.facts.get(fact.key) != fact.text:
             message = (
-                f"{fact.about or 'The data'} is not the file that was audited: its SHA-256 is "
+                f"{capitalised(fact.about or 'the data')} is not the file that was audited: its SHA-256 is "
                 f"{again.facts.get(fact.key, 'not known')}, and {fact.text} was recorded."
             )
             yield Finding("hash_differs", FLAGGED, message, "data", item=fact.key)

@@ -20,6 +20,7 @@ def command(
         typer.Option("--data", metavar="FILE", help="Where the data is now. A database must always be named here."),
     ] = None,
     join: Annotated[str, typer.Option("--join", metavar="FILE", help="Where the joined file is now.")] = "",
+    population: Annotated[str, typer.Option("--population", metavar="FILE", help="Where the population is now.")] = "",
     model: Annotated[
         list[str] | None, typer.Option("--model", metavar="NAME|FILE", help="The models, if a file has moved.")
     ] = None,
@@ -42,7 +43,7 @@ def command(
     listing = listing_of([file])
     chosen = choose(listing, audit) if audit else with_results(listing)[-1]
     with showing_progress() as progress:
-        moved = {"data": data, "join": join, "model": model, "encoder": encoder}
+        moved = {"data": data, "join": join, "population": population, "model": model, "encoder": encoder}
         result = verify(chosen.audit, file.parent, trust_model, progress, **moved)
     emit(output, of_verification(result), lambda: views(result), ascii)
     if output == "csv":
