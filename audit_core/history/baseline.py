@@ -54,7 +54,7 @@ def same_system(earlier: Settings, later: Settings) -> bool:
 
 
 def _asked(settings: Settings) -> Settings:
-    return replace(settings, data=(), sheet="", table="", query="", join="", **WITHOUT_WORDS)
+    return replace(settings, data=(), sheet="", table="", query="", join="", unmatched="", **WITHOUT_WORDS)
 
 
 def _source(run: Run) -> tuple[object, ...]:

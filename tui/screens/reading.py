@@ -18,7 +18,7 @@ from ..widgets.text import plain
 from .base import SessionDialog
 from .settings import SettingRows
 
-FOR_FILES = ("sheet", "header_row", "columns", "delimiter", "encoding", "decimal", "join", "key")
+FOR_FILES = ("sheet", "header_row", "columns", "delimiter", "encoding", "decimal", "join", "key", "unmatched")
 FOR_ADDRESSES = ("table", "query")
 UNSET_IS_NONE = ("join", "key", *FOR_ADDRESSES)
 
@@ -59,7 +59,7 @@ class ReadingDialog(SessionDialog):
 
     def _change(self, **fields: Any) -> None:
         one_source = {"table": "", "query": ""} if fields.get("table") or fields.get("query") else {}
-        no_key = {"key": ""} if "join" in fields and not fields["join"] else {}
+        no_key = {"key": "", "unmatched": None} if "join" in fields and not fields["join"] else {}
         self.settings = self.settings.updated(one_source | no_key | fields).anchored()
         self.menu.show(self._rows(), "key" if fields.get("join") else "read")
 
