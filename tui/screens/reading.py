@@ -48,6 +48,8 @@ class ReadingDialog(SessionDialog):
         table = self.session.table if self.session.settings.data == self.settings.data else None
         rows = SettingRows(self.app, self.settings, self._change, table.columns if table else ())
         for field in self.fields:
+            if field == "unmatched" and not self.settings.join:
+                continue
             row = rows.row(field, "none" if field in UNSET_IS_NONE else "automatic")
             yield row._replace(action=self._ask_sheet) if field == "sheet" and table and table.sheets else row
         yield Choice("read", plain("Read it this way", "bold"), action=lambda: self.close(self.settings))
