@@ -3,11 +3,11 @@
 import random
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from ..errors import InputError, suggest
 from ..result import Fact
-from ..text import fold_name, listed
+from ..text import counted, fold_name, listed
 from .conventions import Decimal
 from .workspace import Workspace
 
@@ -35,6 +35,24 @@ def distinct_names(names: Sequence[Any]) -> tuple[str, ...]:
     return tuple(found)
 
 
+class Unmatched(NamedTuple):
+    """The rows of a join that have a partner, and those of each file that have none."""
+
+    paired: int = 0
+    """Of the second file. One of them may serve several of the first, as one person's applications."""
+    first: int = 0
+    second: int = 0
+    rows: int = 0
+    """All of the first file."""
+
+    def said(self) -> str:
+        return (
+            f"Kept with blanks, having no partner in the second file: {self.first:,} of "
+            f"{counted(self.rows, 'row')}. Not used, having no partner in the first: {self.second:,} of "
+            f"the second file's {counted(self.paired + self.second, 'row')}."
+        )
+
+
 class SourceTable(ABC):
     """Copies in the workspace hold every value as text, in columns named by `local`."""
 
@@ -43,6 +61,7 @@ class SourceTable(ABC):
     sheets: tuple[str, ...] = ()
     sheet = ""
     decimal = Decimal()
+    unmatched = Unmatched()
     codes: Mapping[str, Mapping[str, float]] = {}
     """For each partly labelled column of numbers, the code behind each value label."""
 

@@ -1,0 +1,226 @@
+"""A process of stages, against pandas and statsmodels."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from hiring import OPTIONS, STAGES, applications
+from statsmodels.stats.proportion import proportions_ztest
+
+from audit_core import History, audit, compare, verify, write_report
+from audit_core.comparison.reaudit import follow_up
+from audit_core.counting import design
+from audit_core.disclosure.withholding import withhold
+from audit_core.errors import InputError
+from audit_core.views.sections import section
+from support import codes, command, printed
+
+
+@pytest.fixture(scope="module")
+def frame():
+    return applications()
+
+
+@pytest.fixture(scope="module")
+def result(frame):
+    return audit(frame, **OPTIONS)
+
+
+def at_risk(frame, stage):
+    """Those who reached a stage, less those who withdrew there."""
+    at = STAGES.index(stage)
+    reached = frame[frame[STAGES[at - 1]] == "Y"] if at else frame
+    return reached[(reached[stage] == "Y") | (reached.status != "withdrew")], reached
+
+
+def figure(result, metric, stage="", group="F", item="", attribute="sex"):
+    [found] = result.select("fairness", variant=stage, attribute=attribute, group=group, item=item, metric=metric)
+    return found
+
+
+@pytest.mark.parametrize("stage", STAGES)
+def test_a_rate_is_of_those_who_reached_the_stage_and_stayed(frame, result, stage):
+    for sex, own in frame.groupby("sex"):
+        stayed, reached = at_risk(own, stage)
+        rate = figure(result, "selection_rate", stage, sex)
+        assert (rate.value, rate.n) == (pytest.approx((stayed[stage] == "Y").mean()), len(stayed))
+        assert figure(result, "withdrawal_rate", stage, sex).value == pytest.approx(1 - len(stayed) / len(reached))
+
+
+def test_the_overall_rate_and_the_ledger_set_withdrawals_apart(frame, result):
+    stayed = frame[frame.status != "withdrew"]
+    assert figure(result, "selection_rate").value == pytest.approx((stayed[stayed.sex == "F"].offered == "Y").mean())
+    rows = {(each.metric, each.item): each.value for each in result.select("data")}
+    assert rows["rows_excluded", "withdrew"] == len(frame) - len(stayed) == len(frame) - rows["rows_used", ""]
+    assert "rows_excluded" not in codes(result)
+
+
+def test_the_planted_gap_is_the_one_problem_with_its_stage_and_family(frame, result):
+    [problem] = result.problems
+    assert problem.headline.startswith("Sex F, at interviewed in Sales: passed 0.")
+    stayed, _ = at_risk(frame[frame.family == "Sales"], "interviewed")
+    hits, sizes = ((stayed.interviewed == "Y").groupby(stayed.sex).agg(how) for how in ("sum", "size"))
+    z, p_value = proportions_ztest(hits, sizes)
+    found = [
+        figure(result, f"stage_{name}", "interviewed", item="Sales").value for name in ("z", "p_value", "shortfall")
+    ]
+    assert found == pytest.approx([z, p_value, sizes["F"] * hits["M"] / sizes["M"] - hits["F"]])
+    [row] = [row for row in section(result, "stages").views[0].rows if row.verdict == "flagged" and row.about[0][2]][
+        -1:
+    ]
+    assert row.cells[:4] == ("  Sales", "sex F", f"{hits['F'] / sizes['F'] / (hits['M'] / sizes['M']):.2f}", f"{z:.2f}")
+
+
+def test_the_stages_parts_add_up_to_the_overall_gap():
+    result = audit(applications(withdrawing=0), **OPTIONS | {"withdrew": None, "reference": "sex=M"})
+    whole = math.log(figure(result, "impact_ratio", item="Sales").value)
+    for stage in STAGES:
+        own = math.log(figure(result, "impact_ratio", stage, item="Sales").value)
+        assert figure(result, "gap_share", stage, item="Sales").value == pytest.approx(own / whole)
+    assert {each.variant for each in result.findings if each.code == "stage_of_gap"} == {"interviewed"}
+
+
+def rates(result):
+    return [each for each in result.measurements if each.metric in ("selection_rate", "withdrawal_rate")]
+
+
+@pytest.mark.parametrize("cumulative", [True, False])
+def test_a_status_column_gives_what_yes_and_no_columns_do(cumulative):
+    frame = applications(withdrawing=0).replace({"status": {"not offered": "seen, no offer"}})
+    passed = ["not interviewed", "seen, no offer", "offered"]
+    stages = [
+        f"{name}=status:{','.join(passed[at:] if cumulative else [passed[at]])}" for at, name in enumerate(STAGES)
+    ]
+    by_status = audit(frame.drop(columns=STAGES), protected="sex", stage=stages)
+    assert rates(by_status) == rates(audit(frame, protected="sex", stage=STAGES, favourable="Y"))
+    assert "stage_skipped" not in codes(by_status)
+
+
+def test_blanks_after_a_refusal_and_either_name_for_the_outcome_change_nothing(frame, result):
+    sparse = frame.assign(
+        **{s: frame[s].mask(frame[before] == "N") for before, s in zip(STAGES, STAGES[1:], strict=False)}
+    )
+    assert rates(audit(sparse, **OPTIONS)) == rates(result)
+    turned = audit(frame, **OPTIONS | {"favourable": None, "adverse": "N"})
+    assert [each.headline.partition(":")[0] for each in turned.problems] == ["Sex F, at interviewed in Sales"]
+    for stage in ("", *STAGES):
+        assert figure(turned, "impact_ratio", stage).value == pytest.approx(figure(result, "impact_ratio", stage).value)
+
+
+def test_someone_who_skips_a_stage_is_reported_and_someone_who_waits_is_in_the_ledger():
+    rows = [("Y", "Y")] * 40 + [("N", "N")] * 30 + [("Y", "N")] * 20 + [("N", "Y")] * 2 + [("Y", None)] * 8
+    result = audit(
+        pd.DataFrame(rows, columns=["a", "b"]).assign(sex="F"), protected="sex", stage=["a", "b"], favourable="Y"
+    )
+    assert [figure(result, "selection_rate", stage).rate[:2] for stage in ("a", "b", "")] == [
+        (70, 100),
+        (42, 62),
+        (42, 92),
+    ]
+    [skipped] = (each for each in result.findings if each.code == "stage_skipped")
+    assert (skipped.verdict, "2 rows at a" in skipped.message) == ("", True)
+    assert result.get("rows_excluded", item="no decision").value == 8
+
+
+def test_stages_in_the_wrong_order_get_a_warning(frame):
+    result = audit(frame, **OPTIONS | {"stage": STAGES[::-1]})
+    assert "Many skip a stage" in [problem.headline for problem in result.problems]
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"stage": ["screend"]}, "Did you mean 'screened'"),
+        ({"stage": ["offer=status:ofered"]}, "No row of 'status' has 'ofered'.*'offered'"),
+        ({"withdrew": "status=gone"}, "It has .*'withdrew'"),
+        ({"stage": ["a=screened", "A=offered"]}, "twice"),
+        ({"prediction": "race"}, "Both --prediction and --stage"),
+        ({"stage": None, "prediction": "offered"}, "--withdrew needs stages"),
+    ],
+)
+def test_slips_get_their_cause(frame, options, words):
+    with pytest.raises(InputError, match=words):
+        audit(frame, **OPTIONS | options)
+
+
+def test_fair_processes_are_seldom_flagged():
+    found = [audit(applications(1500, seed, kept=1), **OPTIONS).problems for seed in range(40)]
+    assert sum(any(each.group for each in problems) for problems in found) <= 4
+
+
+def test_people_who_are_alike_are_counted_once_with_the_same_result(frame, monkeypatch):
+    repeated = frame.assign(who=frame.sex + (np.arange(len(frame)) // 5).astype(str))
+    repeated.loc[::50, "who"] = None
+    apart = audit(repeated, person="who", **OPTIONS)
+    monkeypatch.setattr(design, "MANY_CELLS", 0)
+    together = audit(repeated, person="who", **OPTIONS)
+    assert [each[:7] + each[10:12] for each in together.measurements] == [e[:7] + e[10:12] for e in apart.measurements]
+    for ours, theirs in zip(together.measurements, apart.measurements, strict=True):
+        assert ours.estimate == pytest.approx(theirs.estimate)
+
+
+def test_a_cure_is_fixed_and_a_gap_that_stays_is_still_open(result):
+    cured, same = (audit(applications(20_000, 1, kept), **OPTIONS) for kept in (1, 0.5))
+    assert [each.fate for each in follow_up(result, cured)] == ["fixed"]
+    assert [each.fate for each in follow_up(result, same)] == ["still open"]
+    assert not [
+        each for each in compare(result, same).changes if each.trend in ("improved", "worsened") and each.is_main
+    ]
+
+
+def test_a_new_gap_at_a_stage_closes_the_gate(tmp_path):
+    history = History(tmp_path / "h.csv")
+    for seed, kept in enumerate((1, 0.5)):
+        history.add(audit(applications(seed=seed, kept=kept), **OPTIONS))
+    assert command("compare", history.path, "--fail-on", "worsened").returncode == 1
+    assert "interviewed" in command("compare", history.path).stdout
+
+
+def test_it_is_saved_verified_and_reported_in_the_auditors_words(frame, tmp_path):
+    frame.to_csv(path := tmp_path / "a.csv", index=False)
+    result = audit(path, **OPTIONS, column_name=["interviewed=Panel"], where="race!=Coral")
+    history = History(tmp_path / "h.csv")
+    history.add(result)
+    assert replace(history.latest(), place="") == result and verify(history.latest()).agrees
+    assert printed(*result.settings.command().split()[1:-2], "--column-name", "interviewed=Panel")["problems"]
+    for name in ("r.md", "r.html", "r.docx", "r.xlsx"):
+        write_report(history.path, tmp_path / name)
+    text = (tmp_path / "r.md").read_text(encoding="utf-8")
+    for words in ("at Panel in Sales", "Where groups are held back", "Funnel by sex", "race is not Coral", "withdrew"):
+        assert words in text
+
+
+def test_a_group_that_is_small_at_a_late_stage_is_withheld_at_every_stage(frame):
+    few = pd.DataFrame([("F", "Rare", "Tech", *marks, "x") for marks in ["NNN"] * 20 + ["YNN"] * 9 + ["YYY", "YYN"]])
+    whole = audit(pd.concat([frame, few.set_axis(frame.columns, axis=1)]), **OPTIONS | {"protected": "race"})
+    shown = [each for each in withhold(whole, 5).audit.select("fairness") if each.group == "Rare"]
+    assert shown and all(each.value is None for each in shown if each.metric != "reference")
+    assert {each.variant for each in shown if each.n} <= {"", "screened"}
+    hidden = {each.group for each in withhold(whole, 5).audit.select("fairness", item="") if each.withheld}
+    assert hidden - {"", "Rare"} or withhold(whole, 5).audit.get("selection_rate", variant="", attribute="").withheld
+
+
+def test_local_law_144_has_each_stage_in_each_family(frame):
+    result = audit(frame, **OPTIONS | {"protected": ["sex", "race"]}, ll144=True)
+    stayed, _ = at_risk(frame[frame.family == "Tech"], "offered")
+    expected = (stayed.offered == "Y").groupby(stayed.race).mean()
+    found = result.select(
+        "fairness", model="offered", variant="ll144", attribute="race", item="Tech", metric="impact_ratio"
+    )
+    assert {each.group: each.value for each in found} == pytest.approx((expected / expected.max()).to_dict())
+
+
+def test_only_the_chosen_small_categories_are_left_out(frame):
+    frame = frame.assign(race=np.select([frame.index < 40, frame.index < 90], ["Dun", "Ecru"], frame.race))
+    options = {"protected": ["sex", "race"], "prediction": "screened", "favourable": "Y", "ll144": True}
+    result = audit(frame, **options, ll144_leave_out=["dun", "race=Blue"])
+    assert {each.group for each in result.select("fairness", metric="left_out")} == {"Dun", "F & Dun", "M & Dun"}
+    with pytest.raises(InputError, match="Did you mean 'Ecru'"):
+        audit(frame, **options, ll144_leave_out="Ecrue")
+
+
+def test_the_hiring_demo_shows_its_planted_gaps():
+    found = printed("run", "--demo", "hiring")["problems"]
+    assert [(each["group"], each["verdict"]) for each in found] == [(">=40", "flagged"), ("Female", "flagged")]
