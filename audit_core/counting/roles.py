@@ -18,7 +18,7 @@ from .names import names_a_weight
 from .numbers import Cells
 from .outcomes import Outcome, outcomes, thresholded
 from .selection import halved, ranked
-from .steps import Step, cuts, stages
+from .steps import DecisionStep, cuts, stages
 
 MAX_PEOPLE = 10**12
 NO_NUMBER = "NULL::DOUBLE"
@@ -49,7 +49,7 @@ class Roles:
     """Columns that look like a person's identifier, but whose rows differ in the protected attributes."""
     stray: tuple[str, ...] = ()
     """Those in which too few values repeat to matter."""
-    steps: dict[str, Step] = field(default_factory=dict)
+    steps: dict[str, DecisionStep] = field(default_factory=dict)
     """By name. `decision` is then the overall one."""
     reached: str = ""
     """SQL for the rows that count, unless all do."""
@@ -88,7 +88,7 @@ class Roles:
         table, settings = self.cells.table, self.cells.settings
         return {*self.decisions, *(column_of(table, each) for each in (*settings.stage, *settings.withdrew))}
 
-    def at(self, step: Step) -> "Roles":
+    def at(self, step: DecisionStep) -> "Roles":
         """With withdrawals in the place of the label."""
         return replace(self, decision=step.decision, label=step.withdrew, reached=step.reached, period=None, steps={})
 
@@ -212,7 +212,7 @@ def _read(table: SourceTable, settings: Settings) -> Roles:
     spelled += [*later, *(column_of(table, each) for each in settings.stage if not each.listing)]
     by_column = dict(zip(spelled, outcomes(cells, spelled), strict=True))
     score, target = (cells.number(roles[role]) if role in roles else NO_NUMBER for role in ("score", "target"))
-    decision, steps = by_column.get(roles.get("prediction", ""), Outcome()), dict[str, Step]()
+    decision, steps = by_column.get(roles.get("prediction", ""), Outcome()), dict[str, DecisionStep]()
     if settings.threshold:
         decision = thresholded(cells, roles["score"], score, settings.threshold)
     elif settings.top:

@@ -17,7 +17,7 @@ from .outcomes import Outcome
 MAX_STEPS = 12
 
 
-class Step(NamedTuple):
+class DecisionStep(NamedTuple):
     decision: Outcome
     reached: str = ""
     """SQL for whether a row got this far, unless all did."""
@@ -36,7 +36,7 @@ def _outcome(cells: Cells, sql: str, column: str, good: str, bad: str) -> Outcom
     return Outcome(sql, (other, named), column, named, other)
 
 
-def stages(cells: Cells, columns: Mapping[str, Outcome]) -> tuple[Outcome, dict[str, Step]]:
+def stages(cells: Cells, columns: Mapping[str, Outcome]) -> tuple[Outcome, dict[str, DecisionStep]]:
     """The overall decision, and each stage. `columns` has the outcome of each column of yes and no.
 
     Whoever passed a stage was not held back by an earlier one, and so counts as having passed those.
@@ -64,7 +64,7 @@ def stages(cells: Cells, columns: Mapping[str, Outcome]) -> tuple[Outcome, dict[
     steps, reached = {}, ""
     for at, stage in enumerate(settings.stage):
         passed, later = f"({' OR '.join(passes[at:])})", " OR ".join(passes[at + 1 :])
-        steps[stage.name] = Step(
+        steps[stage.name] = DecisionStep(
             _outcome(cells, _state(cells, passed, f"{fails[at]} AND NOT {left}"), *meanings[at]),
             reached,
             Outcome(f"({left} AND NOT {passed})::INT") if settings.withdrew else Outcome(),
@@ -87,7 +87,7 @@ def _check_names(names: Sequence[str]) -> None:
         )
 
 
-def cuts(cells: Cells, column: str) -> tuple[Outcome, dict[str, Step]]:
+def cuts(cells: Cells, column: str) -> tuple[Outcome, dict[str, DecisionStep]]:
     """The best outcome against the rest, and then each further cut."""
     settings, spellings = cells.settings, cells.spellings(column, MAX_GROUPS + 1)
     classes, present = settings.classes, {fold(text) for text, _ in spellings}
@@ -111,4 +111,4 @@ def cuts(cells: Cells, column: str) -> tuple[Outcome, dict[str, Step]]:
         )
         return _outcome(cells, _state(cells, f"{rank} < {at}", f"{rank} < {len(classes)}"), column, good, bad)
 
-    return cut(1), {name: Step(cut(at)) for at, name in enumerate(settings.lower_cuts, 2)}
+    return cut(1), {name: DecisionStep(cut(at)) for at, name in enumerate(settings.lower_cuts, 2)}

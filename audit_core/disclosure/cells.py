@@ -2,12 +2,13 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import starmap
 from typing import NamedTuple
 
-from ..metrics.counts import TRAINING
+from ..metrics.counts import SCORING, SELECTION, TRAINING
 from ..metrics.metric import BANDS, PERIODS, STRATA, Reveals
+from ..metrics.outcome_kinds import DECISIONS
 from ..registry import Holds, describe, dimension
 from ..result import SERIOUS, Audit, Measurement
 from .suppression import CellCount, cover
@@ -47,18 +48,38 @@ def cell_of(figure: Measurement) -> Cell:
     return Cell(figure.attribute, figure.group)
 
 
-def pool_of(figure: Measurement) -> str:
+def early_stages(audit: Audit) -> list[str]:
+    """Those before the last that anyone failed. From that one on, the stages tell what the overall rate does."""
+    stages = audit.settings.steps if audit.settings.stage else ()
+    rates = {
+        each.variant: each.value for each in audit.select(DECISIONS.dimension, attribute="", metric=DECISIONS.rate)
+    }
+    failed = [at for at, stage in enumerate(stages) if rates.get(stage) not in (None, int(audit.settings.helps))]
+    return list(stages[: max(failed, default=0)])
+
+
+def pool_of(figure: Measurement, early: Collection[str] = ()) -> str:
     """Whose rows it comes from. A group that is small only in a part of the rows is withheld only there."""
     if figure.model or figure.variant == TRAINING:
         return MODELS
+    if figure.variant in early and figure.dimension == DECISIONS.dimension and figure.metric != "gap_share":
+        return stage_pool(figure.variant)
     return COUNTED if dimension(figure.dimension).counted else figure.dimension
 
 
+def stage_pool(stage: str) -> str:
+    return f"stage {stage}"
+
+
 def _pools(audit: Audit) -> dict[str, list[Measurement]]:
-    pools: dict[str, list[Measurement]] = {COUNTED: []}
+    """The early stages come first, and then all rows."""
+    early = early_stages(audit)
+    pools: dict[str, list[Measurement]] = {pool: [] for pool in (*map(stage_pool, early), COUNTED)}
+    # A stage that everyone passed holds no outcome of its own.
+    idle = audit.settings.steps[len(early) + 1 :] if audit.settings.stage else ()
     for figure in audit.measurements:
-        if dimension(figure.dimension).holds is Holds.TABLES:
-            pools.setdefault(pool_of(figure), []).append(figure)
+        if dimension(figure.dimension).holds is Holds.TABLES and figure.variant not in idle:
+            pools.setdefault(pool_of(figure, early), []).append(figure)
     return pools
 
 
@@ -70,14 +91,20 @@ def sizes(audit: Audit) -> dict[Cell, int]:
 def hidden_cells(
     audit: Audit, smallest: int, also: Iterable[Cell] = (), secret: Iterable[Cell] = ()
 ) -> dict[str, Hidden]:
-    """What to hide in each pool. What is hidden among all rows is hidden in every part of them.
+    """What to hide in each pool. What is hidden among all rows is hidden in every part of them, and
+    what is hidden at a stage is hidden from there on.
 
     The cells in `also` are hidden as well, and those in `secret` are protected like small ones.
     """
     secrets, found = set(secret), dict[str, Hidden]()
+    before = Hidden({*also, *secrets}, set())
+    # A flag at one stage must not be given up for the sake of a small group at another.
+    telling = {
+        cell_of(each) for each in audit.measurements if each.variant in audit.settings.steps and each.verdict in SERIOUS
+    }
     for pool, figures in _pools(audit).items():
-        hidden, small = found.get(COUNTED) or ({*also, *secrets}, set())
-        tables = _tables(figures)
+        hidden, small = found.get(COUNTED) or before
+        tables = _tables(figures, telling)
         small = small | {cell for table in tables for cell, count in table.items() if 0 < count.people < smallest}
         hidden = hidden | small
         for table in tables if small or secrets else ():
@@ -85,8 +112,8 @@ def hidden_cells(
             hidden = cover(table, sums, hidden, small | secrets, smallest)
         # How a group's scores are spread is an outcome too.
         hidden |= {cell for table in tables for cell in table if cell.layer == BANDS and cell.whole in hidden}
-        found[pool] = Hidden(hidden, small)
-    return found
+        before = found[pool] = Hidden(hidden, small)
+    return {COUNTED: found[COUNTED]} | found
 
 
 def _shows_total(audit: Audit) -> bool:
@@ -94,10 +121,12 @@ def _shows_total(audit: Audit) -> bool:
     return any(model and not audit.is_stand_in(model) for model in {figure.model for figure in audit.measurements})
 
 
-def _tables(figures: list[Measurement]) -> list[dict[Cell, CellCount]]:
+def _tables(figures: list[Measurement], flagged: Collection[Cell] = ()) -> list[dict[Cell, CellCount]]:
     """One for each outcome that was counted: the labels, the decisions, each model's decisions."""
-    telling = {cell_of(f) for f in figures if f.verdict in SERIOUS}
-    references = {cell_of(f) for f in figures if f.metric == "reference" and not f.variant}
+    telling = {*flagged, *(cell_of(f) for f in figures if f.verdict in SERIOUS)}
+    references = {
+        cell_of(f) for f in figures if f.metric == "reference" and f.variant not in (SELECTION, SCORING, TRAINING)
+    }
     everyone = max((figure.n or 0 for figure in figures), default=0) or 1
     tables: dict[tuple[str, ...], dict[Cell, CellCount]] = defaultdict(dict)
     for figure in figures:

@@ -7,6 +7,7 @@ that it does not declare is always withheld.
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 from ..checklists import keep_answers
@@ -17,7 +18,7 @@ from ..result import FLAGGED, MISSING, SERIOUS, WARNING, Audit, Finding, Measure
 from ..result.widest import is_widest
 from ..result.words import Words
 from ..text import listed
-from .cells import COUNTED, MODELS, Cell, Hidden, cell_of, hidden_cells, pool_of, sizes
+from .cells import COUNTED, MODELS, Cell, Hidden, cell_of, early_stages, hidden_cells, pool_of, sizes, stage_pool
 
 _ANY = "\0*"
 _SHOWN, _PROTECTING, _SMALL = range(3)
@@ -129,7 +130,12 @@ def _names(audit: Audit, pools: Mapping[str, set[Cell]]) -> tuple[str, ...]:
 class _Rules:
     def __init__(self, audit: Audit, hidden: Mapping[str, Hidden], smallest: int) -> None:
         self.hidden, self.smallest, self.words = hidden, smallest, audit.words
-        self.later_stages = audit.settings.steps[1:] if audit.settings.stage else ()
+        self.early = early_stages(audit)
+        stages = audit.settings.steps if audit.settings.stage else ()
+        self.before = {
+            stage: hidden[stage_pool(last) if last in self.early else COUNTED].cells for last, stage in pairwise(stages)
+        }
+        """For each stage after the first, what is hidden at the one before."""
         self.people = {figure.key: figure.n or 0 for figure in audit.measurements}
         self.references: dict[tuple[str, ...], dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
         for figure in audit.measurements:
@@ -155,14 +161,14 @@ class _Rules:
             return _SMALL if holds is Holds.SUBSETS and figure.group and few else _SHOWN
         if declared and metric.reveals is Reveals.NOBODY:
             return _SHOWN
-        pool = pool_of(figure) if pool_of(figure) in self.hidden else COUNTED
+        pool = pool if (pool := pool_of(figure, self.early)) in self.hidden else COUNTED
         cell, own_alone = cell_of(figure), metric.reveals in (Reveals.PEOPLE, Reveals.GROUP)
         own = [cell, *(cell._replace(group=group) for group in self._others(figure, cell) if not own_alone)]
         if not self.hidden[pool].small.isdisjoint([cell.whole, *own]) or self._outranked(figure, metric):
             return _SMALL
         if not (declared and metric.reveals):
             return _SMALL if few else _PROTECTING
-        if few and metric.reveals is Reveals.PEOPLE:
+        if few and (metric.reveals is Reveals.PEOPLE or figure.variant in self.before):
             return _SMALL
         return _PROTECTING if self._rests_on_hidden(figure, metric, own, pool) else _SHOWN
 
@@ -217,7 +223,7 @@ class _Rules:
         ):
             return None
         # Who reached a stage, or that anyone did, is an outcome of the stage before.
-        if figure.variant in self.later_stages:
+        if cell in self.before.get(figure.variant, ()):
             return figure.of(figure.metric, verdict=verdict).at(withheld=True) if verdict else None
         # The n of an error rate is a count of outcomes; that of a whole attribute's figure is not.
         sized = Role.SIZED in metric.role or (figure.attribute and not figure.group)
@@ -244,7 +250,9 @@ def _table(figure: Measurement) -> tuple[str, ...]:
 def _without_figures(finding: Finding, words: Words) -> str:
     attribute, group = words.column(finding.attribute), words.group(finding.attribute, finding.group)
     who = f"{attribute} '{group}'" if group else f"some groups of {attribute}"
-    where = listed(filter(None, (finding.item, finding.model and f"the {finding.model} model")))
+    where = listed(
+        filter(None, (words.stage(finding.variant), finding.item, finding.model and f"the {finding.model} model"))
+    )
     label = describe(finding.metric).label
     if Role.CHANGE in describe(finding.metric).role:
         label = f"change in the {describe(finding.variant).label}"

@@ -11,15 +11,21 @@ from ..metrics.counts import SCORING, SELECTION
 from ..result import Audit, Measurement
 from ..result.formatting import show
 from ..result.worded import worded
-from ..text import listed
+from ..text import capitalised, listed
 from ..views.sections import ll144
+from ..views.types import Note
 from .blocks import Block, Chapter, Details, Notice, Points, Signature
 from .chapters import day
-from .scope import period
+from .scope import period, scope
 from .statements import NOT_STATED, STATEMENTS, stated, statements
 
 _REQUIRED = ("organisation", "system", "auditor", "independence", "data_source", "first_use")
+_OF_THE_SCOPE = ("Scope", "Decision", "Withdrew, where")
 _TEST_DATA = re.compile(r"(?i)\btest[- ]?(data|set)|\b(synthetic|simulated)\b")
+_STAGES = (
+    "A stage's applicants are those who reached it. Someone who withdrew is in the tables of the stages that they "
+    "passed, and in no others."
+)
 _NOTES = (
     "A selection rate is the share of a category that was selected. A scoring rate is the share that scored "
     "better than the median of everyone assessed.",
@@ -54,6 +60,11 @@ def public_summary(audit: Audit, smallest: int) -> tuple[tuple[Chapter, ...], tu
         *stated(audit, *required, blank=NOT_STATED),
         *stated(audit, "purpose"),
         *([(STATEMENTS["period"].label, covered)] if (covered := period(audit)) != NOT_STATED else []),
+        *(
+            pair
+            for pair in scope(audit).pairs
+            if pair[0] in _OF_THE_SCOPE and (pair[0] != "Decision" or audit.settings.steps)
+        ),
         ("Date of the bias audit", day(audit)),
         *([("People assessed", show("count", people.value)) for people in repeated]),
         ("Assessments, which the tables count" if repeated else "People assessed", show("count", assessed)),
@@ -72,9 +83,25 @@ def public_summary(audit: Audit, smallest: int) -> tuple[tuple[Chapter, ...], tu
     published = worded(replace(audit, measurements=tuple(figures)))
     return (
         Chapter("summary", "Summary", tuple(opening)),
-        Chapter("results", "Results", tuple(ll144.views(published))),
-        Chapter("notes", "Notes", (Points("", _NOTES), Signature(made.get("auditor", "")))),
+        *_results(published),
+        Chapter(
+            "notes",
+            "Notes",
+            (Points("", (*[_STAGES] * bool(audit.settings.stage), *_NOTES)), Signature(made.get("auditor", ""))),
+        ),
     ), tuple(notices)
+
+
+def _results(audit: Audit) -> Iterator[Chapter]:
+    """With stages, a chapter for all of them together, and one for each that anyone failed."""
+    steps = audit.settings.steps
+    for at, step in enumerate(("", *steps)):
+        own = tuple(each for each in audit.measurements if (each.model if each.model in steps else "") == step)
+        views = tuple(ll144.views(replace(audit, measurements=own)))
+        if step and {each.value for each in own if each.metric == "selection_rate"} <= {1, None}:
+            views = (Note("Everyone who reached this stage, and did not withdraw, passed it."),)
+        title = f"At {step}" if audit.words.stage(step) else capitalised(step) or f"Results{', overall' * bool(steps)}"
+        yield Chapter(f"results{f'-{at}' * bool(at)}", title, views)
 
 
 def without_levels(audit: Audit) -> Audit:
@@ -120,4 +147,8 @@ def _disclosed(audit: Audit, figures: Sequence[Measurement], smallest: int) -> I
 
 
 def _who(figure: Measurement) -> str:
-    return f"{figure.attribute} '{figure.group}'" + f" in {figure.item}" * bool(figure.item)
+    return (
+        f"{figure.attribute} '{figure.group}'"
+        + f" in {figure.item}" * bool(figure.item)
+        + f" ({figure.model})" * bool(figure.model)
+    )

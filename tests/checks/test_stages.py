@@ -1,7 +1,9 @@
 """A process of stages, against pandas and statsmodels."""
 
 import math
+import shlex
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -99,9 +101,7 @@ def test_a_status_column_gives_what_yes_and_no_columns_do(cumulative):
 
 
 def test_blanks_after_a_refusal_and_either_name_for_the_outcome_change_nothing(frame, result):
-    sparse = frame.assign(
-        **{s: frame[s].mask(frame[before] == "N") for before, s in zip(STAGES, STAGES[1:], strict=False)}
-    )
+    sparse = frame.assign(**{s: frame[s].mask(frame[before] == "N") for before, s in pairwise(STAGES)})
     assert rates(audit(sparse, **OPTIONS)) == rates(result)
     turned = audit(frame, **OPTIONS | {"favourable": None, "adverse": "N"})
     assert [each.headline.partition(":")[0] for each in turned.problems] == ["Sex F, at interviewed in Sales"]
@@ -184,7 +184,7 @@ def test_it_is_saved_verified_and_reported_in_the_auditors_words(frame, tmp_path
     history = History(tmp_path / "h.csv")
     history.add(result)
     assert replace(history.latest(), place="") == result and verify(history.latest()).agrees
-    assert printed(*result.settings.command().split()[1:-2], "--column-name", "interviewed=Panel")["problems"]
+    assert printed(*shlex.split(result.settings.command())[1:])["problems"][0]["message"] == result.problems[0].message
     for name in ("r.md", "r.html", "r.docx", "r.xlsx"):
         write_report(history.path, tmp_path / name)
     text = (tmp_path / "r.md").read_text(encoding="utf-8")
@@ -192,14 +192,26 @@ def test_it_is_saved_verified_and_reported_in_the_auditors_words(frame, tmp_path
         assert words in text
 
 
-def test_a_group_that_is_small_at_a_late_stage_is_withheld_at_every_stage(frame):
+def test_a_group_is_withheld_from_the_stage_at_which_it_is_small_and_cannot_be_worked_out(frame):
     few = pd.DataFrame([("F", "Rare", "Tech", *marks, "x") for marks in ["NNN"] * 20 + ["YNN"] * 9 + ["YYY", "YYN"]])
+    both = pd.concat([frame, few.set_axis(frame.columns, axis=1)])
+    shown = withhold(audit(both, **OPTIONS | {"protected": ["race", "sex"]}), 5).audit
+    assert figure(shown, "selection_rate", "interviewed", "Rare", attribute="race").rate[:2] == (2, 11)
+    for stage in ("offered", ""):
+        own = shown.select("fairness", variant=stage, attribute="race", group="Rare")
+        assert own and all(each.value is None for each in own)
+        for level in ("", "Tech"):
+            rates = shown.select("fairness", variant=stage, item=level, metric="selection_rate")
+            hidden = [each.attribute for each in rates if each.withheld]
+            assert hidden.count("race") > 1 or ("sex" in hidden and (level or "" in hidden))
+    assert shown.problems[0].headline.startswith("Sex F, at interviewed in Sales: passed 0.")
+
+
+def test_a_withheld_group_does_not_show_how_many_of_it_passed(frame):
+    few = pd.DataFrame([("F", "Rare", "Tech", *marks, "x") for marks in ("NNN", "YNN", "YYY")])
     whole = audit(pd.concat([frame, few.set_axis(frame.columns, axis=1)]), **OPTIONS | {"protected": "race"})
     shown = [each for each in withhold(whole, 5).audit.select("fairness") if each.group == "Rare"]
-    assert shown and all(each.value is None for each in shown if each.metric != "reference")
-    assert {each.variant for each in shown if each.n} <= {"", "screened"}
-    hidden = {each.group for each in withhold(whole, 5).audit.select("fairness", item="") if each.withheld}
-    assert hidden - {"", "Rare"} or withhold(whole, 5).audit.get("selection_rate", variant="", attribute="").withheld
+    assert {(each.variant, each.value) for each in shown} == {("", None), ("screened", None)}
 
 
 def test_local_law_144_has_each_stage_in_each_family(frame):

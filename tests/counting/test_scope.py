@@ -65,7 +65,7 @@ def test_each_row_is_left_out_by_its_first_condition_in_a_database_too(frame, tm
     with sqlite3.connect(tmp_path / "a.db") as connection:
         frame.to_sql("t", connection, index=False)
     rest = frame[frame.job != "Tech"]
-    for data, more in ((frame, {}), (tmp_path / "a.db", {"table": "t"})):
+    for data, more in ((frame, {}), (f"sqlite:///{tmp_path}/a.db", {"table": "t"})):
         result = audit(data, protected="g", where=["job!=Tech", "pay>=50"], **more)
         assert {each.item: each.value for each in result.select("data", metric="rows_excluded") if each.item} == {
             "outside the scope “job is not Tech”": len(frame) - len(rest),
@@ -151,7 +151,7 @@ def test_bands_can_be_joined(frame):
     result = audit(frame, protected="pay:25,75", group="pay:outer=<25,>= 75")
     middle = frame.pay.between(25, 74).sum()
     assert sizes(result, "pay") == {"outer": frame.pay.count() - middle, "25 to <75": middle, "(missing)": 50}
-    with pytest.raises(InputError, match="no band '<30'. It has <25, 25 to <75 and >=75"):
+    with pytest.raises(InputError, match=r"no band '<30'\. It has <25, 25 to <75 and >=75"):
         audit(frame, protected="pay:25,75", group="pay:low=<30")
 
 

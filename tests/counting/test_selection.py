@@ -46,7 +46,10 @@ def test_a_table_of_applicants_and_selected(saved):
     long = saved("g,p,n\nA,1,300\nA,0,900\nB,1,100\nB,0,700\nC,0,50\nD,,40\n", "long.csv")
     assert fairness(result, variant="") == fairness(audit(long, protected="g", prediction="p", count="n", favourable=1))
     assert [result.get(name, item="").value for name in ("rows_read", "rows_excluded", "people")] == [4, 1, 2090]
-    assert result.get("impact_ratio", variant="ll144", group="B").value == pytest.approx(0.5) and verify(result).agrees
+    assert (
+        result.get("impact_ratio", variant="ll144", attribute="g", group="B").value == pytest.approx(0.5)
+        and verify(result).agrees
+    )
 
 
 @pytest.mark.parametrize("hired", ["900", "0.25", "-1"])
@@ -61,7 +64,7 @@ COUNTED = {"protected": "g", "prediction": "d", "count": "n"}
 
 def test_every_cut_of_ordered_outcomes_is_judged(saved):
     result = audit(saved(ORDERED), **COUNTED, classes="approve,refer,deny")
-    best, lower = (result.get("impact_ratio", variant=cut, group="F") for cut in ("", "at least refer"))
+    best, lower = (result.get("impact_ratio", variant=cut, attribute="g", group="F") for cut in ("", "at least refer"))
     assert (best.value, lower.value, lower.verdict) == (1, pytest.approx(550 / 950), "flagged")
     assert [each.headline for each in result.problems] == ["G F: given at least refer 0.58 times as often as g M"]
     assert section(result, "cuts").views[1].title == "At least refer by g"

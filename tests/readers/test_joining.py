@@ -62,3 +62,11 @@ def test_a_join_that_cannot_be_right_is_still_refused(tmp_path, second, cause):
 def test_it_is_refused_without_a_second_file(tmp_path):
     with pytest.raises(InputError, match="--unmatched is given without --join"):
         joined({"data": files(tmp_path)["data"]}, unmatched="keep")
+
+
+def test_one_row_of_self_identification_serves_all_of_a_persons_applications(saved):
+    rows = "".join(f"{n // 3},{n % 2}\n" for n in range(90))
+    second = saved("who,sex\n" + "".join(f"{n},{'FM'[n % 2]}\n" for n in range(10, 32)), "ids.csv")
+    result = audit(saved(f"who,p\n{rows}"), join=second, key="who", unmatched="keep", protected="sex", person="none")
+    assert [each.value for each in result.select("balance", metric="count")] == [30, 30, 30]
+    assert [result.get(name).value for name in ("rows_read", "rows_unmatched", "second_rows_unmatched")] == [90, 30, 2]

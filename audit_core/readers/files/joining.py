@@ -57,7 +57,7 @@ class Keys(NamedTuple):
                 else "Each key must be in both files, once in each."
             )
             if not keep and self.shared and not self.repeated_in_second:
-                remedy += " If the second file has a row for each of some people, keep all rows of the first (`--unmatched keep`)."
+                remedy += " If the second file has a row for some people, keep all of the first (`--unmatched keep`)."
             raise InputError(f"The files cannot be joined by '{key}': {'; '.join(faults)}.", remedy)
         if keep and not self.shared:
             raise InputError(

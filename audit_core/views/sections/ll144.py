@@ -27,8 +27,11 @@ def views(audit: Audit) -> Iterator[View]:
         yield Note("Each impact ratio is a rate over the highest rate in its table. The law sets no pass mark.")
     several = len({model for model, _, _ in found}) > 1
     for (model, variant, level), own in found.items():
-        where = f", {audit.settings.factor} {level}" * bool(level) + f" ({model})" * several
-        for attribute, grid in grids(figure.at(item="") for figure in own).items():
+        whose = f" {audit.words.where(model, '')}".rstrip() or f" ({model})" * bool(several and model)
+        where = whose + f", {audit.settings.factor} {level}" * bool(level)
+        # The highest rate's mark comes first among the figures, and must not move its row.
+        ordered = sorted(own, key=lambda figure: figure.metric == "reference")
+        for attribute, grid in grids(figure.at(item="") for figure in ordered).items():
             yield _table(audit, variant, attribute, grid, where)
 
 

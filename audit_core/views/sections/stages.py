@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from ...metrics.metric import STRATA
 from ...metrics.outcome_kinds import DECISIONS
-from ...result import INCONCLUSIVE, SERIOUS, Audit, Measurement, severity, worst
+from ...result import CLEAR, INCONCLUSIVE, SERIOUS, Audit, Measurement, severity, worst
 from ...result.formatting import WITHHELD, show
 from ...result.problems.figures import rates_of
 from ...result.widest import is_reference, underlying
@@ -43,16 +43,19 @@ def _judged(audit: Audit) -> dict[tuple[str, str], list[Measurement]]:
 
 def _grid(audit: Audit) -> Table:
     judged, levels, rows = _judged(audit), audit.levels(STRATA), list[Row]()
+    hidden: set[str] = set()
     for stage in (*audit.settings.steps, ""):
-        everyone = audit.find(Measurement(DECISIONS.dimension, variant=stage, metric=DECISIONS.rate))
-        if everyone and everyone.value == int(audit.settings.helps):
-            rows.append(Row((stage or OVERALL, "everyone passed", "", "", "", ""), (everyone,)))
+        rates = audit.select(DECISIONS.dimension, model="", variant=stage, metric=DECISIONS.rate)
+        hidden |= {each.item for each in rates if each.withheld and not audit.is_pair(each.attribute)}
+        if {each.value for each in rates} - {None} == {int(audit.settings.helps)}:
+            rows.append(Row((stage or OVERALL, f"everyone{' shown' * bool(hidden)} passed", "", "", "", "")))
             continue
         for level in ("", *levels):
             figures = judged.get((stage, level), [])
             if len(levels) <= MOST_LEVELS or not level or worst(each.verdict for each in figures) in SERIOUS:
-                rows += _rows(audit, f"  {level}" if level else stage or OVERALL, figures)
+                rows += _rows(audit, f"  {level}" if level else stage or OVERALL, figures, level in hidden)
     note = "A row has the plainest gap, or each one with a flag or warning. SD is standard deviations."
+    note += " Groups whose figures are withheld appear only if they have one." * bool(hidden)
     note += f" Of {len(levels):,} strata, those with neither are not listed." * (len(levels) > MOST_LEVELS)
     return Table(
         "Where groups are held back",
@@ -62,7 +65,7 @@ def _grid(audit: Audit) -> Table:
     )
 
 
-def _rows(audit: Audit, name: str, figures: Sequence[Measurement]) -> Iterator[Row]:
+def _rows(audit: Audit, name: str, figures: Sequence[Measurement], some_hidden: bool) -> Iterator[Row]:
     def beside(figure: Measurement, metric: str) -> Measurement | None:
         return audit.find(figure.at(metric=metric))
 
@@ -73,13 +76,14 @@ def _rows(audit: Audit, name: str, figures: Sequence[Measurement]) -> Iterator[R
     ranked = sorted((each for each in figures if each.value is not None or each.verdict in SERIOUS), key=rank)
     shown = {(each.attribute, each.group): each for each in reversed(ranked) if each.verdict in SERIOUS}
     if not ranked:
-        yield Row((name, WITHHELD if any(each.withheld for each in figures) else "no gap", "", "", "", ""))
+        yield Row((name, WITHHELD if some_hidden else "no gap", "", "", "", ""))
     for at, figure in enumerate(sorted(shown.values(), key=rank) or ranked[:1]):
         tests = [beside(figure, f"stage_{metric}") for metric in ("z", "p_value", "shortfall")]
         rates = rates_of(audit, figure.at(metric=DECISIONS.ratio, against=tests[0].against)) if tests[0] else None
         ratio = show(DECISIONS.ratio, rates.ratio) if rates else cell(figure)
         # The plainest gap can be clear while a smaller group's is not known.
         verdict = figure.verdict if figure.verdict in SERIOUS else worst(each.verdict for each in ranked)
+        verdict = "" if some_hidden and verdict == CLEAR else verdict
         cells = ("" if at else name, audit.words.people(figure.attribute, figure.group), ratio, *_shown(*tests))
         yield Row(cells, (figure, *filter(None, tests)), verdict)
 
@@ -102,8 +106,8 @@ def funnels(audit: Audit, attribute: str, level: str = "") -> Iterator[Scoreboar
         rates = [audit.find(first.at(variant=stage)) for stage in stages]
         scores, left = [Score(size(first))], 1.0
         for stage, rate in zip(stages, rates, strict=True):
-            if first.withheld or not rate or rate.value is None:
-                scores.append(Score(WITHHELD if first.withheld and stage == stages[0] else "-"))
+            if not rate or rate.value is None:
+                scores.append(Score(WITHHELD if any(each and each.withheld for each in rates) else "-"))
                 continue
             left *= rate.value if audit.settings.helps else 1 - rate.value
             verdict = worst(each.verdict for each in found if (each.group, each.variant) == (first.group, stage))
@@ -125,7 +129,7 @@ def _withdrawals(audit: Audit, attribute: str) -> Iterator[Table]:
     for figure in figures:
         by_group.setdefault(figure.group, {})[figure.variant] = figure
     rows = (
-        Row((group, *(cell(own.get(stage)) for stage in stages)), tuple(own.values()))
+        Row((group, *(cell(own.get(stage)) or "-" for stage in stages)), tuple(own.values()))
         for group, own in by_group.items()
     )
     if by_group:
