@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from ..checks.ll144_scope import NO_TOOL, SAMPLED, category_of, lacking
 from ..errors import InputError
-from ..metrics.counts import SCORING, SELECTION
+from ..metrics.counts import SCORING, SELECTION, WITHDREW
 from ..result import Audit, Measurement
 from ..result.formatting import show
 from ..result.worded import worded
@@ -68,6 +68,10 @@ def public_summary(audit: Audit, smallest: int) -> tuple[tuple[Chapter, ...], tu
         ("Date of the bias audit", day(audit)),
         *([("People assessed", show("count", people.value)) for people in repeated]),
         ("Assessments, which the tables count" if repeated else "People assessed", show("count", assessed)),
+        *(
+            ("Withdrawals besides", show("count", rows.value))
+            for rows in audit.select("data", metric="rows_excluded", item=WITHDREW)
+        ),
         ("Record", f"{audit.id}, made by audit-tui {audit.version}"),
     )
     opening: list[Block] = [Details("Under New York City's Local Law 144 of 2021", facts)]
