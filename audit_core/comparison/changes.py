@@ -8,6 +8,7 @@ from ..metrics.metric import Role
 from ..registry import describe, dimension
 from ..result import FLAGGED, Audit, Measurement
 from ..result.measurement import FIELDS
+from ..result.steps import is_experiment
 from ..result.widest import is_widest
 from ..stats import changes as change_tests
 from ..stats.changes import CHANGED, GONE, IMPROVED, INCOMPARABLE, NEW, NOISE, REAL, SAME, WORSENED, Shift
@@ -26,7 +27,7 @@ def is_main(figure: Measurement, intersection: bool) -> bool:
     """A judged ratio of one attribute's whole group."""
     metric = describe(figure.metric)
     followed = Role.COMPLEMENT not in metric.role or figure.verdict == FLAGGED
-    return bool(metric.judged) and followed and not (figure.item or figure.variant or intersection)
+    return bool(metric.judged) and followed and not (figure.item or is_experiment(figure) or intersection)
 
 
 def is_headline(figure: Measurement, intersection: bool) -> bool:
@@ -85,11 +86,12 @@ def compare(earlier: Audit, later: Audit) -> Comparison:
     names = Names((earlier, later))
     matching = Matching(Recorded(earlier, names), Recorded(later, names))
     judge = _Judge(matching)
-    changes = judge.settle([judge.first_look(figure) for figure in later.measurements])
+    changes = judge.settle([judge.first_look(figure) for figure in later.measurements if _is_compared(figure)])
     changes = _without_slight(_without_trade_offs(changes), names)
     retired = own_scores(earlier.measurements) if has_extremes(earlier) else set()
     for key, previous in matching.earlier.figures.items():
-        if key not in matching.later.figures and not previous.withheld and previous.key not in retired:
+        is_gone = key not in matching.later.figures and _is_compared(previous)
+        if is_gone and not previous.withheld and previous.key not in retired:
             # What the earlier audit said of today's reference group has not gone: it has no counterpart.
             why = OTHER_COMPARATOR if is_widest(previous) else OTHER_REFERENCE * matching.other_reference(previous)
             displaced = why and names.group(previous) in matching.later.groups(previous)
@@ -99,6 +101,10 @@ def compare(earlier: Audit, later: Audit) -> Comparison:
     return Comparison(
         earlier, later, tuple(changes), tuple(other_changes(matching)), matching.same_rows, len(judge.shifts), matching
     )
+
+
+def _is_compared(figure: Measurement) -> bool:
+    return Role.OWN_COMPARATOR not in describe(figure.metric).role
 
 
 def _without_slight(changes: list[Change], names: Names) -> list[Change]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ..metrics.outcome_kinds import DECISIONS, LABELS
 from ..result import FLAGGED, Measurement
+from ..result.steps import is_experiment
 from ..result.widest import is_widest, underlying
 from ..stats.changes import INCOMPARABLE, NEW, NOISE, REAL
 from .changes import Change, Comparison, compare
@@ -12,9 +13,9 @@ from .recorded import Recorded
 
 
 def is_flag(figure: Measurement) -> bool:
-    """On a group's treatment, overall or in a stratum. A variant is an experiment."""
+    """On a group's treatment, overall or in a stratum."""
     treatment = figure.dimension in (LABELS.dimension, DECISIONS.dimension)
-    return figure.verdict == FLAGGED and treatment and bool(figure.group) and not figure.variant
+    return figure.verdict == FLAGGED and treatment and bool(figure.group) and not is_experiment(figure)
 
 
 def raised(comparison: Comparison) -> list[Change]:

@@ -40,11 +40,15 @@ class Matching:
     @cached_property
     def same_rows(self) -> bool:
         old, new = ((each.facts.get("sha256"), each.settings.sheet) for each in (self.earlier.audit, self.later.audit))
-        return bool(old[0]) and old == new
+        return (
+            bool(old[0]) and old == new and all(self.old.scope(each) == self.new.scope(each) for each in (False, True))
+        )
 
     @cached_property
     def only_redrawn(self) -> bool:
         """Whether nothing but the random draws differs, so that no change can be more than noise."""
+        if not self.same_rows:
+            return False
         old, new = (
             (
                 each.version,
@@ -53,7 +57,7 @@ class Matching:
             )
             for each in (self.earlier.audit, self.later.audit)
         )
-        return self.same_rows and old == new
+        return old == new
 
     def is_exact(self, figure: Measurement) -> bool:
         """Whether any difference in a figure is real. Another seed draws other rows from the same file."""
@@ -110,11 +114,19 @@ class Matching:
             return "it is undefined in one of the audits"
         return ""
 
+    def _other_stages(self, figure: Measurement) -> bool:
+        in_both = all(figure.variant in ("", *each.steps) for each in (self.old, self.new))
+        return in_both and _reached(self.old, figure.variant) != _reached(self.new, figure.variant)
+
+    @cached_property
+    def _other_scope(self) -> bool:
+        return self.old.scope(of_period=False) != self.new.scope(of_period=False)
+
     @cached_property
     def _other_outcome(self) -> bool:
         def meaning(settings: Settings) -> tuple[object, ...]:
             # With a score alone, the outcome's value is only a name.
-            values = settings.outcome if settings.label or settings.prediction else ()
+            values = settings.outcome if settings.label or settings.prediction or settings.stage else ()
             return settings.helps, set(map(fold, values))
 
         return meaning(self.old) != meaning(self.new)
@@ -123,6 +135,8 @@ class Matching:
         metric, declared = describe(figure.metric), dimension(figure.dimension)
         if declared.name != "data" and declared.of_system and fold(self.old.weight) != fold(self.new.weight):
             return "the weights differ"
+        if declared.name != "data" and declared.of_system and self._other_scope:
+            return "the scope differs"
         if other_population(self.earlier, self.later, figure):
             return "the population differs"
         # A rate is over rows either way, but counts, shares and summaries are of people.
@@ -137,6 +151,8 @@ class Matching:
             return ""
         if self._other_outcome:
             return "the named outcome differs"
+        if figure.dimension == "fairness" and self._other_stages(figure):
+            return "the stages, or who is taken to have withdrawn, differ"
         needs_label = figure.dimension != "fairness" or figure.model or Role.UNLABELLED not in metric.role
         if needs_label and self.old.label and self.new.label and fold(self.old.label) != fold(self.new.label):
             return "the label column differs"
@@ -162,6 +178,12 @@ class Matching:
         elif describe(figure.metric).reference == "reference" and (reference := self.later.reference(figure)):
             involved |= set(self.names.group(reference))
         return "a group was defined differently" if involved & self._redefined else ""
+
+
+def _reached(settings: Settings, stage: str) -> object:
+    """What decides whom a rate is out of: the stage before it, and whether withdrawals are set apart."""
+    before = dict(zip(settings.steps[1:], settings.steps, strict=False)).get(stage, "") if settings.stage else ""
+    return before, bool(settings.withdrew)
 
 
 def _factor(settings: Settings) -> object:

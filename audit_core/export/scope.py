@@ -6,8 +6,9 @@ from dataclasses import replace
 from ..history.saves import subject
 from ..metrics.metric import PERIODS
 from ..result import MISSING, Audit
-from ..text import capitalised, counted, listed, plain
+from ..text import capitalised, counted, listed, parse_number, plain
 from ..views.sections import section
+from ..views.sections.overview import unusual_limits
 from ..views.types import Note, Table
 from .blocks import Block, Chapter, Details
 from .statements import NOT_STATED, STATEMENTS, stated, statements
@@ -17,6 +18,8 @@ def scope(audit: Audit) -> Details:
     settings, words = audit.settings, audit.words
     compared = ", ".join(words.column(each.column) for each in settings.protected)
     within = listed(words.column(each.column) for each in settings.within)
+    labelled = settings.label and _has_outcome(audit, settings.label)
+    coded = all(parse_number(value) is not None for value in settings.outcome)
     pairs = [
         *stated(audit, "organisation", "purpose"),
         (STATEMENTS["period"].label, period(audit)),
@@ -26,9 +29,10 @@ def scope(audit: Audit) -> Details:
         ("Compared by", compared),
         ("Age taken on", words.column(settings.age_on)),
         ("Like with like by", within),
-        ("Decision", _outcome(audit, words.decided(), _decision(audit))),
+        ("Decision", _outcome(audit, words.decided(), _decision(audit), coded and bool(settings.prediction))),
         ("Withdrew, where", "; or ".join(each.said() for each in settings.withdrew)),
-        ("Recorded outcome", _outcome(audit, words.labelled(), settings.label and _has_outcome(audit, settings.label))),
+        ("Recorded outcome", _outcome(audit, words.labelled(), labelled, coded)),
+        ("Judged with", capitalised(unusual_limits(audit))),
         ("People told apart by", words.column(audit.fact("person"))),
         ("Weighted by", words.column(audit.fact("weight"))),
     ]
@@ -62,11 +66,11 @@ def _has_outcome(audit: Audit, *columns: str) -> str:
 def _decision(audit: Audit) -> str:
     settings = audit.settings
     if settings.stage:
-        return f"someone passes {listed(map(audit.words.stage, settings.steps), 12)}"
+        return f"passed {listed(map(audit.words.stage, settings.steps), 12)}"
     if settings.selected or settings.top or settings.classes:
         column, meaning = next(iter(reversed(audit.facts_named("meaning").items())), ("", ""))
         column, where = audit.words.column(column), meaning.partition(", against ")[0]
-        return f"someone is counted in {column}" if settings.selected else f"{column} is {where}"
+        return f"counted in {column}" if settings.selected else f"{column} is {where}"
     if settings.prediction:
         return _has_outcome(audit, *settings.prediction)
     if not (settings.score and settings.threshold):
@@ -76,10 +80,12 @@ def _decision(audit: Audit) -> str:
     return f"{audit.words.column(settings.score)} is {where}"
 
 
-def _outcome(audit: Audit, said: str, where: str) -> str:
+def _outcome(audit: Audit, said: str, where: str, coded: bool) -> str:
+    """An outcome that has a name does without its code, which is under Provenance."""
     direction = audit.settings.direction
-    meaning = "" if direction in said else f". That is {direction} for the person."
-    return where and f"{capitalised(said)}, where {where}{meaning}"
+    if f"the {direction} " in said:
+        return where and f"{capitalised(said)}, where {where}"
+    return where and f"{capitalised(said)}{'' if coded else f' ({where})'}, which is {direction} for the person"
 
 
 def rows_left_out(audit: Audit) -> Chapter:

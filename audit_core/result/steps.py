@@ -2,7 +2,15 @@
 
 from dataclasses import replace
 
+from ..metrics.counts import RESERVED_VARIANTS
+from ..metrics.outcome_kinds import DECISIONS
 from .audit import Audit
+from .measurement import Measurement
+
+
+def is_experiment(figure: Measurement) -> bool:
+    """Whether its variant is anything but a step of the audited decision."""
+    return bool(figure.variant) and (figure.dimension != DECISIONS.dimension or figure.variant in RESERVED_VARIANTS)
 
 
 def of_step(audit: Audit, step: str) -> Audit:

@@ -101,6 +101,10 @@ class ColumnOptions:
         """The same in a word."""
         return "favourable" if self.helps else "adverse"
 
+    def scope(self, of_period: bool) -> frozenset[object]:
+        """What the conditions on the period mean, or else the others."""
+        return frozenset(each.meaning for each in self.where if each.is_period == of_period)
+
     def known_in(self, column: str, columns: Sequence[str]) -> set[str]:
         """What `--known V` and `--known COL=V` name in one of these columns, folded."""
         return MissingValue.in_column(self.known, column, columns)

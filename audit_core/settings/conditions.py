@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from ..errors import InputError
-from ..text import fold, parse_number, plain
+from ..text import fold, fold_name, parse_number, plain
 from .specs import ColumnSpec, Spec, splits
 
 IS, IS_NOT = "=", "!="
@@ -40,6 +40,16 @@ class Condition(ColumnSpec):
             )
         for sign in signs:
             yield cls(text[: sign.start()].strip(), sign[0].replace("==", IS), text[sign.end() :].strip())
+
+    @property
+    def is_period(self) -> bool:
+        """Whether it compares dates, and so chooses the period that is audited rather than the kind of case."""
+        return self.sign in COMPARISONS and parse_number(self.listing) is None
+
+    @property
+    def meaning(self) -> tuple[object, ...]:
+        """The same however it is spelled or ordered."""
+        return fold_name(self.column), self.sign, frozenset(map(fold, self.listing.split(",")))
 
     def written(self) -> str:
         return f"{self.column}{self.sign}{self.listing}"

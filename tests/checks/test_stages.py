@@ -11,8 +11,7 @@ import pytest
 from hiring import OPTIONS, STAGES, applications
 from statsmodels.stats.proportion import proportions_ztest
 
-from audit_core import History, audit, compare, verify, write_report
-from audit_core.comparison.reaudit import follow_up
+from audit_core import History, audit, compare, follow_up, verify, write_report
 from audit_core.counting import design
 from audit_core.disclosure.withholding import withhold
 from audit_core.errors import InputError
@@ -168,6 +167,20 @@ def test_a_cure_is_fixed_and_a_gap_that_stays_is_still_open(result):
     assert not [
         each for each in compare(result, same).changes if each.trend in ("improved", "worsened") and each.is_main
     ]
+
+
+def test_a_narrower_scope_fixes_nothing_and_another_period_of_one_file_is_another_audit(tmp_path):
+    quarters = (applications(20_000, q, kept).assign(day=f"2026-0{1 + 3 * q}-15") for q, kept in enumerate((0.5, 1)))
+    pd.concat(quarters).to_csv(path := tmp_path / "a.csv", index=False)
+    history = History(tmp_path / "h.csv")
+    first = history.add(audit(path, **OPTIONS, where="day<2026-04-01"))
+    narrowed = history.add(audit(path, **OPTIONS, where=["day<2026-04-01", "race=Coral"]))
+    assert history.baseline(narrowed) is None
+    later = audit(path, **OPTIONS, where="day>=2026-04-01")
+    assert history.baseline(history.add(later)).id == first.id
+    assert [each.fate for each in follow_up(first, later)] == ["fixed"]
+    [unsure] = follow_up(first, audit(path, **OPTIONS, where=["day>=2026-04-01", "race=Amber"]))
+    assert (unsure.fate, "the scope differs" in unsure.evidence) == ("still open", True)
 
 
 def test_a_new_gap_at_a_stage_closes_the_gate(tmp_path):
