@@ -26,6 +26,10 @@ class Individuals(InputError):
     """The column, if it only seems so, and the user may vouch that people share its values."""
 
 
+class DayOrMonth(InputError):
+    """Dates could be read with the day or the month first."""
+
+
 class Skipped(Exception):
     """A check cannot run on these columns. The message is the reason, and becomes a finding."""
 

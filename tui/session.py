@@ -126,8 +126,8 @@ class Session:
         return self.measured and _differ(self.settings, self._ran)
 
     def inputs(self, settings: Settings) -> Stamp:
-        """The data and the model files as they are now."""
-        return stamp((*data_files(settings), *settings.model), self.path)
+        """The data, model and population files as they are now."""
+        return stamp((*data_files(settings), *settings.model, *filter(None, [settings.population])), self.path)
 
     @property
     def outdated(self) -> bool:

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from functools import partial
 from typing import TypeVar
 
-from ..errors import InputError
+from ..errors import DayOrMonth, InputError
 from ..readers.workspace import literal
 from ..result import MISSING
 from ..text import NOT_KNOWN, fold
@@ -118,7 +118,7 @@ def _settled(
 
 def _either_order(text: str, column: str = "") -> InputError:
     where = f"In column '{column}', '{text}'" if column else f"'{text}'"
-    return InputError(
+    return DayOrMonth(
         f"{where} could have the day or the month first.",
         remedy="Say with --date-order whether the day or the month comes first (`--date-order dmy` or `mdy`).",
     )
