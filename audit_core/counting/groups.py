@@ -120,7 +120,7 @@ def _joined_bands(bands: Grouping, joins: Sequence[NamedGroup]) -> Grouping:
         return bands
     own, joined_as = {fold(band).replace(" ", ""): band for band in bands.groups[:-1]}, dict[str, str]()
     for join in joins:
-        for value in join.members:
+        for value in join.values:
             if not (band := own.get(fold(value).replace(" ", ""))):
                 raise InputError(f"'{bands.name}' has no band '{value}'.", f"It has {listed(own.values(), 20)}.")
             if joined_as.setdefault(band, join.name) != join.name:
