@@ -1,14 +1,51 @@
 """A look at single columns while the user makes up their mind. Each column is counted once at most."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 from ..readers.table import SourceTable
 from ..result import MISSING
 from ..settings import Settings
+from ..settings.auditing import NOBODY
+from ..settings.conditions import Condition
 from ..settings.specs import GroupBy
+from ..stats.confusion import NAMED, OTHER, UNKNOWN
 from ..text import merge_spellings
 from . import scope
+from .conditions import meets
+from .dates import Days
 from .groups import MAX_GROUPS, Grouping, column_of, grouping
 from .numbers import Cells
+from .outcomes import outcomes
 from .profile import ColumnProfile
+from .steps import stages
+
+MOST_OFFERED = 5000
+_WHO = ("protected", "group", "known", "missing", "decimal", "where", "age_on", "date_order", "count")
+
+
+class Matches(NamedTuple):
+    """Rows."""
+
+    total: int
+    each: list[int]
+    every: int
+    some: int
+
+
+class Passes(NamedTuple):
+    """Rows. Those who withdrew at a stage, or whose result there is not known, are not among those it judged."""
+
+    stage: str
+    passed: int
+    judged: int
+
+
+class Category(NamedTuple):
+    attribute: str
+    group: str
+    people: int
+    share: float
 
 
 class ColumnValues:
@@ -40,3 +77,46 @@ class ColumnValues:
         rows = dict(cells.rows(f"{found.sql}, sum(n)", "GROUP BY 1"))
         groups = [(group, rows.get(at, 0)) for at, group in enumerate(found.groups) if group != MISSING or at in rows]
         return groups, found
+
+    def to_tick(self, column: str) -> list[tuple[str, int]]:
+        """The commonest values, with their rows."""
+        return merge_spellings(self._cells([column], Settings()).spellings(column, MOST_OFFERED))
+
+    def matches(self, settings: Settings, conditions: Sequence[Condition]) -> Matches:
+        """How many rows meet each of one or more conditions, all of them, and any."""
+        cells = self._cells([column_of(self.table, each) for each in conditions], settings)
+        days = Days(cells)
+        tests = [meets(cells, each, days) for each in conditions]
+        asked = ("true", *tests, " AND ".join(tests), " OR ".join(tests))
+        sums = ", ".join(f"coalesce(sum(n) FILTER ({test}), 0)" for test in asked)
+        [(total, *each, every, some)] = self.table.workspace.rows(f"SELECT {sums} FROM {days.joined(cells.name)}")
+        return Matches(total, each, every, some)
+
+    def passes(self, settings: Settings) -> list[Passes]:
+        """Of each stage, as an audit would count them."""
+        settings = settings.updated({"age_on": ""}).implied()
+        columns = [column_of(self.table, each) for each in settings.stage]
+        spelled = [column for column, each in zip(columns, settings.stage, strict=True) if not each.listing]
+        spelled += [self.table.find(settings.label)] if settings.label else []
+        columns += spelled
+        cells = scope.narrowed(self._cells([*columns, *scope.columns_for(self.table, settings)], settings), columns, ())
+        _, steps = stages(cells, dict(zip(spelled, outcomes(cells, spelled), strict=True)))
+        found = []
+        for name, step in steps.items():
+            rows = dict(cells.rows(f"{step.decision.sql}, sum(n)", f"WHERE {step.reached or 'true'} GROUP BY 1"))
+            rows.pop(UNKNOWN, None)
+            found.append(Passes(name, rows.get(NAMED if settings.helps else OTHER, 0), sum(rows.values())))
+        return found
+
+    def categories_under(self, settings: Settings, share: float) -> list[Category]:
+        """The known groups with less than this share of the assessments in scope."""
+        from .counts import count
+
+        counts = count(self.table, settings.only(_WHO).updated({"person": NOBODY}))
+        everyone = counts.everyone.people
+        return [
+            Category(attribute.name, group, tally.people, tally.people / everyone)
+            for attribute in counts.attributes
+            for group, tally in attribute.groups.items()
+            if not attribute.is_pair and group not in attribute.unknown and 0 < tally.people < share * everyone
+        ]

@@ -1,6 +1,7 @@
 """A first look at a table's columns, before any of them has a role."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..readers.conventions import marks
@@ -12,6 +13,9 @@ from .numbers import Cells
 
 PROFILED_VALUES = 400_000
 """Rows times columns that the profile looks at, so that it is quick on any table."""
+MOST_KEPT = 60
+PASSES = frozenset({"y", "yes", "1", "true", "t", "x", "pass", "passed", "ja", "j", "oui", "si", "sí"})
+"""How a column of yes and no says yes."""
 
 
 class ColumnProfile(NamedTuple):
@@ -25,6 +29,23 @@ class ColumnProfile(NamedTuple):
     complete: bool
     """Whether those are all the rows."""
     examples: tuple[str, ...]
+    categories: tuple[str, ...] = ()
+    """All its values, if they are few."""
+    passed: int = 0
+    """In a column of yes and no, a bit for each row that says yes."""
+
+    @property
+    def is_quantity(self) -> bool:
+        return self.kind == "number" and not self.passed and self.distinct > 1
+
+
+def _passed(cells: Sequence[str | None], categories: Sequence[str]) -> int:
+    """One value besides no may be there, such as 'withdrew'. Numbers that go past 1 are a scale."""
+    others = set(map(fold, categories)) - PASSES - NOT_KNOWN
+    if len(others) > 2 or any(map(marks, others - {"0"})):
+        return 0
+    yes = {text for text in set(cells) if text and fold(text) in PASSES}
+    return int("".join("01"[text in yes] for text in cells), 2) if yes else 0
 
 
 def profile(table: SourceTable) -> list[ColumnProfile]:
@@ -40,7 +61,10 @@ def profile(table: SourceTable) -> list[ColumnProfile]:
         known = [text for text in common if fold(text) not in NOT_KNOWN]
         kind = "number" if all(map(marks, known)) else "date" if all(map(is_date, known[:20])) else "text"
         kind = kind if common else "empty"
-        found.append(ColumnProfile(name, kind, distinct, blanks, len(cells), len(rows) <= limit, tuple(common[:5])))
+        categories = tuple(common) if distinct <= MOST_KEPT else ()
+        sizes = (distinct, blanks, len(cells), len(rows) <= limit)
+        passed = _passed(cells, categories) if categories else 0
+        found.append(ColumnProfile(name, kind, *sizes, tuple(common[:5]), categories, passed))
     return found
 
 

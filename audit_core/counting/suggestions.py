@@ -7,6 +7,9 @@ which outcome is the good one.
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from ..settings import Settings, editing
+from ..text import names_a_birth
+from .dates import is_date
 from .names import Ground, ground_of, has_word, words_of
 
 if TYPE_CHECKING:
@@ -14,12 +17,19 @@ if TYPE_CHECKING:
 
 MOST_TICKED = 4
 MOST_CATEGORIES = 30
+APPLICANTS = "count n freq* people applicants applied applications candidates total"
+SELECTED = "selected selections hired hires approved admitted offers"
+AMOUNTS_OF_PAY = "pay salary salaries wage wages compensation remuneration earnings"
 
 _ROLES = {
     "prediction": "pred* decision decided approv* accepted hired selected admitted granted call score",
     "label": "label truth actual observed outcome target class y default repaid recid* credit",
-    "score": "score prob* risk rating logit",
-    "count": "count n freq* people applicants",
+    "score": "score prob* risk rating logit rank ranking",
+    "pay": AMOUNTS_OF_PAY,
+    "selected": SELECTED,
+    "ranking": "list requisition req query search vacancy job",
+    "status": "status disposition stage outcome result",
+    "count": APPLICANTS,
     "period": "date time month year quarter applied",
     "person": "id person customer client applicant candidate employee patient user household",
     "weight": "weight* wt* wgt*",
@@ -31,12 +41,39 @@ def protected_columns(columns: Sequence["ColumnProfile"]) -> dict[str, Ground]:
     found: dict[str, Ground] = {}
     ticked: set[str] = set()
     for column in columns:
-        if ground := ground_of(column.name, column.examples):
+        born = is_birth_date(column)
+        if ground := Ground("age", likely=True) if born else ground_of(column.name, column.examples):
             usable = column.distinct > 1 and (column.kind == "number" or column.distinct <= MOST_CATEGORIES)
+            usable = bool(application_date(columns)) if born else usable
             likely = ground.likely and usable and ground.name not in ticked and len(ticked) < MOST_TICKED
             found[column.name] = ground._replace(likely=likely)
             ticked |= {ground.name} if likely else set()
     return found
+
+
+def is_birth_date(column: "ColumnProfile") -> bool:
+    """A placeholder such as 'unknown' may be among the commonest values."""
+    return names_a_birth(column.name) and 2 * sum(map(is_date, column.examples)) > len(column.examples)
+
+
+def gives_ages(column: "ColumnProfile") -> bool:
+    """Whether it divides people only as the years since each date."""
+    return is_birth_date(column) or (column.kind == "date" and column.distinct > MOST_CATEGORIES)
+
+
+def application_date(columns: Sequence["ColumnProfile"]) -> str:
+    dates = (each.name for each in columns if each.kind == "date" and not is_birth_date(each))
+    return next((name for name in dates if has_word(words_of(name), "appl* submi* received")), "")
+
+
+def with_likely_attributes(settings: Settings, columns: Sequence["ColumnProfile"]) -> Settings:
+    likely = {name for name, ground in protected_columns(columns).items() if ground.likely}
+    for column in (each for each in columns if each.name in likely):
+        if is_birth_date(column):
+            settings = editing.with_age(settings, column.name, settings.age_on or application_date(columns))
+        else:
+            settings = editing.toggled(settings, [each.name for each in columns], column.name)
+    return settings
 
 
 def ranked_for(role: str, columns: Sequence["ColumnProfile"]) -> list["ColumnProfile"]:
@@ -47,6 +84,10 @@ def ranked_for(role: str, columns: Sequence["ColumnProfile"]) -> list["ColumnPro
         fits = {
             "score": column.kind == "number" and column.distinct > 2,
             "target": column.kind == "number" and column.distinct > 2,
+            "pay": column.is_quantity,
+            "selected": column.is_quantity,
+            "ranking": column.kind != "number" and 1 < column.distinct < column.rows,
+            "status": 2 < column.distinct <= MOST_CATEGORIES,
             "count": column.kind == "number",
             "weight": column.kind == "number",
             "person": column.distinct > MOST_CATEGORIES,

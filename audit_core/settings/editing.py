@@ -1,5 +1,6 @@
 """What a person's choices, made one at a time, do to settings that have been fitted to the columns."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import fields, replace
 
@@ -12,6 +13,8 @@ from .reading import ReadingOptions
 from .specs import CODES, QUARTERS, ColumnSpec, GroupBy, MissingValue, NamedGroup, Reference
 
 FAVOURABLE, ADVERSE, UNKNOWN = "favourable", "adverse", "not known"
+PROTECTED_AGE = 40.0
+"""From this age on, the US Age Discrimination in Employment Act applies."""
 
 
 def reading_of(settings: Settings) -> dict[str, object]:
@@ -29,7 +32,14 @@ def absent_columns(settings: Settings, columns: Sequence[str]) -> list[str]:
     roles = (settings.label, *settings.prediction, settings.score, settings.target, settings.count, settings.weight)
     person, fitted = "" if fold(settings.person) == NOBODY else settings.person, settings.fitted(columns)
     named = (*fitted.protected, *roles, person, *fitted.within, settings.period, *settings.exclude)
-    return [str(each) for each in named if each and not column_of(each, columns)]
+    picked = (each.column for each in (*fitted.stage, *fitted.withdrew, *fitted.where))
+    shapes = (*picked, settings.selected, settings.ranking, "" if is_a_day(settings.age_on) else settings.age_on)
+    return list(dict.fromkeys(str(each) for each in (*named, *shapes) if each and not column_of(each, columns)))
+
+
+def is_a_day(age_on: str) -> bool:
+    """As against the name of a column. A day has a year and a day of the month."""
+    return len(re.findall(r"\d+", age_on)) > 1
 
 
 def protected_by_column(settings: Settings, columns: Sequence[str]) -> dict[str, GroupBy]:
@@ -84,6 +94,10 @@ def vouched_for(settings: Settings, column: str) -> Settings:
     return replace(settings, protected=vouched(settings.protected), within=vouched(settings.within))
 
 
+def without_unknown(settings: Settings, column: str, value: str) -> Settings:
+    return replace(settings, missing=tuple(each for each in settings.missing if each != MissingValue(column, value)))
+
+
 def with_unknown(settings: Settings, column: str, value: str) -> Settings:
     """In this column alone, the value means 'not known'."""
     if fold(reference_of(settings, column)) == fold(value):
@@ -94,8 +108,45 @@ def with_unknown(settings: Settings, column: str, value: str) -> Settings:
 def toggled(settings: Settings, columns: Sequence[str], column: str) -> Settings:
     if ticked := protected_by_column(settings, columns).get(column):
         others = tuple(each for each in settings.protected if each != ticked)
-        return replace(without_join(settings, column), protected=others)
+        return replace(_regrouped(settings, column), protected=others)
     return replace(settings, protected=(*settings.protected, GroupBy(column)))
+
+
+def _regrouped(settings: Settings, column: str) -> Settings:
+    """Without what was said of the groups that a column has had so far."""
+    left_out = tuple(each for each in settings.ll144_leave_out if not _is_about(each, column))
+    return replace(without_join(settings, column), ll144_leave_out=left_out)
+
+
+def with_age(settings: Settings, born: str, day: str) -> Settings:
+    return replace(settings, protected=(*settings.protected, GroupBy(born, (PROTECTED_AGE,))), age_on=day)
+
+
+def without_idle_day(earlier: Settings, later: Settings, dates: Sequence[str]) -> Settings:
+    """The day that ages are taken on goes with the last of these columns of dates."""
+
+    def has_ages(settings: Settings) -> bool:
+        return any(by.cuts and column_of(by, dates) for by in settings.protected + settings.within)
+
+    return replace(later, age_on="") if has_ages(earlier) and not has_ages(later) else later
+
+
+def without_outcome(settings: Settings) -> Settings:
+    return replace(settings, favourable=(), adverse=(), other=(), lower_scores=False)
+
+
+def outcome_columns(settings: Settings, columns: Sequence[str]) -> list[str]:
+    """Those whose values the user calls favourable or adverse. An order of outcomes and a status say so themselves."""
+    decisions = () if settings.classes else settings.prediction
+    typed = (*decisions, *(each for each in settings.stage if not each.listing), settings.label)
+    return [column_of(name, columns) for name in typed if name]
+
+
+def with_score_direction(settings: Settings, high_helps: bool, columns: Sequence[str]) -> Settings:
+    if not outcome_columns(settings, columns):
+        favourable = without_outcome(settings).implied().favourable or ("selected",) * high_helps
+        settings = settings.updated({"favourable": favourable} if favourable else {"adverse": "high risk"})
+    return replace(settings, lower_scores=high_helps != settings.helps)
 
 
 def divided(column: str, cuts: str) -> GroupBy:
@@ -114,7 +165,13 @@ def with_bands(settings: Settings, columns: Sequence[str], column: str, cuts: st
     before = protected_by_column(settings, columns)[column]
     banded = divided(before.column, cuts)
     protected = tuple(banded if each == before else each for each in settings.protected)
-    return replace(without_join(settings, column), protected=protected)
+    return replace(_regrouped(settings, column), protected=protected)
+
+
+def with_ages_cut(settings: Settings, columns: Sequence[str], column: str, cuts: str) -> Settings:
+    if not divided(column, cuts).cuts:
+        raise InputError("Dates are compared as ages, which need a cut.", "Type ages, such as 40, or 25, 40, 55.")
+    return with_bands(settings, columns, column, cuts)
 
 
 def with_factors(settings: Settings, chosen: Sequence[str], columns: Sequence[str]) -> Settings:
@@ -129,14 +186,20 @@ def with_role(settings: Settings, role: str, column: str, columns: Sequence[str]
     """Give a column a role, or with "" take it away. What only made sense with the old column goes too."""
     if column == (next(iter(settings.prediction), "") if role == "prediction" else str(getattr(settings, role) or "")):
         return settings
-    if column in protected_by_column(settings, columns):
+    if role != "ranking" and column in protected_by_column(settings, columns):
         settings = toggled(settings, columns, column)
     settings = settings.updated({role: column}).fitted(columns)
     if role == "score":
         settings = replace(settings, threshold=None, lower_scores=False, target=settings.target if column else "")
-    if role == "prediction" and column:
-        settings = replace(settings, threshold=None)
-    outcomes = {name for name in ("label", "prediction") if getattr(settings, name)}
+        settings = settings if column else replace(settings, top=None, ranking="")
+    if role == "prediction":
+        settings = replace(settings, classes=(), threshold=None if column else settings.threshold)
+    spelled = {
+        "label": settings.label,
+        "prediction": settings.prediction and not settings.classes,
+        "stage": any(not each.listing for each in settings.stage),
+    }
+    outcomes = {name for name, given in spelled.items() if given}
     if role in ("label", "prediction", "score") and outcomes <= {role}:
         settings = replace(settings, favourable=(), adverse=(), other=())
     return settings
@@ -178,20 +241,18 @@ def outcome_preview(settings: Settings, values: Values, column: str) -> str:
     return f"{preview}, {unknown:,} not known" if unknown else preview
 
 
-def _known(settings: Settings, values: Values, column: str) -> list[str]:
+def known_values(settings: Settings, values: Values, column: str) -> list[str]:
     unknown = {*NOT_KNOWN, *settings.missing_in(column, list(values))}
     return [value for value, _ in values[column] if fold(value) not in unknown]
 
 
 def _with_blank(settings: Settings, values: Values, column: str, meaning: str) -> Settings:
     """Beside a tick box a blank may mean no. It cannot be the named outcome, so the tick is, the other way round."""
-    if len(known := _known(settings, values, column)) != 1:
+    if len(known := known_values(settings, values, column)) != 1:
         return settings
     if meaning == UNKNOWN:
         return with_meaning(settings, values, column, BLANK, UNKNOWN)
-    settings = replace(
-        settings, missing=tuple(each for each in settings.missing if each != MissingValue(column, BLANK))
-    )
+    settings = without_unknown(settings, column, BLANK)
     settings = with_meaning(settings, values, column, known[0], ADVERSE if meaning == FAVOURABLE else FAVOURABLE)
     return replace(settings, other=(*settings.other, BLANK)) if known[0] in settings.outcome else settings
 
@@ -203,7 +264,7 @@ def with_meaning(settings: Settings, values: Values, column: str, value: str, me
     present = {fold(each) or BLANK for found in values.values() for each, _ in found}
     missing = tuple(each for each in settings.missing if each != MissingValue(column, value))
     settings = replace(settings, missing=(*missing, MissingValue(column, value)) if meaning == UNKNOWN else missing)
-    known = set(map(fold, _known(settings, values, column)))
+    known = set(map(fold, known_values(settings, values, column)))
     two = len(known) == 2 and fold(value) in known
     reset = known if two else {fold(value)}
     named = [each for each in settings.outcome if fold(each) in present - reset]

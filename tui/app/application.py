@@ -18,11 +18,12 @@ from audit_core.progress import Progress
 from audit_core.readers.signatures import starts_with
 from audit_core.result import Audit
 from audit_core.settings import Settings
-from audit_core.settings.editing import vouched_for
+from audit_core.settings.editing import is_a_day, vouched_for, without_idle_day
 from audit_core.settings.labels import without_options
 
 from ..jobs.runner import Jobs
 from ..screens.base import BaseApp
+from ..screens.counted import failing
 from ..screens.main import MainScreen
 from ..screens.saving import SaveElsewhere, recover, save_elsewhere
 from ..session import Session
@@ -97,6 +98,12 @@ class AuditApp(BaseApp, NoTracebackApp):
         if self.session.failure and not self._told_of_failure:
             self.action_save_elsewhere()
         self._told_of_failure = bool(self.session.failure)
+
+    def revise(self, settings: Settings) -> None:
+        from audit_core.counting.suggestions import gives_ages
+
+        dates = [each.name for each in self.session.profile if gives_ages(each)]
+        super().revise(without_idle_day(self.session.settings, settings, dates))
 
     def tell(self, text: str) -> None:
         self._told, self._told_at = text, time.monotonic()
@@ -184,9 +191,10 @@ class AuditApp(BaseApp, NoTracebackApp):
                 self.changed()
 
         if settings.model or settings.checks:
-            self.jobs.start_in_child(AUDITING, run_in_child, settings, trust_model, done=done)
+            job = self.jobs.start_in_child(AUDITING, run_in_child, settings, trust_model, done=done)
         else:
-            self.jobs.start(AUDITING, run_here, done)
+            job = self.jobs.start(AUDITING, run_here, done)
+        job.failed = failing(self, partial(self.run_audit, tab, trust_model))
 
     def resume(self, audit: Audit) -> None:
         self._leave_audit()
@@ -212,7 +220,10 @@ class AuditApp(BaseApp, NoTracebackApp):
             self._leave_audit()
             self.session.repeat(audit, str(name))
             self.go("columns" if name else "checklists")
-            self.tell("A new audit. Earlier answers are carried over for review." if audit.answers else "")
+            said = ["Earlier answers are carried over for review."] if audit.answers else []
+            if audit.settings.where or is_a_day(audit.settings.age_on):
+                said.insert(0, f"Check {'the scope' if audit.settings.where else 'the day that ages are taken on'}.")
+            self.tell(" ".join(["A new audit.", *said]) if said else "")
 
         if audit.settings.data and not self.session.demo:
             same = Choice(audit.settings.data[0], "The same data", ", ".join(audit.settings.data))

@@ -104,12 +104,11 @@ class Opener:
             self.app.jobs.start(PROFILING, look, lambda _: self._suggest(column_values))
 
     def _suggest(self, column_values: "ColumnValues") -> None:
-        from audit_core.counting.suggestions import protected_columns
+        from audit_core.counting.suggestions import with_likely_attributes
 
         session = self.app.session
         if column_values is session.column_values and not (session.settings.protected or session.measured):
-            likely = [name for name, ground in protected_columns(column_values.profile).items() if ground.likely]
-            self.app.change(protected=likely)
+            self.app.revise(with_likely_attributes(session.settings, column_values.profile))
         else:
             self.app.changed()
 

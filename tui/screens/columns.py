@@ -1,45 +1,44 @@
 """Columns: who is compared, on what outcome, and what else to look at."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import partial
+from pathlib import Path
 from typing import ClassVar, NamedTuple
 
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
-from audit_core.counting.names import names_a_weight
-from audit_core.counting.suggestions import protected_columns, ranked_for
+from audit_core.counting.hiring_suggestions import withdrawal_column
+from audit_core.counting.kind_suggestions import suggested_kind
+from audit_core.counting.suggestions import application_date, gives_ages, protected_columns
 from audit_core.settings import Settings, editing, naming
-from audit_core.settings.auditing import NOBODY
-from audit_core.settings.specs import UNITS, GroupBy, Headcount, Period
+from audit_core.settings.conditions import Top
+from audit_core.settings.kinds import DECISION, AuditKind, foreign, kind_of
+from audit_core.settings.selection_editing import with_top
+from audit_core.settings.specs import said
 
-from ..widgets.dialogs import Ask, Choose, ChooseMany
+from ..widgets.dialogs import Ask, Choose
 from ..widgets.menu import Choice, Menu, ticked_label
 from ..widgets.text import plain
+from .ages import AGE_HELP, ask_day
 from .base import Pane
-from .groups import CUTS_HELP, GroupsDialog
+from .groups import GroupsDialog
+from .kinds import KIND_HELP, ask_kind
 from .outcome import Outcomes
+from .roles import ROLES, RoleRows, column_choices, suggestion, taken_columns
+from .scope import SCOPE, WITHDREW, Conditions
 from .settings import SETTINGS, SettingRows, help_for
+from .small_categories import SMALL_HELP, ask_small_categories, left_out
+from .stages import ask_stages, suggested_stages
 from .words import WORDS_HELP, ask_words, words_given
 
-ROLES = {
-    "prediction": "what the system decided",
-    "label": "what really happened",
-    "score": "a number that the system gives",
-    "target": "the true number that the score estimates",
-    "within": "compare within a factor, such as the job",
-    "period": "follow a date column",
-    "count": "if a row stands for several people",
-    "person": "an identifier that repeats, if there is one",
-    "weight": "if rows have sampling weights",
-}
-OPTIONS = ("checks", "ll144", "ll144_drop_small", "date_order", "missing", "known", "exclude", "impact_band",
-           "error_band", "confidence", "seed")  # fmt: skip
+OF_EVERY_KIND = ("population", "checks", "date_order", "missing", "known", "exclude", "impact_band", "error_band",
+                 "confidence", "seed")  # fmt: skip
 ADD_HELP = "Suggestions go by names and values, and can miss a column. Add any other that matters."
-CHALLENGERS_HELP = "Each is audited too, and set against the first decision person by person."
 OUTCOME_HELP = "Whether a value helps or harms the person is never guessed. Enter lets you say."
 RUN_HELP = "Every row is counted. With no decision, label or score, only the balance of the groups is measured."
+MODEL_HELP = "Opens the Models tab under More, to choose models or a file of your own, and their checks."
 ATTRIBUTE_HELP = (
     "Space ticks or unticks it. Enter shows its groups: cut a number into bands, join values, or choose the "
     "reference. Suggestions follow Article 21 of the EU Charter."
@@ -65,6 +64,9 @@ class ColumnsPane(Pane):
         self._seen: object = None
         self._listed: dict[str, str] = {}
         """The attributes on show, each with its ground. One that is unticked stays in its place."""
+        self.kind = DECISION
+        self._chosen = False
+        """Whether the user has named the kind, which then no longer follows the columns and the settings."""
 
     def compose(self) -> ComposeResult:
         yield self.menu
@@ -78,6 +80,14 @@ class ColumnsPane(Pane):
     def outcomes(self) -> Outcomes:
         return Outcomes(self.app)
 
+    @property
+    def roles(self) -> RoleRows:
+        return RoleRows(self.app, self.kind, self._go_on)
+
+    @property
+    def _dates(self) -> list[str]:
+        return [each.name for each in self.session.profile if gives_ages(each)]
+
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return isinstance(self.menu.value, ProtectedRow) if action == "tick" else bool(self.session.table)
 
@@ -88,40 +98,95 @@ class ColumnsPane(Pane):
             choose = Choice("open", "Choose the data", action=partial(self.app.go, "data"))
             self.menu.show([Choice(None, reason), choose] if reason else [])
             return
-        fresh = self._seen is not column_values
+        # The columns are looked at after the table has opened, and may suggest another kind by then.
+        at_start = fresh = self._seen is not column_values
         if fresh:
-            self._seen, self._listed = column_values, {}
+            self._seen, self._listed, self._chosen = column_values, {}, False
             self.outcomes.count()
+        if not self._chosen and (kind := kind_of(self.settings, suggested_kind(column_values.profile))) != self.kind:
+            at_start, self.kind = fresh or self.menu.value == self.kind.main[0], kind
         self._listed |= {name: ground.name for name, ground in protected_columns(column_values.profile).items()}
         for column in editing.protected_by_column(self.settings, self.session.columns):
             self._listed.setdefault(column, "")
-        self.menu.show(self._rows(), ("run" if self.settings.outcome else "prediction") if fresh else None)
+        self.menu.show(self._rows(), self._start if at_start else None)
+
+    @property
+    def _start(self) -> str:
+        return "run" if self.settings.implied().outcome and not self._lacking else self.kind.main[0]
+
+    @property
+    def _lacking(self) -> list[str]:
+        return [field for field in self.kind.needs if not getattr(self.settings, field)]
 
     def _rows(self) -> Iterator[Choice]:
-        settings, row = self.settings, SettingRows(self.app).row
+        settings, kind = self.settings, self.kind
+        yield Choice("kind", "Kind of audit", Text.assemble(kind.title, "  ", ("enter changes it", "dim")), KIND_HELP,
+                     partial(ask_kind, self.app, kind, self._take_kind))  # fmt: skip
         yield Choice(None, SETTINGS["protected"].label, "protected attributes: check the ticks")
         yield from map(self._attribute, self._listed)
-        yield Choice("add", "    Add a column", "", ADD_HELP, partial(self._ask_column, "add"))
+        if settings.age_on:
+            ask = partial(ask_day, self.app, "", lambda day: self.app.change(age_on=day))
+            yield Choice("age_on", "    Age on", plain(settings.age_on), AGE_HELP, ask)
+        yield Choice("add", "    Add a column", "", ADD_HELP, self._ask_attribute)
         yield Choice(None, "On what outcome")
-        yield from map(self._role, ("prediction", "label", "score"))
-        if settings.score and not settings.prediction:
-            yield row("threshold", unset="none: scores are compared, not decisions")
-        if settings.label or settings.prediction or settings.score:
+        for field in (*kind.main, *foreign(settings, kind)):
+            yield from self._setting(field)
+        if settings.score or editing.outcome_columns(settings, self.session.columns):
             ask = partial(self.outcomes.ask, always=True)
             yield Choice("outcome", "Helps or harms", self.outcomes.summary(), OUTCOME_HELP, ask)
         yield Choice("run", plain("Run the audit", "bold cyan"), "", RUN_HELP, self.action_run)
         yield Choice(None, "Optional")
         yield Choice("words", "Your own words", words_given(settings), WORDS_HELP, partial(ask_words, self.app))
-        if settings.prediction:
-            later = plain(", ".join(settings.prediction[1:])) or "other decisions about the same people"
-            yield Choice("challengers", "Challengers", later, CHALLENGERS_HELP, self._ask_challengers)
-        yield self._role("within")
-        yield from self._factor_cuts()
-        yield from map(self._role, ("period", "count", "person", "weight"))
-        if settings.score:
-            yield self._role("target")
-        hidden = {"ll144_drop_small": not settings.ll144, "date_order": not settings.period}
-        yield from (row(field) for field in OPTIONS if not hidden.get(field))
+        if settings.prediction[1:] or (settings.prediction and not settings.classes):
+            yield self.roles.challengers()
+        for field in (SCOPE, *kind.optional, *OF_EVERY_KIND):
+            yield from self._setting(field)
+
+    def _applies(self, field: str) -> bool:
+        """Whether other settings give it something to act on."""
+        settings = self.settings
+        return bool(
+            {
+                "threshold": settings.score and not settings.decides,
+                "target": settings.score,
+                "classes": len(settings.prediction) == 1 and len(self.outcomes.decisions) > 2,
+                "ll144_leave_out": settings.ll144 or settings.ll144_drop_small,
+                "date_order": settings.period or settings.age_on or settings.where,
+                "model_outcome": settings.model,
+                "mitigate": settings.model,
+                "fixed": settings.model,
+            }.get(field, True)
+        )
+
+    def _setting(self, field: str) -> Iterator[Choice]:
+        """One that is in force is never hidden."""
+        settings, row = self.settings, partial(Choice, field, SETTINGS[field].label, help=help_for(field))
+        value = getattr(settings, field)
+        if not (self._applies(field) or value != SETTINGS[field].default):
+            return
+        if field in ROLES:
+            yield self.roles.row(field)
+            yield from self.roles.factor_cuts() if field == "within" else ()
+        elif field == "stage":
+            offer = suggestion(found) if (found := suggested_stages(self.session)) else "who passed which step"
+            yield row(plain(", ".join(settings.steps)) if value else offer, action=self._ask_stages)
+        elif field in (SCOPE, WITHDREW):
+            found = withdrawal_column(self.session.profile) if field == WITHDREW else ""
+            offer = suggestion(f"from {found}") if found else "every row" if field == SCOPE else "nobody"
+            yield row(plain(said(value)) or offer, action=Conditions(self.app, field, partial(self._go_on, field)).ask)
+        elif field == "classes":
+            yield row(plain(said(value)) or "such as approve, refer, deny", action=self.outcomes.ask_order)
+        elif field == "top":
+            yield row(plain(said(value)) if value else "how many are selected, or what share", action=self._ask_top)
+        elif field == "model":
+            models = plain(", ".join(Path(name).name for name in value)) or "none yet"
+            yield row(models, help=MODEL_HELP, action=partial(self.app.go, "more", "models"))
+        elif field == "ll144_leave_out":
+            ask = partial(ask_small_categories, self.app)
+            yield Choice(field, "  Leave out", left_out(settings), SMALL_HELP, ask)
+        elif field != "ll144_drop_small":
+            unset = "none: scores are compared, not decisions" if field == "threshold" else "none"
+            yield SettingRows(self.app).row(field, unset)
 
     def _attribute(self, column: str) -> Choice:
         settings = self.settings
@@ -133,119 +198,84 @@ class ColumnsPane(Pane):
         if reference := editing.reference_of(settings, column):
             made.append(f"reference {reference}")
         name = self._listed[column]
-        said = name in ("", column.casefold())
-        ground = plain("" if said else f"{name}{':' if typed else '?'} ", "cyan")
+        is_plain = name in ("", column.casefold())
+        ground = plain("" if is_plain else f"{name}{':' if typed else '?'} ", "cyan")
         detail = plain(", ".join(made)) if made else plain(self.session.described(column), "dim")
         label, show_groups = ticked_label(bool(typed), column), partial(self._open_attribute, column)
         return Choice(ProtectedRow(column), label, Text.assemble(ground, detail), ATTRIBUTE_HELP, show_groups)
 
-    def _role(self, role: str) -> Choice:
-        label, meaning = SETTINGS[role].label, ROLES[role]
-        given = {"within": self.settings.factor, "prediction": next(iter(self.settings.prediction), "")}
-        column = given.get(role, getattr(self.settings, role))
-        preview = self.outcomes.preview(column) if role in ("label", "prediction") else ""
-        detail = Text.assemble(plain(str(column)), "  ", (preview, "cyan")) if column else meaning
-        return Choice(role, label, detail, help_for(role), partial(self._ask_column, role))
+    def _take_kind(self, kind: AuditKind) -> None:
+        self.kind, self._chosen = kind, True
+        self.menu.show(self._rows(), self._start)
 
-    def _factor_cuts(self) -> Iterator[Choice]:
-        numbers = {each.name for each in self.session.profile if each.kind == "number"}
-        for factor in self.settings.within:
-            if editing.column_of(factor, self.session.columns) in numbers:
-                label, cuts = f"  Cut {factor.column} at", factor.listed_cuts or factor.kind
-                yield Choice(
-                    factor.column + ":",
-                    label,
-                    plain(cuts) if cuts else "as its values suggest",
-                    CUTS_HELP,
-                    partial(self._ask_cuts, factor),
-                )
-
-    def _ask_cuts(self, factor: GroupBy) -> None:
-        def keep(cut: GroupBy) -> None:
-            self.app.change(within=[cut if each == factor else each for each in self.settings.within])
-
-        cuts, divided = factor.listed_cuts or factor.kind, partial(editing.divided, factor.column)
-        self.app.ask(Ask(f"Cut {factor.column} at", cuts, CUTS_HELP, divided), keep)
-
-    def _columns_of(self, role: str) -> list[str]:
-        given = getattr(self.settings, role, "")
-        named = (
-            editing.column_of(each, self.session.columns) for each in (given if isinstance(given, tuple) else [given])
-        )
-        return list(filter(None, named))
-
-    def _ask_column(self, role: str) -> None:
-        settings, columns = self.settings, self.session.columns
-        current = next(iter(self._columns_of(role)), "")
-        taken = {column for other in ROLES if other != role for column in self._columns_of(other)}
-        protected = editing.protected_by_column(settings, columns)
-        names = [each.name for each in ranked_for(role, self.session.profile)] or list(columns)
-        names.sort(key=lambda name: name in protected or name in self._listed)
-        offered = [Choice(name, name, self.session.described(name)) for name in names if name not in taken]
-        title = f"{SETTINGS[role].label}: {ROLES[role]}" if role in ROLES else "Add a protected attribute"
-        if role == "add":
-            dialog = Choose(title, [each for each in offered if each.value not in protected])
-            self.app.ask(dialog, self._add)
-        elif role == "within":
-            factors = ChooseMany(title, offered, self._columns_of(role), "Several are crossed.")
-            self.app.ask(factors, lambda chosen: self.app.revise(editing.with_factors(settings, chosen, columns)))
-        else:
-            unset = [Choice("", "(none)")] if current else []
-            if role == "person":
-                current = current or settings.person
-                unset = [Choice("", "(default)", "found by its name"), Choice(NOBODY, "(none)", "each row is a person")]
-            self.app.ask(Choose(title, unset + offered, current), partial(self._give_role, role))
-
-    def _ask_challengers(self) -> None:
-        def keep(chosen: Sequence[str]) -> None:
-            self.app.change(prediction=(first, *chosen))
-            self.outcomes.ask()
-
-        first, *later = self._columns_of("prediction") or self.settings.prediction
-        taken = {column for role in ROLES for column in self._columns_of(role) if column not in later}
-        taken |= set(editing.protected_by_column(self.settings, self.session.columns))
-        names = [each.name for each in ranked_for("prediction", self.session.profile)] or self.session.columns
-        offered = [Choice(name, name, self.session.described(name)) for name in names if name not in taken]
-        self.app.ask(ChooseMany(f"Compare with {first}", offered, later, CHALLENGERS_HELP), keep)
-
-    def _add(self, column: str) -> None:
-        self.app.revise(editing.toggled(self.settings, self.session.columns, column))
-        self.menu.select(ProtectedRow(column))
-
-    def _give_role(self, role: str, column: str) -> None:
-        if role == "count" and names_a_weight(column):
-            self._ask_if_weights(column)
+    def _go_on(self, answered: str) -> None:
+        """To the next row that this kind of audit is likely to need."""
+        if answered not in self.kind.main:
             return
-        self.app.revise(editing.with_role(self.settings, role, column, self.session.columns))
-        if role in ("prediction", "label", "score"):
-            self.menu.select("label" if role == "prediction" and not self.settings.label else "run")
-            self.outcomes.ask(score_changed=role == "score")
-        elif role == "period" and column:
-            units = [Choice(Period(column, unit), f"By {unit}") for unit in UNITS]
-            self.app.ask(Choose("Over time", units), lambda period: self.app.change(period=period))
+        likely = {"label": answered == "prediction", "within": self.roles.suggested_factor, "ranking": True}
+        likely[WITHDREW] = withdrawal_column(self.session.profile)
+        later = self.kind.main[self.kind.main.index(answered) + 1 :]
+        wanted = (each for each in later if likely.get(each) or each in self.kind.needs)
+        self.menu.select(next((each for each in wanted if not getattr(self.settings, each)), "run"))
 
-    def _ask_if_weights(self, column: str) -> None:
-        def keep(role: str) -> None:
-            count = Headcount(column, confirmed=True) if role == "count" else None
-            self.app.change(count=count, weight=self.settings.weight if count else column)
+    def _ask_stages(self) -> None:
+        def then() -> None:
+            self._go_on("stage")
+            self.outcomes.ask(score_changed=not had_outcome)
 
-        meanings = [Choice("weight", "Sampling weights"), Choice("count", "Numbers of people, each of them observed")]
-        self.app.ask(Choose(f"What does {column} hold?", meanings), keep)
+        had_outcome = bool(self.settings.outcome)
+        ask_stages(self.app, then)
+
+    def _ask_top(self) -> None:
+        def keep(settings: Settings) -> None:
+            self.app.revise(settings)
+            self._go_on("top")
+
+        def placed(typed: str) -> Settings:
+            return with_top(self.settings, Top.parse(typed) if typed.strip() else None)
+
+        lead = "A number such as 10, or a share such as 20%. Whoever ties with the last of them is selected too."
+        self.app.ask(Ask("How many of the best are selected?", str(self.settings.top or ""), lead, placed), keep)
+
+    def _ask_attribute(self) -> None:
+        taken = {*taken_columns(self.session, ""), *editing.protected_by_column(self.settings, self.session.columns)}
+        self.app.ask(Choose("Add a protected attribute", column_choices(self.session, "", taken)), self._toggle)
+
+    def _toggle(self, column: str, then: Callable[[], object] = lambda: None) -> None:
+        def keep(settings: Settings) -> None:
+            self.app.revise(settings)
+            self.menu.select(ProtectedRow(column))
+            then()
+
+        settings, columns = self.settings, self.session.columns
+        if column not in self._dates or column in editing.protected_by_column(settings, columns):
+            keep(editing.toggled(settings, columns, column))
+        elif (day := settings.age_on or application_date(self.session.profile)) not in ("", column):
+            keep(editing.with_age(settings, column, day))
+        else:
+            ask_day(self.app, column, lambda day: keep(editing.with_age(self.settings, column, day)))
 
     def _open_attribute(self, column: str) -> None:
-        if column not in editing.protected_by_column(self.settings, self.session.columns):
-            self._add(column)
-        self.app.push_screen(GroupsDialog(column))
+        def show() -> None:
+            self.app.push_screen(GroupsDialog(column))
+
+        if column in editing.protected_by_column(self.settings, self.session.columns):
+            show()
+        else:
+            self._toggle(column, show)
 
     def action_words(self) -> None:
         ask_words(self.app)
 
     def action_tick(self) -> None:
-        self._add(self.menu.value.column)
+        self._toggle(self.menu.value.column)
 
     def action_run(self) -> None:
-        if self.settings.protected:
-            self.app.opener.need(lambda: self.outcomes.ask(then=self.app.run_audit))
-        else:
-            self.menu.action_first()
+        if not self.settings.protected:
+            self.menu.select(ProtectedRow(next(iter(self._listed))) if self._listed else "add")
             self.app.tell("Tick or add at least one protected attribute first.")
+        elif lacking := self._lacking:
+            self.menu.select(lacking[0])
+            self.app.tell(f"Set '{self.menu.choice.label}' first, or choose another kind of audit at the top.")
+        else:
+            self.app.opener.need(lambda: self.outcomes.ask(then=self.app.run_audit))

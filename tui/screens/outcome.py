@@ -1,7 +1,6 @@
 """Saying which outcome helps or harms the person. No answer is offered as a default."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from typing import ClassVar
 
 from rich.text import Text
@@ -9,7 +8,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import Static
 
-from audit_core.settings import editing
+from audit_core.settings import Settings, editing
 from audit_core.settings.editing import ADVERSE, FAVOURABLE, Values
 from audit_core.text import counted, listed
 
@@ -17,9 +16,12 @@ from ..widgets.dialogs import Dialog
 from ..widgets.menu import Choice, Menu
 from ..widgets.text import paragraphs, plain
 from .base import BaseApp, SessionDialog
+from .counted import look_up
+from .ordering import OutcomeOrder
 from .words import ask_words
 
 COUNTING = "Counting the outcomes"
+IN_ORDER = "in order"
 STYLES = {FAVOURABLE: "bold green", ADVERSE: "bold red"}
 
 
@@ -30,8 +32,29 @@ class Outcomes:
         self.app, self.session = app, app.session
 
     def _columns(self) -> list[str]:
-        typed = (*self.session.settings.prediction, self.session.settings.label)
-        return [editing.column_of(name, self.session.columns) for name in typed if name]
+        return editing.outcome_columns(self.session.settings, self.session.columns)
+
+    @property
+    def _decision(self) -> str:
+        return editing.column_of(next(iter(self.session.settings.prediction), ""), self.session.columns)
+
+    @property
+    def decisions(self) -> list[str]:
+        """The decision's known values, once they have been counted."""
+        counted = self.session.column_values.values if self.session.column_values else {}
+        return editing.known_values(self.session.settings, counted, self._decision) if self._decision in counted else []
+
+    def ask_order(self, then: Callable[[], object] = lambda: None) -> None:
+        def keep(settings: Settings) -> None:
+            self.app.revise(settings)
+            self.ask(then=then)
+
+        if column := self._decision:
+            look_up(
+                self.app,
+                lambda values: values.find_values([column])[column],
+                lambda found: self.app.ask(OutcomeOrder(column, found), keep),
+            )
 
     def count(self, then: Callable[[Values], object] = lambda values: None) -> None:
         def done(values: Values) -> None:
@@ -66,9 +89,16 @@ class Outcomes:
 
         def about_values(values: Values) -> None:
             if values and (always or not editing.is_settled(self.session.settings, values)):
-                self.app.ask(OutcomeDialog(values), about_score)
+                orderable = self._decision in values and len(self.decisions) > 2 and not before.prediction[1:]
+                self.app.ask(OutcomeDialog(values, orderable), answered)
             else:
                 about_score(True)
+
+        def answered(answer: bool | str) -> None:
+            if answer == IN_ORDER:
+                self.ask_order(then)
+            else:
+                about_score(bool(answer))
 
         def about_score(settled: bool) -> None:
             now = self.session.settings
@@ -80,10 +110,7 @@ class Outcomes:
                 then()
 
         def score_said(high_helps: bool) -> None:
-            now = self.session.settings
-            if not self._columns():
-                now = now.updated({"favourable": "selected"} if high_helps else {"adverse": "high risk"})
-            self.app.revise(replace(now, lower_scores=high_helps != now.helps))
+            self.app.revise(editing.with_score_direction(self.session.settings, high_helps, self.session.columns))
             then()
 
         self.count(about_values)
@@ -94,23 +121,25 @@ class ValueMenu(Menu):
 
 
 class OutcomeDialog(SessionDialog):
-    """Each key is saved at once. Closes with whether every value now has a meaning."""
+    """Each key is saved at once. Closes with whether every value now has a meaning, or with IN_ORDER."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("f", "mean('favourable')", "favourable (helps)"),
         Binding("a", "mean('adverse')", "adverse (harms)"),
         Binding("m", "mean('not known')", "not known"),
+        Binding("o", "order", "put in order"),
         Binding("w", "words", "your words"),
     ]
     DEFAULT_CSS = "OutcomeDialog #preview { dock: bottom; padding: 1 2 0 2; }"
 
-    def __init__(self, values: Values) -> None:
+    def __init__(self, values: Values, orderable: bool) -> None:
         help = (
             "Go to a value. Press f if it is good for the person, or a if it is bad.\n"
             "Mark the one that the system predicts: error rates call it positive."
         )
+        help += "\nIf they run from best to worst, press o to put them in order." if orderable else ""
         super().__init__("Which outcome helps or harms the person?", help)
-        self.values, self.menu = values, ValueMenu()
+        self.values, self.orderable, self.menu = values, orderable, ValueMenu()
 
     def body(self) -> ComposeResult:
         yield self.menu
@@ -136,7 +165,12 @@ class OutcomeDialog(SessionDialog):
         self.query_one("#preview", Static).update(paragraphs(*(plain(line, "bold") for line in previews)))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "words" or editing.is_settled(self.session.settings, self.values)
+        if action == "words":
+            return editing.is_settled(self.session.settings, self.values)
+        return action != "order" or self.orderable
+
+    def action_order(self) -> None:
+        self.close(IN_ORDER)
 
     def action_words(self) -> None:
         ask_words(self.app)
@@ -167,7 +201,7 @@ class ScoreDialog(Dialog):
         help = (
             f"Is a high value of {column} good or bad for the person?\n \n"
             "Press f if it is favourable, as with a credit rating or a test result.\n"
-            "Press a if it is adverse, as with a risk of default or of fraud."
+            "Press a if it is adverse, as with a risk of default or of fraud,\nor a rank where 1 is the best."
         )
         super().__init__("Which way does the score point?", help)
 

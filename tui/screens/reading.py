@@ -18,7 +18,7 @@ from ..widgets.text import plain
 from .base import SessionDialog
 from .settings import SettingRows
 
-FOR_FILES = ("sheet", "header_row", "columns", "delimiter", "encoding", "decimal", "join", "key")
+FOR_FILES = ("sheet", "header_row", "columns", "delimiter", "encoding", "decimal", "join", "key", "unmatched")
 FOR_ADDRESSES = ("table", "query")
 UNSET_IS_NONE = ("join", "key", *FOR_ADDRESSES)
 
@@ -48,6 +48,8 @@ class ReadingDialog(SessionDialog):
         table = self.session.table if self.session.settings.data == self.settings.data else None
         rows = SettingRows(self.app, self.settings, self._change, table.columns if table else ())
         for field in self.fields:
+            if field == "unmatched" and not self.settings.join and self.settings.unmatched == Settings().unmatched:
+                continue
             row = rows.row(field, "none" if field in UNSET_IS_NONE else "automatic")
             yield row._replace(action=self._ask_sheet) if field == "sheet" and table and table.sheets else row
         yield Choice("read", plain("Read it this way", "bold"), action=lambda: self.close(self.settings))
@@ -59,7 +61,7 @@ class ReadingDialog(SessionDialog):
 
     def _change(self, **fields: Any) -> None:
         one_source = {"table": "", "query": ""} if fields.get("table") or fields.get("query") else {}
-        no_key = {"key": ""} if "join" in fields and not fields["join"] else {}
+        no_key = {"key": "", "unmatched": ""} if "join" in fields and not fields["join"] else {}
         self.settings = self.settings.updated(one_source | no_key | fields).anchored()
         self.menu.show(self._rows(), "key" if fields.get("join") else "read")
 

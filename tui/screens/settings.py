@@ -20,9 +20,26 @@ SETTINGS = {setting.field: setting for setting in declared(Settings)}
 CHECKS = OPTIONAL | {"all": "all of these"}
 _HELP = {
     "checks": "These read the rows, and take longer. The checks of a model train a decision tree, "
-    "unless you choose another model under More."
+    "unless you choose another model under More.",
+    "stage": "The steps of the process in order, from a yes/no column for each or from one status column. "
+    "A stage's rate is those who passed it, of those who reached it.",
+    "withdrew": "Those who left of their own accord are counted apart, at the stage where they left.",
+    "where": "Audit only some rows: tick values, or give a range. The report says what each condition left out.",
+    "date_order": "Whether the day or the month comes first, where dates such as 01/02/2024 leave it open.",
+    "unmatched": "A second file, such as self-identification, may cover only some people. Their rows can be kept.",
 }
-_UNSET = {"mitigate": "all models", "model_outcome": "as in the data"}
+_MEANINGS = CHECKS | {
+    "dmy": "the day comes first",
+    "mdy": "the month comes first",
+    "refuse": "every row must have a partner",
+    "keep": "they stay, with blanks",
+}
+_UNSET = {
+    "mitigate": "all models",
+    "model_outcome": "as in the data",
+    "population": "none: equal shares are the yardstick",
+    "date_order": "as the dates show",
+}
 
 
 def help_for(field: str) -> str:
@@ -60,6 +77,8 @@ class SettingRows:
             return row(plain("yes") if value else "no")
         if not value and value == SETTINGS[field].default and (unset != "none" or not isinstance(value, int)):
             return row(_UNSET.get(field, unset))
+        if len(SETTINGS[field].option.choices) == 2 and value in _MEANINGS:
+            return row(plain(_MEANINGS[value]))
         return row(plain(said(value)))
 
     def _edit_values(
@@ -84,7 +103,7 @@ class SettingRows:
         if setting.option.metavar == "COL":
             choices = [Choice(name, name, self.app.session.described(name)) for name in self.columns]
         else:
-            choices = [Choice(name, name, CHECKS.get(name, "")) for name in setting.option.choices]
+            choices = [Choice(name, name, _MEANINGS.get(name, "")) for name in setting.option.choices]
         if isinstance(value, bool):
             keep(not value)
         elif setting.option.spec is MissingValue and value:

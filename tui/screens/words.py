@@ -13,6 +13,8 @@ from audit_core.progress import Progress
 from audit_core.result import MISSING
 from audit_core.result.words import Words
 from audit_core.settings import Settings, editing, naming
+from audit_core.settings.conditions import Stage
+from audit_core.settings.selection_editing import with_stage_name
 from audit_core.settings.wording import WITHOUT_WORDS
 from audit_core.text import capitalised, counted, listed
 
@@ -20,6 +22,7 @@ from ..widgets.dialogs import Ask, Choose
 from ..widgets.menu import Choice, Menu
 from ..widgets.text import plain
 from .base import BaseApp, SessionDialog
+from .counted import failing
 
 WORDS_HELP = "Name the outcome, columns and coded groups once, for every screen and report. No figure changes."
 OUTCOMES = {
@@ -44,11 +47,22 @@ def example(settings: Settings, column: str, groups: Sequence[str], group: str =
     group = group or next(iter(known), "")
     other = next((each for each in known if each != group), "")
     who, whom = (words.people(column, group), words.other(column, other)) if other else ("one group", "another")
-    if field == "label_name" or not (settings.prediction or settings.score):
+    if field == "label_name" or not (settings.decides or settings.score):
         happens = words.labelled() if settings.label else "present"
     else:
         happens = words.decided(named=field != "opposite_name")
     return f"{capitalised(who)}: {happens} … times as often as {whom}"
+
+
+def _at_stage(settings: Settings, place: int) -> str:
+    return f"One group, {Words(settings).where(settings.steps[place], '')}: passed … times as often as another"
+
+
+def _named_outcome(settings: Settings) -> str:
+    """Of a decision that is no single value of a column."""
+    if settings.stage:
+        return "Passed every stage" if settings.helps else "Held back at a stage"
+    return capitalised(settings.classes[0]) if settings.classes else "Selected"
 
 
 def _reads(sentence: str) -> Text:
@@ -126,12 +140,14 @@ class WordsDialog(SessionDialog):
             self._draw()
 
         self._draw()
-        self.job = self.app.jobs.start("Counting the groups", count, done)
+        self.job = self.app.jobs.start("Counting the groups", count, done, failing(self.app, self.on_mount))
 
     def _names(self, column: str) -> list[str]:
         return [group for group, _ in self.groups.get(column, ())]
 
     def _example(self, settings: Settings, column: str = "", group: str = "", field: str = "") -> str:
+        if field == "stage":
+            return _at_stage(settings, int(group))
         if column and not group:
             name = Words(settings).column(column)
             return f"The groups of {name} are …" if column in self.groups else f"{capitalised(name)} reveals …"
@@ -141,9 +157,12 @@ class WordsDialog(SessionDialog):
     def _rows(self) -> Iterator[Choice]:
         settings = self.session.settings
         words, values = Words(settings), listed(settings.outcome, 3)
-        if settings.outcome:
+        if settings.implied().outcome:
             yield Choice(None, "The outcome")
-        if settings.outcome and (decider := next(iter(settings.prediction), settings.score)):
+        if settings.stage or settings.selected or settings.top or settings.classes:
+            yield self._outcome("outcome_name", _named_outcome(settings), words.decided())
+            yield self._outcome("opposite_name", "The opposite", words.decided(named=False))
+        elif settings.outcome and (decider := next(iter(settings.prediction), settings.score)):
             named = (
                 f"{decider} is {values}"
                 if settings.prediction
@@ -153,8 +172,12 @@ class WordsDialog(SessionDialog):
             yield self._outcome("opposite_name", "The opposite", words.decided(named=False))
         if settings.outcome and settings.label:
             yield self._outcome("label_name", f"{settings.label} is {values}", words.labelled())
+        if settings.stage:
+            yield Choice(None, "Stages")
+            yield from map(self._stage, settings.stage)
         yield Choice(None, "Columns and their groups")
-        others = (editing.column_of(each, self.session.columns) for each in settings.column_name)
+        renamed = (each for each in settings.column_name if each.column not in settings.steps)
+        others = (editing.column_of(each, self.session.columns) for each in renamed)
         for column in filter(None, dict.fromkeys((*self.groups, *others))):
             name = words.column(column)
             yield Choice(
@@ -171,6 +194,24 @@ class WordsDialog(SessionDialog):
                         (column, group, ""), f"  {group}", detail, action=partial(self._ask_group, column, group)
                     )
         yield Choice(("", "", "another"), "Another column", action=self._ask_another)
+
+    def _stage(self, stage: Stage) -> Choice:
+        """One that is a column is named as columns are, so that later audits still know it."""
+        settings = self.session.settings
+
+        def named(typed: str) -> Settings:
+            if stage.own_name:
+                return with_stage_name(settings, stage, typed)
+            return naming.with_column_name(settings, self.session.columns, stage.column, typed)
+
+        def ask() -> None:
+            reads = partial(_at_stage, place=place)
+            lead = "Audits are compared by this name." if stage.own_name else UNNAMED
+            self._ask(AskName(f"What to call {stage.name}", own or stage.own_name, lead, named, reads))
+
+        place, name = settings.stage.index(stage), Words(settings).stage(stage.name)
+        own = name if name != stage.name else ""
+        return Choice(("", str(place), "stage"), stage.name, plain(own, "cyan"), action=ask)
 
     def _outcome(self, field: str, label: str, now: str) -> Choice:
         settings = self.session.settings
@@ -225,4 +266,4 @@ class WordsDialog(SessionDialog):
 
     def written(self) -> bool | None:
         now = self.session.settings
-        return any(getattr(now, field) != getattr(self.before, field) for field in WITHOUT_WORDS) or None
+        return any(getattr(now, field) != getattr(self.before, field) for field in (*WITHOUT_WORDS, "stage")) or None
