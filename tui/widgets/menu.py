@@ -104,9 +104,10 @@ class Menu(OptionList, Filterable, inherit_bindings=False):
         if not self.select(before if current is None else current):
             self._settle_near(position, 1)
 
-    def _rank(self, choice: Choice) -> tuple[bool, bool]:
+    def _rank(self, choice: Choice) -> tuple[bool, bool, bool]:
         """Enter takes the first match, which must not be one whose detail merely holds the typed name."""
-        return str(choice.label).casefold() != self.wanted.casefold(), not matches(self.wanted, str(choice.label))
+        label, wanted = str(choice.label).casefold(), self.wanted.casefold()
+        return label != wanted, not label.startswith(wanted), not matches(wanted, label)
 
     def select(self, value: Any) -> bool:
         """Put the cursor on this value, and say whether it is listed."""
