@@ -126,7 +126,7 @@ def without_idle_day(earlier: Settings, later: Settings, dates: Sequence[str]) -
     """The day that ages are taken on goes with the last of these columns of dates."""
 
     def has_ages(settings: Settings) -> bool:
-        return any(by.cuts and column_of(by, dates) for by in settings.protected + settings.within)
+        return any(by.cuts and column_of(by, dates) for by in (*settings.protected, *settings.within))
 
     return replace(later, age_on="") if has_ages(earlier) and not has_ages(later) else later
 
@@ -138,7 +138,8 @@ def without_outcome(settings: Settings) -> Settings:
 def outcome_columns(settings: Settings, columns: Sequence[str]) -> list[str]:
     """Those whose values the user calls favourable or adverse. An order of outcomes and a status say so themselves."""
     decisions = () if settings.classes else settings.prediction
-    typed = (*decisions, *(each for each in settings.stage if not each.listing), settings.label)
+    stages = (each.among(columns).column for each in settings.stage if not each.among(columns).listing)
+    typed = (*decisions, *stages, settings.label)
     return [column_of(name, columns) for name in typed if name]
 
 

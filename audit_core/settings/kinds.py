@@ -49,7 +49,7 @@ HIRING = AuditKind(
 TABLE = AuditKind(
     "table",
     "A table of counts",
-    "a row for each group: how many applied, and were selected",
+    "how many of each group applied, and were selected",
     ("count", "selected"),
     ("within", "period", *_LAW),
     needs=("count", "selected"),

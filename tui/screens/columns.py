@@ -23,6 +23,7 @@ from ..widgets.menu import Choice, Menu, ticked_label
 from ..widgets.text import plain
 from .ages import AGE_HELP, ask_day
 from .base import Pane
+from .copying import ShowCommand
 from .groups import GroupsDialog
 from .kinds import KIND_HELP, ask_kind
 from .outcome import Outcomes
@@ -54,7 +55,7 @@ class ColumnsPane(Pane):
         Binding("r", "run", "run the audit"),
         Binding("space", "tick", "tick"),
         Binding("w", "words", "your words"),
-        Binding("c", "screen.command", "command", show=False, tooltip="Show the command for these settings"),
+        Binding("c", "command", "command", show=False, tooltip="Show the command for these settings"),
     ]
     DEFAULT_CSS = "ColumnsPane > Menu { margin-top: 1; }"
 
@@ -64,6 +65,7 @@ class ColumnsPane(Pane):
         self._seen: object = None
         self._listed: dict[str, str] = {}
         """The attributes on show, each with its ground. One that is unticked stays in its place."""
+        self._asked: set[str] = set()
         self.kind = DECISION
         self._chosen = False
         """Whether the user has named the kind, which then no longer follows the columns and the settings."""
@@ -101,7 +103,7 @@ class ColumnsPane(Pane):
         # The columns are looked at after the table has opened, and may suggest another kind by then.
         at_start = fresh = self._seen is not column_values
         if fresh:
-            self._seen, self._listed, self._chosen = column_values, {}, False
+            self._seen, self._listed, self._chosen, self._asked = column_values, {}, False, set()
             self.outcomes.count()
         if not self._chosen and (kind := kind_of(self.settings, suggested_kind(column_values.profile))) != self.kind:
             at_start, self.kind = fresh or self.menu.value == self.kind.main[0], kind
@@ -173,7 +175,7 @@ class ColumnsPane(Pane):
         elif field in (SCOPE, WITHDREW):
             found = withdrawal_column(self.session.profile) if field == WITHDREW else ""
             offer = suggestion(f"from {found}") if found else "every row" if field == SCOPE else "nobody"
-            yield row(plain(said(value)) or offer, action=Conditions(self.app, field, partial(self._go_on, field)).ask)
+            yield row(plain(said(value)) or offer, action=partial(self._ask_conditions, field))
         elif field == "classes":
             yield row(plain(said(value)) or "such as approve, refer, deny", action=self.outcomes.ask_order)
         elif field == "top":
@@ -226,6 +228,15 @@ class ColumnsPane(Pane):
         had_outcome = bool(self.settings.outcome)
         ask_stages(self.app, then)
 
+    def _ask_conditions(self, field: str) -> None:
+        self._asked.add(field)
+        Conditions(self.app, field, partial(self._go_on, field)).ask()
+
+    @property
+    def _withdrawals_unasked(self) -> bool:
+        settled = self.settings.withdrew or WITHDREW in self._asked or self.session.measured
+        return bool(self.settings.stage and not settled and withdrawal_column(self.session.profile))
+
     def _ask_top(self) -> None:
         def keep(settings: Settings) -> None:
             self.app.revise(settings)
@@ -264,6 +275,11 @@ class ColumnsPane(Pane):
         else:
             self._toggle(column, show)
 
+    def action_command(self) -> None:
+        session = self.session
+        current = session.measured and not session.stale
+        self.app.push_screen(ShowCommand(session.audit.settings if current else self.settings))
+
     def action_words(self) -> None:
         ask_words(self.app)
 
@@ -277,5 +293,9 @@ class ColumnsPane(Pane):
         elif lacking := self._lacking:
             self.menu.select(lacking[0])
             self.app.tell(f"Set '{self.menu.choice.label}' first, or choose another kind of audit at the top.")
+        elif self._withdrawals_unasked:
+            # Counted as refusals, they would make every rate wrong.
+            self.menu.select(WITHDREW)
+            self._ask_conditions(WITHDREW)
         else:
             self.app.opener.need(lambda: self.outcomes.ask(then=self.app.run_audit))

@@ -68,8 +68,8 @@ class ValueTicks(TickList):
         from audit_core.counting.column_values import MOST_OFFERED
 
         if self.field == WITHDREW:
-            lead = "Tick the values that mean that the person left of their own accord. "
-            lead += "They count as neither passed nor held back."
+            lead = f"Tick the values that mean that the person {'left' if self.sign == IS else 'did not leave'} "
+            lead += "of their own accord. Whoever withdrew counts as neither passed nor held back."
         else:
             lead = f"Tick the values to {'keep' if self.sign == IS else 'leave out'}."
         if len(self.found) >= MOST_OFFERED:
