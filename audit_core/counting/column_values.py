@@ -44,7 +44,6 @@ class Passes(NamedTuple):
 class Category(NamedTuple):
     attribute: str
     group: str
-    people: int
     share: float
 
 
@@ -115,7 +114,7 @@ class ColumnValues:
         counts = count(self.table, settings.only(_WHO).updated({"person": NOBODY}))
         everyone = counts.everyone.people
         return [
-            Category(attribute.name, group, tally.people, tally.people / everyone)
+            Category(attribute.name, group, tally.people / everyone)
             for attribute in counts.attributes
             for group, tally in attribute.groups.items()
             if not attribute.is_pair and group not in attribute.unknown and 0 < tally.people < share * everyone

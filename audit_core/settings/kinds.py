@@ -76,10 +76,13 @@ PAY = AuditKind(
     "pay",
     "Pay",
     "an amount for each person, where more is better",
-    ("score", "within"),
+    ("score", "threshold", "within"),
     _ROWS,
     needs=("score",),
-    wording={"score": ("Pay", "the amount; more of it helps")},
+    wording={
+        "score": ("Pay", "the amount; more of it helps"),
+        "threshold": ("Well paid from", "an amount, or median; like with like needs it"),
+    },
     favourable="high pay",
 )
 MODEL = AuditKind(

@@ -78,7 +78,8 @@ def with_classes(settings: Settings, values: Sequence[str]) -> Settings:
 def with_top(settings: Settings, top: Top | None) -> Settings:
     if top is None:
         return replace(settings, top=None, ranking="")
-    return _self_evident(replace(settings, top=top, threshold=None))
+    placed = replace(settings, top=top, threshold=None)
+    return placed if settings.top else _self_evident(placed)
 
 
 def _self_evident(settings: Settings) -> Settings:

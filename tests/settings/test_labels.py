@@ -8,6 +8,7 @@ import pytest
 import audit_core
 from audit_core.errors import InputError
 from audit_core.settings import Settings
+from audit_core.settings.kinds import AUDIT_KINDS
 from audit_core.settings.labels import LABELS, without_options
 from audit_core.settings.option import declared
 from audit_tui.screens import columns, model, reading
@@ -21,7 +22,8 @@ SHOW_THE_COMMAND = ("tui/cli/", "tui/app/launch.py", "audit_core/settings/__init
 NO_MESSAGES = ("audit_core/settings/labels.py", "audit_core/export/palette.py")
 RESULTS = ("audit_core/views/", "audit_core/metrics/", "audit_core/result/", "tui/screens/", "tui/widgets/")
 ROWS = {
-    *columns.ROLES, *columns.OPTIONS, *reading.FOR_FILES, *reading.FOR_ADDRESSES, *model.TRAINING,
+    *(field for kind in AUDIT_KINDS for field in kind.fields), columns.SCOPE, "age_on", *columns.OF_EVERY_KIND,
+    *reading.FOR_FILES, *reading.FOR_ADDRESSES, *model.TRAINING,
     *model.ATTACKS_AND_COST, *StudyPane.FIELDS, *SourcesPane.FIELDS, "protected", "threshold", "model", "fixed",
 }  # fmt: skip
 ONLY_A_CAUSE = {"reference", "column_name", "group_name"}

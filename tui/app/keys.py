@@ -38,9 +38,30 @@ KEYS = {
         "c": "Show the command that repeats it",
     },
     "A list with ticks": {"space": "Tick or untick; enter closes the list"},
+    "Stages, and ordered outcomes": {
+        "space": "Tick it as the next in order, or untick it",
+        "u, d": "Move it up or down in the order",
+        "enter": "Confirm what is shown",
+        "v": "Say which values pass a stage",
+        "o": "Take the stages from one status column",
+        "m": "This outcome is not known",
+    },
+    "A status column": {
+        "left, right, h, l": "Set the last stage that this status passed",
+        "m": "This status has no result yet",
+        "w": "Name, add or take out stages",
+        "o": "Take the stages from other columns",
+    },
+    "Scope and withdrawals": {
+        "space": "Tick or untick a value",
+        "x": "Leave the ticked values out, or keep them",
+        "o": "Choose another column",
+        "backspace, delete": "Remove a condition",
+    },
     "An attribute's groups": {
         "b": "Cut a number into bands",
-        "space, g": "Tick values, and join them into a named group",
+        "space, g": "Tick values or bands, and join them into a group",
+        "s": "Join everyone who ticked several boxes",
         "u": "Undo a join",
         "r": "Make this group the reference",
         "w": "Give this group a name of your own",
@@ -49,6 +70,7 @@ KEYS = {
     "The outcome": {
         "f, a": "This value is favourable, or adverse, for the person",
         "m": "This value means that the outcome is not known",
+        "o": "Put three or more outcomes in order",
         "w": "Give the outcome your own words",
     },
     "Results": {

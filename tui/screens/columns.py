@@ -133,7 +133,8 @@ class ColumnsPane(Pane):
         yield Choice(None, "On what outcome")
         for field in (*kind.main, *foreign(settings, kind)):
             yield from self._setting(field)
-        if settings.score or editing.outcome_columns(settings, self.session.columns):
+        goes_without_saying = settings.favourable == (kind.favourable,) and not settings.lower_scores
+        if (settings.score and not goes_without_saying) or editing.outcome_columns(settings, self.session.columns):
             ask = partial(self.outcomes.ask, always=True)
             yield Choice("outcome", "Helps or harms", self.outcomes.summary(), OUTCOME_HELP, ask)
         yield Choice("run", plain("Run the audit", "bold cyan"), "", RUN_HELP, self.action_run)
@@ -151,6 +152,7 @@ class ColumnsPane(Pane):
             {
                 "threshold": settings.score and not settings.decides,
                 "target": settings.score,
+                "within": settings.decides or settings.label or not (settings.score or self.kind.favourable),
                 "classes": len(settings.prediction) == 1 and len(self.outcomes.decisions) > 2,
                 "ll144_leave_out": settings.ll144 or settings.ll144_drop_small,
                 "date_order": settings.period or settings.age_on or settings.where,
@@ -188,7 +190,8 @@ class ColumnsPane(Pane):
             yield Choice(field, "  Leave out", left_out(settings), SMALL_HELP, ask)
         elif field != "ll144_drop_small":
             unset = "none: scores are compared, not decisions" if field == "threshold" else "none"
-            yield SettingRows(self.app).row(field, unset)
+            label, unset = self.kind.wording.get(field) or (SETTINGS[field].label, unset)
+            yield SettingRows(self.app).row(field, unset)._replace(label=label)
 
     def _attribute(self, column: str) -> Choice:
         settings = self.settings
@@ -217,7 +220,7 @@ class ColumnsPane(Pane):
         likely = {"label": answered == "prediction", "within": self.roles.suggested_factor, "ranking": True}
         likely[WITHDREW] = withdrawal_column(self.session.profile)
         later = self.kind.main[self.kind.main.index(answered) + 1 :]
-        wanted = (each for each in later if likely.get(each) or each in self.kind.needs)
+        wanted = (each for each in later if (likely.get(each) or each in self.kind.needs) and self._applies(each))
         self.menu.select(next((each for each in wanted if not getattr(self.settings, each)), "run"))
 
     def _ask_stages(self) -> None:

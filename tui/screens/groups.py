@@ -134,7 +134,7 @@ class GroupsDialog(SessionDialog):
             "bands": bool(self.edges) or not is_text or self._is_age,
             "several": self.has_several,
             "tick": joinable,
-            "join": joinable,
+            "join": joinable or bool(self.ticked),
             "undo": bool(group and self._joined(group)),
             "unknown": joinable and not (self.edges or self._joined(group)),
             "name": group not in (None, MISSING),

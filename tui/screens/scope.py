@@ -96,8 +96,7 @@ class RangeDialog(CountingDialog):
     """Closes with a condition for each limit that is filled in."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("down", "app.focus_next", "move", key_display="↑↓"),
-        Binding("up", "app.focus_previous", show=False),
+        Binding("down,up", "other_end", "other end", key_display="↑↓"),
     ]
     DEFAULT_CSS = "RangeDialog Label { padding: 0 2; }"
 
@@ -155,6 +154,9 @@ class RangeDialog(CountingDialog):
             self.focus_next()
         else:
             self.close(conditions)
+
+    def action_other_end(self) -> None:
+        self.focus_next()
 
     def action_back(self) -> None:
         self.app.unfinished |= {(self.heading, sign): end.value for sign, end in self.ends.items() if end.value}

@@ -7,7 +7,7 @@ from rich.text import Text
 
 from audit_core.settings import Settings
 from audit_core.settings.specs import MissingValue
-from audit_core.text import fold, people
+from audit_core.text import fold
 
 from ..widgets.dialogs import ChooseMany
 from ..widgets.menu import Choice
@@ -38,7 +38,7 @@ def ask_small_categories(app: BaseApp) -> None:
                 one for one in given if fold(each.group) in one.in_column([one], each.attribute, app.session.columns)
             )
             value = next(same, MissingValue(each.attribute, each.group))
-            offered.append(Choice(value, each.group, f"{each.share:.1%}, {people(each.people)}; {each.attribute}"))
+            offered.append(Choice(value, each.group, f"{each.share:.1%} of {each.attribute}"))
         listed = {each.value for each in offered}
         offered += [Choice(each, each.value, "not under 2% of everyone") for each in given if each not in listed]
         offered.append(Choice(ALL, "Every category under 2%", "intersections too"))

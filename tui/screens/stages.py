@@ -102,7 +102,7 @@ class StatusStages(CountedList):
     ]
 
     def __init__(self, column: str, found: Sequence[tuple[str, int]]) -> None:
-        lead = "Left and right set the last stage that each status passed. Press m on one that is still open."
+        lead = "Left and right set the last stage that each status passed.\nPress m on one that has no result yet."
         super().__init__(f"How far did each {column} get?", lead)
         self.column, self.found, self.settings = column, dict(found), self.session.settings
         given = [each for each in self.settings.stage if editing.column_of(each, self.session.columns) == column]

@@ -19,6 +19,12 @@ BURSTS = 15
 WAYS_ABOUT = ["enter"] * 14 + ["down"] * 10 + ["escape"] * 7 + ["right"] * 3 + [*"123456er"] * 2
 NAMED = {key for keys in KEYS.values() for listed in keys for key in listed.split(", ")}
 OTHERS = [*sorted(NAMED - {"1 to 6", "arrows", "ctrl+q", "/", "?"}), "slash", "question_mark", "ctrl+u", *"0[é"]
+LEADS = {
+    "stages": ["2", "enter"],
+    "status": ["2", "enter", "o", "enter"],
+    "scope": ["2", *["down"] * 5, "enter", "enter"],
+}
+"""Keys into dialogs that chance would seldom reach."""
 
 
 @pytest.fixture(autouse=True)
@@ -63,11 +69,12 @@ async def calm(user, seconds):
 
 
 @pytest.mark.parametrize("seed", range(FIRST, LAST + 1))
-@pytest.mark.parametrize("start", ["demo", "file"])
-def test_random_keys_crash_nothing(start, seed, ready, history, faults):
+@pytest.mark.parametrize("start", ["demo", "file", "stages", "status", "scope"])
+def test_random_keys_crash_nothing(start, seed, ready, applications, history, faults):
     chance = random.Random(f"{start} {seed}")
 
     async def scenario(user):
+        await user.press(*LEADS.get(start, ()))
         for _ in range(BURSTS):
             burst = [
                 chance.choice(chance.choice([WAYS_ABOUT, WAYS_ABOUT, OTHERS])) for _ in range(chance.randint(1, 6))
@@ -85,5 +92,6 @@ def test_random_keys_crash_nothing(start, seed, ready, history, faults):
 
     scored = ready.updated({"label": "repaid", "score": "rating"})
     settings = chance.choice([scored, type(ready)(data=ready.data)])
+    settings = type(ready)(data=(applications,)) if start in LEADS else settings
     drive(scenario, history, None if start == "demo" else settings, demo=start == "demo")
     assert not faults, faults[0]

@@ -1,3 +1,3 @@
-from app_fixtures import folder, history, loans, ready
+from app_fixtures import applications, folder, history, loans, ready
 
-__all__ = ["folder", "history", "loans", "ready"]
+__all__ = ["applications", "folder", "history", "loans", "ready"]

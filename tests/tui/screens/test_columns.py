@@ -22,7 +22,7 @@ def test_german_credit_with_names_bands_and_joins_gives_the_published_figures(hi
         await user.type(GERMAN_COLUMNS)
         await user.press("enter", "enter", "down", "enter", "enter", "f")
         assert "700 of 1,000 favourable" in user.sees()
-        await user.press("enter", "home", "enter", "space", "down", "space", "space", "g")
+        await user.press("enter", "home", "down", "enter", "space", "down", "space", "space", "g")
         await user.type("male")
         await user.press("enter")
         assert "690 rows" in user.sees()
