@@ -11,7 +11,6 @@ from audit_core.counting import hiring_suggestions as suggest
 from audit_core.counting.suggestions import ranked_for
 from audit_core.errors import InputError
 from audit_core.settings import Settings, editing, selection_editing
-from audit_core.text import listed
 
 from ..session import Session
 from ..widgets.dialogs import Ask, Choose
@@ -134,7 +133,7 @@ class StatusStages(CountedList):
     def answer(self) -> Settings:
         known = self._known
         if unsaid := [value for value in known if value not in self.reach]:
-            raise InputError(f"Say how far {listed(unsaid, 2)} got.")
+            raise InputError(f"Say how far each status with a ? got: {len(unsaid)} to go.")
         reach = {value: self.reach[value] if value in known else 0 for value in self.found}
         return selection_editing.with_statuses(self.settings, self.column, self.names, reach)
 

@@ -101,7 +101,7 @@ def test_a_status_column_gives_the_same_stages_as_the_columns_of_yes_and_no(appl
 
     async def scenario(user):
         await user.press("2", "enter", "o", "enter", "enter")
-        assert "Say how far Not suitable, first sift got." in user.reads()
+        assert "Say how far each status with a ? got: 2 to go." in user.reads()
         await user.press("left", "enter", "right", "escape")
         assert not user.app.session.settings.stage
         await user.press("enter", "o", "enter", "enter")
