@@ -207,7 +207,7 @@ def test_markup_and_escape_codes_stay_text_on_every_screen(folder, history):
         await shows("?[31mred", "enter")
         await shows("sex [/yr", "enter")
         await shows("[/n]", "enter", "enter", "f")
-        await shows("The groups of sex [/yr", "enter", "home", "enter")
+        await shows("The groups of sex [/yr", "enter", "home", "down", "enter")
         await shows("[young]", "escape", "r")
         await shows("[young]", "enter")
         await shows("[young]", "escape", "right")

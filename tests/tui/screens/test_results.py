@@ -28,7 +28,7 @@ def test_a_changed_reference_reads_nothing_and_overwrites_nothing(ready, history
     async def scenario(user):
         await user.press("2", "r", "4", "y")
         user.app.session.table.count = lambda *_: pytest.fail("the file was read again")
-        await user.press("2", "home", "enter", "r", "escape", "3")
+        await user.press("2", "home", "down", "enter", "r", "escape", "3")
         assert "have changed since these results" in user.reads()
         await user.press("r")
 

@@ -54,7 +54,7 @@ def test_a_stopped_comparison_does_not_start_itself_again(ready, history):
 
 def test_a_late_count_of_groups_does_not_undo_what_was_chosen_meanwhile(ready, history):
     async def scenario(user):
-        await user.press("2", "home")
+        await user.press("2", "home", "down")
         held = threading.Event()
         user.app.jobs.in_turn(held.wait)
         await user.press("enter", wait=False)
