@@ -45,7 +45,7 @@ def test_words_are_given_once_and_reach_the_results_and_the_next_audit(ready, hi
 
 def test_a_name_goes_when_its_outcome_is_turned_round_or_its_group_is_gone(ready, history):
     async def scenario(user):
-        await user.press("2", "up", "enter", "a", "enter", "home", "enter", "space", "g")
+        await user.press("2", "up", "enter", "a", "enter", "home", "down", "enter", "space", "g")
         await user.type("female")
         await user.press("enter", "escape", "r")
         return user.app.session.audit
@@ -58,7 +58,7 @@ def test_a_name_goes_when_its_outcome_is_turned_round_or_its_group_is_gone(ready
 
 def test_a_code_of_one_attribute_is_made_not_known_and_taken_back(ready, history):
     async def scenario(user):
-        await user.press("2", "home", "enter", "m")
+        await user.press("2", "home", "down", "enter", "m")
         assert "(missing)" in user.sees()
         await user.press("escape", "slash")
         await user.type("Not known\r")
