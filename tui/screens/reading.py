@@ -48,7 +48,7 @@ class ReadingDialog(SessionDialog):
         table = self.session.table if self.session.settings.data == self.settings.data else None
         rows = SettingRows(self.app, self.settings, self._change, table.columns if table else ())
         for field in self.fields:
-            if field == "unmatched" and not self.settings.join and self.settings.unmatched == Settings().unmatched:
+            if field == "unmatched" and not self.settings.join:
                 continue
             row = rows.row(field, "none" if field in UNSET_IS_NONE else "automatic")
             yield row._replace(action=self._ask_sheet) if field == "sheet" and table and table.sheets else row
@@ -61,7 +61,7 @@ class ReadingDialog(SessionDialog):
 
     def _change(self, **fields: Any) -> None:
         one_source = {"table": "", "query": ""} if fields.get("table") or fields.get("query") else {}
-        no_key = {"key": "", "unmatched": ""} if "join" in fields and not fields["join"] else {}
+        no_key = {"key": "", "unmatched": None} if "join" in fields and not fields["join"] else {}
         self.settings = self.settings.updated(one_source | no_key | fields).anchored()
         self.menu.show(self._rows(), "key" if fields.get("join") else "read")
 
