@@ -126,7 +126,7 @@ class Session:
         return self.measured and _differ(self.settings, self._ran)
 
     def inputs(self, settings: Settings) -> Stamp:
-        """The data, model and population files as they are now."""
+        """The data and the model files as they are now."""
         return stamp((*data_files(settings), *settings.model, *filter(None, [settings.population])), self.path)
 
     @property
