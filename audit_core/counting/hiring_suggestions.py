@@ -2,6 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
+from ..settings import Settings
+from ..settings.editing import column_of
+from ..settings.scope_editing import values_of
 from ..text import fold
 from .names import ground_of, has_word, words_of
 from .profile import PASSES, ColumnProfile
@@ -91,6 +94,15 @@ def withdrawals(column: str, values: Iterable[str]) -> list[str]:
 def withdrawal_column(columns: Sequence[ColumnProfile]) -> str:
     found = (each.name for each in columns if not ground_of(each.name) and withdrawals(each.name, each.categories))
     return next(found, "")
+
+
+def unticked_withdrawals(settings: Settings, columns: Sequence[ColumnProfile]) -> list[str]:
+    """Values that read like a withdrawal, and are not given as one."""
+    name = withdrawal_column(columns)
+    present = next((each.categories for each in columns if each.name == name), ())
+    given = (each for each in settings.withdrew if column_of(each, [name]))
+    ticked = {fold(value) for each in given for value in values_of(each.listing, present)}
+    return [value for value in withdrawals(name, present) if fold(value) not in ticked]
 
 
 def job_family(columns: Sequence[ColumnProfile]) -> str:

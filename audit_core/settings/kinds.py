@@ -35,8 +35,8 @@ DECISION = AuditKind(
     "decision",
     "A single decision",
     "one decision, label or score for each person",
-    ("prediction", "label", *_SCORED),
-    ("classes", "within", *_ROWS, "target", *_LAW),
+    ("prediction", "classes", "label", *_SCORED),
+    ("within", *_ROWS, "target", *_LAW),
 )
 HIRING = AuditKind(
     "hiring",

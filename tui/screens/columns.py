@@ -9,7 +9,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
-from audit_core.counting.hiring_suggestions import withdrawal_column
+from audit_core.counting.hiring_suggestions import unticked_withdrawals, withdrawal_column
 from audit_core.counting.kind_suggestions import suggested_kind
 from audit_core.counting.suggestions import application_date, gives_ages, protected_columns
 from audit_core.settings import Settings, editing, naming
@@ -228,6 +228,7 @@ class ColumnsPane(Pane):
             self._go_on("stage")
             self.outcomes.ask(score_changed=not had_outcome)
 
+        self._asked.add("stage")
         had_outcome = bool(self.settings.outcome)
         ask_stages(self.app, then)
 
@@ -236,9 +237,14 @@ class ColumnsPane(Pane):
         Conditions(self.app, field, partial(self._go_on, field)).ask()
 
     @property
-    def _withdrawals_unasked(self) -> bool:
-        settled = self.settings.withdrew or WITHDREW in self._asked or self.session.measured
-        return bool(self.settings.stage and not settled and withdrawal_column(self.session.profile))
+    def _unchecked(self) -> list[str]:
+        """What a first run asks about: a withdrawal or a new status would otherwise count as a refusal."""
+        settings = self.settings
+        doubts = {
+            "stage": any(each.listing for each in settings.stage),
+            WITHDREW: settings.stage and unticked_withdrawals(settings, self.session.profile),
+        }
+        return [] if self.session.measured else [each for each in doubts if doubts[each] and each not in self._asked]
 
     def _ask_top(self) -> None:
         def keep(settings: Settings) -> None:
@@ -296,9 +302,9 @@ class ColumnsPane(Pane):
         elif lacking := self._lacking:
             self.menu.select(lacking[0])
             self.app.tell(f"Set '{self.menu.choice.label}' first, or choose another kind of audit at the top.")
-        elif self._withdrawals_unasked:
-            # Counted as refusals, they would make every rate wrong.
-            self.menu.select(WITHDREW)
-            self._ask_conditions(WITHDREW)
+        elif unchecked := self._unchecked:
+            self.menu.select(unchecked[0])
+            self.menu.action_select()
+            self.app.tell("Check this against the values in this data, and then press r again.")
         else:
             self.app.opener.need(lambda: self.outcomes.ask(then=self.app.run_audit))

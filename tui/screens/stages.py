@@ -110,7 +110,10 @@ class StatusStages(CountedList):
         if begun := self.app.unfinished.pop(self.question, ""):
             (self.names, self.reach), self.touched = json.loads(begun), True
         elif any(each.listing for each in given):
-            self.reach = selection_editing.reach_of(given, list(self.found))
+            # One that is in no stage, but reads as if it passed some, may be new in this data.
+            reach = selection_editing.reach_of(given, list(self.found))
+            doubted = () if self.session.measured else [value for value in reach if suggest.how_far(value)]
+            self.reach = {value: far for value, far in reach.items() if far or value not in doubted}
         else:
             self.reach = {value: far for value in self.found if (far := suggest.how_far(value)) is not None}
 

@@ -121,6 +121,22 @@ def test_a_status_column_gives_the_same_stages_as_the_columns_of_yes_and_no(appl
     ]
 
 
+def test_a_first_run_with_earlier_settings_shows_new_statuses_and_withdrawals(folder, history):
+    statuses = ("Hired", "Hired internally", "Rejected", "Withdrew", "Offer declined")
+    rows = [(sex, status) for sex in "FM" for status in statuses for _ in range(10)]
+    (folder / "new.csv").write_text(csv_text([("sex", "status"), *rows]), encoding="utf-8")
+
+    async def scenario(user):
+        await user.press("2", "r")
+        assert "› Hired internally 20 ?" in user.reads()
+        await user.press("right", "enter", "left", "enter", "r", "enter")
+        await pick(user, "Offer declined", "space", "enter", "escape", "r")
+        return user.app.session.audit.get("selection_rate", attribute="sex", group="F", variant="Hired").value
+
+    settings = Settings(data=("new.csv",), stage="Hired=status:Hired,Gone", withdrew="status=Withdrew")
+    assert drive(scenario, history, settings) == pytest.approx(2 / 3)
+
+
 def test_conditions_are_added_changed_and_removed_with_the_rows_that_they_keep(applications, history):
     stayed = [row for row in rows_of(applications) if row["Status"] != LEFT]
     months = Counter(int(row["Applied on"].partition("/")[0]) for row in stayed)
