@@ -47,8 +47,10 @@ class Exploration:
     def applied(self) -> Settings:
         """The settings of an audit of the decisions that this cut makes."""
         # The recorded decision loses its role, and must not turn into a feature of models and proxies.
-        exclude = (*self.settings.exclude, *self.settings.prediction)
-        return replace(self.settings, prediction=(), exclude=exclude, threshold=Threshold(self.cut.threshold))
+        stages = dict.fromkeys(each.column for each in self.settings.stage)
+        exclude = (*self.settings.exclude, *self.settings.prediction, *stages)
+        bare = self.settings.updated(dict.fromkeys(("prediction", "classes", "stage", "withdrew", "top", "ranking")))
+        return replace(bare, exclude=exclude, threshold=Threshold(self.cut.threshold))
 
     def _compared(self, cut: Cut) -> Iterator[tuple[Breakdown, dict[str, Rate]]]:
         """Each attribute that has a reference at this cut, with its groups' favourable rates."""
