@@ -268,7 +268,10 @@ class ColumnsPane(Pane):
             then()
 
         settings, columns = self.settings, self.session.columns
-        if column not in self._dates or column in editing.protected_by_column(settings, columns):
+        is_ticked = column in editing.protected_by_column(settings, columns)
+        if not is_ticked and column in taken_columns(self.session, "score"):
+            self.app.tell(f"{column} has another role below. Take that away first.")
+        elif is_ticked or column not in self._dates:
             keep(editing.toggled(settings, columns, column))
         elif (day := settings.age_on or application_date(self.session.profile)) not in ("", column):
             keep(editing.with_age(settings, column, day))

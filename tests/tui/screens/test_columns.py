@@ -54,6 +54,14 @@ def test_typing_in_a_list_takes_the_named_column_before_one_that_holds_the_word(
     drive(scenario, history)
 
 
+def test_a_column_with_another_role_is_not_ticked(ready, history):
+    async def scenario(user):
+        await user.press("2", "home", "down", "space")
+        assert "[ ] sex" in user.sees() and "sex has another role" in user.sees()
+
+    drive(scenario, history, replace(ready, protected="years", within="sex"))
+
+
 def test_the_direction_of_a_score_is_asked_in_words(ready, history):
     async def scenario(user):
         await user.press("2", "r")

@@ -255,6 +255,18 @@ LOANS = [("sex", "loan type", "decision")] + [
 PAY = [("sex", "salary")] + [(sex, low + n) for sex, low in (("F", 920), ("M", 980)) for n in range(100)]
 
 
+def test_the_threshold_explorer_puts_its_cut_in_the_place_of_the_top_places(folder, history):
+    (folder / "d.csv").write_text(csv_text(RANKS), encoding="utf-8")
+
+    async def scenario(user):
+        await user.press("2", "r", "t", "enter")
+        return user.app.session.audit.settings
+
+    given = {"score": "rank", "top": 5, "list": "requisition", "favourable": "selected", "lower_scores": True}
+    settings = drive(scenario, history, Settings(data=("d.csv",)).updated(given))
+    assert (str(settings.threshold), settings.top) == ("5", None)
+
+
 @pytest.mark.parametrize(
     ("rows", "kind", "keys"),
     [
