@@ -22,7 +22,7 @@ def test_german_credit_with_names_bands_and_joins_gives_the_published_figures(hi
         await user.type(GERMAN_COLUMNS)
         await user.press("enter", "enter", "down", "enter", "enter", "f")
         assert "700 of 1,000 favourable" in user.sees()
-        await user.press("enter", "home", "enter", "space", "down", "space", "space", "g")
+        await user.press("enter", "home", "down", "enter", "space", "down", "space", "space", "g")
         await user.type("male")
         await user.press("enter")
         assert "690 rows" in user.sees()
@@ -52,6 +52,14 @@ def test_typing_in_a_list_takes_the_named_column_before_one_that_holds_the_word(
         assert user.app.session.settings.options()["protected"] == ["sex", "site"]
 
     drive(scenario, history)
+
+
+def test_a_column_with_another_role_is_not_ticked(ready, history):
+    async def scenario(user):
+        await user.press("2", "home", "down", "space")
+        assert "[ ] sex" in user.sees() and "sex has another role" in user.sees()
+
+    drive(scenario, history, replace(ready, protected="years", within="sex"))
 
 
 def test_the_direction_of_a_score_is_asked_in_words(ready, history):
