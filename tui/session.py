@@ -64,11 +64,12 @@ def _differ(one: Settings, other: Settings) -> bool:
 class Session:
     """Results are never replaced: a run that gives other results starts another audit."""
 
-    def __init__(self, settings: Settings, path: Path, scratch: ExitStack, demo: bool = False) -> None:
+    def __init__(self, settings: Settings, path: Path, scratch: ExitStack, demo: str = "") -> None:
         self.history = History(path)
         self.scratch = scratch
         """Removes temporary folders when the app ends."""
         self.demo = demo
+        """Which demo this is, if any."""
         self.folder = Path.cwd() if os.access(".", os.W_OK) else Path.home()
         """Where new files are offered."""
         self._settings = settings

@@ -18,7 +18,7 @@ def ticks_in(text: str) -> list[str]:
 def ticked(texts: Sequence[str]) -> dict[str, str]:
     """The values that are several ticks, each with the one name of those ticks. The commonest spellings come first.
 
-    A comma may be part of a name, so it divides only ticks that also stand alone, or that occur in another order.
+    A mark may be part of a name. So the ticks must occur in another order, or one must also stand alone: with commas, all.
     """
     if not any(map(_BETWEEN.search, texts)):
         return {}
@@ -29,7 +29,8 @@ def ticked(texts: Sequence[str]) -> dict[str, str]:
     found = {}
     for text, own in parts.items():
         is_decimal = parse_number(text.replace(",", ".")) is not None
-        is_sure = re.search(r"[;|\n]", text) or own.keys() <= alone.keys() or orders[frozenset(own)] > 1
+        standing = (all if "," in text else any)(key in alone for key in own)
+        is_sure = standing or orders[frozenset(own)] > 1
         if len(own) > 1 and is_sure and not is_decimal:
             found[text] = ";".join(spelled[key] for key in sorted(own))
     return found

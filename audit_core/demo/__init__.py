@@ -24,7 +24,9 @@ def chosen(given: Settings) -> str:
     """The demo that is named where the data would be."""
     kind = " ".join(given.data).lower() or next(iter(DEMOS))
     if kind not in DEMOS:
-        raise InputError("The demo brings its own data.", f"Leave out the file. The demos are {listed(DEMOS)}.")
+        raise InputError(
+            "The demo brings its own data (`--demo`).", f"Leave out the file. The demos are {listed(DEMOS)}."
+        )
     return kind
 
 

@@ -99,6 +99,15 @@ def test_a_status_column_gives_what_yes_and_no_columns_do(cumulative):
     assert "stage_skipped" not in codes(by_status)
 
 
+def test_a_status_that_is_in_no_stage_is_named():
+    statuses = ["Rejected"] * 40 + ["Interviewed"] * 30 + ["Hired"] * 20
+    for more, verdict, named in (([], "", "'Rejected'"), (["Hired - internal"] * 6, "warning", "'Hired - internal'")):
+        frame = pd.DataFrame({"sex": "F", "status": statuses + more})
+        result = audit(frame, protected="sex", stage=["seen=status:Interviewed", "taken=status:Hired"])
+        [found] = (each for each in result.findings if each.code == "status_unplaced")
+        assert (found.verdict, f"no stage: {named}." in found.message) == (verdict, True)
+
+
 def test_blanks_after_a_refusal_and_either_name_for_the_outcome_change_nothing(frame, result):
     sparse = frame.assign(**{s: frame[s].mask(frame[before] == "N") for before, s in pairwise(STAGES)})
     assert rates(audit(sparse, **OPTIONS)) == rates(result)

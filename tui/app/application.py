@@ -86,7 +86,7 @@ class AuditApp(BaseApp, NoTracebackApp):
         if self._resuming:
             self.resume_file()
         elif self.session.demo:
-            self.start_demo()
+            self.start_demo(self.session.demo)
         elif self.session.settings.data:
             self.opener.open(self.session.settings)
         if not self.session.place:
@@ -231,7 +231,7 @@ class AuditApp(BaseApp, NoTracebackApp):
         else:
             start("".join(audit.settings.data[:1]))
 
-    def start_demo(self) -> None:
+    def start_demo(self, kind: str) -> None:
         from .demo import prepare
 
         def done(audit: Audit) -> None:
@@ -244,8 +244,8 @@ class AuditApp(BaseApp, NoTracebackApp):
         self.opener.put_away()
         if not self.session.demo:
             self._own_history = self.session.path
-        demo = self.session = Session(Settings(), folder / "demo-history.csv", scratch, demo=True)
-        self.jobs.start("Making the synthetic demo data", partial(prepare, demo.history), done)
+        demo = self.session = Session(Settings(), folder / "demo-history.csv", scratch, demo=kind)
+        self.jobs.start("Making the synthetic demo data", partial(prepare, demo.history, kind), done)
         self.changed()
 
     def action_save_elsewhere(self) -> None:

@@ -16,14 +16,14 @@ _ODDS = {2: (3, 3, 4), 1: (4, 3, 3), 0: (5, 3, 2)}
 """Of yes, partly and no in the synthetic answers, which get better from one quarter to the next."""
 
 
-def prepare(history: History, progress: Progress) -> Audit:
+def prepare(history: History, kind: str, progress: Progress) -> Audit:
     """Fill the history, and give this quarter's audit, which is yet to be run."""
     folder = history.path.parent
     for quarters_ago in (2, 1):
         progress("Making two earlier audits of synthetic data", None)
-        audit = _answered(run(replace(write_demo(folder, quarters_ago), checks=())), quarters_ago)
+        audit = _answered(run(replace(write_demo(folder, quarters_ago, kind), checks=())), quarters_ago)
         history.save(replace(audit, created=f"{quarter_start(quarters_ago - 1)}T09:00:00Z"))
-    return _answered(Audit(write_demo(folder), kind=DRAFT), 0)
+    return _answered(Audit(write_demo(folder, 0, kind), kind=DRAFT), 0)
 
 
 def _answered(audit: Audit, quarters_ago: int) -> Audit:

@@ -17,7 +17,7 @@ from ..session import Session
 from .application import AuditApp
 
 
-def launch(settings: Settings, history: Path, resume: bool, demo: bool, ascii: bool) -> None:
+def launch(settings: Settings, history: Path, resume: bool, demo: str, ascii: bool) -> None:
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise InputError(
             "The app needs a terminal, and its input or output is not one.",

@@ -10,6 +10,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import Static
 
+from audit_core.demo import DEMOS
 from audit_core.settings.labels import without_options
 
 from ..widgets.browser import Browser
@@ -66,7 +67,7 @@ class DataPane(Pane):
 
     def draw(self) -> None:
         column_values = self.session.column_values
-        preparing = self.session.demo and not column_values and bool(self.app.jobs.active)
+        preparing = bool(self.session.demo) and not column_values and bool(self.app.jobs.active)
         self._picking &= column_values is self.preview.column_values or self.preview.column_values is None
         self.preview.display = bool(column_values) and not self._picking
         self.browser.display = not (self.preview.display or preparing)
@@ -75,7 +76,7 @@ class DataPane(Pane):
             name = column_values.table.name if is_remote(self.session.settings) else Path(column_values.table.name).name
             lead = Text.assemble(plain(name, "bold"), "  ", plain(without_options(" ".join(column_values.table.notes))))
         elif preparing:
-            lead = plain("Preparing the demo: synthetic credit applications, and two earlier audits of them.")
+            lead = plain(f"Preparing the demo: synthetic {DEMOS[self.session.demo]}, and two earlier audits of them.")
         else:
             lead = plain("Which data do you want to audit?", "bold")
             if reason := self.app.opener.why_closed:
@@ -97,8 +98,13 @@ class DataPane(Pane):
         if not (session.saved or session.demo) and session.path.is_file():
             yield Choice("resume", "Go on with the last audit", f"from {session.path.name}", action=app.resume_file)
         if not session.demo:
-            yield Choice("demo", "Try the demo", "synthetic credit data; saves nothing", action=app.start_demo)
+            yield Choice(
+                "demo", "Try the demo", "synthetic credit data; saves nothing", action=partial(app.start_demo, "credit")
+            )
         yield Choice("checklists", "Checklists only", "they need no data", action=partial(app.go, "checklists"))
+        if not session.demo:
+            hiring = partial(app.start_demo, "hiring")
+            yield Choice("hiring", "Try a hiring audit", "synthetic applications, stage by stage", action=hiring)
         if recent := [] if session.demo else recent_files():
             yield Choice(None, "Recent")
             yield from (Choice(name, Path(name).name, str(Path(name).parent)) for name in recent)

@@ -9,7 +9,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
 from audit_core.counting.suggestions import gives_ages
-from audit_core.counting.ticks import SEVERAL, ticked
+from audit_core.counting.ticks import SEVERAL
 from audit_core.result import MISSING
 from audit_core.result.words import Words
 from audit_core.settings import Settings, editing
@@ -66,7 +66,7 @@ class GroupsDialog(SessionDialog):
         def done(found: "tuple[list[tuple[str, int]], Grouping]") -> None:
             (self.groups, grouping), self.ticked = found, []
             self.edges, self.unknown = grouping.edges, grouping.unknown
-            self.has_several = bool(ticked([group for group, _ in self.groups]))
+            self.has_several = any(";" in group for group, _ in self.groups)
             if changes:
                 self.app.revise(settings)
             if self.is_attached:

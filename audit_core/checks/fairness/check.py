@@ -7,7 +7,7 @@ from ...metrics.outcome_kinds import DECISIONS, LABELS
 from ...result import UNDEFINED, Entry, Measurement
 from ..context import Context
 from .references import named_references
-from .stages import skipped_stages
+from .stage_records import skipped_stages, unplaced_statuses
 from .treatment import Tallied, judged
 
 
@@ -27,6 +27,7 @@ def check(context: Context) -> Iterator[Entry]:
     ]
     yield from judged([*(each for _, each in asked), *steps], settings, context.words)
     yield from skipped_stages(counts.reading, context.words)
+    yield from unplaced_statuses(counts.reading, context.words)
     everyone = counts.everyone
     for column, of in asked:
         if column and not of.everyone.rate(of.kind.rate).people:

@@ -3,18 +3,13 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from ...counting.roles import Roles
-from ...result import SERIOUS, WARNING, Entry, Finding, Measurement
+from ...result import SERIOUS, Entry, Measurement
 from ...result.formatting import show
-from ...result.words import Words
 from ...stats.confusion import Tally
-from ...text import capitalised, counted, listed
+from ...text import capitalised
 from . import sentences
 from .pairs import RateTable
 from .verdicts import Disparity
-
-OUT_OF_ORDER = 0.05
-"""The share of a later stage's rows that may skip a stage before the order itself is in doubt."""
 
 
 def entries(tables: Sequence[RateTable]) -> Iterator[Entry]:
@@ -82,19 +77,3 @@ def _parts(funnel: Sequence[RateTable], group: str, other: str) -> Iterator[Entr
         f"{sentences.whom(each, other)}. The stages' ratios multiply to {show('impact_ratio', math.exp(whole))}."
     )
     yield most.finding("stage_of_gap", "", message, 0.5)
-
-
-def skipped_stages(reading: Roles, words: Words) -> Iterator[Finding]:
-    steps = {name: step for name, step in reading.steps.items() if step.skipped}
-    if not steps:
-        return
-    nexts = dict(zip(reading.steps, list(reading.steps.values())[1:], strict=False))
-    sums = (f"sum(n) FILTER ({step.skipped}), sum(n) FILTER ({nexts[name].reached})" for name, step in steps.items())
-    [found] = reading.cells.rows(", ".join(sums))
-    skipped = {name: (rows, of) for name, rows, of in zip(steps, found[::2], found[1::2], strict=True) if rows}
-    if skipped:
-        where = listed(f"{counted(rows, 'row')} at {words.stage(name)}" for name, (rows, _) in skipped.items())
-        many = any(rows > OUT_OF_ORDER * of for rows, of in skipped.values())
-        message = f"Some passed a later stage without an earlier one, and count as having passed it: {where}."
-        message += " Check the order of the stages." * many
-        yield Measurement("data", item="stages").finding("stage_skipped", WARNING if many else "", message, 0.2)

@@ -64,6 +64,7 @@ KINDS = {
                       "that the audit does not cover this group."),
     "one_group": Kind("{attribute}: only one group is present", "Find out why nobody else is in the data, and get data "
                       "that has them."),
+    "status_unplaced": Kind("A status may be in the wrong stage", "Say how far each status got, and audit again."),
     "stage_skipped": Kind("Many skip a stage", "Check the order of the stages, and how each is recorded."),
     "under_represented": Kind("{who}: fewer than in the population", "Check that the population is the one that these "
                               "people are drawn from. Then find where the group is lost: in outreach, in the "

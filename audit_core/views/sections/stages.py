@@ -22,7 +22,11 @@ def views(audit: Audit) -> Iterator[View]:
     if not (audit.settings.stage and audit.select(DECISIONS.dimension, metric=DECISIONS.rate)):
         return
     yield _grid(audit)
-    yield from (Note(each.message, each) for each in audit.findings if each.code in ("stage_of_gap", "stage_skipped"))
+    yield from (
+        Note(each.message, each)
+        for each in audit.findings
+        if each.code in ("stage_of_gap", "stage_skipped", "status_unplaced")
+    )
     for attribute in (each.name for each in audit.attributes if not each.parts):
         yield from funnels(audit, attribute)
         yield from _withdrawals(audit, attribute)
