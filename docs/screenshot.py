@@ -52,5 +52,5 @@ async def overview(user) -> str:
 
 
 if __name__ == "__main__":
-    picture = drive(overview, Path("unused.csv"), demo=True, size=SIZE)
+    picture = drive(overview, Path("unused.csv"), demo="credit", size=SIZE)
     Path(__file__).with_name("screenshot.svg").write_text(picture, encoding="utf-8")

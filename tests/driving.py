@@ -57,7 +57,7 @@ class User:
         return " ".join(self.sees().replace("│", " ").split())
 
 
-def drive(scenario, history, settings=None, resume=False, demo=False, ascii=False, size=(80, 24)):
+def drive(scenario, history, settings=None, resume=False, demo="", ascii=False, size=(80, 24)):
     """Run `async def scenario(user)` in a fresh app, and return what it returns."""
 
     async def main():

@@ -18,7 +18,7 @@ def ticks_in(text: str) -> list[str]:
 def ticked(texts: Sequence[str]) -> dict[str, str]:
     """The values that are several ticks, each with the one name of those ticks. The commonest spellings come first.
 
-    A mark may be part of a name. So the ticks must occur in another order, or one must also stand alone: with commas, all.
+    A mark may be part of a name. So the ticks must occur in another order, or one must stand alone: at commas, all.
     """
     if not any(map(_BETWEEN.search, texts)):
         return {}

@@ -168,8 +168,8 @@ def test_a_file_of_the_web_questionnaire_is_read_but_never_written(folder, histo
 
 def test_own_data_opened_from_the_demo_goes_in_the_real_history(loans, history):
     async def scenario(user):
-        user.app.start_demo()
-        user.app.start_demo()
+        user.app.start_demo("credit")
+        user.app.start_demo("credit")
         user.app.open_picked(str(loans))
         await user.settle()
         assert "last.csv saved" in user.sees()
@@ -186,7 +186,7 @@ def test_the_demo_leaves_no_trace(folder, history, tmp_path):
         assert "2026-07-01" in user.sees() and "2026-10-01" in user.sees()
         return user.app.session.path, len(user.app.session.audits())
 
-    path, audits = drive(scenario, history, demo=True)
+    path, audits = drive(scenario, history, demo="credit")
     assert audits == 3
     assert not path.parent.exists()
     assert list(tmp_path.rglob("*")) == [folder]

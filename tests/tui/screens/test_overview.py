@@ -22,7 +22,7 @@ def test_the_first_screen_has_the_scores_the_change_and_the_first_problems(histo
         await user.press("enter")
         assert "wrongly refused 56.1% 13.1% 4.28" in user.reads()
 
-    drive(scenario, history, demo=True)
+    drive(scenario, history, demo="credit")
 
 
 @pytest.mark.parametrize("size", [(120, 40), (160, 50)])
