@@ -1,9 +1,8 @@
 """The tallies of every attribute and pair, and the ledger of rows, from the one pass."""
 
 import hashlib
-import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
@@ -11,6 +10,7 @@ from itertools import combinations
 from ..errors import InputError
 from ..metrics.counts import WITHDREW
 from ..metrics.metric import PERIODS, STRATA
+from ..metrics.pools import MANY_POOLS
 from ..readers.table import SourceTable
 from ..result import MISSING, Attribute, Fact, Layer, joined
 from ..result.groups import FACTOR, crossings, intersections
@@ -19,12 +19,10 @@ from ..settings import Settings, naming
 from ..settings.specs import CODES
 from ..stats.confusion import UNKNOWN, Tally
 from ..text import plain
-from .roles import Roles, read
+from .roles import MAX_LAYERED, Roles, read
 from .tally import AttributeTallies, Count, Layers, attribute_of, layers_from, singles_and_pairs
 
 MAX_INTERSECTIONS = 20_000
-MAX_LAYERED = 200_000
-"""Groups times strata, or times periods."""
 
 
 @dataclass(frozen=True)
@@ -76,16 +74,18 @@ class Counts:
             replace(self.reading, label=decisions[first], decision=decisions[later], stratum=None, period=None)
         )
 
-    def structure(self) -> Iterator[Attribute | Layer]:
+    def structure(self, items: Collection[str] | None = None) -> Iterator[Attribute | Layer]:
+        """Of many pools, only those among the `items` of the audit's figures are named."""
         yield from (each.structure for each in self.attributes)
-        first = self.attributes[0]
-        for kind, grouping, levels in (
-            (STRATA, self.reading.stratum, first.strata),
-            (PERIODS, self.reading.period, first.periods),
-        ):
+        first, stratum = self.attributes[0], self.reading.stratum
+        strata, crossed = tuple(first.strata), stratum.parts if stratum else ()
+        if stratum and first.pools and items is not None:
+            strata = tuple(level for level in stratum.groups if level in items)
+            crossed = tuple(parts for parts in crossed if joined(parts) in items)
+        for kind, grouping, levels in ((STRATA, stratum, strata), (PERIODS, self.reading.period, first.periods)):
             if grouping and levels:
                 yield Layer(kind, grouping.name, tuple(levels))
-        if self.reading.stratum and (crossed := self.reading.stratum.parts):
+        if crossed:
             for factor, own in zip(self.reading.factors, zip(*crossed, strict=True), strict=True):
                 yield Layer(FACTOR, factor.name, own)
 
@@ -110,6 +110,7 @@ class Counts:
             *(Fact("cuts", ",".join(map(plain, g.edges)), g.name) for g in reading.divisions if g.edges),
             *(Fact(CODES, str(len(g.groups) - 1), g.name) for g in reading.divisions if g.guess == CODES),
             *(Fact(role, column) for role, column in reading.design.items()),
+            *(Fact(MANY_POOLS, each.name) for each in [reading.stratum] if each and reading.many_pools),
         ]
 
 
@@ -134,22 +135,23 @@ def _check_size(reading: Roles) -> None:
     names = [each.name for each in reading.groupings]
     if alike := [name for name in map(joined, combinations(names, 2)) if name in names]:
         raise InputError(f"'{alike[0]}' is the name of a column, and of two others together.", "Rename that column.")
-    sizes = [len(each.groups) - 1 for each in reading.groupings]
-    groups = sum(math.prod(sizes[at] for at in chosen) for chosen in singles_and_pairs(len(sizes)))
-    if groups > MAX_INTERSECTIONS:
+    if (groups := reading.groups) > MAX_INTERSECTIONS:
         raise InputError(
             f"These attributes make {groups:,} groups and intersections; the limit is {MAX_INTERSECTIONS:,}.",
             remedy="Join values (`--group`), or audit the attribute with the most groups on its own.",
         )
-    for layers in (reading.stratum, reading.period):
-        if layers and groups * (len(layers.groups) - 1) > MAX_LAYERED:
-            raise InputError(
-                f"{groups:,} groups in each level of '{layers.name}' are past the limit of {MAX_LAYERED:,} in all.",
-                remedy="Use fewer attributes, groups or levels.",
-            )
+    if (period := reading.period) and groups * (len(period.groups) - 1) > MAX_LAYERED:
+        raise InputError(
+            f"{groups:,} groups in each level of '{period.name}' are past the limit of {MAX_LAYERED:,} in all.",
+            remedy="Use fewer attributes, groups or levels.",
+        )
 
 
 def _attributes(reading: Roles) -> tuple[AttributeTallies, ...]:
+    if reading.stratum and reading.many_pools:
+        from .pools import with_pools
+
+        return with_pools(_attributes(replace(reading, stratum=None)), reading)
     if reading.design:
         from .design import layers_of
 

@@ -1,5 +1,7 @@
 """From a protected column's text to its groups: spellings merged, values joined, numbers cut into bands."""
 
+import hashlib
+import json
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
@@ -21,6 +23,7 @@ from .ticks import SEVERAL, ticked, ticks_in
 from .unknown import may_be_unknown, says_unknown
 
 MAX_GROUPS = 500
+MAX_POOLS = 50_000
 MAX_PLAIN_NUMBERS = 12
 """A quantity with more values than this is cut into quartiles."""
 MAX_CODES = 50
@@ -65,19 +68,20 @@ def check_protected(table: SourceTable, settings: Settings) -> list[str]:
     return columns
 
 
-def grouping(cells: Cells, by: GroupBy) -> Grouping:
+def grouping(cells: Cells, by: GroupBy, most: int = MAX_GROUPS) -> Grouping:
     name, column = by.column, column_of(cells.table, by)
     joins = [group for group in cells.settings.group if cells.table.match(group.column) == [column]]
     if by.kind == QUARTERS and joins:
         raise InputError(f"'{name}' has both quartiles and joined values (`--group`).", "Give cuts of your own.")
     if by.cuts:
         return _joined_bands(_bands(name, cells.number(column), by.cuts), joins)
-    spellings = cells.spellings(column, 4 * MAX_GROUPS)
-    guess = "" if by.kind or joins else _guess(column, [text for text, _ in spellings], cells.missing(column))
+    spellings = cells.spellings(column, 4 * most)
+    commonest = [text for text, _ in spellings[: 4 * MAX_GROUPS]]
+    guess = "" if by.kind or joins else _guess(column, commonest, cells.missing(column))
     if QUARTERS in (by.kind, guess):
         number = cells.number(column)
         return _bands(name, number, _quartiles(cells, number))._replace(guess=guess)
-    return _categories(cells, name, column, spellings, joins)._replace(guess=guess)
+    return _categories(cells, name, column, spellings, joins, most)._replace(guess=guess)
 
 
 def _guess(column: str, texts: Sequence[str], missing: set[str]) -> str:
@@ -136,9 +140,10 @@ def _categories(
     column: str,
     spellings: Sequence[tuple[str, int]],
     joins: Sequence[NamedGroup],
+    most: int,
 ) -> Grouping:
     """One group per value, in its commonest spelling."""
-    _check_size(name, len(spellings) // 4 + 1)
+    _check_size(name, len(spellings) // 4 + 1, most)
     shown = dict.fromkeys(("", MISSING, *cells.missing(column)), MISSING)
     declared: dict[str, str] = {}
     for join in joins:
@@ -151,22 +156,22 @@ def _categories(
         same = (value for value in shown if set(ticks_in(value)) == set(ticks_in(fold(text))))
         group = shown.get(next(same, SEVERAL)) or name_of_all
         shown.setdefault(fold(text), group)
-    for text, _ in spellings:
-        shown.setdefault(fold(text), declared.get(fold(text)) or unicodedata.normalize("NFC", text.strip("\0").strip()))
-    own = {shown[fold(text)] for text, _ in spellings} - {MISSING, *declared.values()}
+    folded = {text: fold(text) for text, _ in spellings}
+    for text, value in folded.items():
+        shown.setdefault(value, declared.get(value) or unicodedata.normalize("NFC", text.strip("\0").strip()))
+    own = {shown[value] for value in folded.values()} - {MISSING, *declared.values()}
     if cells.settings.count and (totals := sorted(group for group in own if fold(group) in (*TOTALS, "all"))):
         raise InputError(
             f"'{name}' has rows named {listed(totals)}, which would count people twice.",
             remedy=f"Remove those rows or, if it is a real group, give it a name (`--group {name}:NAME={totals[0]}`).",
         )
     groups = (*(group for group in declared.values() if group != MISSING), *sorted(own, key=level_order), MISSING)
-    _check_size(name, len(groups) - 1)
+    _check_size(name, len(groups) - 1, most)
     positions = {group: position for position, group in enumerate(groups)}
-    sql = lookup(
-        cells.table.local(column),
-        {text: positions[shown[fold(text)]] for text, _ in spellings},
-        len(groups) - 1,
-    )
+    raw, codes = cells.table.local(column), {text: positions[shown[value]] for text, value in folded.items()}
+    if len(groups) - 1 > MAX_GROUPS:
+        return Grouping(name, _joined_lookup(cells, raw, codes, len(groups) - 1), groups)
+    sql = lookup(raw, codes, len(groups) - 1)
     known = cells.settings.known_in(column, cells.table.columns)
     unsettled = [group for group in groups[:-1] if fold(group) not in known]
     doubtful = tuple(group for group in unsettled if group in own and may_be_unknown(group))
@@ -178,14 +183,19 @@ def crossed(cells: Cells, factors: Sequence[Grouping]) -> Grouping:
     if len(factors) == 1:
         return factors[0]
     name, codes = joined([each.name for each in factors]), f"[{', '.join(each.sql for each in factors)}]"
-    found = [key for (key,) in cells.rows(f"DISTINCT {codes}", f"ORDER BY 1 LIMIT {MAX_GROUPS + 1}")]
-    if len(found) > MAX_GROUPS:
+    found = [key for (key,) in cells.rows(f"DISTINCT {codes}", f"ORDER BY 1 LIMIT {MAX_POOLS + 1}")]
+    if len(found) > MAX_POOLS:
         raise TooManyGroups(
-            f"'{name}' has more than the limit of {MAX_GROUPS} combinations.",
+            f"'{name}' has more than the limit of {MAX_POOLS:,} combinations.",
             remedy="Give fewer factors to --within, or cut a number into wider bands.",
         )
     parts = tuple(tuple(each.groups[at] for each, at in zip(factors, key, strict=True)) for key in found)
-    return Grouping(name, f"(list_position({found}, {codes}) - 1)", (*map(joined, parts), MISSING), parts=parts)
+    if len(found) > MAX_GROUPS:
+        positions = {",".join(map(str, key)): at for at, key in enumerate(found)}
+        sql = _joined_lookup(cells, f"concat_ws(',', {', '.join(each.sql for each in factors)})", positions, len(found))
+    else:
+        sql = f"(list_position({found}, {codes}) - 1)"
+    return Grouping(name, sql, (*map(joined, parts), MISSING), parts=parts)
 
 
 def lookup(sql: str, codes: Mapping[str, int], otherwise: int) -> str:
@@ -193,9 +203,20 @@ def lookup(sql: str, codes: Mapping[str, int], otherwise: int) -> str:
     return f"(CASE {sql} {cases} ELSE {otherwise} END)" if cases else f"{otherwise}::INT"
 
 
-def _check_size(name: str, groups: int) -> None:
-    if groups > MAX_GROUPS:
+def _joined_lookup(cells: Cells, sql: str, codes: Mapping[str, int], otherwise: int) -> str:
+    """Through a table, since a CASE tries its branches one by one. It is named for its contents, and so made once."""
+    texts, numbers = json.dumps(list(codes)), json.dumps(list(codes.values()))
+    table = "levels_" + hashlib.sha256((texts + numbers).encode()).hexdigest()[:16]
+    cells.table.workspace.rows(
+        f"CREATE TABLE IF NOT EXISTS {table} AS SELECT unnest(from_json({literal(texts)}, '[\"VARCHAR\"]')) AS spelt, "
+        f"unnest('{numbers}'::INT[]) AS position"
+    )
+    return f"coalesce((SELECT position FROM {table} WHERE spelt = {sql}), {otherwise})"
+
+
+def _check_size(name: str, groups: int, most: int = MAX_GROUPS) -> None:
+    if groups > most:
         raise TooManyGroups(
-            f"'{name}' has more than the limit of {MAX_GROUPS} groups, as an ID or free text would.",
+            f"'{name}' has more than the limit of {most:,} groups, as an ID or free text would.",
             remedy="Choose another column, cut a number into bands, or join values (`--group`).",
         )

@@ -1,5 +1,6 @@
 """What the settings make of a table's text: each row's groups, outcomes, score and weight, as SQL."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
@@ -13,14 +14,17 @@ from ..stats.confusion import UNKNOWN
 from ..text import fold, joined, listed
 from . import individuals, people, scope
 from .dates import periods
-from .groups import Grouping, TooManyGroups, check_protected, column_of, crossed, grouping
+from .groups import MAX_GROUPS, MAX_POOLS, Grouping, TooManyGroups, check_protected, column_of, crossed, grouping
 from .names import names_a_weight
 from .numbers import Cells
 from .outcomes import Outcome, outcomes, thresholded
 from .selection import halved, ranked
 from .steps import Step, cuts, stages
+from .tally import singles_and_pairs
 
 MAX_PEOPLE = 10**12
+MAX_LAYERED = 200_000
+"""Groups times strata, or times periods, that are tallied one by one."""
 NO_NUMBER = "NULL::DOUBLE"
 
 
@@ -53,11 +57,19 @@ class Roles:
     """By name. `decision` is then the overall one."""
     reached: str = ""
     """SQL for the rows that count, unless all do."""
+    many_pools: bool = False
+    """The strata are too many, or too thin, for each to be tallied and recorded."""
 
     @property
     def design(self) -> dict[str, str]:
         """The person and weight columns, by role. Without either, rows are independent and count alike."""
         return {role: self.roles[role] for role in ("person", "weight") if role in self.roles}
+
+    @property
+    def groups(self) -> int:
+        """How many known groups and intersections there can be."""
+        sizes = [len(each.groups) - 1 for each in self.groupings]
+        return sum(math.prod(sizes[at] for at in chosen) for chosen in singles_and_pairs(len(sizes)))
 
     @property
     def divisions(self) -> tuple[Grouping, ...]:
@@ -101,17 +113,20 @@ def read(table: SourceTable, settings: Settings) -> Roles:
     """Count the columns that the settings name, unless that is done, and make sense of their values."""
     reading = _with_person(table, settings)
     cells, person = reading.cells, reading.person
-    for option, typed, found in (
-        (individuals.PROTECTED, cells.settings.protected, reading.groupings),
-        (individuals.WITHIN, cells.settings.within, reading.factors),
-    ):
-        for by, each in zip(typed, found, strict=True):
-            individuals.refuse_levels(cells, each, option, person, reading.groupings, vouched=by.kind == CODES)
+    thin = [
+        individuals.refuse_levels(cells, each, option, person, reading.groupings, vouched=by.kind == CODES)
+        for option, typed, found in (
+            (individuals.PROTECTED, cells.settings.protected, reading.groupings),
+            (individuals.WITHIN, cells.settings.within, reading.factors),
+        )
+        for by, each in zip(typed, found, strict=True)
+    ]
     if reading.stratum and len(reading.factors) > 1:
-        individuals.refuse_levels(cells, reading.stratum, individuals.WITHIN, person)
+        thin.append(individuals.refuse_levels(cells, reading.stratum, individuals.WITHIN, person))
     if reading.period:
         individuals.refuse_levels(cells, reading.period, individuals.PERIOD, person)
-    return reading
+    levels = len(reading.stratum.groups) - 1 if reading.stratum else 0
+    return replace(reading, many_pools=any(thin) or levels > MAX_GROUPS or levels * reading.groups > MAX_LAYERED)
 
 
 def _with_person(table: SourceTable, settings: Settings) -> Roles:
@@ -243,7 +258,7 @@ def _read(table: SourceTable, settings: Settings) -> Roles:
 
 def _grouping(cells: Cells, by: GroupBy, option: str, person: str) -> Grouping:
     try:
-        return grouping(cells, by)
+        return grouping(cells, by, MAX_POOLS if option == individuals.WITHIN else MAX_GROUPS)
     except TooManyGroups:
         if not by.cuts:
             value = f"nullif(trim({cells.table.local(column_of(cells.table, by))}), '')"

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations, product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..result import MISSING, Attribute, joined
 from ..stats.confusion import Tally
@@ -26,6 +26,8 @@ class AttributeTallies:
     """The two attributes of a pair."""
     unknown: frozenset[str] = frozenset()
     """The groups whose protected value is not known, wholly or in part."""
+    pools: Any = None
+    """Its `Pools`, in the place of `strata` where those are too many or too thin."""
 
     @property
     def is_pair(self) -> bool:

@@ -109,10 +109,27 @@ def test_only_shared_groups_are_offered():
 
 
 def test_the_limit_on_groups_in_strata_is_exact(monkeypatch):
+    monkeypatch.setattr("audit_core.counting.roles.MAX_LAYERED", 6)
+    listed = audit(people(90), protected="sex", within="region", **DECIDED)
+    assert len(listed.levels("strata")) == 3
+    assert not listed.fact("many_pools")
+    monkeypatch.setattr("audit_core.counting.roles.MAX_LAYERED", 5)
+    assert audit(people(90), protected="sex", within="region", **DECIDED).fact("many_pools") == "region"
+
+
+def test_the_limit_on_groups_in_periods_is_exact(monkeypatch):
+    rows = people(90).assign(day=[f"2026-0{1 + at % 3}-04" for at in range(90)])
     monkeypatch.setattr("audit_core.counting.counts.MAX_LAYERED", 6)
-    assert len(audit(people(90), protected="sex", within="region", **DECIDED).levels("strata")) == 3
+    assert len(audit(rows, protected="sex", period="day", **DECIDED).levels("periods")) == 3
     monkeypatch.setattr("audit_core.counting.counts.MAX_LAYERED", 5)
-    assert "past the limit" in refusal(people(90), protected="sex", within="region")
+    assert "past the limit" in refusal(rows, protected="sex", period="day")
+
+
+@pytest.mark.parametrize(("column", "options"), [("who", {}), ("email", {}), ("email", {"person": "none"})])
+def test_thousands_of_people_with_a_few_rows_each_are_no_pools(column, options):
+    message = refusal(people(5000, 2, column), protected="sex", within=column, **options)
+    assert "would single people out" in message
+    assert "ZQ" not in message
 
 
 def test_subgroups_that_keep_to_one_group_can_be_vouched_for():

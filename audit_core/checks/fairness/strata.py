@@ -1,105 +1,69 @@
 """Like with like: the same comparison inside each level of a legitimate factor, and over all levels together."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, fields
-from functools import cached_property
+from typing import TYPE_CHECKING
 
-from ...metrics.counts import ADJUSTED, ADJUSTED_ADVERSE
+from ...metrics.counts import ADJUSTED, FEWEST
 from ...result import INCONCLUSIVE, SERIOUS, UNDEFINED, WARNING, Entry, Finding, severity
 from ...result.formatting import show, show_interval
-from ...stats import stratified
-from ...stats.confusion import Tally
-from ...stats.rates import Estimate, Rate
-from ...stats.significance import Gap
 from ...text import listed
+from .adjusted import Adjusted, Listed, OverStrata, outcome_table
 from .decisions import rate_of
 from .pairs import RateTable
+from .pooled import pooled_entries
 from .references import Breakdown
 from .sentences import cases, percent, weight, weight_of, what, who, whom
-from .verdicts import Disparity, Side
+from .verdicts import Disparity
 
+if TYPE_CHECKING:
+    from .many_pools import Arrayed, PoolSearch
 
-def outcome_table(each: Breakdown) -> RateTable:
-    band = each.settings.impact_band
-    sides = Side(each.kind.ratio, True, band), Side("adverse_ratio", False, band)
-    return RateTable(each, sides, {group: each.favourable(tally) for group, tally in each.groups.items()})
-
-
-@dataclass(frozen=True)
-class _LikeWithLike(Breakdown):
-    """The whole attribute, where the best group is the one that fares best beside the others in its strata."""
-
-    @property
-    def marker(self) -> str:
-        return ADJUSTED
-
-    @cached_property
-    def levels(self) -> list[dict[str, Rate]]:
-        return [self.rates(groups) for groups in self.attribute.strata.values()]
-
-    @cached_property
-    def _totals(self) -> list[Rate]:
-        return [self.favourable(Tally.total(groups.values())) for groups in self.attribute.strata.values()]
-
-    def against_all(self, group: str) -> Estimate:
-        pairs = [
-            (rates[group], total) for rates, total in zip(self.levels, self._totals, strict=True) if group in rates
-        ]
-        return stratified.mantel_haenszel(pairs, self.settings.confidence)
-
-    def lower_bound(self, group: str) -> float:
-        return self.against_all(group).low or 0
-
-
-class _Adjusted(RateTable):
-    """Mantel and Haenszel's ratios, over the strata that have both groups."""
-
-    pooled = False
-
-    def __init__(self, whole: RateTable) -> None:
-        self.like = _LikeWithLike(*(getattr(whole.each, each.name) for each in fields(Breakdown)))
-        self._contrasts: dict[tuple[str, str, bool], tuple[Rate, Rate, Estimate]] = {}
-        band = whole.each.settings.impact_band
-        sides = Side(ADJUSTED, True, band), Side(ADJUSTED_ADVERSE, False, band)
-        super().__init__(self.like, sides, {group: whole.rates[group] for group in whole.each.sizes})
-
-    def _pairs(self, group: str, other: str) -> list[stratified.Pair]:
-        return [(rates[group], rates[other]) for rates in self.like.levels if group in rates and other in rates]
-
-    def standing(self, group: str) -> tuple[float, float]:
-        return self.like.against_all(group).value or 0, self.rates[group].effective
-
-    def behind(self, group: str, other: str) -> bool:
-        value = self.contrast(group, other, True)[2].value
-        return value is not None and value < 1 - 1e-12
-
-    def test(self, group: str, other: str) -> Gap | None:
-        return stratified.cochran_mantel_haenszel(pairs) if (pairs := self._pairs(group, other)) else None
-
-    def contrast(self, group: str, other: str, good: bool) -> tuple[Rate, Rate, Estimate]:
-        if (key := (group, other, good)) not in self._contrasts:
-            pairs = [pair if good else (pair[0].opposite, pair[1].opposite) for pair in self._pairs(group, other)]
-            estimate = stratified.mantel_haenszel(pairs, self.each.settings.confidence)
-            self._contrasts[key] = (*stratified.pooled(pairs), estimate)
-        return self._contrasts[key]
+__all__ = ["Strata", "outcome_table"]
 
 
 class Strata:
-    """An attribute's adjusted ratios and, for a single attribute, its ratios in each stratum."""
+    """An attribute's adjusted ratios and, for a single attribute, its pooled tests and its ratios in each stratum."""
 
     def __init__(self, whole: RateTable) -> None:
         self.whole, each = whole, whole.each
-        self.adjusted = _Adjusted(whole) if each.attribute.strata and each.reference else None
-        levels = each.attribute.strata if self.adjusted and not each.attribute.is_pair else ()
-        self.levels = [outcome_table(each.in_stratum(level)) for level in levels]
-        self.tables = [*self.levels, *filter(None, [self.adjusted])]
+        self.adjusted: Adjusted | None = None
+        self._arrayed: Arrayed | None = None
+        self._search: PoolSearch | None = None
+        self._listed: list[RateTable] = []
+        if each.reference and each.sizes and each.attribute.pools:
+            # At a stage, so few of an intersection share a pool that its tests would only cost power.
+            if not (each.attribute.is_pair and each.place.variant in each.settings.steps):
+                self._of_many_pools()
+        elif each.reference and each.attribute.strata:
+            self.adjusted = Adjusted(whole, Listed(each))
+            levels = () if each.attribute.is_pair else each.attribute.strata
+            self._listed = [outcome_table(each.in_stratum(level)) for level in levels]
+        self.tables = [*self._listed, *filter(None, [self.adjusted, self._search])]
+
+    def _of_many_pools(self) -> None:
+        from .many_pools import Arrayed, PoolSearch
+
+        self._arrayed = Arrayed(self.whole.each)
+        self.adjusted = adjusted = Adjusted(self.whole, self._arrayed)
+        if not self.whole.each.attribute.is_pair:
+            self._search = PoolSearch(self.whole, self._arrayed.members)
+        # Worked out now, while the arrays are at hand.
+        for group in adjusted.ahead:
+            for other in (adjusted.each.reference, adjusted.each.best):
+                adjusted.gap(group, other)
+        self._arrayed.release()
+
+    @property
+    def levels(self) -> list[RateTable]:
+        """The strata that are recorded. Of many pools, they are known only once false alarms are shared out."""
+        return self._search.shown if self._search else self._listed
 
     def entries(self) -> Iterator[Entry]:
         for table in self.levels:
             each = table.each
             for group, tally in each.groups.items():
                 yield rate_of(each.place.at(group=group), each.kind.rate, tally, each.settings.confidence)
-        for table in (table for table in self.tables if table.each.reference):
+        for table in (table for table in (*self.levels, self.adjusted) if table and table.each.reference):
             each = table.each
             yield each.place.at(group=each.reference, item=each.marker).of(
                 "reference", 1, n=each.sizes.get(each.reference, 0)
@@ -110,6 +74,21 @@ class Strata:
         if self.adjusted and self.adjusted.each.reference:
             for group in self.adjusted.rates:
                 yield from self._over_all(self.adjusted, group)
+        if not self.whole.each.attribute.is_pair:
+            yield from self._pooled(self.adjusted.over if self.adjusted else Listed(self.whole.each))
+        if self._search:
+            yield from self._search.entries()
+        if self._arrayed:
+            self._arrayed.release()
+
+    def _pooled(self, over: OverStrata) -> Iterator[Entry]:
+        """Each group against the comparator that shows its gap, or else the reference."""
+        each, table = self.whole.each, self.adjusted or self.whole
+        for group in each.sizes:
+            telling = _real_gap(table, group) or _real_gap(self.whole, group)
+            other = telling.figure.against if telling else table.each.reference
+            if group != other:
+                yield from pooled_entries(each, group, other, over.pooled_tests(group, other))
 
     def _over_all(self, table: RateTable, group: str) -> Iterator[Entry]:
         each = table.each
@@ -122,9 +101,11 @@ class Strata:
         like, plain = (found.disparity(group, other, found.sides[at]) for found in (table, self.whole))
         if like.figure.value is None and not adjusted:
             if group != other and not each.attribute.is_pair:
+                why = "no level has both groups and someone of the second with that outcome"
+                if self._arrayed and not like.gap:
+                    why = f"the levels that have both groups hold under {FEWEST} people of one of them"
                 message = (
-                    f"{who(each, group)}: cannot be compared with {whom(each, other)} within {_factor(each)}, as no "
-                    "level has both groups and someone of the second with that outcome."
+                    f"{who(each, group)}: cannot be compared with {whom(each, other)} within {_factor(each)}, as {why}."
                 )
                 yield like.figure.finding("no_like_with_like", UNDEFINED, message)
         elif telling:

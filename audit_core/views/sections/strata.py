@@ -7,6 +7,7 @@ from ...result import Audit
 from ...result.formatting import WITHHELD, show
 from ...stats.rates import ratio
 from ..types import Note, Row, Table, View
+from . import pooled
 from .grid import (
     Grid,
     cell,
@@ -23,18 +24,30 @@ from .grid import (
     with_worse,
 )
 
-_CODES = ("pooling_", "gap_remains", "gap_unsettled", "stratum_gap", "no_like_with_like")
+_CODES = (
+    "pools_disagree",
+    "many_pools",
+    "pooling_",
+    "gap_remains",
+    "gap_unsettled",
+    "stratum_gap",
+    "no_like_with_like",
+)
 
 
 def views(audit: Audit) -> Iterator[View]:
     if not audit.settings.within:
         return
-    yield from (Note(finding.message, finding) for finding in audit.findings if finding.code.startswith(_CODES))
+    told = (finding for finding in audit.findings if finding.code.startswith(_CODES))
+    # That no pooled figure holds must be read before the figure is.
+    yield from (Note(each.message, each) for each in sorted(told, key=lambda each: each.code != "pools_disagree"))
     for kind in (DECISIONS, LABELS):
         for attribute, grid in grids(audit.select(kind.dimension, model="", variant="")).items():
             if any(having(grid, ADJUSTED)):
                 yield _adjusted(audit, kind, attribute, grid)
+                yield from pooled.tests(audit, kind, attribute, _factor(audit))
                 yield from _levels(audit, kind, attribute, grid)
+        yield from pooled.counts(audit, kind, _factor(audit))
 
 
 def _factor(audit: Audit) -> str:
