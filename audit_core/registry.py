@@ -8,7 +8,7 @@ from enum import Enum, auto
 from functools import cache
 from typing import Any, NamedTuple
 
-from .metrics import checklists, counts, models, periods, rows, stages, studies
+from .metrics import checklists, counts, models, periods, pools, rows, stages, studies
 from .metrics.metric import PERIODS, Metric, Reveals
 
 
@@ -103,11 +103,11 @@ CHECKS: tuple[Check, ...] = (
           when=lambda s: len(s.prediction) > 1, honours=_BOTH),
     Check("scores", "the scores", _DECISIONS, "checks.scores.check", "Scores", counts.SCORES, when=lambda s: s.score,
           findings=_harmless("too_few_scores"), honours=_PERSON),
-    Check("strata", "like with like", _DECISIONS, "", "Like with like", counts.LIKE_WITH_LIKE, honours=_BOTH,
-          per_decision=True),
+    Check("strata", "like with like", _DECISIONS, "", "Like with like", (*counts.LIKE_WITH_LIKE, *pools.METRICS),
+          honours=_BOTH, per_decision=True),
     Check("ll144", "the Local Law 144 tables", _DECISIONS, "checks.ll144", "Local Law 144", counts.LL144,
-          when=lambda s: s.ll144, after="periods", findings=_harmless("ll144_left_out", "ll144_assessments"),
-          honours=_PERSON, per_decision=True),
+          when=lambda s: s.ll144, after="periods", honours=_PERSON, per_decision=True,
+          findings=_harmless("ll144_left_out", "ll144_assessments", "ll144_many_pools")),
     Check("periods", "the trends by period", Dimension("periods", counted=True, layer=PERIODS), "checks.periods",
           "Periods", periods.METRICS, when=lambda s: s.period, honours=_BOTH, per_decision=True),
     Check("consistency", "consistency", _LABELS, "checks.consistency", "", rows.CONSISTENCY,

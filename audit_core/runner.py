@@ -39,7 +39,8 @@ def run(settings: Settings, rows: Any = None, progress: Progress = quiet, trust_
         settled = replace(settings, person=design.get("person", NOBODY), prediction=decisions)
         context = Context(settled, table, counts, progress, trust_model, barred)
         entries = [_detached(entry) for check in asked for entry in stoppable(_entries(check, context))]
-        entries += [*table.facts(), *context.counts.facts(settings), *context.counts.structure()]
+        items = {entry.item for entry in entries if isinstance(entry, Measurement)}
+        entries += [*table.facts(), *context.counts.facts(settings), *context.counts.structure(items)]
     sheet = table.sheet if len(table.sheets) > 1 else settings.sheet
     return Audit.of(replace(settings.anchored(), sheet=sheet), entries)
 

@@ -52,7 +52,7 @@ _RECORD = re.compile(r"(?i:(^|[\W_])(id|uuid|guid|key|index|ref)$|^id[\W_]|^colu
 _WEIGHT = re.compile(r"weight|wgt|wght|\bwt|wt\b|gewicht|\bpoids\b|\bpeso\b|\bponder")
 _SHARED = (
     "zip* postcode postal fips tract county region district state dept department branch store site "
-    "office school team job occupation industry"
+    "office school team job occupation industry requisition req vacancy posting"
 )
 _CODED = f"code* id {_SHARED}"
 

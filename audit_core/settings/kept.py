@@ -14,6 +14,8 @@ class KeptReferences(NamedTuple):
     """Whether they hold in every stratum, and for a group that is no comparator, as in release 0.1."""
     names: frozenset[ColumnName | GroupName] = frozenset()
     """Names that were not given for this data, and so lapse where they do not fit it."""
+    every_stratum: bool = False
+    """Whether strata of a few people each are recorded, as they were in the audit that is being verified."""
 
     def among(self, key: tuple[str, ...], comparators: Iterable[str], groups: Iterable[str]) -> str:
         """The kept reference of a table, if it can still be one."""

@@ -152,13 +152,13 @@ def all_clear(table: RateTable) -> Iterator[Finding]:
     verdicts = {table.disparity(group, each.reference, side).verdict for group in each.sizes if group != each.reference}
     if verdicts == {CLEAR} and not table.worst and not each.attribute.is_pair:
         message = (
-            f"{_scope(each)}, no group's {describe(side.metric).label} against {whom(each, each.reference)} is "
+            f"{scope_of(each)}, no group's {describe(side.metric).label} against {whom(each, each.reference)} is "
             f"{band_of(side)}, even at the low end of its interval."
         )
         yield each.place.at(metric=side.metric).finding("within_band", CLEAR, message)
 
 
-def _scope(each: Breakdown) -> str:
+def scope_of(each: Breakdown) -> str:
     place, words = each.place, each.words
     step = words.where(place.variant, "") or (f"and {place.variant}" if place.variant in each.settings.steps else "")
     return " ".join(
@@ -169,7 +169,7 @@ def _scope(each: Breakdown) -> str:
 def _together(each: Breakdown, verdict: str, found: Sequence[Disparity]) -> Finding:
     place = each.place.at(metric=found[0].side.metric)
     names = each.words.groups(place.attribute, (disparity.figure.group for disparity in found), 4)
-    opening = f"{_scope(each)}, the {describe(place.metric).label} of {names}"
+    opening = f"{scope_of(each)}, the {describe(place.metric).label} of {names}"
     if verdict == UNDEFINED:
         why = (
             f"the rate of the reference, {whom(each, each.reference)}, is 0"
@@ -190,7 +190,7 @@ def _together(each: Breakdown, verdict: str, found: Sequence[Disparity]) -> Find
 def untested_lead(each: Breakdown, groups: Sequence[str], highest: str) -> Finding:
     names = each.words.groups(each.place.attribute, groups, 4)
     message = (
-        f"{_scope(each)}, the favourable {each.kind.noun} goes to {names} under four fifths as often as to "
+        f"{scope_of(each)}, the favourable {each.kind.noun} goes to {names} under four fifths as often as to "
         f"{whom(each, highest)}, which is small or a catch-all. Name it as the reference to test that gap."
     )
     return each.place.at(metric="below_four_fifths").finding("four_fifths", INCONCLUSIVE, message, 1)
@@ -199,7 +199,7 @@ def untested_lead(each: Breakdown, groups: Sequence[str], highest: str) -> Findi
 def kept_reference(each: Breakdown) -> Iterator[Finding]:
     if not (each.named or each.attribute.is_pair) and each.reference != each.best:
         message = (
-            f"{_scope(each)}, the reference of the {each.kind.noun}s stays {whom(each, each.reference)}, "
+            f"{scope_of(each)}, the reference of the {each.kind.noun}s stays {whom(each, each.reference)}, "
             "as in the earlier audit."
         )
         yield each.place.finding("reference_kept", "", message)
@@ -224,7 +224,7 @@ def uneven_missing(each: Breakdown) -> Iterator[Finding]:
 
 def unknown_matters(each: Breakdown, figure: Measurement, unknown: int, worst: float, best: float) -> Finding:
     message = (
-        f"{_scope(each)}, the {people(unknown)} of unknown group could put the {describe(figure.metric).label} of "
+        f"{scope_of(each)}, the {people(unknown)} of unknown group could put the {describe(figure.metric).label} of "
         f"{whom(each, figure.group)} anywhere from {show(figure.metric, worst)} to {show(figure.metric, best)}, "
         f"on either side of {each.settings.impact_band:g}."
     )
