@@ -39,6 +39,13 @@ def check(context: Context) -> Iterator[Entry]:
         )
         yield Measurement("fairness", variant=SELECTION).finding("ll144_incomplete", UNDEFINED, message)
     counts = context.counts
+    if counts.reading.many_pools:
+        message = (
+            f"There are no Local Law 144 tables for each {context.words.column(settings.factor)}: its levels are too "
+            "many or too small. For tables by job category, make that the like-with-like factor."
+        )
+        yield Measurement("fairness", variant=SELECTION).finding("ll144_many_pools", UNDEFINED, message)
+        settings = replace(settings, within=())
     if context.counts.reading.design:
         message = "The Local Law 144 tables count assessments: someone who was assessed twice is in them twice."
         yield Measurement("fairness", variant=SELECTION).finding("ll144_assessments", "", message)

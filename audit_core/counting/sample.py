@@ -150,6 +150,7 @@ def _assemble(reading: Roles, frame: pd.DataFrame, features: pd.DataFrame, popul
         frame[name].astype(float).replace(UNKNOWN, np.nan).to_numpy() if outcome.column else None
         for name, outcome in (("label", reading.label), ("decision", reading.decision))
     )
+    stratum = None if reading.many_pools else reading.stratum
     return Sample(
         features=features,
         identifiers=(),
@@ -160,7 +161,7 @@ def _assemble(reading: Roles, frame: pd.DataFrame, features: pd.DataFrame, popul
         outcomes=(reading.label if reading.label.column else reading.decision).values,
         population=population,
         positions=frame["r"].to_numpy(),
-        strata=pd.Categorical.from_codes(frame["stratum"], reading.stratum.groups) if reading.stratum else None,
+        strata=pd.Categorical.from_codes(frame["stratum"], stratum.groups) if stratum else None,
         unknown={each.name: each.unknown for each in reading.groupings},
         person=frame["person"].to_numpy() if reading.design else None,
         weight=frame["weight"].fillna(0).to_numpy() if reading.design else None,

@@ -8,6 +8,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.widgets import Input, Static
 
+from audit_core.counting.groups import TooManyGroups
 from audit_core.errors import InputError
 from audit_core.progress import Progress
 from audit_core.result import MISSING
@@ -118,8 +119,15 @@ class WordsDialog(SessionDialog):
         values, settings, columns = self.session.column_values, self.session.settings, self.session.columns
 
         def count(progress: Progress) -> dict[str, list[tuple[str, int]]]:
-            divided = (*settings.protected, *settings.within)
-            return {editing.column_of(by, columns): values.groups(settings, by)[0] for by in divided} if values else {}
+            if not values:
+                return {}
+            found = {editing.column_of(by, columns): values.groups(settings, by)[0] for by in settings.protected}
+            for by in settings.within:
+                try:
+                    found[editing.column_of(by, columns)] = values.groups(settings, by)[0]
+                except TooManyGroups:  # Thousands of pools are not named one by one.
+                    found[editing.column_of(by, columns)] = []
+            return found
 
         def done(groups: dict[str, list[tuple[str, int]]]) -> None:
             self.groups = groups

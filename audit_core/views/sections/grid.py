@@ -107,6 +107,8 @@ def impact_table(audit: Audit, title: str, attribute: str, grid: Grid, rate: str
     settings, reference = audit.settings, reference_of(grid)
     beside = (
         "shortfall",
+        "parity_shortfall",
+        "pooled_z",
         "mean_difference",
         "adverse_ratio",
         *tests_of(ratio),

@@ -25,6 +25,7 @@ def views(audit: Audit) -> Iterator[View]:
         found.setdefault((figure.model, figure.variant, figure.item), []).append(figure)
     if found:
         yield Note("Each impact ratio is a rate over the highest rate in its table. The law sets no pass mark.")
+        yield from (Note(each.message, each) for each in audit.findings if each.code == "ll144_many_pools")
     several = len({model for model, _, _ in found}) > 1
     for (model, variant, level), own in found.items():
         where = f", {audit.settings.factor} {level}" * bool(level) + f" ({model})" * several

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from ...metrics.metric import STRATA
 from ...metrics.outcome_kinds import DECISIONS
+from ...metrics.pools import MANY_POOLS
 from ...result import INCONCLUSIVE, SERIOUS, Audit, Measurement, severity, worst
 from ...result.formatting import WITHHELD, show
 from ...result.problems.figures import rates_of
@@ -43,13 +44,14 @@ def _judged(audit: Audit) -> dict[tuple[str, str], list[Measurement]]:
 
 def _grid(audit: Audit) -> Table:
     judged, levels, rows = _judged(audit), audit.levels(STRATA), list[Row]()
+    some = len(levels) > MOST_LEVELS or bool(audit.fact(MANY_POOLS))
     for stage in (*audit.settings.steps, ""):
         for level in ("", *levels):
             figures = judged.get((stage, level), [])
-            if len(levels) <= MOST_LEVELS or not level or worst(each.verdict for each in figures) in SERIOUS:
+            if not some or not level or worst(each.verdict for each in figures) in SERIOUS:
                 rows += _rows(audit, f"  {level}" if level else stage or OVERALL, figures)
     note = "A row has the plainest gap, or each one with a flag or warning. SD is standard deviations."
-    note += f" Of {len(levels):,} strata, those with neither are not listed." * (len(levels) > MOST_LEVELS)
+    note += " Strata with neither are not listed." * some
     return Table(
         "Where groups are held back",
         ("stage" + f", {audit.settings.factor}" * bool(levels), "group", "ratio", "SD", "p-value", "shortfall"),
