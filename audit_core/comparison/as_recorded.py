@@ -8,6 +8,7 @@ from ..history.carry_over import keeping_references
 from ..metrics.counts import SELECTION
 from ..metrics.metric import Role
 from ..metrics.outcome_kinds import DECISIONS
+from ..metrics.pools import MANY_POOLS, POOLED_TESTS
 from ..registry import describe
 from ..result import MISSING, Audit, Measurement
 from ..settings import Settings
@@ -45,9 +46,19 @@ def as_then(old: Measurement, new: Measurement) -> Measurement:
     return new.at(verdict=old.verdict)
 
 
+def without_pooled_tests(audit: Audit) -> Audit:
+    """As a release before them would have made it."""
+    return replace(
+        audit,
+        measurements=tuple(each for each in audit.measurements if each.metric not in POOLED_TESTS),
+        findings=tuple(each for each in audit.findings if each.metric not in POOLED_TESTS),
+    )
+
+
 def settings_as_recorded(audit: Audit) -> Settings:
     """With its references. Release 0.1 took each row for a person, each value for a group and any count for people."""
     settings = keeping_references(audit.settings, audit, binding=has_earlier_rules(audit))
+    settings = replace(settings, kept=settings.kept._replace(every_stratum=not audit.fact(MANY_POOLS)))
     if not has_earlier_rules(audit) or audit.kind not in ("audit", "study"):
         return settings
     cuts = audit.facts_named("cuts")

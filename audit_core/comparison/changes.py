@@ -12,7 +12,7 @@ from ..result.widest import is_widest
 from ..stats import changes as change_tests
 from ..stats.changes import CHANGED, GONE, IMPROVED, INCOMPARABLE, NEW, NOISE, REAL, SAME, WORSENED, Shift
 from ..stats.rates import Estimate
-from .matching import OTHER_COMPARATOR, OTHER_REFERENCE, Matching
+from .matching import OTHER_COMPARATOR, OTHER_REFERENCE, OWN_COMPARATOR, Matching, has_own_comparator
 from .other_changes import OtherChange, other_changes
 from .own_scores import has_extremes, own_scores
 from .recorded import Names, Recorded, combining, restated
@@ -92,6 +92,7 @@ def compare(earlier: Audit, later: Audit) -> Comparison:
         if key not in matching.later.figures and not previous.withheld and previous.key not in retired:
             # What the earlier audit said of today's reference group has not gone: it has no counterpart.
             why = OTHER_COMPARATOR if is_widest(previous) else OTHER_REFERENCE * matching.other_reference(previous)
+            why = OWN_COMPARATOR if has_own_comparator(previous) else why
             displaced = why and names.group(previous) in matching.later.groups(previous)
             trend, reason = (INCOMPARABLE, why) if displaced else (GONE, "")
             intersection = earlier.is_pair(previous.attribute)

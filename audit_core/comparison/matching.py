@@ -7,6 +7,7 @@ from ..checklists import answers_to, recorded
 from ..history.imported import IMPORTED
 from ..metrics.counts import LIKE_WITH_LIKE_RATIOS, TRAINING
 from ..metrics.metric import STRATA, Role
+from ..metrics.pools import POOLED_TESTS
 from ..registry import describe, dimension
 from ..result import Audit, Measurement
 from ..result.widest import is_widest, underlying
@@ -20,6 +21,11 @@ _OF_THE_DRAW = ("seed", "seeds", "permutations", "data", "workers")
 OTHER_REFERENCE = "the reference group differs"
 WITHHELD = "it is withheld"
 OTHER_COMPARATOR = "a widest ratio may be against another group in each audit"
+OWN_COMPARATOR = "it is not given against the same group in both audits"
+
+
+def has_own_comparator(figure: Measurement) -> bool:
+    return Role.OWN_COMPARATOR in describe(figure.metric).role
 
 
 class Match(NamedTuple):
@@ -70,6 +76,9 @@ class Matching:
             return Match(previous, WITHHELD)
         if is_widest(figure) and self._was_there(figure):
             return Match(previous, self.unlike(underlying(figure)) or OTHER_COMPARATOR)
+        if has_own_comparator(figure) and self._was_there(figure):
+            alike = previous and fold(previous.against) == fold(figure.against)
+            return Match(previous, self._obstacle(previous, figure) if previous and alike else OWN_COMPARATOR)
         if self.other_reference(figure):
             reference = self.later.reference(figure)
             redone = self.earlier.against(figure, reference) if reference else None
@@ -137,7 +146,9 @@ class Matching:
         needs_label = figure.dimension != "fairness" or figure.model or Role.UNLABELLED not in metric.role
         if needs_label and self.old.label and self.new.label and fold(self.old.label) != fold(self.new.label):
             return "the label column differs"
-        stratified = figure.metric in LIKE_WITH_LIKE_RATIOS or (figure.item and metric.layer == STRATA)
+        stratified = figure.metric in (*LIKE_WITH_LIKE_RATIOS, *POOLED_TESTS) or (
+            figure.item and metric.layer == STRATA
+        )
         if stratified and not declared.layer and _factor(self.old) != _factor(self.new):
             return "the like-with-like factor differs"
         return ""

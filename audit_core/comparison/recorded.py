@@ -5,6 +5,7 @@ from functools import cache, cached_property
 
 from ..metrics.counts import ADJUSTED, KNOWN_ONLY, LIKE_WITH_LIKE_RATIOS
 from ..metrics.metric import Contrast, Reveals, Role
+from ..metrics.pools import MANY_POOLS
 from ..registry import describe
 from ..result import Audit, Measurement
 from ..result.contrasts import kind_of, rate_behind
@@ -95,6 +96,8 @@ class Recorded:
         """A figure as this audit would have had it with another reference, if the counts allow."""
         confidence = self.audit.settings.confidence
         if figure.metric in LIKE_WITH_LIKE_RATIOS:
+            if self.audit.fact(MANY_POOLS):
+                return self._turned(figure, reference)  # Only some of the strata are recorded.
             if self.audit.fact("person") or self.audit.fact("weight"):
                 return None  # The recorded strata say nothing of their weights, or of who is in several.
             main = restated(figure) if figure.metric == ADJUSTED else figure.of("adverse_ratio")
@@ -114,6 +117,13 @@ class Recorded:
             return figure.of(figure.metric, *combining(contrast)(*rates, confidence), n=rates[0].people)
         if figure.metric in ("z", "p_value"):
             return figure.of(figure.metric, getattr(gap(*rates), figure.metric))
+        return None
+
+    def _turned(self, figure: Measurement, other: Measurement) -> Measurement | None:
+        """The ratio of the reference to another group, from that group's ratio to it."""
+        own, back = self.reference(figure), self.find(figure.at(attribute=other.attribute, group=other.group))
+        if own and self.names.group(own) == self.names.group(figure) and back and back.value and back.low and back.high:
+            return figure.of(figure.metric, 1 / back.value, 1 / back.high, 1 / back.low)
         return None
 
     def groups(self, figure: Measurement) -> set[object]:

@@ -21,7 +21,14 @@ from ..result import FLAGGED, Audit, Finding, Measurement
 from ..result.measurement import READING
 from ..secrets import is_address
 from ..settings import Settings
-from .as_recorded import as_then, has_earlier_rules, rule_changed, selective_tables, settings_as_recorded
+from .as_recorded import (
+    as_then,
+    has_earlier_rules,
+    rule_changed,
+    selective_tables,
+    settings_as_recorded,
+    without_pooled_tests,
+)
 from .own_scores import has_extremes, own_scores
 
 Figures = dict[tuple[str, ...], Measurement]
@@ -77,6 +84,7 @@ def verify(
             temporary = Path(scratch.enter_context(TemporaryDirectory(prefix="audit-tui-")))
             moved["data"] = write_demo(temporary, quarter_of(audit.settings)).data
         again = keep_answers(audit, _repeated(audit, folder, trust_model, progress, moved))
+    again = without_pooled_tests(again) if not audit.select(metric="pooled_z") else again
     old, new = ({m.key: m for m in each.measurements if is_repeatable(m)} for each in (audit, again))
     problems = tuple(_changed_hashes(audit, again))
     if earlier := has_extremes(audit):

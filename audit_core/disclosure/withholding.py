@@ -4,7 +4,7 @@ A withheld figure keeps its place, without its value. The registry says what eac
 that it does not declare is always withheld.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
@@ -12,6 +12,7 @@ from typing import NamedTuple
 from ..checklists import keep_answers
 from ..metrics.counts import ADJUSTED, LIKE_WITH_LIKE_RATIOS, MIN_REFERENCE, SCORING, SELECTION
 from ..metrics.metric import BANDS, STRATA, Metric, Reveals, Role
+from ..metrics.pools import MANY_POOLS
 from ..registry import DIMENSIONS, FINDINGS, METRICS, Holds, describe, dimension
 from ..result import FLAGGED, MISSING, SERIOUS, WARNING, Audit, Finding, Measurement
 from ..result.widest import is_widest
@@ -131,7 +132,14 @@ class _Rules:
         self.hidden, self.smallest, self.words = hidden, smallest, audit.words
         self.people = {figure.key: figure.n or 0 for figure in audit.measurements}
         self.references: dict[tuple[str, ...], dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+        self.many_pools, self.in_pools = bool(audit.fact(MANY_POOLS)), Counter[tuple[str, ...]]()
         for figure in audit.measurements:
+            if (
+                self.many_pools
+                and describe(figure.metric).reveals is Reveals.PEOPLE
+                and cell_of(figure).layer == STRATA
+            ):
+                self.in_pools[*_table(figure), figure.group] += figure.n or 0
             if describe(figure.metric).reveals is Reveals.REFERENCE:
                 self.references[_table(figure)][figure.item].append(figure.group)
         # For each hidden cell: its group in any level of the layer, and any group in its level.
@@ -161,7 +169,7 @@ class _Rules:
             return _SMALL
         if not (declared and metric.reveals):
             return _SMALL if few else _PROTECTING
-        if few and metric.reveals is Reveals.PEOPLE:
+        if few and metric.reveals in (Reveals.PEOPLE, Reveals.LEVELS):
             return _SMALL
         return _PROTECTING if self._rests_on_hidden(figure, metric, own, pool) else _SHOWN
 
@@ -187,12 +195,19 @@ class _Rules:
             return own[0]._replace(group=_ANY) in gaps
         if restated.reveals is Reveals.LEVELS:
             layer = dimension(figure.dimension).layer or restated.layer
+            if layer == STRATA and self._rests_on_unlisted(figure):
+                return any(cell.whole in cells for cell in own)
             return any(cell.whole in cells or cell._replace(layer=layer, level=_ANY) in gaps for cell in own)
         if pool == MODELS and not figure.group and (not figure.attribute or Role.WHOLE_MODEL in metric.role):
             return False  # What a model does on all of its rows is never hidden for the sake of a group.
         if figure.attribute and (not figure.group or metric.reveals is Reveals.TABLE):
             return own[0]._replace(group=_ANY) in gaps
         return not cells.isdisjoint(own)
+
+    def _rests_on_unlisted(self, figure: Measurement) -> bool:
+        """Whether enough of its people are in pools that are not recorded to mask a hidden cell of one that is."""
+        listed = self.in_pools[*_table(figure), figure.group]
+        return self.many_pools and self.people.get(figure.key, 0) - listed >= self.smallest
 
     def _verdict(self, figure: Measurement, standing: int, verdict: str) -> str:
         """A large group's flag or warning must not vanish. Any verdict on a few people would narrow their outcomes."""
