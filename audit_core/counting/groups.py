@@ -215,6 +215,11 @@ def _joined_lookup(cells: Cells, sql: str, codes: Mapping[str, int], otherwise: 
 
 
 def _check_size(name: str, groups: int, most: int = MAX_GROUPS) -> None:
+    if groups > most == MAX_POOLS:
+        raise TooManyGroups(
+            f"'{name}' has more than the limit of {MAX_POOLS:,} levels.",
+            remedy="Audit a part of the rows at a time, with --where, or give --within a wider factor.",
+        )
     if groups > most:
         raise TooManyGroups(
             f"'{name}' has more than the limit of {most:,} groups, as an ID or free text would.",

@@ -63,7 +63,7 @@ def test_a_thin_gap_over_thousands_of_pools_is_found_and_no_pool_is_named(tmp_pa
     written = json.dumps(result.to_dict()) + "".join(each.read_text() for each in tmp_path.glob("*.*"))
     sizes = rows.requisition.value_counts()
     assert not [name for name in sizes.index[sizes < 10] if name in written]
-    assert "too small to test" in written
+    assert "cannot be tested" in written
 
 
 @pytest.mark.parametrize("design", [{}, {"person": "who"}, {"weight": "w"}])
@@ -145,7 +145,7 @@ def test_the_limit_on_pools_is_exact():
     rows = pd.DataFrame({"requisition": np.repeat(np.arange(50_001), 2), "sex": ["F", "M"] * 50_001, "hired": 1})
     rows.loc[::3, "hired"] = 0
     assert audit(rows[2:], **POOLED).get("pools", attribute="sex").value == 50_000
-    with pytest.raises(InputError, match="limit of 50,000"):
+    with pytest.raises(InputError, match="limit of 50,000 levels"):
         audit(rows, **POOLED)
 
 

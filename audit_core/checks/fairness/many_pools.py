@@ -153,8 +153,8 @@ class PoolSearch(RateTable):
         if self._significant or not each.place.variant:
             message = (
                 f"{scope_of(each)}, the {each.kind.noun}s fall in {counted(self.present, 'pool')} of "
-                f"{each.words.column(each.settings.factor)}. The like-with-like figures leave out only the "
-                f"{self.unmatched:,} with nobody to compare with. {self._tested_alone()} Not shown: {hidden:,}."
+                f"{each.words.column(each.settings.factor)}, and {self.unmatched:,} of them had nobody to compare "
+                f"with. The like-with-like figures draw on all the rest. {self._tested_alone()} Not shown: {hidden:,}."
             )
             yield each.place.at(metric="pools").finding("many_pools", "", message)
 

@@ -28,7 +28,7 @@ def _by_place(audit: Audit, kind: OutcomeKind, metrics: tuple[str, ...]) -> dict
 
 def _agreement(figures: dict[str, Measurement]) -> str:
     found = figures.get("homogeneity_p")
-    return "one pool" if not found else "too small to test" if found.value is None else cell(found)
+    return "one pool" if not found else "cannot be tested" if found.value is None else cell(found)
 
 
 def _whole(figure: Measurement | None) -> str:

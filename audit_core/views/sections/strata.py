@@ -3,6 +3,7 @@ from collections.abc import Iterator
 from ...metrics.counts import ADJUSTED, ADJUSTED_ADVERSE, WIDEST_IN_STRATUM
 from ...metrics.metric import STRATA
 from ...metrics.outcome_kinds import DECISIONS, LABELS, OutcomeKind
+from ...metrics.pools import MANY_POOLS
 from ...result import Audit
 from ...result.formatting import WITHHELD, show
 from ...stats.rates import ratio
@@ -101,9 +102,9 @@ def _levels(audit: Audit, kind: OutcomeKind, attribute: str, grid: Grid) -> Iter
         else:
             rows.append(Row((*start, "reference" if is_reference else "", ""), (rate,)))
     if rows:
-        settings = audit.settings
+        settings, which = audit.settings, "some pools of" if audit.fact(MANY_POOLS) else "each"
         yield Table(
-            f"{kind.noun.capitalize()}s by {attribute} in each {_factor(audit)}",
+            f"{kind.noun.capitalize()}s by {attribute} in {which} {_factor(audit)}",
             (
                 f"{_factor(audit)}: {attribute}",
                 "people",
