@@ -13,7 +13,7 @@ from ..result.widest import is_widest
 from ..stats import changes as change_tests
 from ..stats.changes import CHANGED, GONE, IMPROVED, INCOMPARABLE, NEW, NOISE, REAL, SAME, WORSENED, Shift
 from ..stats.rates import Estimate
-from .matching import OTHER_COMPARATOR, OTHER_REFERENCE, Matching
+from .matching import OTHER_COMPARATOR, OTHER_REFERENCE, OWN_COMPARATOR, Matching, has_own_comparator
 from .other_changes import OtherChange, other_changes
 from .own_scores import has_extremes, own_scores
 from .recorded import Names, Recorded, combining, restated
@@ -86,14 +86,14 @@ def compare(earlier: Audit, later: Audit) -> Comparison:
     names = Names((earlier, later))
     matching = Matching(Recorded(earlier, names), Recorded(later, names))
     judge = _Judge(matching)
-    changes = judge.settle([judge.first_look(figure) for figure in later.measurements if _is_compared(figure)])
+    changes = judge.settle([judge.first_look(figure) for figure in later.measurements])
     changes = _without_slight(_without_trade_offs(changes), names)
     retired = own_scores(earlier.measurements) if has_extremes(earlier) else set()
     for key, previous in matching.earlier.figures.items():
-        is_gone = key not in matching.later.figures and _is_compared(previous)
-        if is_gone and not previous.withheld and previous.key not in retired:
+        if key not in matching.later.figures and not previous.withheld and previous.key not in retired:
             # What the earlier audit said of today's reference group has not gone: it has no counterpart.
             why = OTHER_COMPARATOR if is_widest(previous) else OTHER_REFERENCE * matching.other_reference(previous)
+            why = OWN_COMPARATOR if has_own_comparator(previous) else why
             displaced = why and names.group(previous) in matching.later.groups(previous)
             trend, reason = (INCOMPARABLE, why) if displaced else (GONE, "")
             intersection = earlier.is_pair(previous.attribute)
@@ -101,10 +101,6 @@ def compare(earlier: Audit, later: Audit) -> Comparison:
     return Comparison(
         earlier, later, tuple(changes), tuple(other_changes(matching)), matching.same_rows, len(judge.shifts), matching
     )
-
-
-def _is_compared(figure: Measurement) -> bool:
-    return Role.OWN_COMPARATOR not in describe(figure.metric).role
 
 
 def _without_slight(changes: list[Change], names: Names) -> list[Change]:

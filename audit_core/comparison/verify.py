@@ -22,7 +22,14 @@ from ..result.measurement import READING
 from ..secrets import is_address
 from ..settings import Settings
 from ..text import capitalised
-from .as_recorded import as_then, has_earlier_rules, rule_changed, selective_tables, settings_as_recorded
+from .as_recorded import (
+    as_then,
+    has_earlier_rules,
+    rule_changed,
+    selective_tables,
+    settings_as_recorded,
+    without_pooled_tests,
+)
 from .own_scores import has_extremes, own_scores
 
 Figures = dict[tuple[str, ...], Measurement]
@@ -78,6 +85,7 @@ def verify(
             temporary = Path(scratch.enter_context(TemporaryDirectory(prefix="audit-tui-")))
             moved["data"] = written_again(audit.settings, temporary).data
         again = keep_answers(audit, _repeated(audit, folder, trust_model, progress, moved))
+    again = without_pooled_tests(again) if not audit.select(metric="pooled_z") else again
     old, new = ({m.key: m for m in each.measurements if is_repeatable(m)} for each in (audit, again))
     problems = tuple(_changed_hashes(audit, again))
     if earlier := has_extremes(audit):

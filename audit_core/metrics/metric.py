@@ -40,7 +40,7 @@ class Role(Flag):
     WIDEST = auto()
     """Set against whichever comparator tells most, so it has no counterpart in another audit."""
     OWN_COMPARATOR = auto()
-    """Says more of a gap to the group that it names in `against`. It is not compared between audits."""
+    """Says more of a gap to the group that it names in `against`. It is compared only where that is the same."""
     OF_SCORES = auto()
     """Set against the reference for scores, not the one for rates."""
     UNLABELLED = auto()

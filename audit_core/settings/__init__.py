@@ -162,7 +162,7 @@ class Settings(
 
 GROUPS = {
     "Who and what to compare": ColumnOptions,
-    "Stages, rankings and tables": SelectionOptions,
+    "Stages and other shapes": SelectionOptions,
     "Checks": CheckOptions,
     "Your own words": WordOptions,
     "The imbalance study": StudyOptions,

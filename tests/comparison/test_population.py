@@ -2,8 +2,8 @@
 
 import pytest
 
+from audit_core.comparison.backlog import follow_up
 from audit_core.comparison.changes import compare
-from audit_core.comparison.reaudit import follow_up
 from audit_core.comparison.verify import verify
 from audit_core.errors import InputError
 from audit_core.targets import check_target

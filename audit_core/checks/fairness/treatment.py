@@ -13,11 +13,12 @@ from ...settings import Settings
 from ...stats.confusion import Tally
 from ...stats.rates import Rate, below, difference, ratio
 from . import sentences, stages
+from .adjusted import outcome_table
 from .decisions import RATES, decision_figures, rate_of, selective_labels
 from .labels import label_figures
 from .pairs import RateTable, share_out
 from .references import Breakdown, breakdown, named_references
-from .strata import Strata, outcome_table
+from .strata import Strata
 from .verdicts import Disparity, Side
 
 ERROR_RATES = {"fpr": "tnr", "fnr": "tpr", "fdr": "precision"}

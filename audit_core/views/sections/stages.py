@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from ...metrics.metric import STRATA
 from ...metrics.outcome_kinds import DECISIONS
+from ...metrics.pools import MANY_POOLS
 from ...result import CLEAR, INCONCLUSIVE, SERIOUS, Audit, Measurement, severity, worst
 from ...result.formatting import WITHHELD, show
 from ...result.problems.figures import rates_of
@@ -11,10 +12,10 @@ from ...result.widest import is_reference, underlying
 from ..types import Note, Row, Score, Scoreboard, ScoreRow, Table, View
 from . import steps
 from .grid import cell, size
+from .pooled import OVERALL
 
 MOST_LEVELS = 12
 """Beyond this many strata, the grid has only those with a flag or a warning."""
-OVERALL = "Overall"
 _SIDES = (DECISIONS.ratio, "adverse_ratio")
 
 
@@ -48,6 +49,7 @@ def _judged(audit: Audit) -> dict[tuple[str, str], list[Measurement]]:
 def _grid(audit: Audit) -> Table:
     judged, levels, rows = _judged(audit), audit.levels(STRATA), list[Row]()
     hidden: set[str] = set()
+    some = len(levels) > MOST_LEVELS or bool(audit.fact(MANY_POOLS))
     for stage in (*audit.settings.steps, ""):
         rates = audit.select(DECISIONS.dimension, model="", variant=stage, metric=DECISIONS.rate)
         hidden |= {each.item for each in rates if each.withheld and not audit.is_pair(each.attribute)}
@@ -56,11 +58,11 @@ def _grid(audit: Audit) -> Table:
             continue
         for level in ("", *levels):
             figures = judged.get((stage, level), [])
-            if len(levels) <= MOST_LEVELS or not level or worst(each.verdict for each in figures) in SERIOUS:
+            if not some or not level or worst(each.verdict for each in figures) in SERIOUS:
                 rows += _rows(audit, f"  {level}" if level else stage or OVERALL, figures, level in hidden)
     note = "A row has the plainest gap, or each one with a flag or warning. SD is standard deviations."
     note += " Groups whose figures are withheld appear only if they have one." * bool(hidden)
-    note += f" Of {len(levels):,} strata, those with neither are not listed." * (len(levels) > MOST_LEVELS)
+    note += " Strata with neither are not listed." * some
     return Table(
         "Where groups are held back",
         ("stage" + f", {audit.settings.factor}" * bool(levels), "group", "ratio", "SD", "p-value", "shortfall"),

@@ -16,7 +16,7 @@ def test_the_first_screen_has_the_scores_the_change_and_the_first_problems(histo
             assert any(line[2:].startswith(name) and "━" in line for line in screen.splitlines())
         age = next(line for line in screen.splitlines() if line.startswith("  age"))
         assert [word for word in age.split() if word.isascii()][:6] == ["age", "0.62", "0.47", "<25", *["flagged"] * 2]
-        assert "▲ better" in age and "Since the audit of 1 October 2026: 1 better, 2 new" in screen
+        assert "▲ better" in age and "Since the audit of 1 October 2026: 1 better; warnings: 2 new" in screen
         assert "› FLAGGED  Age under 25: approved 0.47 times as often as 25 and over" in screen
         assert "WARNING  Occupation reveals sex" in screen and "Wrongly approved" not in screen
         await user.press("enter")
