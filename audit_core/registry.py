@@ -8,7 +8,7 @@ from enum import Enum, auto
 from functools import cache
 from typing import Any, NamedTuple
 
-from .metrics import checklists, counts, models, periods, rows, studies
+from .metrics import checklists, counts, models, periods, pools, population, rows, stages, studies
 from .metrics.metric import PERIODS, Metric, Reveals
 
 
@@ -91,20 +91,25 @@ def _harmless(*codes: str) -> dict[str, Reveals]:
 CHECKS: tuple[Check, ...] = (
     Check("ledger", "the row ledger", _apart("data", counted=True), "checks.ledger", "Rows", counts.LEDGER,
           after="checklists", honours=_BOTH),
+    Check("unmatched", "the rows with no partner", _apart("data", counted=True), "checks.unmatched", "",
+          counts.UNMATCHED, when=lambda s: s.unmatched == "keep", honours=_BOTH),
     Check("balance", "the balance", _apart("balance", "Balance", "imbalance_ratio", counted=True), "checks.balance",
-          "Balance", counts.BALANCE, honours=_BOTH),
+          "Balance", (*counts.BALANCE, *population.METRICS), honours=_BOTH),
     Check("labels", "the labels", _LABELS, "", "Labels", counts.LABELS, honours=_BOTH),
     Check("fairness", "fairness", _DECISIONS, "checks.fairness.check", "Fairness", counts.DECISIONS,
           findings=_harmless("skipped") | {"unknown_could_decide": Reveals.TABLE}, honours=_BOTH),
+    Check("stages", "the stages", _DECISIONS, "", "Stages", stages.METRICS, after="balance", honours=_BOTH,
+          findings={"stage_skipped": Reveals.NOBODY}),
+    Check("cuts", "the ordered outcomes", _DECISIONS, "", "Ordered outcomes", honours=_BOTH),
     Check("paired", "the decisions against each other", _DECISIONS, "checks.paired", "Challengers", counts.PAIRED,
           when=lambda s: len(s.prediction) > 1, honours=_BOTH),
     Check("scores", "the scores", _DECISIONS, "checks.scores.check", "Scores", counts.SCORES, when=lambda s: s.score,
           findings=_harmless("too_few_scores"), honours=_PERSON),
-    Check("strata", "like with like", _DECISIONS, "", "Like with like", counts.LIKE_WITH_LIKE, honours=_BOTH,
-          per_decision=True),
+    Check("strata", "like with like", _DECISIONS, "", "Like with like", (*counts.LIKE_WITH_LIKE, *pools.METRICS),
+          honours=_BOTH, per_decision=True),
     Check("ll144", "the Local Law 144 tables", _DECISIONS, "checks.ll144", "Local Law 144", counts.LL144,
-          when=lambda s: s.ll144, after="periods", findings=_harmless("ll144_left_out", "ll144_assessments"),
-          honours=_PERSON, per_decision=True),
+          when=lambda s: s.ll144, after="periods", honours=_PERSON, per_decision=True,
+          findings=_harmless("ll144_left_out", "ll144_assessments", "ll144_many_pools")),
     Check("periods", "the trends by period", Dimension("periods", counted=True, layer=PERIODS), "checks.periods",
           "Periods", periods.METRICS, when=lambda s: s.period, honours=_BOTH, per_decision=True),
     Check("consistency", "consistency", _LABELS, "checks.consistency", "", rows.CONSISTENCY,

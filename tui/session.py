@@ -64,11 +64,12 @@ def _differ(one: Settings, other: Settings) -> bool:
 class Session:
     """Results are never replaced: a run that gives other results starts another audit."""
 
-    def __init__(self, settings: Settings, path: Path, scratch: ExitStack, demo: bool = False) -> None:
+    def __init__(self, settings: Settings, path: Path, scratch: ExitStack, demo: str = "") -> None:
         self.history = History(path)
         self.scratch = scratch
         """Removes temporary folders when the app ends."""
         self.demo = demo
+        """Which demo this is, if any."""
         self.folder = Path.cwd() if os.access(".", os.W_OK) else Path.home()
         """Where new files are offered."""
         self._settings = settings
@@ -128,7 +129,7 @@ class Session:
 
     def inputs(self, settings: Settings) -> Stamp:
         """The data and the model files as they are now."""
-        return stamp((*data_files(settings), *settings.model), self.path)
+        return stamp((*data_files(settings), *settings.model, *filter(None, [settings.population])), self.path)
 
     @property
     def outdated(self) -> bool:

@@ -10,7 +10,7 @@ from ..result.problems.problem import ProblemSubject, subject_of
 from ..result.problems.reviews import OPEN
 from ..stats.changes import INCOMPARABLE
 from .gaps import GapsOverTime
-from .reaudit import FIXED, OF_FACTS, Carried, FollowUp, Reaudit, last_review
+from .reaudit import FIXED, Carried, FollowUp, Reaudit, is_of_fact, last_review
 
 
 def backlog(listing: Sequence[SavedAudit], earlier: Audit | None, later: Audit) -> tuple[Carried, ...]:
@@ -55,7 +55,7 @@ def _last_measured(source: SavedAudit, problem: Problem, since: Sequence[SavedAu
     groups = {folded(found.parts(place.attribute, group)) for group in (place.group, place.against) if group}
     before = source.with_figures_of(groups)
     for saved in since:
-        if place.dimension in OF_FACTS or not groups:
+        if is_of_fact(place) or not groups:
             may_be_fixed = True
         else:
             move = GapsOverTime(before, saved.with_figures_of(groups)).move(place)

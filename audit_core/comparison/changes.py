@@ -8,11 +8,12 @@ from ..metrics.metric import Role
 from ..registry import describe, dimension
 from ..result import FLAGGED, Audit, Measurement
 from ..result.measurement import FIELDS
+from ..result.steps import is_experiment
 from ..result.widest import is_widest
 from ..stats import changes as change_tests
 from ..stats.changes import CHANGED, GONE, IMPROVED, INCOMPARABLE, NEW, NOISE, REAL, SAME, WORSENED, Shift
 from ..stats.rates import Estimate
-from .matching import OTHER_COMPARATOR, OTHER_REFERENCE, Matching
+from .matching import OTHER_COMPARATOR, OTHER_REFERENCE, OWN_COMPARATOR, Matching, has_own_comparator
 from .other_changes import OtherChange, other_changes
 from .own_scores import has_extremes, own_scores
 from .recorded import Names, Recorded, combining, restated
@@ -26,7 +27,7 @@ def is_main(figure: Measurement, intersection: bool) -> bool:
     """A judged ratio of one attribute's whole group."""
     metric = describe(figure.metric)
     followed = Role.COMPLEMENT not in metric.role or figure.verdict == FLAGGED
-    return bool(metric.judged) and followed and not (figure.item or figure.variant or intersection)
+    return bool(metric.judged) and followed and not (figure.item or is_experiment(figure) or intersection)
 
 
 def is_headline(figure: Measurement, intersection: bool) -> bool:
@@ -92,6 +93,7 @@ def compare(earlier: Audit, later: Audit) -> Comparison:
         if key not in matching.later.figures and not previous.withheld and previous.key not in retired:
             # What the earlier audit said of today's reference group has not gone: it has no counterpart.
             why = OTHER_COMPARATOR if is_widest(previous) else OTHER_REFERENCE * matching.other_reference(previous)
+            why = OWN_COMPARATOR if has_own_comparator(previous) else why
             displaced = why and names.group(previous) in matching.later.groups(previous)
             trend, reason = (INCOMPARABLE, why) if displaced else (GONE, "")
             intersection = earlier.is_pair(previous.attribute)

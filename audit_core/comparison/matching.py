@@ -7,11 +7,13 @@ from ..checklists import answers_to, recorded
 from ..history.imported import IMPORTED
 from ..metrics.counts import LIKE_WITH_LIKE_RATIOS, TRAINING
 from ..metrics.metric import STRATA, Role
+from ..metrics.pools import POOLED_TESTS
 from ..registry import describe, dimension
 from ..result import Audit, Measurement
 from ..result.widest import is_widest, underlying
 from ..settings import Settings
 from ..text import fold
+from .population import other_population
 from .recorded import Recorded
 from .verify import is_repeatable
 
@@ -20,6 +22,11 @@ _OF_THE_DRAW = ("seed", "seeds", "permutations", "data", "workers")
 OTHER_REFERENCE = "the reference group differs"
 WITHHELD = "it is withheld"
 OTHER_COMPARATOR = "a widest ratio may be against another group in each audit"
+OWN_COMPARATOR = "it is not given against the same group in both audits"
+
+
+def has_own_comparator(figure: Measurement) -> bool:
+    return Role.OWN_COMPARATOR in describe(figure.metric).role
 
 
 class Match(NamedTuple):
@@ -39,7 +46,9 @@ class Matching:
     @cached_property
     def same_rows(self) -> bool:
         old, new = ((each.facts.get("sha256"), each.settings.sheet) for each in (self.earlier.audit, self.later.audit))
-        return bool(old[0]) and old == new
+        return (
+            bool(old[0]) and old == new and all(self.old.scope(each) == self.new.scope(each) for each in (False, True))
+        )
 
     @cached_property
     def only_redrawn(self) -> bool:
@@ -72,6 +81,9 @@ class Matching:
             return Match(previous, WITHHELD)
         if is_widest(figure) and self._was_there(figure):
             return Match(previous, self.unlike(underlying(figure)) or OTHER_COMPARATOR)
+        if has_own_comparator(figure) and self._was_there(figure):
+            alike = previous and fold(previous.against) == fold(figure.against)
+            return Match(previous, self._obstacle(previous, figure) if previous and alike else OWN_COMPARATOR)
         if self.other_reference(figure):
             reference = self.later.reference(figure)
             redone = self.earlier.against(figure, reference) if reference else None
@@ -111,11 +123,19 @@ class Matching:
             return "it is undefined in one of the audits"
         return ""
 
+    def _other_stages(self, figure: Measurement) -> bool:
+        in_both = all(figure.variant in ("", *each.steps) for each in (self.old, self.new))
+        return in_both and _reached(self.old, figure.variant) != _reached(self.new, figure.variant)
+
+    @cached_property
+    def _other_scope(self) -> bool:
+        return self.old.scope(of_period=False) != self.new.scope(of_period=False)
+
     @cached_property
     def _other_outcome(self) -> bool:
         def meaning(settings: Settings) -> tuple[object, ...]:
             # With a score alone, the outcome's value is only a name.
-            values = settings.outcome if settings.label or settings.prediction else ()
+            values = settings.outcome if settings.label or settings.prediction or settings.stage else ()
             return settings.helps, set(map(fold, values))
 
         return meaning(self.old) != meaning(self.new)
@@ -124,6 +144,10 @@ class Matching:
         metric, declared = describe(figure.metric), dimension(figure.dimension)
         if declared.name != "data" and declared.of_system and fold(self.old.weight) != fold(self.new.weight):
             return "the weights differ"
+        if declared.name != "data" and declared.of_system and self._other_scope:
+            return "the scope differs"
+        if other_population(self.earlier, self.later, figure):
+            return "the population differs"
         # A rate is over rows either way, but counts, shares and summaries are of people.
         is_rate = figure.dimension != "balance" and (metric.judged or metric.contrast or Role.TALLIED in metric.role)
         if (
@@ -136,10 +160,14 @@ class Matching:
             return ""
         if self._other_outcome:
             return "the named outcome differs"
+        if figure.dimension == "fairness" and self._other_stages(figure):
+            return "the stages, or who is taken to have withdrawn, differ"
         needs_label = figure.dimension != "fairness" or figure.model or Role.UNLABELLED not in metric.role
         if needs_label and self.old.label and self.new.label and fold(self.old.label) != fold(self.new.label):
             return "the label column differs"
-        stratified = figure.metric in LIKE_WITH_LIKE_RATIOS or (figure.item and metric.layer == STRATA)
+        stratified = figure.metric in (*LIKE_WITH_LIKE_RATIOS, *POOLED_TESTS) or (
+            figure.item and metric.layer == STRATA
+        )
         if stratified and not declared.layer and _factor(self.old) != _factor(self.new):
             return "the like-with-like factor differs"
         return ""
@@ -161,6 +189,12 @@ class Matching:
         elif describe(figure.metric).reference == "reference" and (reference := self.later.reference(figure)):
             involved |= set(self.names.group(reference))
         return "a group was defined differently" if involved & self._redefined else ""
+
+
+def _reached(settings: Settings, stage: str) -> object:
+    """What decides whom a rate is out of: the stage before it, and whether withdrawals are set apart."""
+    before = dict(zip(settings.steps[1:], settings.steps, strict=False)).get(stage, "") if settings.stage else ""
+    return before, bool(settings.withdrew)
 
 
 def _factor(settings: Settings) -> object:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from ..checklists import answers_to, disputes, recorded
 from ..checklists.scoring import DISPUTED
 from ..metrics.counts import LIKE_WITH_LIKE_RATIOS, MIN_REFERENCE
+from ..metrics.population import REPRESENTATION
 from ..result import FLAGGED, Audit, Finding, Measurement, Problem, Review
 from ..result.formatting import label_of, show, show_day
 from ..result.problems.problem import ProblemSubject, subject_of
@@ -16,8 +17,12 @@ from ..text import capitalised
 from .gaps import GapsOverTime, Move
 
 FIXED, BETTER, STILL_OPEN, WORSE, NEW = FATES = "fixed", "better", "still open", "worse", "new"
-OF_FACTS = ("data", "balance", "checklist")
-"""The dimensions whose problems are counted, not estimated."""
+_OF_THE_OUTCOME = ("impact_ratio", "adverse_ratio", *LIKE_WITH_LIKE_RATIOS)
+
+
+def is_of_fact(place: Measurement) -> bool:
+    """Whether its problem is counted, not estimated."""
+    return place.dimension in ("data", "balance", "checklist") and place.metric != REPRESENTATION
 
 
 class Carried(NamedTuple):
@@ -96,6 +101,8 @@ class Reaudit:
         """New to the auditor, which need not mean new in the system."""
         lead, earlier = self.later.findings[problem.findings[0]], self.gaps.matching.earlier
         examined = lead.dimension in ("data", "checklist") or earlier.names.table(lead.place) in earlier.tables
+        if lead.metric == REPRESENTATION:
+            examined = earlier.find(lead.place) is not None
         evidence = "" if examined else "Not examined last time."
         return FollowUp(NEW, None, problem, evidence, self.later.review_of(problem))
 
@@ -122,7 +129,7 @@ class Reaudit:
         later = next((each for each in self.later.problems if each.subject == earlier.subject), None)
         review = self.later.review_of(later) if later else last_review(self.earlier, self.later, earlier)
         lead = self.gaps.move(self.earlier.findings[earlier.findings[0]].place)
-        if lead.place.dimension in OF_FACTS:
+        if is_of_fact(lead.place):
             fate, evidence = (STILL_OPEN, "") if later else self._of_fact(earlier)
         elif later:
             fate, evidence = self._of_standing(lead, self.gaps.move(self.later.findings[later.findings[0]].place))
@@ -191,11 +198,12 @@ class Reaudit:
         words, settings = self.later.words, self.later.settings
         level = place.item and (words.group(settings.factor, place.item) if settings.within else place.item)
         where = (
+            words.where(place.variant, "") or (place.variant and f"for {place.variant}"),
             level and f"in {level}",
-            place.variant and f"at {place.variant}",
             place.model and f"under {words.column(place.model)}",
         )
-        is_overall = settings.within and not place.item and place.metric not in LIKE_WITH_LIKE_RATIOS
+        is_overall = settings.within and not (place.item or place.variant) and place.metric not in LIKE_WITH_LIKE_RATIOS
+        is_overall = is_overall and place.metric != REPRESENTATION
         return " ".join(filter(None, ("overall" if is_overall else "", label_of(place), *where)))
 
     def _went(self, move: Move) -> str:
@@ -219,4 +227,7 @@ def _flags(audit: Audit, problem: Problem) -> Iterator[Measurement]:
     """The places of the flags on the group itself."""
     findings: Iterable[Finding] = (audit.findings[at] for at in problem.findings)
     own = (each for each in findings if subject_of(audit, each.key) == problem.subject)
+    # The overall rate follows from the stages, and has too few people ever to be surely inside the band.
+    if audit.words.stage(audit.findings[problem.findings[0]].variant):
+        own = (each for each in own if each.variant or each.metric not in _OF_THE_OUTCOME)
     return (each.place for each in own if each.verdict == FLAGGED and not audit.is_stand_in(each.model))

@@ -3,8 +3,10 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, cached_property
 
+from ..metrics import population
 from ..metrics.counts import ADJUSTED, KNOWN_ONLY, LIKE_WITH_LIKE_RATIOS
 from ..metrics.metric import Contrast, Reveals, Role
+from ..metrics.pools import MANY_POOLS
 from ..registry import describe
 from ..result import Audit, Measurement
 from ..result.contrasts import kind_of, rate_behind
@@ -95,6 +97,8 @@ class Recorded:
         """A figure as this audit would have had it with another reference, if the counts allow."""
         confidence = self.audit.settings.confidence
         if figure.metric in LIKE_WITH_LIKE_RATIOS:
+            if self.audit.fact(MANY_POOLS):
+                return self._turned(figure, reference)  # Only some of the strata are recorded.
             if self.audit.fact("person") or self.audit.fact("weight"):
                 return None  # The recorded strata say nothing of their weights, or of who is in several.
             main = restated(figure) if figure.metric == ADJUSTED else figure.of("adverse_ratio")
@@ -116,10 +120,17 @@ class Recorded:
             return figure.of(figure.metric, getattr(gap(*rates), figure.metric))
         return None
 
+    def _turned(self, figure: Measurement, other: Measurement) -> Measurement | None:
+        """The ratio of the reference to another group, from that group's ratio to it."""
+        own, back = self.reference(figure), self.find(figure.at(attribute=other.attribute, group=other.group))
+        if own and self.names.group(own) == self.names.group(figure) and back and back.value and back.low and back.high:
+            return figure.of(figure.metric, 1 / back.value, 1 / back.high, 1 / back.low)
+        return None
+
     def groups(self, figure: Measurement) -> set[object]:
         """Who is in the table that a figure sums up."""
         table = self.tables.get(self.names.table(_counted_in(figure)), ())
-        return {self.names.group(m) for m in table if m.group}
+        return {self.names.group(m) for m in table if m.group and m.metric not in population.NAMES}
 
     def variances(self, figure: Measurement) -> dict[str, float]:
         """The sampling variance of a table's summary figures, from how one more person would move them."""
@@ -141,6 +152,8 @@ class Recorded:
     def _cells(self, figure: Measurement) -> tuple[list[int], Callable[[list[int]], dict[str, float | None]]]:
         by_group: dict[str, dict[str, Measurement]] = {}
         for each in self.tables.get(self.names.table(_counted_in(figure)), ()):
+            if each.metric in population.NAMES:
+                continue
             if each.group and not each.item and not (figure.variant == KNOWN_ONLY and self._is_unknown(each)):
                 by_group.setdefault(each.group, {})[each.metric] = each
         names, summarise = _SUMMARIES.get(figure.dimension, ((), indexes))

@@ -1,13 +1,50 @@
-"""ColumnValues at single columns while the user makes up their mind. Each column is counted once at most."""
+"""A look at single columns while the user makes up their mind. Each column is counted once at most."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from ..readers.table import SourceTable
 from ..result import MISSING
 from ..settings import Settings
+from ..settings.auditing import NOBODY
+from ..settings.conditions import Condition
 from ..settings.specs import GroupBy
+from ..stats.confusion import NAMED, OTHER, UNKNOWN
 from ..text import merge_spellings
+from . import scope
+from .conditions import meets
+from .dates import Days
 from .groups import MAX_GROUPS, Grouping, column_of, grouping
 from .numbers import Cells
+from .outcomes import outcomes
 from .profile import ColumnProfile
+from .steps import stages
+
+MOST_OFFERED = 5000
+_WHO = ("protected", "group", "known", "missing", "decimal", "where", "age_on", "date_order", "count")
+
+
+class Matches(NamedTuple):
+    """Rows."""
+
+    total: int
+    each: list[int]
+    every: int
+    some: int
+
+
+class Passes(NamedTuple):
+    """Rows. Those who withdrew at a stage, or whose result there is not known, are not among those it judged."""
+
+    stage: str
+    passed: int
+    judged: int
+
+
+class Category(NamedTuple):
+    attribute: str
+    group: str
+    share: float
 
 
 class ColumnValues:
@@ -17,23 +54,68 @@ class ColumnValues:
         self.table = table
         self.profile: list[ColumnProfile] = []
         self.values: dict[str, list[tuple[str, int]]] = {}
-        self._counts: dict[str, str] = {}
+        self._counts: dict[frozenset[str], str] = {}
 
-    def _cells(self, column: str, settings: Settings) -> Cells:
-        if not (self.table.counted([column]) or column in self._counts):
-            self._counts[column] = self.table.count([column])
-        return Cells(self.table, self._counts.get(column) or self.table.counted([column]), settings)
+    def _cells(self, columns: list[str], settings: Settings) -> Cells:
+        if not (self.table.counted(columns) or (key := frozenset(columns)) in self._counts):
+            self._counts[key] = self.table.count(list(dict.fromkeys(columns)))
+        return Cells(self.table, self._counts.get(frozenset(columns)) or self.table.counted(columns), settings)
 
     def find_values(self, columns: list[str]) -> dict[str, list[tuple[str, int]]]:
         for column in columns:
             if column not in self.values:
-                self.values[column] = merge_spellings(self._cells(column, Settings()).spellings(column, MAX_GROUPS))
+                self.values[column] = merge_spellings(self._cells([column], Settings()).spellings(column, MAX_GROUPS))
         return {column: self.values[column] for column in columns}
 
     def groups(self, settings: Settings, protected: GroupBy) -> tuple[list[tuple[str, int]], Grouping]:
         """The groups that an audit would make of one `--protected`, with their rows, and how they were made."""
-        cells = self._cells(column_of(self.table, protected), settings)
+        column = column_of(self.table, protected)
+        cells = self._cells([column, *scope.columns_for(self.table, settings)], settings)
+        cells = scope.narrowed(cells, [column], [protected])
         found = grouping(cells, protected)
         rows = dict(cells.rows(f"{found.sql}, sum(n)", "GROUP BY 1"))
         groups = [(group, rows.get(at, 0)) for at, group in enumerate(found.groups) if group != MISSING or at in rows]
         return groups, found
+
+    def to_tick(self, column: str) -> list[tuple[str, int]]:
+        """The commonest values, with their rows."""
+        return merge_spellings(self._cells([column], Settings()).spellings(column, MOST_OFFERED))
+
+    def matches(self, settings: Settings, conditions: Sequence[Condition]) -> Matches:
+        """How many rows meet each of one or more conditions, all of them, and any."""
+        cells = self._cells([column_of(self.table, each) for each in conditions], settings)
+        days = Days(cells)
+        tests = [meets(cells, each, days) for each in conditions]
+        asked = ("true", *tests, " AND ".join(tests), " OR ".join(tests))
+        sums = ", ".join(f"coalesce(sum(n) FILTER ({test}), 0)" for test in asked)
+        [(total, *each, every, some)] = self.table.workspace.rows(f"SELECT {sums} FROM {days.joined(cells.name)}")
+        return Matches(total, each, every, some)
+
+    def passes(self, settings: Settings) -> list[Passes]:
+        """Of each stage, as an audit would count them."""
+        settings = settings.updated({"age_on": ""}).implied()
+        columns = [column_of(self.table, each) for each in settings.stage]
+        spelled = [column for column, each in zip(columns, settings.stage, strict=True) if not each.listing]
+        spelled += [self.table.find(settings.label)] if settings.label else []
+        columns += spelled
+        cells = scope.narrowed(self._cells([*columns, *scope.columns_for(self.table, settings)], settings), columns, ())
+        _, steps = stages(cells, dict(zip(spelled, outcomes(cells, spelled), strict=True)))
+        found = []
+        for name, step in steps.items():
+            rows = dict(cells.rows(f"{step.decision.sql}, sum(n)", f"WHERE {step.reached or 'true'} GROUP BY 1"))
+            rows.pop(UNKNOWN, None)
+            found.append(Passes(name, rows.get(NAMED if settings.helps else OTHER, 0), sum(rows.values())))
+        return found
+
+    def categories_under(self, settings: Settings, share: float) -> list[Category]:
+        """The known groups with less than this share of the assessments in scope."""
+        from .counts import count
+
+        counts = count(self.table, settings.only(_WHO).updated({"person": NOBODY}))
+        everyone = counts.everyone.people
+        return [
+            Category(attribute.name, group, tally.people / everyone)
+            for attribute in counts.attributes
+            for group, tally in attribute.groups.items()
+            if not attribute.is_pair and group not in attribute.unknown and 0 < tally.people < share * everyone
+        ]

@@ -4,20 +4,22 @@ A withheld figure keeps its place, without its value. The registry says what eac
 that it does not declare is always withheld.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 from ..checklists import keep_answers
 from ..metrics.counts import ADJUSTED, LIKE_WITH_LIKE_RATIOS, MIN_REFERENCE, SCORING, SELECTION
 from ..metrics.metric import BANDS, STRATA, Metric, Reveals, Role
+from ..metrics.pools import MANY_POOLS
 from ..registry import DIMENSIONS, FINDINGS, METRICS, Holds, describe, dimension
 from ..result import FLAGGED, MISSING, SERIOUS, WARNING, Audit, Finding, Measurement
 from ..result.widest import is_widest
 from ..result.words import Words
 from ..text import listed
-from .cells import COUNTED, MODELS, Cell, Hidden, cell_of, hidden_cells, pool_of, sizes
+from .cells import COUNTED, MODELS, Cell, Hidden, cell_of, early_stages, hidden_cells, pool_of, sizes, stage_pool
 
 _ANY = "\0*"
 _SHOWN, _PROTECTING, _SMALL = range(3)
@@ -129,9 +131,22 @@ def _names(audit: Audit, pools: Mapping[str, set[Cell]]) -> tuple[str, ...]:
 class _Rules:
     def __init__(self, audit: Audit, hidden: Mapping[str, Hidden], smallest: int) -> None:
         self.hidden, self.smallest, self.words = hidden, smallest, audit.words
+        self.early = early_stages(audit)
+        stages = audit.settings.steps if audit.settings.stage else ()
+        self.before = {
+            stage: hidden[stage_pool(last) if last in self.early else COUNTED].cells for last, stage in pairwise(stages)
+        }
+        """For each stage after the first, what is hidden at the one before."""
         self.people = {figure.key: figure.n or 0 for figure in audit.measurements}
         self.references: dict[tuple[str, ...], dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+        self.many_pools, self.in_pools = bool(audit.fact(MANY_POOLS)), Counter[tuple[str, ...]]()
         for figure in audit.measurements:
+            if (
+                self.many_pools
+                and describe(figure.metric).reveals is Reveals.PEOPLE
+                and cell_of(figure).layer == STRATA
+            ):
+                self.in_pools[*_table(figure), figure.group] += figure.n or 0
             if describe(figure.metric).reveals is Reveals.REFERENCE:
                 self.references[_table(figure)][figure.item].append(figure.group)
         # For each hidden cell: its group in any level of the layer, and any group in its level.
@@ -154,14 +169,14 @@ class _Rules:
             return _SMALL if holds is Holds.SUBSETS and figure.group and few else _SHOWN
         if declared and metric.reveals is Reveals.NOBODY:
             return _SHOWN
-        pool = pool_of(figure) if pool_of(figure) in self.hidden else COUNTED
+        pool = pool if (pool := pool_of(figure, self.early)) in self.hidden else COUNTED
         cell, own_alone = cell_of(figure), metric.reveals in (Reveals.PEOPLE, Reveals.GROUP)
         own = [cell, *(cell._replace(group=group) for group in self._others(figure, cell) if not own_alone)]
         if not self.hidden[pool].small.isdisjoint([cell.whole, *own]) or self._outranked(figure, metric):
             return _SMALL
         if not (declared and metric.reveals):
             return _SMALL if few else _PROTECTING
-        if few and metric.reveals is Reveals.PEOPLE:
+        if few and (metric.reveals in (Reveals.PEOPLE, Reveals.LEVELS) or figure.variant in self.before):
             return _SMALL
         return _PROTECTING if self._rests_on_hidden(figure, metric, own, pool) else _SHOWN
 
@@ -187,12 +202,19 @@ class _Rules:
             return own[0]._replace(group=_ANY) in gaps
         if restated.reveals is Reveals.LEVELS:
             layer = dimension(figure.dimension).layer or restated.layer
+            if layer == STRATA and self._rests_on_unlisted(figure):
+                return any(cell.whole in cells for cell in own)
             return any(cell.whole in cells or cell._replace(layer=layer, level=_ANY) in gaps for cell in own)
         if pool == MODELS and not figure.group and (not figure.attribute or Role.WHOLE_MODEL in metric.role):
             return False  # What a model does on all of its rows is never hidden for the sake of a group.
         if figure.attribute and (not figure.group or metric.reveals is Reveals.TABLE):
             return own[0]._replace(group=_ANY) in gaps
         return not cells.isdisjoint(own)
+
+    def _rests_on_unlisted(self, figure: Measurement) -> bool:
+        """Whether enough of its people are in pools that are not recorded to mask a hidden cell of one that is."""
+        listed = self.in_pools[*_table(figure), figure.group]
+        return self.many_pools and self.people.get(figure.key, 0) - listed >= self.smallest
 
     def _verdict(self, figure: Measurement, standing: int, verdict: str) -> str:
         """A large group's flag or warning must not vanish. Any verdict on a few people would narrow their outcomes."""
@@ -215,6 +237,9 @@ class _Rules:
             cell.layer == BANDS and cell.whole in self.hidden[COUNTED].cells
         ):
             return None
+        # Who reached a stage, or that anyone did, is an outcome of the stage before.
+        if cell in self.before.get(figure.variant, ()):
+            return figure.of(figure.metric, verdict=verdict).at(withheld=True) if verdict else None
         # The n of an error rate is a count of outcomes; that of a whole attribute's figure is not.
         sized = Role.SIZED in metric.role or (figure.attribute and not figure.group)
         n = figure.n if sized or dimension(figure.dimension).holds is Holds.SUBSETS else None
@@ -240,7 +265,9 @@ def _table(figure: Measurement) -> tuple[str, ...]:
 def _without_figures(finding: Finding, words: Words) -> str:
     attribute, group = words.column(finding.attribute), words.group(finding.attribute, finding.group)
     who = f"{attribute} '{group}'" if group else f"some groups of {attribute}"
-    where = listed(filter(None, (finding.item, finding.model and f"the {finding.model} model")))
+    where = listed(
+        filter(None, (words.stage(finding.variant), finding.item, finding.model and f"the {finding.model} model"))
+    )
     label = describe(finding.metric).label
     if Role.CHANGE in describe(finding.metric).role:
         label = f"change in the {describe(finding.variant).label}"

@@ -9,7 +9,7 @@ from typing import Any
 from ..checklists import load, recorded, standings
 from ..checklists.evidence import CONTRADICTED as CONTRADICTION
 from ..files import read_yaml
-from ..registry import DIMENSIONS, describe, dimension, sections
+from ..registry import CHECKS, DIMENSIONS, describe, dimension
 from ..result import SERIOUS, VERDICTS, Audit, Measurement
 from ..result.checklist import Standing
 from ..result.widest import underlying
@@ -94,7 +94,7 @@ def _figures(figures: list[Measurement]) -> Iterator[Evidence]:
     for name in DIMENSIONS:
         own = [each for each in figures if each.dimension == name]
         if shown := [each for each in own if each.value is not None or each.verdict in SERIOUS]:
-            chapter = next((check.name for check in sections().values() if check.dimension.name == name), "")
+            chapter = next((check.name for check in CHECKS if check.section and check.dimension.name == name), "")
             names = listed(dict.fromkeys(describe(underlying(each).metric).label for each in shown))
             verdicts = Counter(each.verdict for each in own)
             judged = ", ".join(f"{verdicts[verdict]:,} {verdict}" for verdict in VERDICTS if verdicts[verdict])

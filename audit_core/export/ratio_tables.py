@@ -40,7 +40,7 @@ def _with_opposite(audit: Audit, table: Table) -> Table:
 
 def _compared(audit: Audit, ratio: Measurement) -> str:
     """What happens to people at the rate that a ratio compares."""
-    metric, words = underlying(ratio).metric, audit.words
+    metric, words = underlying(ratio).metric, audit.words.at(ratio.variant)
     if describe(metric).is_error_ratio or metric == "precision_ratio":
         return words.error(metric)
     named = (metric in ("adverse_ratio", ADJUSTED_ADVERSE)) != audit.settings.helps

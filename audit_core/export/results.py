@@ -23,7 +23,7 @@ def results(audit: Audit, apart: Sequence[Audit]) -> list[Chapter]:
     """`apart` are studies and news-source audits, each of which has its own section."""
     chapters, further, pairs, explained = [], list[View](), list[View](), False
     # The system's decisions come before the labels.
-    for name in dict.fromkeys((*_OF_RATIOS, *TITLES)):
+    for name in dict.fromkeys(("stages", *_OF_RATIOS, *TITLES)):
         if name in _ELSEWHERE:
             continue
         source = next((other for other in reversed(apart) if other.kind == name), audit)
@@ -33,10 +33,17 @@ def results(audit: Audit, apart: Sequence[Audit]) -> list[Chapter]:
         if name in _OF_RATIOS:
             further += filter(_is_further, views)
             views = [view for view in views if not _is_further(view)]
+        elif name == "stages":
+            # The grid and the funnels answer the question. The tables after them are the evidence.
+            tables = [view for view in views[1:] if isinstance(view, Table)]
+            chapters.append(Chapter(name, found.title, tuple(view for view in views if view not in tables)))
+            by_stage = Chapter("each-stage", "Each stage", tuple(tables), in_appendix=True)
+            continue
         if not explained and any(isinstance(view, Table) and TESTS["z"] in view.columns for view in views):
             views, explained = [_TESTED, *views], True
         waits = audit.kind == "audit" and name in ("balance", "checklists")
         chapters.append(Chapter(name, found.title, tuple(views), in_appendix=waits))
+    chapters.append(by_stage)
     chapters.append(Chapter("further", "Further figures", tuple(further), in_appendix=True))
     chapters.append(Chapter("intersections", "Intersections", tuple(pairs), in_appendix=True))
     return [chapter for chapter in chapters if chapter.blocks]

@@ -83,7 +83,8 @@ def same_system(earlier: Settings, later: Settings) -> bool:
     """Judged by the columns, since each quarter's file has another name. One history may hold several."""
 
     def outcomes(settings: Settings) -> set[str]:
-        return {fold(name) for name in (settings.label, *settings.prediction, settings.score, settings.outlet)} - {""}
+        decided = (*settings.prediction, *(each.column for each in settings.stage), settings.selected)
+        return {fold(name) for name in (settings.label, *decided, settings.score, settings.outlet)} - {""}
 
     def attributes(settings: Settings) -> set[str]:
         return {fold(each.column) for each in settings.protected}
@@ -92,13 +93,15 @@ def same_system(earlier: Settings, later: Settings) -> bool:
 
 
 def _asked(settings: Settings) -> Settings:
-    return replace(settings, data=(), sheet="", table="", query="", join="", **WITHOUT_WORDS)
+    where = tuple(each for each in settings.where if not each.is_period)
+    return replace(settings, where=where, data=(), sheet="", table="", query="", join="", unmatched="", **WITHOUT_WORDS)
 
 
 def _source(run: Run) -> tuple[object, ...]:
     """What runs on the same data have in common."""
     settings, digest = run.settings, run.facts.get("sha256")
-    return (digest, settings.sheet) if digest else (settings.data, settings.table, settings.query, run.rows_read)
+    rows = (digest, settings.sheet) if digest else (settings.data, settings.table, settings.query, run.rows_read)
+    return *rows, settings.scope(of_period=True)
 
 
 def same_data(one: Run, other: Run) -> bool:

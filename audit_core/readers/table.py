@@ -2,16 +2,17 @@
 
 import random
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Self
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple, Self
 
 from ..errors import InputError, suggest
 from ..result import Fact
-from ..text import fold_name, listed
+from ..text import counted, fold_name, listed
 from .conventions import Decimal
 from .workspace import Workspace
 
 MAX_COLUMNS = 5_000
+MOST_DERIVED = 64
 _PRIME = 2_147_483_579
 """Cubing modulo this is a permutation, and its square fits in 64 bits."""
 
@@ -34,6 +35,24 @@ def distinct_names(names: Sequence[Any]) -> tuple[str, ...]:
     return tuple(found)
 
 
+class Unmatched(NamedTuple):
+    """The rows of a join that have a partner, and those of each file that have none."""
+
+    paired: int = 0
+    """Of the second file. One of them may serve several of the first, as one person's applications."""
+    first: int = 0
+    second: int = 0
+    rows: int = 0
+    """All of the first file."""
+
+    def said(self) -> str:
+        return (
+            f"Kept with blanks, having no partner in the second file: {self.first:,} of "
+            f"{counted(self.rows, 'row')}. Not used, having no partner in the first: {self.second:,} of "
+            f"the second file's {counted(self.paired + self.second, 'row')}."
+        )
+
+
 class SourceTable(ABC):
     """Copies in the workspace hold every value as text, in columns named by `local`."""
 
@@ -42,12 +61,14 @@ class SourceTable(ABC):
     sheets: tuple[str, ...] = ()
     sheet = ""
     decimal = Decimal()
+    unmatched = Unmatched()
     codes: Mapping[str, Mapping[str, float]] = {}
     """For each partly labelled column of numbers, the code behind each value label."""
 
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self._counted: tuple[frozenset[str], str] | None = None
+        self._derived: dict[object, str] = {}
 
     @abstractmethod
     def relation(self) -> str:
@@ -112,6 +133,18 @@ class SourceTable(ABC):
         if stale:
             self.workspace.rows(f"DROP TABLE {stale[1]}")
         return cells
+
+    def derived(self, query: str | Callable[[], str], key: object = None) -> str:
+        """A workspace table of a query's rows, kept while it is among the last few that were asked for."""
+        key = key or query
+        with self.workspace.lock:
+            if not (name := self._derived.pop(key, "")):
+                name = self.workspace.name()
+                self.workspace.rows(f"CREATE TABLE {name} AS {query if isinstance(query, str) else query()}")
+            self._derived[key] = name
+            if len(self._derived) > MOST_DERIVED:
+                self.workspace.rows(f"DROP TABLE {self._derived.pop(next(iter(self._derived)))}")
+        return name
 
     def counted(self, columns: Iterable[str]) -> str:
         """The last pass's table, if it has these columns."""

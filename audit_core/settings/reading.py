@@ -8,6 +8,7 @@ from .specs import MissingValue
 
 FILE_LAYOUT = ("columns", "delimiter", "encoding", "header_row", "sheet")
 """Settings that only some kinds of file have a use for."""
+KEEP = "keep"
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,13 @@ class ReadingOptions:
         label="Second file",
     )
     key: str = option("", "The column that identifies a row in both files.", "COL", label="Key in both files")
+    unmatched: str = option(
+        "refuse",
+        "With keep, rows that have no partner in the second file stay, with blanks.",
+        "WAY",
+        choices=("refuse", KEEP),
+        label="Rows with no partner",
+    )
     table: str = option("", "The table to read from a database or Spark.", "NAME")
     query: str = option("", "A SELECT whose rows to read from a database or Spark.", "SQL")
     missing: tuple[MissingValue, ...] = option(

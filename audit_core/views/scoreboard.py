@@ -13,6 +13,7 @@ from ..result.formatting import WITHHELD, show_figure
 from ..result.widest import is_reference, underlying
 from ..stats.changes import IMPROVED, NOISE, SAME, WORSENED
 from ..text import counted
+from .population import population_score, ratios
 from .sections.checklists import answered, checklist_of
 from .tables import score_text
 from .types import Score, Scoreboard, ScoreRow
@@ -37,7 +38,8 @@ class Treatment:
         self.kind: OutcomeKind = LABELS if labelled and not real else DECISIONS
         self.models = [""] if self.kind is LABELS or "" in real else real or list(models)[:1] or [""]
         self._figures: dict[str, list[Measurement]] = {}
-        for figure in audit.select(self.kind.dimension, variant=""):
+        variants = ("", *audit.settings.steps)
+        for figure in (each for variant in variants for each in audit.select(self.kind.dimension, variant=variant)):
             if figure.group and figure.model in self.models and not audit.is_pair(figure.attribute):
                 self._figures.setdefault(figure.attribute, []).append(figure)
 
@@ -49,7 +51,11 @@ class Treatment:
     def overall(self, attribute: str) -> list[Measurement]:
         """The impact ratios of the known groups, over all their people."""
         figures = self.having(attribute, self.kind.ratio)
-        return [each for each in figures if not (each.item or self.audit.unknown_parts(attribute, each.group))]
+        return [
+            each
+            for each in figures
+            if not (each.item or each.variant or self.audit.unknown_parts(attribute, each.group))
+        ]
 
     def worst_off(self, attribute: str) -> Measurement | None:
         """The ratio with the worst flag or warning, in a stratum too, and otherwise the lowest."""
@@ -84,7 +90,8 @@ class Treatment:
         """A ratio's place, with its comparator named."""
         item = ADJUSTED if figure.metric in (ADJUSTED, ADJUSTED_ADVERSE) else figure.item
         marks = [each for each in self._figures[figure.attribute] if each.metric == "reference"]
-        groups = (each.group for own in (item, "") for each in marks if (each.model, each.item) == (figure.model, own))
+        marks = [each for each in marks if (each.model, each.variant) == (figure.model, figure.variant)]
+        groups = (each.group for own in (item, "") for each in marks if each.item == own)
         return figure.at(against=figure.against or next(groups, ""))
 
     def errors(self, attribute: str) -> str:
@@ -105,7 +112,10 @@ def attribute_scores(audit: Audit, since: "Reaudit | None" = None, heading: str 
     """With `most`, only so many attributes get a row, the worst first. `heading` stands over the changes."""
     now, names = Treatment(audit), [each.name for each in audit.attributes if not each.parts]
     figures = {name: now.worst_off(name) for name in names}
-    columns = {"Balance: Shannon": [_balance(audit, name) for name in names]}
+    compared = any(ratios(audit, name) for name in names)
+    columns = {
+        f"Balance: {'to population' if compared else 'Shannon'}": [_balance(audit, name, compared) for name in names]
+    }
     if any(figures.values()):
         of = f" ({now.models[0]})" if len(now.models) == 1 and now.models[0] else ""
         title = f"Fairness{of}: lowest {describe(now.kind.ratio).label}"
@@ -125,7 +135,11 @@ def attribute_scores(audit: Audit, since: "Reaudit | None" = None, heading: str 
         rows.sort(key=lambda row: severity(_worst_of(row)))
         rows, rest = rows[: most - 1], rows[most - 1 :]
         notes.append(f"{len(rest)} more attributes, at worst {_worst_of(rest[0]) or 'not judged'}.")
-    if any(row.scores[0].word for row in rows):
+    if compared:
+        index = "" if all(ratios(audit, name) for name in names) else ", or the Shannon index"
+        notes.append(f"Balance: the lowest share over its share of the population{index}.")
+        notes += [f"{UNEVEN} marks uneven groups."] * any(row.scores[0].word == UNEVEN for row in rows)
+    elif any(row.scores[0].word for row in rows):
         notes.append(f"{UNEVEN} marks uneven groups. Balance is the Shannon index, from 0 to 1.")
     return Scoreboard(("Attribute", *shown), tuple(rows), " ".join(notes))
 
@@ -142,12 +156,15 @@ def _about(audit: Audit, attribute: str, figure: Measurement | None) -> tuple[Me
     return tuple(filter(None, (_shannon(audit, attribute), figure)))
 
 
-def _balance(audit: Audit, attribute: str) -> Score:
+def _balance(audit: Audit, attribute: str, named: bool) -> Score:
+    """The index is `named` where it stands among ratios to a population."""
+    if ratios(audit, attribute):
+        return population_score(audit, attribute)
     figure = _shannon(audit, attribute)
     if figure is None or figure.value is None:
         return Score("-")
     uneven = any(each.verdict == WARNING for each in audit.select("balance", variant="", attribute=attribute))
-    return Score(f"{figure.value:.2f}", figure.value, word=UNEVEN if uneven else "", tone=WARNING if uneven else "")
+    return Score(f"{figure.value:.2f}", figure.value, "Shannon" * named, UNEVEN * uneven, WARNING * uneven)
 
 
 def _fairness(treatment: Treatment, attribute: str, figure: Measurement | None) -> Score:
@@ -157,6 +174,7 @@ def _fairness(treatment: Treatment, attribute: str, figure: Measurement | None) 
     is_impact = figure.metric in (treatment.kind.ratio, ADJUSTED)
     whose = (
         audit.words.group(attribute, figure.group),
+        audit.words.stage(figure.variant) or figure.variant,
         audit.words.group(audit.settings.factor, figure.item),
         "like with like" if figure.metric in (ADJUSTED, ADJUSTED_ADVERSE) else "",
         figure.model if len(treatment.models) > 1 else "",

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from ...metrics.counts import TRAINING
 from ...metrics.outcome_kinds import LABELS
 from ...registry import describe
 from ...result import CLEAR, INCONCLUSIVE, SERIOUS, UNDEFINED, WARNING, Finding, Measurement
@@ -32,9 +33,10 @@ def who(each: Breakdown, group: str, level: str = "") -> str:
     place, words = each.place, each.words
     parts = [words.people(place.attribute, group)]
     factor = each.settings.factor
+    parts += [f"at {stage}"] if (stage := words.stage(place.variant)) else []
     parts += [f"where {words.column(factor)} is {words.group(factor, level)}"] if level else []
     parts += [f"under {_decider(each)}"] if place.model else []
-    parts += [f"in the {place.variant} rows"] if place.variant else []
+    parts += [f"in the {place.variant} rows"] if place.variant == TRAINING else []
     return capitalised(", ".join(parts))
 
 
@@ -83,6 +85,14 @@ def weight(each: Breakdown, figure: Measurement) -> float:
     return (1 + rank + sure_gap(figure)) / 9
 
 
+def weight_of(each: Breakdown, disparity: Disparity, otherwise: float) -> float:
+    """Stages come before all else, the plainest gap first: that is where a group is held back."""
+    if not (each.words.stage(each.place.variant) and disparity.verdict in SERIOUS) or each.attribute.is_pair:
+        return otherwise
+    evidence = abs(disparity.gap.z or 0) if disparity.gap else 0
+    return 1 + evidence / (evidence + 10)
+
+
 def band_of(side: Side) -> str:
     if side.is_adverse:
         return f"{side.upper:.3g} or more"
@@ -105,7 +115,8 @@ def _about(each: Breakdown, disparity: Disparity) -> Finding:
         message += f" That is a shortfall of about {people(shortfall(disparity))}."
     code = "label_gap" if each.kind is LABELS else "impact_gap"
     code = "error_gap" if side.is_error else "rare_harm" if side.is_adverse else code
-    return figure.finding(code, verdict, message, weight(each, figure) + disparity.outside * (verdict == INCONCLUSIVE))
+    usual = weight(each, figure) + disparity.outside * (verdict == INCONCLUSIVE)
+    return figure.finding(code, verdict, message, weight_of(each, disparity, usual))
 
 
 def _to_settle(disparity: Disparity) -> str:
@@ -141,20 +152,24 @@ def all_clear(table: RateTable) -> Iterator[Finding]:
     verdicts = {table.disparity(group, each.reference, side).verdict for group in each.sizes if group != each.reference}
     if verdicts == {CLEAR} and not table.worst and not each.attribute.is_pair:
         message = (
-            f"{_scope(each)}, no group's {describe(side.metric).label} against {whom(each, each.reference)} is "
+            f"{scope_of(each)}, no group's {describe(side.metric).label} against {whom(each, each.reference)} is "
             f"{band_of(side)}, even at the low end of its interval."
         )
         yield each.place.at(metric=side.metric).finding("within_band", CLEAR, message)
 
 
-def _scope(each: Breakdown) -> str:
-    return f"For {each.words.column(each.place.attribute)}" + (f" in {_decider(each)}" if each.place.model else "")
+def scope_of(each: Breakdown) -> str:
+    place, words = each.place, each.words
+    step = words.where(place.variant, "") or (f"and {place.variant}" if place.variant in each.settings.steps else "")
+    return " ".join(
+        filter(None, (f"For {words.column(place.attribute)}", step, place.model and f"in {_decider(each)}"))
+    )
 
 
 def _together(each: Breakdown, verdict: str, found: Sequence[Disparity]) -> Finding:
     place = each.place.at(metric=found[0].side.metric)
     names = each.words.groups(place.attribute, (disparity.figure.group for disparity in found), 4)
-    opening = f"{_scope(each)}, the {describe(place.metric).label} of {names}"
+    opening = f"{scope_of(each)}, the {describe(place.metric).label} of {names}"
     if verdict == UNDEFINED:
         why = (
             f"the rate of the reference, {whom(each, each.reference)}, is 0"
@@ -175,7 +190,7 @@ def _together(each: Breakdown, verdict: str, found: Sequence[Disparity]) -> Find
 def untested_lead(each: Breakdown, groups: Sequence[str], highest: str) -> Finding:
     names = each.words.groups(each.place.attribute, groups, 4)
     message = (
-        f"{_scope(each)}, the favourable {each.kind.noun} goes to {names} under four fifths as often as to "
+        f"{scope_of(each)}, the favourable {each.kind.noun} goes to {names} under four fifths as often as to "
         f"{whom(each, highest)}, which is small or a catch-all. Name it as the reference to test that gap."
     )
     return each.place.at(metric="below_four_fifths").finding("four_fifths", INCONCLUSIVE, message, 1)
@@ -184,7 +199,7 @@ def untested_lead(each: Breakdown, groups: Sequence[str], highest: str) -> Findi
 def kept_reference(each: Breakdown) -> Iterator[Finding]:
     if not (each.named or each.attribute.is_pair) and each.reference != each.best:
         message = (
-            f"{_scope(each)}, the reference of the {each.kind.noun}s stays {whom(each, each.reference)}, "
+            f"{scope_of(each)}, the reference of the {each.kind.noun}s stays {whom(each, each.reference)}, "
             "as in the earlier audit."
         )
         yield each.place.finding("reference_kept", "", message)
@@ -209,7 +224,7 @@ def uneven_missing(each: Breakdown) -> Iterator[Finding]:
 
 def unknown_matters(each: Breakdown, figure: Measurement, unknown: int, worst: float, best: float) -> Finding:
     message = (
-        f"{_scope(each)}, the {people(unknown)} of unknown group could put the {describe(figure.metric).label} of "
+        f"{scope_of(each)}, the {people(unknown)} of unknown group could put the {describe(figure.metric).label} of "
         f"{whom(each, figure.group)} anywhere from {show(figure.metric, worst)} to {show(figure.metric, best)}, "
         f"on either side of {each.settings.impact_band:g}."
     )

@@ -57,7 +57,7 @@
     questions: [agqc/more-data]
   "10(2)(f)":
     subject: The data examined for bias
-    metrics: [disparate_impact, mean_difference, smoothed_edf, imbalance_ratio]
+    metrics: [disparate_impact, mean_difference, smoothed_edf, imbalance_ratio, representation_ratio]
     related: [dataset/sampling]
   "10(2)(g)":
     subject: Measures that detect, prevent and reduce bias
@@ -68,7 +68,7 @@
     related: [system/training-limits]
   "10(3)":
     subject: Representative and complete data, with suitable statistics for each group
-    metrics: [gini, shannon, simpson, imbalance_ratio]
+    metrics: [representation_ratio, gini, shannon, simpson, imbalance_ratio]
     parts: [agqc/data-current]
     related: [dataset/coverage, agqc/data-integrity]
   "10(4)":

@@ -94,8 +94,17 @@ def problem_list(audit: Audit, since: "Reaudit | None" = None) -> ProblemList:
         return ProblemList("", tuple(_row(problem, audit.review_of(problem)) for problem in audit.problems))
     from ...comparison.reaudit import FATES
 
-    fates = Counter(each.fate for each in since.problems)
-    told = ", ".join(f"{fates[fate]:,} {fate}" for fate in FATES if fates[fate])
+    def tally(flagged: bool) -> str:
+        own = (
+            each
+            for each in since.problems
+            if (FLAGGED in (p.verdict for p in (each.earlier, each.later) if p)) == flagged
+        )
+        fates = Counter(each.fate for each in own)
+        return ", ".join(f"{fates[fate]:,} {fate}" for fate in FATES if fates[fate])
+
+    flags, warnings = tally(True), tally(False)
+    told = f"{flags}; warnings: {warnings}" if flags and warnings else flags or warnings
     title = f"Since the audit of {show_day(since.earlier.day)}: {told or 'no problem then or now'}"
     return ProblemList(title, tuple(map(_followed, since.problems)))
 
@@ -128,6 +137,10 @@ def _doubts(audit: Audit) -> Iterator[View]:
     shown = [each for each in unsettled if each.code == "skipped"]
     # A weight of 1 marks an estimate outside its band, or labels that cannot give error rates.
     weighty = [each for each in unsettled if each.weight >= 1 or not told]
+    # What may have happened to people of unknown group says little beside a problem.
+    weighty = [
+        each for each in weighty if not (told and each.group and audit.unknown_parts(each.attribute, each.group))
+    ]
     shown += [each for each in weighty if each not in shown and (each.attribute, each.group) not in told][:MOST_DOUBTS]
     yield from (Note(finding.message, finding) for finding in shown)
     rest = Counter(finding.verdict for finding in unsettled if finding not in shown)

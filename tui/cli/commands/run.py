@@ -1,11 +1,20 @@
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from audit_core.errors import InputError
-from audit_core.settings import CheckOptions, ColumnOptions, ModelOptions, ReadingOptions, Settings, WordOptions
+from audit_core.settings import (
+    CheckOptions,
+    ColumnOptions,
+    ModelOptions,
+    ReadingOptions,
+    SelectionOptions,
+    Settings,
+    WordOptions,
+)
 
 from ..options import TABLE, Ascii, FailOn, Format, HistoryFile, TrustModel, takes
 from ..output import finish, prepare, showing_progress
@@ -14,10 +23,15 @@ if TYPE_CHECKING:
     from audit_core.history import History
 
 
-@takes(ReadingOptions, ColumnOptions, CheckOptions, WordOptions, ModelOptions)
+@takes(ReadingOptions, ColumnOptions, SelectionOptions, CheckOptions, WordOptions, ModelOptions)
 def command(
     settings: Settings,
-    demo: Annotated[bool, typer.Option("--demo", help="Audit synthetic credit data with a planted bias.")] = False,
+    demo: Annotated[
+        bool,
+        typer.Option(
+            "--demo", help="Audit synthetic credit data with a planted bias, or with `--demo hiring` a hiring process."
+        ),
+    ] = False,
     full: Annotated[bool, typer.Option("--full", help="Print every table, not only the overview.")] = False,
     output: Format = TABLE,
     history: HistoryFile = None,
@@ -45,11 +59,10 @@ def command(
 def _demo(given: Settings, stack: ExitStack, history: "History | None") -> Settings:
     from tempfile import TemporaryDirectory
 
-    from audit_core.demo import is_demo, write_demo
+    from audit_core.demo import chosen, is_demo, write_demo
 
-    if given.data:
-        raise InputError("--demo brings its own data.", remedy="Leave out either --demo or the file.")
+    kind = chosen(given)
     if history and any(not is_demo(saved.settings) for saved in history.listing()):
         raise InputError(f"{history.path} holds real audits, and the demo is never added to those.", "Name a new file.")
     folder = stack.enter_context(TemporaryDirectory(prefix="audit-tui-"))
-    return write_demo(Path(folder)).updated(given.options())
+    return write_demo(Path(folder), kind=kind).updated(replace(given, data=()).options())
