@@ -6,7 +6,8 @@ from collections.abc import Mapping, Sequence
 from ..errors import Individuals
 from ..metrics.counts import FEWEST
 from ..settings.specs import CODES
-from ..text import MISSING
+from ..text import MISSING, names_a_birth
+from .ages import holds_dates
 from .groups import MAX_GROUPS, Grouping
 from .identifiers import LEAST_ROWS, MOSTLY, is_named_for_people, keeps_to_one_group, may_be_people
 from .names import names_a_person, names_someone
@@ -62,19 +63,20 @@ def _known(grouping: Grouping) -> str:
     return f"nullif({grouping.sql}, {grouping.groups.index(MISSING)})"
 
 
-def _are_people(name: str, singles: int, levels: int) -> bool:
-    """Many a requisition has one applicant, but not nearly every one."""
-    return is_named_for_people(name, levels) or singles > MOSTLY * levels
+def _are_people(cells: Cells, name: str, singles: int, levels: int) -> bool:
+    """Many a requisition has one applicant, but not nearly every one. A date that few share may be their birthday."""
+    is_dated = any(holds_dates(cells, column) for column in cells.table.match(name) if column not in cells.ages)
+    return is_dated or names_a_birth(name) or is_named_for_people(name, levels) or singles > MOSTLY * levels
 
 
 def refuse_values(cells: Cells, name: str, value: str, option: str, person: str) -> None:
     """Where there are too many values to group, the real cause may be that few people share any."""
-    _refuse_rare(name, dict(_sizes(cells, value, person)), option)
+    _refuse_rare(cells, name, dict(_sizes(cells, value, person)), option)
 
 
-def _refuse_rare(name: str, sizes: Mapping[int, int], option: str) -> None:
+def _refuse_rare(cells: Cells, name: str, sizes: Mapping[int, int], option: str) -> None:
     rare, levels = sum(number for size, number in sizes.items() if size < FEWEST), sum(sizes.values())
-    if 2 * rare > levels and (option != WITHIN or _are_people(name, sizes.get(1, 0), levels)):
+    if 2 * rare > levels and (option != WITHIN or _are_people(cells, name, sizes.get(1, 0), levels)):
         raise _refusal(name, option, f"{rare:,} of its {levels:,} values belong to fewer than {FEWEST} people each")
 
 
@@ -93,7 +95,7 @@ def refuse_levels(
     named = is_named_for_people(name, levels) and not grouping.edges
     sizes = Counter(dict(_sizes(cells, _known(grouping), person)))
     if levels > MAX_GROUPS:
-        _refuse_rare(name, sizes, option)
+        _refuse_rare(cells, name, sizes, option)
     singles, people = sizes[1], sum(size * number for size, number in sizes.items())
     rare = sum(number for size, number in sizes.items() if size < FEWEST)
     thin = option == WITHIN and rare >= MANY_THIN and 2 * rare > sizes.total() and not cells.settings.kept.every_stratum
@@ -103,7 +105,7 @@ def refuse_levels(
         alone = 2 * singles > people and rows >= LEAST_ROWS
         many = named or alone or singles >= MANY_SINGLES or singles >= max(FEW_SINGLES, TAIL * people)
         thin = thin or many
-        if many and (option != WITHIN or grouping.edges or _are_people(name, singles, sizes.total())):
+        if many and (option != WITHIN or grouping.edges or _are_people(cells, name, singles, sizes.total())):
             raise _refusal(
                 name, option, f"{singles:,} of its {sizes.total():,} {_WORDS[option][0]} are one person each"
             )

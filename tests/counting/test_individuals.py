@@ -152,3 +152,12 @@ def test_a_few_people_with_many_rows_each_are_no_strata(column):
 def test_a_few_addresses_among_blanks_are_refused():
     rows = people(300).assign(contact=[f"{at}@example.org" if at < 8 else "" for at in range(300)])
     assert "8 of its 8 levels are one person each" in refusal(rows, protected="sex", within="contact")
+
+
+@pytest.mark.parametrize("column", ["Date of Birth", "d1"])
+@pytest.mark.parametrize("days", [300, 3000])
+def test_dates_that_a_few_people_share_are_no_pools(column, days):
+    born = pd.Timestamp("1970-01-01") + pd.to_timedelta(np.random.default_rng(0).integers(0, days, days), "D")
+    rows = pd.DataFrame({column: born.strftime("%m/%d/%Y"), "sex": np.resize(list("FM"), days), "p": 1})
+    with pytest.raises(InputError, match="would single people out"):
+        audit(rows, protected="sex", within=column, prediction="p", favourable=1)
