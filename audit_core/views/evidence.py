@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from ..comparison.reaudit import last_review
 from ..metrics.counts import LIKE_WITH_LIKE_RATIOS
+from ..metrics.metric import STRATA
 from ..metrics.outcome_kinds import DECISIONS, LABELS
 from ..registry import describe
 from ..result import Audit, Finding, Measurement, Problem, Review
@@ -53,15 +54,13 @@ def _review(problem: Problem, review: Review) -> Iterator[View]:
 def chart(audit: Audit, problem: Problem) -> Iterator[Table]:
     """The table that holds the figure of a problem's headline, with the other groups beside it."""
     lead = worded(audit).findings[problem.findings[0]]
-    narrowed = of_step(_narrowed(audit, audit.findings[problem.findings[0]].attribute), lead.variant)
+    stratum = lead.item if lead.dimension in TREATMENT else ""
+    narrowed = of_step(_narrowed(audit, audit.findings[problem.findings[0]].attribute, stratum), lead.variant)
     figure, step = figure_of(worded(audit), lead), lead.variant * (lead.variant in worded(audit).settings.steps)
     figure = figure.at(variant="") if figure and step else figure
     for table in _tables(narrowed, _section_of(audit, lead)):
-        rows = [row for row in table.rows if row.about and (not figure or _holds(row, figure))]
-        if rows and table.scale:
-            in_stratum = lead.item and lead.dimension in TREATMENT
-            beside = (row for row in table.rows if not in_stratum or (row.about and row.about[0].item == lead.item))
-            yield at_step(replace(table, rows=tuple(beside)), step)
+        if table.scale and any(row.about and (not figure or _holds(row, figure)) for row in table.rows):
+            yield at_step(table, step)
             return
 
 
@@ -81,10 +80,11 @@ def _section_of(audit: Audit, lead: Finding) -> str:
     return "labels" if lead.dimension == LABELS.dimension else "fairness"
 
 
-def _narrowed(audit: Audit, attribute: str) -> Audit:
-    """One attribute alone, which is drawn as a single one even if it is a pair."""
+def _narrowed(audit: Audit, attribute: str, stratum: str = "") -> Audit:
+    """One attribute alone, which is drawn as a single one even if it is a pair. With a stratum, no other is left."""
     shown, name = worded(audit), audit.words.column(attribute)
-    figures = tuple(figure for figure in shown.measurements if figure.attribute in ("", name))
+    others = set(shown.levels(STRATA)) - {stratum} if stratum else set()
+    figures = tuple(each for each in shown.measurements if each.attribute in ("", name) and each.item not in others)
     return replace(shown, measurements=figures, findings=(), attributes=())
 
 

@@ -15,6 +15,7 @@ from audit_core import History, audit, compare, follow_up, verify, write_report
 from audit_core.counting import design
 from audit_core.disclosure.withholding import withhold
 from audit_core.errors import InputError
+from audit_core.views.evidence import chart
 from audit_core.views.sections import section
 from support import codes, command, printed
 
@@ -258,3 +259,20 @@ def test_only_the_chosen_small_categories_are_left_out(frame):
 def test_the_hiring_demo_shows_its_planted_gaps():
     found = printed("run", "--demo", "hiring")["problems"]
     assert [(each["group"], each["verdict"]) for each in found] == [(">=40", "flagged"), ("Female", "flagged")]
+
+
+def test_the_grid_names_a_comparator_that_is_not_the_largest_group():
+    passes = {"Amber": (1000, 400), "Blue": (300, 210), "Coral": (300, 140)}
+    rows = [(race, "Y" if at < won else "N") for race, (people, won) in passes.items() for at in range(people)]
+    frame = pd.DataFrame(rows, columns=["race", "screened"]).assign(offered=lambda each: each.screened)
+    result = audit(frame, protected=["race"], stage=["screened", "offered"], favourable="Y")
+    cells = [row.cells[1:3] for row in section(result, "stages").views[0].rows]
+    assert ("Amber vs Blue", f"{0.4 / 0.7:.2f}") in cells and ("Coral vs Blue", f"{140 / 210:.2f}") in cells
+
+
+def test_a_problems_chart_is_of_its_own_stratum_and_says_that_people_repeat(frame):
+    result = audit(frame.assign(who=frame.index // 2 * 2 + (frame.sex == "F")), **OPTIONS, person="who")
+    [table] = chart(result, result.problems[0])
+    assert table.title == "Interviewed by sex where family is Sales"
+    assert [row.cells[0] for row in table.rows] == ["F", "M"]
+    assert "some people have several" in table.note

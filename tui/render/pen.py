@@ -83,9 +83,11 @@ class Pen(NamedTuple):
         return (kept.rstrip() + dots)[:width]
 
     def wrap(self, text: str, width: int, most: int | None = None) -> list[str]:
-        """Lines broken between words; the last is clipped if there would be more than `most`."""
+        """Lines broken between words; the last is clipped if there would be more than `most`. An indent is kept."""
         if size(text) <= width:
             return [text]
+        if 0 < (indent := len(text) - len(text.lstrip(" "))) < width // 2:
+            return [" " * indent + line for line in self.wrap(text[indent:], width - indent, most)]
         wrapped: list[str] = []
         for word in text.split():
             if wrapped and size(wrapped[-1]) + 1 + size(word) <= width:

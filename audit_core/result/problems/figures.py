@@ -54,6 +54,17 @@ def rates_of(results: Results, place: Measurement) -> TwoRates | None:
     return TwoRates(*found) if found and all(rate.effective for rate in found) else None
 
 
+def largest_group(results: Results, attribute: str, besides: str = "") -> str:
+    """Of those that are known."""
+    others = (
+        size
+        for size in results.select("balance", variant="", attribute=attribute, metric="count")
+        if size.group != besides and not results.unknown_parts(attribute, size.group)
+    )
+    largest = max(others, key=lambda size: size.value or 0, default=None)
+    return largest.group if largest else ""
+
+
 def figure_of(results: Results, finding: Finding) -> Measurement | None:
     """A ratio against another group than the reference is recorded as the widest one."""
     place = finding.place

@@ -12,7 +12,7 @@ from ..formatting import show, show_interval
 from ..measurement import Finding, Measurement
 from ..results import Results
 from ..words import SLICE_NAME
-from .figures import LIKE_WITH_LIKE, OF_RATES, affected, figure_of, like_with_like, rates_of
+from .figures import LIKE_WITH_LIKE, OF_RATES, affected, figure_of, largest_group, like_with_like, rates_of
 from .kinds import KINDS, UNKNOWN, Kind, next_step
 from .problem import TREATMENT, Problem, ProblemSubject
 from .shortage import of_shortage
@@ -146,19 +146,14 @@ def _of_gap(results: Results, lead: Finding) -> Iterator[str]:
 def _of_the_largest(results: Results, finding: Finding, turned: bool = False) -> str:
     """The rate of the largest other group too, which is the comparison that most readers look for."""
     place = finding.place
-    others = (
-        size
-        for size in results.select("balance", variant="", attribute=place.attribute, metric="count")
-        if size.group != place.group and not results.unknown_parts(place.attribute, size.group)
-    )
-    largest = max(others, key=lambda size: size.value or 0, default=None)
-    if not largest or largest.group == place.against or results.is_pair(place.attribute):
+    largest = largest_group(results, place.attribute, besides=place.group)
+    if not largest or largest == place.against or results.is_pair(place.attribute):
         return ""
-    rates = rates_of(results, place.at(against=largest.group))
+    rates = rates_of(results, place.at(against=largest))
     if not rates or rates.theirs.people < MIN_REFERENCE:
         return ""
     rate = str(rates.opposite if turned else rates).rpartition(" against ")[2]
-    return f", and {rate} for {results.words.people(place.attribute, largest.group)}"
+    return f", and {rate} for {results.words.people(place.attribute, largest)}"
 
 
 def _of_errors(results: Results, lead: Finding, own: Sequence[Finding]) -> Iterator[str]:

@@ -7,7 +7,7 @@ from ...result import CLEAR, WARNING, Audit
 from ...stats.balance import LEVELS
 from ..population import population_table
 from ..types import Note, Row, Scale, Table, View
-from .grid import cell, grids, having, picked
+from .grid import cell, grids, having, of_rows, picked
 
 
 def views(audit: Audit) -> Iterator[View]:
@@ -26,7 +26,8 @@ def views(audit: Audit) -> Iterator[View]:
             Row((group, cell(f.get("count")), cell(f["share"])), picked(f, ("share", "count")), bar=f["share"])
             for group, f in having(grid, "share")
         )
-        yield Table(f"People by {attribute}", (attribute, "people", "share"), rows, Scale(0, 1, filled=True))
+        note = of_rows(audit, "Shares").strip()
+        yield Table(f"People by {attribute}", (attribute, "people", "share"), rows, Scale(0, 1, filled=True), note)
         without = known.get(attribute, {}).get("", {})
         judged = any(figure.verdict in (CLEAR, WARNING) for figure in grid.get("", {}).values())
         levels = LEVELS if judged or not audit.settings.population else {}

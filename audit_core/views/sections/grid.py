@@ -43,6 +43,11 @@ def size(figure: Measurement) -> str:
     return show("count", figure.n) if figure.n is not None else ""
 
 
+def of_rows(audit: Audit, what: str = "Rates") -> str:
+    """For the note of a table in which 6 people can have a rate of 5 in 7."""
+    return f" {what} are of rows, and some people have several." if audit.fact("person") else ""
+
+
 def picked(figures: dict[str, Measurement], metrics: Iterable[str]) -> tuple[Measurement, ...]:
     return tuple(figures[metric] for metric in metrics if metric in figures)
 
@@ -133,6 +138,7 @@ def impact_table(audit: Audit, title: str, attribute: str, grid: Grid, rate: str
     if not settings.helps:
         escaped = (audit.words.labelled if rate == "base_rate" else audit.words.decided)(named=False)
         note += f" The ratio is for the opposite: {escaped}."
+    note += of_rows(audit)
     columns = (attribute, "people", rate_heading(audit, rate), describe(ratio).label)
     scale = ratio_scale((row.bar for row in rows if row.bar), settings.impact_band, 1)
     return Table(title, (*columns, interval_heading(audit)), tuple(rows), scale, note)

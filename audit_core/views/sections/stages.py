@@ -7,11 +7,11 @@ from ...metrics.outcome_kinds import DECISIONS
 from ...metrics.pools import MANY_POOLS
 from ...result import CLEAR, INCONCLUSIVE, SERIOUS, Audit, Measurement, severity, worst
 from ...result.formatting import WITHHELD, show
-from ...result.problems.figures import rates_of
+from ...result.problems.figures import largest_group, rates_of
 from ...result.widest import is_reference, underlying
 from ..types import Note, Row, Score, Scoreboard, ScoreRow, Table, View
 from . import steps
-from .grid import cell, size
+from .grid import cell, of_rows, size
 from .pooled import OVERALL
 
 MOST_LEVELS = 12
@@ -60,7 +60,8 @@ def _grid(audit: Audit) -> Table:
             figures = judged.get((stage, level), [])
             if not some or not level or worst(each.verdict for each in figures) in SERIOUS:
                 rows += _rows(audit, f"  {level}" if level else stage or OVERALL, figures, level in hidden)
-    note = "A row has the plainest gap, or each one with a flag or warning. SD is standard deviations."
+    note = "A row has the plainest gap, or each one with a flag or warning, against the largest group unless "
+    note += "another is named. SD is standard deviations."
     note += " Groups whose figures are withheld appear only if they have one." * bool(hidden)
     note += " Strata with neither are not listed." * some
     return Table(
@@ -90,7 +91,10 @@ def _rows(audit: Audit, name: str, figures: Sequence[Measurement], some_hidden: 
         # The plainest gap can be clear while a smaller group's is not known.
         verdict = figure.verdict if figure.verdict in SERIOUS else worst(each.verdict for each in ranked)
         verdict = "" if some_hidden and verdict == CLEAR else verdict
-        cells = ("" if at else name, audit.words.people(figure.attribute, figure.group), ratio, *_shown(*tests))
+        who, against = audit.words.people(figure.attribute, figure.group), (tests[0] or figure).against
+        if against not in ("", largest_group(audit, figure.attribute)):
+            who += f" vs {audit.words.people(figure.attribute, against)}"
+        cells = ("" if at else name, who, ratio, *_shown(*tests))
         yield Row(cells, (figure, *filter(None, tests)), verdict)
 
 
@@ -121,7 +125,9 @@ def funnels(audit: Audit, attribute: str, level: str = "") -> Iterator[Scoreboar
         rows.append(ScoreRow(first.group, tuple(scores), tuple(filter(None, rates))))
     if rows:
         note = "The share still in after each stage" + ", had nobody withdrawn" * bool(audit.settings.withdrew) + "."
-        note += " ◂ marks a flag or warning." * any(score.word for row in rows for score in row.scores)
+        note += of_rows(audit, "Shares") + " ◂ marks a flag or warning." * any(
+            score.word for row in rows for score in row.scores
+        )
         title = f"Funnel by {attribute}" + f", in {level}" * bool(level)
         yield Scoreboard((attribute, "people", *stages), tuple(rows), note, title)
 

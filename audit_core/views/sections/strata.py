@@ -15,6 +15,7 @@ from .grid import (
     grids,
     having,
     interval_heading,
+    of_rows,
     other_side,
     picked,
     rate_heading,
@@ -93,8 +94,9 @@ def _levels(audit: Audit, kind: OutcomeKind, attribute: str, grid: Grid) -> Iter
     order = {level: at for at, level in enumerate(audit.levels(STRATA))}
     rates = [f for figures in grid.values() for f in figures.values() if f.metric == kind.rate and f.item]
     references = {level: _reference(grid, level) for level in {rate.item for rate in rates}}
+    only = next(iter(references)) if len(references) == 1 else ""
     for rate in sorted(rates, key=lambda figure: order.get(figure.item, 0)):
-        start = (f"{rate.item}: {rate.group}", size(rate), cell(rate))
+        start = (rate.group if only else f"{rate.item}: {rate.group}", size(rate), cell(rate))
         figures, is_reference = grid[rate.group], rate.group == references[rate.item]
         if impact := figures.get(f"{kind.ratio}:{rate.item}"):
             others = (f"{name}:{rate.item}" for name in ("adverse_ratio", *WIDEST_IN_STRATUM.values()))
@@ -103,10 +105,11 @@ def _levels(audit: Audit, kind: OutcomeKind, attribute: str, grid: Grid) -> Iter
             rows.append(Row((*start, "reference" if is_reference else "", ""), (rate,)))
     if rows:
         settings, which = audit.settings, "some pools of" if audit.fact(MANY_POOLS) else "each"
+        where = f"where {_factor(audit)} is {only}" if only else f"in {which} {_factor(audit)}"
         yield Table(
-            f"{kind.noun.capitalize()}s by {attribute} in {which} {_factor(audit)}",
+            f"{kind.noun.capitalize()}s by {attribute} {where}",
             (
-                f"{_factor(audit)}: {attribute}",
+                attribute if only else f"{_factor(audit)}: {attribute}",
                 "people",
                 rate_heading(audit, kind.rate),
                 "ratio",
@@ -114,4 +117,5 @@ def _levels(audit: Audit, kind: OutcomeKind, attribute: str, grid: Grid) -> Iter
             ),
             tuple(rows),
             ratio_scale((row.bar for row in rows if row.bar), settings.impact_band, 1),
+            of_rows(audit).strip(),
         )

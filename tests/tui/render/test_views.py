@@ -9,6 +9,7 @@ from audit_core.result import Finding, Measurement
 from audit_core.views.geometry import round_axis
 from audit_core.views.types import Boxes, HeatMap, Lines, Note, Radar, Row, Scale, Series, Table
 from audit_tui.render import lines
+from audit_tui.render.pen import Pen
 
 names = st.text("ab 女é[/]\x1b\n<25", max_size=70)
 values = st.none() | st.floats(-1e9, 1e9) | st.floats(0, 1) | st.sampled_from([float("nan"), float("inf")])
@@ -112,3 +113,7 @@ def test_an_undefined_value_leaves_a_gap_in_a_line():
 
 def test_axes_end_on_round_numbers():
     assert round_axis([0.013, 0.21]).ticks == pytest.approx([0, 0.05, 0.1, 0.15, 0.2, 0.25])
+
+
+def test_a_folded_name_keeps_its_indent():
+    assert Pen(80, False).wrap("  Customer Support", 12) == ["  Customer", "  Support"]
