@@ -19,6 +19,10 @@ class InputError(Exception):
         return f"{self.cause} {self.remedy}".strip()
 
 
+class TooManyGroups(InputError):
+    """A column, or several together, has more values than can be groups."""
+
+
 class Individuals(InputError):
     """A column's values stand for people, not for groups of them."""
 

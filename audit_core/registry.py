@@ -99,7 +99,7 @@ CHECKS: tuple[Check, ...] = (
     Check("fairness", "fairness", _DECISIONS, "checks.fairness.check", "Fairness", counts.DECISIONS,
           findings=_harmless("skipped") | {"unknown_could_decide": Reveals.TABLE}, honours=_BOTH),
     Check("stages", "the stages", _DECISIONS, "", "Stages", stages.METRICS, after="balance", honours=_BOTH,
-          findings={"stage_skipped": Reveals.NOBODY}),
+          findings={"stage_skipped": Reveals.NOBODY, "uneven_withdrawal": Reveals.CONTRAST}),
     Check("cuts", "the ordered outcomes", _DECISIONS, "", "Ordered outcomes", honours=_BOTH),
     Check("paired", "the decisions against each other", _DECISIONS, "checks.paired", "Challengers", counts.PAIRED,
           when=lambda s: len(s.prediction) > 1, honours=_BOTH),

@@ -1,11 +1,13 @@
 """The wheel, as a user has it: outside the checkout, with nothing but what it packs."""
 
+import io
 import os
 import shutil
 import subprocess
 import sys
 import zipfile
 
+import pandas as pd
 import pytest
 
 from support import ROOT
@@ -34,7 +36,7 @@ def test_the_wheel_runs_the_demo_a_checklist_and_a_report(tmp_path):
     program = str(site / "bin" / "audit-tui")
     assert "FLAGGED" in installed(program, "run", "--demo", "--history", "h.csv")
     blank = installed(program, "checklist", "dataset", "--blank")
-    (tmp_path / "answers.csv").write_text(blank.replace(",,\n", ",yes,\n"), encoding="utf-8")
+    pd.read_csv(io.StringIO(blank)).assign(answer="yes").to_csv(tmp_path / "answers.csv", index=False)
     assert "100" in installed(program, "checklist", "dataset", "--answers", "answers.csv", "--history", "h.csv")
     installed(program, "report", "h.csv", "--output", "report.html")
     assert "<svg" in (tmp_path / "report.html").read_text(encoding="utf-8")

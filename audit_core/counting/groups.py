@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from ..errors import InputError
+from ..errors import InputError, TooManyGroups
 from ..readers.conventions import TOTALS, marks
 from ..readers.table import SourceTable
 from ..readers.workspace import literal
@@ -27,10 +27,6 @@ MAX_PLAIN_NUMBERS = 12
 """A quantity with more values than this is cut into quartiles."""
 MAX_CODES = 50
 """Whole numbers with more values than this are a quantity, unless their name says otherwise."""
-
-
-class TooManyGroups(InputError):
-    """A column, or several together, has more values than can be groups."""
 
 
 class Grouping(NamedTuple):

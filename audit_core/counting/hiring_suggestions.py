@@ -1,6 +1,7 @@
 """The stages, withdrawals and job families that an applicant export seems to hold. The user confirms each."""
 
 from collections.abc import Iterable, Sequence
+from itertools import pairwise, product
 
 from ..settings import Settings
 from ..settings.editing import column_of
@@ -17,6 +18,7 @@ STRAY_PASSES = 0.05
 _STAGE_WORDS = ("shortlist* screen*", "interview*", "offer*", "hire hired started onboard*")
 _OF_HIRING = f"{' '.join(_STAGE_WORDS)} assess* longlist* onsite stage round"
 _WITHDRAWALS = "withdr* declin* dropout dropped noshow"
+_WAITING = {("on", "hold"), *product(("in", "under"), ("review", "progress", "process", "consideration"))}
 _FAMILIES = ("jobfamily family", "jobgroup jobcategory function", "department dept", "job role position occupation")
 
 
@@ -65,6 +67,14 @@ def how_far(status: str) -> int | None:
     # Whoever is refused at the screen has not passed it, but one refused at the interview did get an interview.
     at_the_screen = has_word(words, "screen*") and (has_word(words, "reject* fail*") or "after" not in words)
     return named[0] - (at_the_screen or has_word(words, "before pre"))
+
+
+def is_open(settings: Settings, status: str) -> bool:
+    """Whether a status says that the application still waits for a decision, and is not given as a refusal."""
+    words = words_of(status)
+    waits = has_word(words, "pending awaiting waiting scheduled ongoing") or not _WAITING.isdisjoint(pairwise(words))
+    ended = has_word(words, f"reject* fail* refus* closed cancel* expired no not {_WITHDRAWALS}")
+    return waits and not ended and fold(status) not in map(fold, settings.other)
 
 
 def status_column(columns: Sequence[ColumnProfile]) -> str:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from ..errors import Individuals, InputError
+from ..errors import Individuals, InputError, TooManyGroups
 from ..readers.table import SourceTable
 from ..settings import Settings
 from ..settings.auditing import NOBODY
@@ -14,7 +14,7 @@ from ..stats.confusion import UNKNOWN
 from ..text import fold, joined, listed
 from . import individuals, people, scope
 from .dates import periods
-from .groups import MAX_GROUPS, MAX_POOLS, Grouping, TooManyGroups, check_protected, column_of, crossed, grouping
+from .groups import MAX_GROUPS, MAX_POOLS, Grouping, check_protected, column_of, crossed, grouping
 from .names import names_a_weight
 from .numbers import Cells
 from .outcomes import Outcome, outcomes, thresholded

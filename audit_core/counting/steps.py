@@ -11,6 +11,7 @@ from ..stats.confusion import NAMED, OTHER, UNKNOWN
 from ..text import NOT_KNOWN, fold, listed
 from .conditions import is_among
 from .groups import MAX_GROUPS, column_of, lookup
+from .hiring_suggestions import is_open
 from .numbers import Cells
 from .outcomes import Outcome
 
@@ -51,7 +52,11 @@ def stages(cells: Cells, columns: Mapping[str, Outcome]) -> tuple[Outcome, dict[
         column = column_of(cells.table, stage)
         if stage.listing:
             unknown = cells.missing(column) | set(NOT_KNOWN)
-            blanks = {text: 0 for text, _ in cells.spellings(column, 4 * MAX_GROUPS) if fold(text) in unknown}
+            blanks = {
+                text: 0
+                for text, _ in cells.spellings(column, 4 * MAX_GROUPS)
+                if fold(text) in unknown or is_open(settings, text)
+            }
             passes.append(is_among(everyone, column, stage.listing))
             fails.append(lookup(f"coalesce({cells.table.local(column)}, '')", blanks, 1) + " = 1")
             values = values_in(stage.listing, {fold(text) for text, _ in everyone.spellings(column, 4 * MAX_GROUPS)})
@@ -61,7 +66,7 @@ def stages(cells: Cells, columns: Mapping[str, Outcome]) -> tuple[Outcome, dict[
             passes.append(f"{own.sql} = {good}")
             fails.append(f"{own.sql} = {bad}")
             meanings.append((column, *((own.named, own.opposite) if settings.helps else (own.opposite, own.named))))
-    steps, reached = {}, ""
+    steps, refusals, reached = {}, [], ""
     for at, stage in enumerate(settings.stage):
         passed, later = f"({' OR '.join(passes[at:])})", " OR ".join(passes[at + 1 :])
         steps[stage.name] = DecisionStep(
@@ -70,10 +75,10 @@ def stages(cells: Cells, columns: Mapping[str, Outcome]) -> tuple[Outcome, dict[
             Outcome(f"({left} AND NOT {passed})::INT") if settings.withdrew else Outcome(),
             f"(({later}) AND NOT {passes[at]})" if later and not stage.listing else "",
         )
+        # Only the stage that someone reached can refuse them, whatever the later ones say.
+        refusals.append(f"({reached or 'true'} AND {fails[at]} AND NOT {passed})")
         reached = passed
-    # After a refusal, the later stages are often left blank.
-    refused = " OR ".join(f"({fails[at]} AND NOT ({' OR '.join(passes[at:])}))" for at in range(len(fails)))
-    return _outcome(cells, _state(cells, passes[-1], f"({refused}) AND NOT {left}"), *meanings[-1]), steps
+    return _outcome(cells, _state(cells, passes[-1], f"({' OR '.join(refusals)}) AND NOT {left}"), *meanings[-1]), steps
 
 
 def _check_names(names: Sequence[str]) -> None:

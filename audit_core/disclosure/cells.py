@@ -49,12 +49,12 @@ def cell_of(figure: Measurement) -> Cell:
 
 
 def early_stages(audit: Audit) -> list[str]:
-    """Those before the last that anyone failed. From that one on, the stages tell what the overall rate does."""
+    """Those before the last that anyone failed or left. From there on, stages tell what the overall rate does."""
     stages = audit.settings.steps if audit.settings.stage else ()
-    rates = {
-        each.variant: each.value for each in audit.select(DECISIONS.dimension, attribute="", metric=DECISIONS.rate)
-    }
-    failed = [at for at, stage in enumerate(stages) if rates.get(stage) not in (None, int(audit.settings.helps))]
+    idle = {DECISIONS.rate: int(audit.settings.helps), "withdrawal_rate": 0}
+    everyone = (each for each in audit.select(DECISIONS.dimension, attribute="") if each.metric in idle)
+    telling = {each.variant for each in everyone if each.value not in (None, idle[each.metric])}
+    failed = [at for at, stage in enumerate(stages) if stage in telling]
     return list(stages[: max(failed, default=0)])
 
 
@@ -107,6 +107,8 @@ def hidden_cells(
         tables = _tables(figures, telling)
         small = small | {cell for table in tables for cell, count in table.items() if 0 < count.people < smallest}
         hidden = hidden | small
+        # Where all who stayed passed, only their number is secret, and the overall table has that as its outcome.
+        tables = [table for table in tables if not (audit.settings.withdrew and _all_passed(audit, table))] or tables
         for table in tables if small or secrets else ():
             sums = _link(table, _pairs(audit, table), fixed_total=pool == MODELS or _shows_total(audit))
             hidden = cover(table, sums, hidden, small | secrets, smallest)
@@ -114,6 +116,10 @@ def hidden_cells(
         hidden |= {cell for table in tables for cell in table if cell.layer == BANDS and cell.whole in hidden}
         before = found[pool] = Hidden(hidden, small)
     return {COUNTED: found[COUNTED]} | found
+
+
+def _all_passed(audit: Audit, table: Mapping[Cell, CellCount]) -> bool:
+    return all(math.isclose(count.hits, count.people * audit.settings.helps) for count in table.values())
 
 
 def _shows_total(audit: Audit) -> bool:

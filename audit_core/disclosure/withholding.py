@@ -13,6 +13,7 @@ from typing import NamedTuple
 from ..checklists import keep_answers
 from ..metrics.counts import ADJUSTED, LIKE_WITH_LIKE_RATIOS, MIN_REFERENCE, SCORING, SELECTION
 from ..metrics.metric import BANDS, STRATA, Metric, Reveals, Role
+from ..metrics.outcome_kinds import DECISIONS
 from ..metrics.pools import MANY_POOLS
 from ..registry import DIMENSIONS, FINDINGS, METRICS, Holds, describe, dimension
 from ..result import FLAGGED, MISSING, SERIOUS, WARNING, Audit, Finding, Measurement
@@ -131,7 +132,7 @@ def _names(audit: Audit, pools: Mapping[str, set[Cell]]) -> tuple[str, ...]:
 class _Rules:
     def __init__(self, audit: Audit, hidden: Mapping[str, Hidden], smallest: int) -> None:
         self.hidden, self.smallest, self.words = hidden, smallest, audit.words
-        self.early = early_stages(audit)
+        self.early, self.withdrawals = early_stages(audit), bool(audit.settings.withdrew)
         stages = audit.settings.steps if audit.settings.stage else ()
         self.before = {
             stage: hidden[stage_pool(last) if last in self.early else COUNTED].cells for last, stage in pairwise(stages)
@@ -242,6 +243,8 @@ class _Rules:
             return figure.of(figure.metric, verdict=verdict).at(withheld=True) if verdict else None
         # The n of an error rate is a count of outcomes; that of a whole attribute's figure is not.
         sized = Role.SIZED in metric.role or (figure.attribute and not figure.group)
+        # How many stayed, beside how many passed the stage before, would tell who withdrew.
+        sized = sized and not (self.withdrawals and figure.group and figure.dimension == DECISIONS.dimension)
         n = figure.n if sized or dimension(figure.dimension).holds is Holds.SUBSETS else None
         return figure.of(figure.metric, n=n, verdict=verdict).at(withheld=True)
 

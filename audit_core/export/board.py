@@ -22,7 +22,7 @@ from .statements import STATEMENTS, statements
 MOST_PROBLEMS = 8
 FEWEST_BESIDE_A_CHART = 2
 CONCLUSION_LINES, PLAN_LINES = 10, 7
-_SCOPE = ("Organisation", "Purpose", "Period", "Data", "Compared by", "Judged with")
+_SCOPE = ("Organisation", "Purpose", "Period", "Data", "Scope", "Compared by", "Withdrew, where", "Judged with")
 _ASIDE = re.compile(r" \([^()]*\bratio [^()]*\)")
 _JARGON = re.compile(r"(?i)\b(ratios?|intervals?|AUC|association|standard deviations?|noise|band|z|p|Also in)\b")
 _HEADINGS = {"Fairness": "Outcomes", "Errors": "Mistakes"}

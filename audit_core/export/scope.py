@@ -1,14 +1,13 @@
 """What an audit covers, and the rows that it leaves out."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from ..history.saves import subject
 from ..metrics.metric import PERIODS
 from ..result import MISSING, Audit
 from ..text import capitalised, counted, listed, parse_number, plain
 from ..views.sections import section
-from ..views.sections.overview import unusual_limits
+from ..views.sections.overview import conditions, unusual_limits
 from ..views.types import Note, Table
 from .blocks import Block, Chapter, Details
 from .statements import NOT_STATED, STATEMENTS, stated, statements
@@ -25,7 +24,7 @@ def scope(audit: Audit) -> Details:
         (STATEMENTS["period"].label, period(audit)),
         ("Data", _data(audit)),
         *stated(audit, "data_source"),
-        ("Scope", "; ".join(replace(each, column=words.column(each.column)).said() for each in settings.where)),
+        ("Scope", conditions(audit)),
         ("Compared by", compared),
         ("Age taken on", words.column(settings.age_on)),
         ("Like with like by", within),

@@ -64,3 +64,8 @@ def show_day(day: str) -> str:
         made = date.fromisoformat(day)
         return f"{made.day} {made:%B %Y}"
     return day
+
+
+def left_between_stages(ratio: float) -> str:
+    """Of an overall gap that is outside its band only because of who left."""
+    return f"Stage by stage the ratio is {ratio:.2f}; the rest comes from who withdrew or is still undecided."

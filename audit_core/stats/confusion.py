@@ -103,6 +103,7 @@ _RATES = {
     "accuracy": lambda t: (t.tp + t.tn, t.fp + t.fn),
     "labelled_if_named": lambda t: (t.tp + t.fp, t.unlabelled_selected),
     "labelled_if_other": lambda t: (t.tn + t.fn, t.unlabelled_passed_over),
+    "undecided_if_other": lambda t: (t.undecided_negative, t.tn + t.fp),
     "disagreement": lambda t: (t.fp + t.fn, t.tp + t.tn),
     "turned_named": lambda t: (t.fp, t.fn),
 }

@@ -8,8 +8,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.widgets import Input, Static
 
-from audit_core.counting.groups import TooManyGroups
-from audit_core.errors import InputError
+from audit_core.errors import InputError, TooManyGroups
 from audit_core.progress import Progress
 from audit_core.result import MISSING
 from audit_core.result.words import Words

@@ -18,13 +18,13 @@ def check(context: Context) -> Iterator[Entry]:
         if attribute.name in named and not attribute.groups[named[attribute.name]].people:
             raise InputError(f"Nobody is in the reference group '{named[attribute.name]}'.", "Choose another group.")
     asked = [(settings.label, Tallied(LABELS, Measurement(), counts.attributes))]
-    for column, each in counts.by_decision.items():
-        place = Measurement(model=column if counts.reading.decisions else "")
-        asked.append((column, Tallied(DECISIONS, place, each.attributes)))
     steps = [
         Tallied(DECISIONS, Measurement(variant=name), each.attributes, is_step=True)
         for name, each in counts.by_step.items()
     ]
+    for column, each in counts.by_decision.items():
+        place = Measurement(model=column if counts.reading.decisions else "")
+        asked.append((column, Tallied(DECISIONS, place, each.attributes, stages=steps if settings.stage else ())))
     yield from judged([*(each for _, each in asked), *steps], settings, context.words)
     yield from skipped_stages(counts.reading, context.words)
     yield from unplaced_statuses(counts.reading, context.words)

@@ -66,7 +66,11 @@ class RateTable:
             place = self.each.place
             figure = Measurement(*place[:4], group, place.item, side.metric, *estimate, ours.people, against=other)
             tested, behind = self.gap(group, other), self.behind(group, other)
-            self._disparities[key] = Disparity(figure, side, ours, theirs, tested, self.level, behind, self.pooled)
+            stagewise = None if side.is_error else self.each.stagewise
+            shift = stagewise.shift(group, other, place.item, side.good) if stagewise else 1
+            self._disparities[key] = Disparity(
+                figure, side, ours, theirs, tested, self.level, behind, self.pooled, shift
+            )
         return self._disparities[key]
 
     def _worst_on(self, group: str, side: Side) -> Disparity | None:

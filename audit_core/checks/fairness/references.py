@@ -15,6 +15,7 @@ from ...stats.confusion import Tally
 from ...stats.rates import Rate, limits
 from ...text import fold, same_names
 from .comparators import catch_alls, comparators
+from .stagewise import Stagewise
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,8 @@ class Breakdown:
     named: str = ""
     mixed: Collection[str] = ()
     """Its catch-all groups."""
+    stagewise: Stagewise | None = None
+    """Of the overall decision of several stages."""
 
     def favourable(self, tally: Tally) -> Rate:
         return tally.favourable(self.kind.rate, self.settings.helps)

@@ -6,7 +6,7 @@ from ...metrics.counts import TRAINING
 from ...metrics.outcome_kinds import LABELS
 from ...registry import describe
 from ...result import CLEAR, INCONCLUSIVE, SERIOUS, UNDEFINED, WARNING, Finding, Measurement
-from ...result.formatting import show, show_interval
+from ...result.formatting import left_between_stages, show, show_interval
 from ...stats.rates import Rate, difference
 from ...text import capitalised, counted, people
 from .pairs import RateTable, sure_gap
@@ -99,12 +99,18 @@ def band_of(side: Side) -> str:
     return f"outside {side.band:g} to {side.upper:.3g}" if side.is_error else f"under {side.band:g}"
 
 
+def by_leaving(disparity: Disparity) -> str:
+    return "" if disparity.stagewise is None else f" {left_between_stages(disparity.stagewise)}"
+
+
 def _about(each: Breakdown, disparity: Disparity) -> Finding:
     figure, side, verdict = disparity.figure, disparity.side, disparity.verdict
     message = times(each, disparity)
     if verdict == INCONCLUSIVE:
         state = "is {}, but chance could explain it" if disparity.outside else "is not {}, but could be"
         message += f" The ratio {state.format(band_of(side))}; {_to_settle(disparity)}."
+    elif disparity.stagewise is not None:
+        message += by_leaving(disparity)
     elif verdict == WARNING and disparity.outside:
         message += " The gap is real, but under one person in a thousand."
     elif side.is_adverse:
@@ -205,11 +211,19 @@ def kept_reference(each: Breakdown) -> Iterator[Finding]:
         yield each.place.finding("reference_kept", "", message)
 
 
+def _undecided(each: Breakdown, group: str) -> Rate:
+    tally = each.groups[group]
+    if each.settings.withdrew:
+        return tally.rate("undecided_if_other")
+    return Rate.counted(tally.people - each.sizes[group], tally.people)
+
+
 def uneven_missing(each: Breakdown) -> Iterator[Finding]:
     """Outcomes that are missing more in one group can make, or hide, a gap among the rest."""
-    if each.attribute.is_pair or not each.best:
+    # Withdrawals have a finding of their own, and only the stages' tallies tell them apart.
+    if each.attribute.is_pair or not each.best or (each.settings.withdrew and not each.words.stage(each.place.variant)):
         return
-    lacking = {g: Rate.counted(each.groups[g].people - size, each.groups[g].people) for g, size in each.sizes.items()}
+    lacking = {group: _undecided(each, group) for group in each.sizes}
     for group, rate in lacking.items():
         _, low, high = difference(rate, lacking[each.best], each.settings.confidence)
         if low is not None and high is not None and max(low, -high) > UNEVENLY_MISSING:

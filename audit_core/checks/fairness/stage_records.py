@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ...counting.groups import MAX_GROUPS, column_of
-from ...counting.hiring_suggestions import how_far
+from ...counting.hiring_suggestions import how_far, is_open
 from ...counting.roles import Roles
 from ...metrics.counts import FEWEST
 from ...result import WARNING, Finding, Measurement
@@ -42,6 +42,13 @@ def unplaced_statuses(reading: Roles, words: Words) -> Iterator[Finding]:
         rest = f"WHERE {first} = {state} GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT {MAX_GROUPS}"
         return merge_spellings(cells.rows(f"coalesce({cells.table.local(column)}, ''), sum(n)", rest))
 
+    every = merge_spellings(cells.spellings(column, MAX_GROUPS))
+    if waiting := [text for text, rows in every if rows >= FEWEST and is_open(settings, text)]:
+        message = (
+            f"In {words.column(column)}, these are still open, and count as undecided at the stage that they reached: "
+            f"{listed(map(repr, waiting), 12)}."
+        )
+        yield Measurement("data", item=column).finding("status_open", "", message, 0.2)
     passing, refused = map(statuses, (NAMED, OTHER) if settings.helps else (OTHER, NAMED))
     least = min(filter(None, (how_far(text) for text, _ in passing)), default=None)
     shared = [text for text, rows in refused if rows >= FEWEST]

@@ -1,31 +1,32 @@
-"""What a process of stages adds to the verdicts: the size of each gap, its part of the whole, and withdrawals."""
+"""What a process of stages adds to the verdicts: the size of each gap, and its part of the whole."""
 
 import math
 from collections.abc import Iterator, Sequence
 
 from ...result import SERIOUS, Entry, Measurement
 from ...result.formatting import show
-from ...stats.confusion import Tally
 from ...text import capitalised
 from . import sentences
 from .pairs import RateTable
 from .verdicts import Disparity
+from .withdrawals import withdrawals
 
 
 def entries(tables: Sequence[RateTable]) -> Iterator[Entry]:
     """`tables` are those of single attributes: overall and at each stage, for everyone and in each stratum."""
-    funnels: dict[tuple[str, str], list[RateTable]] = {}
+    together: dict[tuple[str, str], list[RateTable]] = {}
     for table in tables:
-        place = table.each.place
         yield from _gaps(table)
-        if place.variant:
-            funnels.setdefault((place.attribute, place.item), []).append(table)
-        if place.variant and not place.item and table.each.settings.withdrew:
-            yield from _withdrawals(table, everyone=place.attribute == tables[0].each.place.attribute)
-    for funnel in (each for each in funnels.values() if len(each) == len(each[0].each.settings.stage) > 1):
-        for group in funnel[0].rates:
-            found = (gap for table in funnel if (gap := _telling(table, group)) and gap.verdict in SERIOUS)
-            if plainest := min(found, key=lambda gap: gap.gap.p_value if gap.gap else 1, default=None):
+        together.setdefault((table.each.place.attribute, table.each.place.item), []).append(table)
+    yield from withdrawals([each for table in tables if (each := table.each).place.variant and not each.place.item])
+    for own in together.values():
+        funnel = [table for table in own if table.each.place.variant]
+        for group in funnel[0].rates if len(funnel) == len(own[0].each.settings.stage) > 1 else ():
+            found = [gap for table in own if (gap := _telling(table, group)) and gap.verdict in SERIOUS]
+            # A gap at a stage comes before the overall one, as it does among the findings.
+            if plainest := min(
+                found, key=lambda d: (not d.figure.variant, d.gap.p_value if d.gap else 1), default=None
+            ):
                 yield from _parts(funnel, group, plainest.figure.against)
 
 
@@ -50,21 +51,13 @@ def _gaps(table: RateTable) -> Iterator[Measurement]:
                 yield plain.figure.of(metric, value, n=plain.group.people).at(against=plain.figure.against)
 
 
-def _withdrawals(table: RateTable, everyone: bool) -> Iterator[Measurement]:
-    each = table.each
-    tallies = {each.place.at(group=group): tally for group, tally in each.groups.items() if tally.people}
-    tallies |= {each.place.at(attribute=""): Tally.total(each.groups.values())} if everyone else {}
-    for place, tally in tallies.items():
-        yield place.of_rate("withdrawal_rate", tally.rate("base_rate"), each.settings.confidence)
-
-
 def _parts(funnel: Sequence[RateTable], group: str, other: str) -> Iterator[Entry]:
     """The logarithms of the stages' ratios add up, to that of the overall ratio if nobody withdrew."""
     if not all(group in table.rates and other in table.rates for table in funnel):
         return
     gaps = [table.disparity(group, other, table.sides[0]) for table in funnel]
     logarithms = [math.log(gap.figure.value) for gap in gaps if gap.figure.value]
-    if len(logarithms) < len(gaps) or (whole := sum(logarithms)) >= 0:
+    if len(logarithms) < len(gaps) or (whole := sum(logarithms)) > -0.005:
         return
     shares = [gap.figure.of("gap_share", part / whole, n=gap.figure.n).at(against=other)
               for gap, part in zip(gaps, logarithms, strict=True)]  # fmt: skip

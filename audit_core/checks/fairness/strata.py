@@ -12,7 +12,7 @@ from .decisions import rate_of
 from .pairs import RateTable
 from .pooled import pooled_entries
 from .references import Breakdown
-from .sentences import cases, percent, weight, weight_of, what, who, whom
+from .sentences import by_leaving, cases, percent, weight, weight_of, what, who, whom
 from .verdicts import Disparity
 
 if TYPE_CHECKING:
@@ -123,7 +123,7 @@ def _in_stratum(each: Breakdown, disparity: Disparity) -> Finding:
     message = (
         f"{who(each, figure.group, figure.item)}: {what(each, figure.metric)} in "
         f"{cases(disparity.group)}, against {percent(disparity.other)} for {whom(each, figure.against)} "
-        f"there (ratio {show(figure.metric, figure.value)})."
+        f"there (ratio {show(figure.metric, figure.value)}).{by_leaving(disparity)}"
     )
     return figure.finding(
         "stratum_gap", disparity.verdict, message, weight_of(each, disparity, weight(each, figure) / 2)
@@ -155,6 +155,7 @@ def _pooling(each: Breakdown, adjusted: Disparity, pooled: Disparity, pooled_ver
             f"{within} (interval {show_interval(figure)}), against {show(ADJUSTED, pooled.figure.value)} "
             f"pooled. {words}"
         )
+    message += by_leaving(adjusted)
     if (left := pooled.group.people - adjusted.group.people) > 0:
         message += f" It leaves out {left:,} with nobody to compare with."
     return figure.finding(code, verdict, message, weight(each, figure) - 0.05)

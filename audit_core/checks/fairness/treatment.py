@@ -18,6 +18,7 @@ from .decisions import RATES, decision_figures, rate_of, selective_labels
 from .labels import label_figures
 from .pairs import RateTable, share_out
 from .references import Breakdown, breakdown, named_references
+from .stagewise import Stagewise
 from .strata import Strata
 from .verdicts import Disparity, Side
 
@@ -36,6 +37,8 @@ class Tallied:
     attributes: Sequence[AttributeTallies]
     is_step: bool = False
     """A stage or a further cut. Its tallies have withdrawals in the place of labels."""
+    stages: Sequence["Tallied"] = ()
+    """Those that together make this decision."""
 
     @cached_property
     def everyone(self) -> Tally:
@@ -99,6 +102,9 @@ class _Tables:
         if of.is_step and attribute.is_pair:
             attribute = replace(attribute, strata={})  # So few are left in each that its tests would only cost power.
         self.of, self.each = of, breakdown(attribute, of.kind, settings, of.place, named, of.attributes, words)
+        if len(of.stages) > 1:
+            own = [each for stage in of.stages for each in stage.attributes if each.name == attribute.name]
+            self.each = replace(self.each, stagewise=Stagewise(attribute, own, settings.helps))
         self.outcome = outcome_table(self.each)
         self.errors = list(_error_tables(self.each)) if of.has_errors else []
         self.strata = Strata(self.outcome)

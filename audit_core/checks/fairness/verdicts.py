@@ -52,6 +52,8 @@ class Disparity(NamedTuple):
     """Whether the group is the one that is worse off."""
     pooled: bool = True
     """Whether the ratio is that of the two rates, and not one adjusted over strata."""
+    shift: float = 1
+    """What the ratio would be multiplied by, had nobody left between the stages."""
 
     @property
     def significant(self) -> bool:
@@ -73,10 +75,18 @@ class Disparity(NamedTuple):
         return not self.side.is_impact and abs((self.group.value or 0) - (self.other.value or 0)) < TINY - 1e-12
 
     @property
+    def stagewise(self) -> float | None:
+        """The ratio had nobody left, where that alone brings it inside the band."""
+        value = self.figure.value
+        if value is None or self.shift == 1 or not self.outside:
+            return None
+        return value * self.shift if self.side.lower <= value * self.shift < self.side.upper else None
+
+    @property
     def verdict(self) -> str:
         side, (_, low, high) = self.side, self.figure.estimate
         if self.significant and self.outside:
-            return WARNING if self.tiny else FLAGGED
+            return WARNING if self.tiny or self.stagewise is not None else FLAGGED
         if low is None or high is None:
             return UNDEFINED
         if self.significant and side.is_adverse and low > 1 / side.band:

@@ -49,6 +49,8 @@ KINDS = {
     "period_worsened": Kind("{who}: a gap that has grown", "Find what changed in the system or the applicants at that "
                             "time."),
     "uneven_missing": Kind("{who}: outcomes are missing unevenly", _COLLECT),
+    "uneven_withdrawal": Kind("{who}: withdraws more often at {stage}", "Ask a sample of those who left for their "
+                              "reasons. Delays, terms or treatment at this stage can drive a group away."),
     "selective_labels": Kind("Outcomes are known mostly after one decision", "Get outcomes for a random sample of the "
                              "others, or treat the error rates as unknown."),
     "hidden_slice": Kind("Worse off where {who}", _IN_STRATUM),

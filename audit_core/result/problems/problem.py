@@ -58,6 +58,8 @@ def key_of(finding: Finding) -> tuple[str, ...]:
     place = Finding(PROBLEM, "", "", finding.dimension, attribute=finding.attribute)
     if finding.dimension in _WHOLE:
         return place._replace(group=finding.group * (finding.dimension == "balance")).key
+    if finding.code == "uneven_withdrawal":  # The group's own choice, so no part of how it is treated.
+        return place._replace(group=finding.group, metric=finding.code).key
     if finding.group and finding.dimension in TREATMENT:
         return place._replace(dimension="", group=finding.group).key
     if finding.dimension == "checklist":

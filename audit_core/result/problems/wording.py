@@ -1,5 +1,6 @@
 """A problem in a few sentences, made from the recorded figures and in the auditor's words."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 from ...metrics.counts import ADJUSTED, ADJUSTED_ADVERSE, MIN_REFERENCE, TRAINING
@@ -8,7 +9,7 @@ from ...registry import describe
 from ...stats.significance import gap
 from ...text import capitalised, counted, listed, people
 from ..contrasts import kind_of
-from ..formatting import show, show_interval
+from ..formatting import left_between_stages, show, show_interval
 from ..measurement import Finding, Measurement
 from ..results import Results
 from ..words import SLICE_NAME
@@ -138,9 +139,38 @@ def _of_gap(results: Results, lead: Finding) -> Iterator[str]:
         "while that never happens to" if rates.ratio is None else f"{show(lead.metric, rates.ratio)} times as often as"
     )
     yield f"{who}: {happens} {how} {other}"
+    if stagewise := _stagewise(results, lead):
+        yield f"{rates}. {left_between_stages(stagewise)}"
+        return
     yield f"{rates}{_of_the_largest(results, lead, turned=bool(beside))}{beside}, {size}."
-    if (share := results.find(lead.place.at(metric="gap_share"))) and share.value and share.against == lead.against:
-        yield f"This stage makes {'all' if share.value >= 0.995 else f'{share.value:.0%}'} of their gap."
+    yield from _of_stages(results, lead)
+
+
+def _stages(results: Results, lead: Finding) -> tuple[str, ...]:
+    return results.settings.steps if results.settings.stage and lead.dimension == DECISIONS.dimension else ()
+
+
+def _stagewise(results: Results, lead: Finding) -> float | None:
+    """The product of the stages' ratios, if that is inside the band and the overall ratio is not."""
+    if not (stages := _stages(results, lead)) or lead.variant or lead.metric != DECISIONS.ratio:
+        return None
+    found = (rates_of(results, lead.place.at(variant=stage)) for stage in ("", *stages))
+    overall, *ratios = ((each and each.ratio) or 0 for each in found)
+    return math.prod(ratios) if 0 < overall < results.settings.impact_band <= math.prod(ratios) else None
+
+
+def _of_stages(results: Results, lead: Finding) -> Iterator[str]:
+    """Where in a process the gap is made."""
+    stages = _stages(results, lead)
+    places = (lead.place.at(metric="gap_share", variant=stage) for stage in stages if lead.variant in ("", stage))
+    shares = {
+        each.variant: each.value
+        for each in map(results.find, places)
+        if each and each.value and each.against == lead.against
+    }
+    if most := max(shares, key=shares.__getitem__, default=""):
+        stage = "This stage" if lead.variant else f"The stage {results.words.stage(most)}"
+        yield f"{stage} makes {'all' if shares[most] >= 0.995 else f'{shares[most]:.0%}'} of their gap."
 
 
 def _of_the_largest(results: Results, finding: Finding, turned: bool = False) -> str:

@@ -38,7 +38,8 @@ def views(
 
         since = Reaudit(earlier, audit, carried)
     told, limits = headline(audit, since.lapsed_flags if since else 0), unusual_limits(audit)
-    yield Note(f"{told} Judged with {limits}." if limits else told, strong=True)
+    told += f" Only where {conditions(audit)}." * bool(audit.settings.where) + f" Judged with {limits}." * bool(limits)
+    yield Note(told, strong=True)
     yield attribute_scores(audit, since, "Change", most_rows)
     trust = trust_scores(audit, since)
     yield (
@@ -67,6 +68,11 @@ def headline(audit: Audit, lapsed_flags: int = 0) -> str:
     sizes = [f"{show('count', figure.value)} people in " for figure in audit.select("data", metric="people")]
     where = f"{''.join(sizes)}{_source(audit)}"
     return f"{where}: {', '.join(parts)}." if where else f"{', '.join(parts).capitalize()}."
+
+
+def conditions(audit: Audit) -> str:
+    """Of the scope, in the auditor's words."""
+    return "; ".join(replace(each, column=audit.words.column(each.column)).said() for each in audit.settings.where)
 
 
 def unusual_limits(audit: Audit) -> str:

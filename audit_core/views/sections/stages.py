@@ -26,7 +26,7 @@ def views(audit: Audit) -> Iterator[View]:
     yield from (
         Note(each.message, each)
         for each in audit.findings
-        if each.code in ("stage_of_gap", "stage_skipped", "status_unplaced")
+        if each.code in ("stage_of_gap", "stage_skipped", "status_unplaced", "status_open", "uneven_withdrawal")
     )
     for attribute in (each.name for each in audit.attributes if not each.parts):
         yield from funnels(audit, attribute)
@@ -53,7 +53,7 @@ def _grid(audit: Audit) -> Table:
     for stage in (*audit.settings.steps, ""):
         rates = audit.select(DECISIONS.dimension, model="", variant=stage, metric=DECISIONS.rate)
         hidden |= {each.item for each in rates if each.withheld and not audit.is_pair(each.attribute)}
-        if {each.value for each in rates} - {None} == {int(audit.settings.helps)}:
+        if steps.everyone_passed(audit, stage):
             rows.append(Row((stage or OVERALL, f"everyone{' shown' * bool(hidden)} passed", "", "", "", "")))
             continue
         for level in ("", *levels):

@@ -22,9 +22,15 @@ def at_step(table: Table, step: str) -> Table:
     return replace(table, title=title, rows=tuple(map(row, table.rows))) if step else table
 
 
+def everyone_passed(audit: Audit, step: str) -> bool:
+    """Of those whose figures are shown."""
+    rates = audit.select(DECISIONS.dimension, model="", variant=step, metric=DECISIONS.rate)
+    return {each.value for each in rates} - {None} == {int(audit.settings.helps)}
+
+
 def tables(audit: Audit) -> Iterator[Table]:
     """For each step and attribute, and in strata where those show a gap."""
-    for step in audit.settings.steps:
+    for step in (each for each in audit.settings.steps if not everyone_passed(audit, each)):
         alone = of_step(audit, step)
         for attribute, grid in grids(alone.select(DECISIONS.dimension, model="")).items():
             if any(having(grid, DECISIONS.rate)):

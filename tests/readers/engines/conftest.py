@@ -2,6 +2,7 @@
 
 import os
 import random
+import sys
 import uuid
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
@@ -147,6 +148,8 @@ def spark_connect(parquet):
 @pytest.fixture(scope="session")
 def spark_master(parquet):
     settings = Settings(data=(_served("spark_master"),), table=parquet.data[0])
+    # Spark's workers would otherwise take the first Python on the path, which may lack PyArrow.
+    os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
     # While one table is open, the others share its context and start at once.
     with open_table(settings):
         yield settings
