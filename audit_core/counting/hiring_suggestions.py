@@ -29,6 +29,7 @@ def funnel(columns: Sequence[ColumnProfile]) -> list[str]:
         return len(run) + sum(map(_names_a_stage, run))
 
     ticked = (each for each in columns if each.passed and not ground_of(each.name) and not _says_withdrew(each.name))
+    ticked = (each for each in ticked if each.kind != "date" or _names_a_stage(each))
     runs: list[list[ColumnProfile]] = []
     for column in sorted(ticked, key=lambda each: -each.passed.bit_count()):
         wider = (run for run in runs if _lies_within(column, run[-1]))

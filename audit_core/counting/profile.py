@@ -32,7 +32,7 @@ class ColumnProfile(NamedTuple):
     categories: tuple[str, ...] = ()
     """All its values, if they are few."""
     passed: int = 0
-    """In a column of yes and no, a bit for each row that says yes."""
+    """In a column of yes and no, a bit for each row that says yes. In one of dates and blanks, for each date."""
 
     @property
     def is_quantity(self) -> bool:
@@ -64,6 +64,8 @@ def profile(table: SourceTable) -> list[ColumnProfile]:
         categories = tuple(common) if distinct <= MOST_KEPT else ()
         sizes = (distinct, blanks, len(cells), len(rows) <= limit)
         passed = _passed(cells, categories) if categories else 0
+        if kind == "date" and blanks:
+            passed = int("".join("01"[bool(text and text.strip())] for text in cells), 2)
         found.append(ColumnProfile(name, kind, *sizes, tuple(common[:5]), categories, passed))
     return found
 

@@ -19,7 +19,7 @@ from .names import names_a_weight
 from .numbers import Cells
 from .outcomes import Outcome, outcomes, thresholded
 from .selection import halved, ranked
-from .steps import DecisionStep, cuts, stages
+from .steps import DecisionStep, cuts, refuse_dates, stages
 from .tally import singles_and_pairs
 
 MAX_PEOPLE = 10**12
@@ -223,6 +223,7 @@ def _read(table: SourceTable, settings: Settings) -> Roles:
     if settings.count:
         numbers = (roles["count"], roles.get("selected"), *cells.ages)
         cells = _counted(cells, roles["count"], [each for each in columns if each not in numbers])
+    refuse_dates(cells)
     spelled = [roles[role] for role in ("label", *(() if settings.classes else ("prediction",))) if role in roles]
     spelled += [*later, *(column_of(table, each) for each in settings.stage if not each.listing)]
     by_column = dict(zip(spelled, outcomes(cells, spelled), strict=True))

@@ -1,14 +1,16 @@
 """Decisions of several steps: the stages of a process, or each cut of ordered outcomes."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from ..errors import InputError
 from ..metrics.counts import RESERVED_VARIANTS
-from ..settings.conditions import values_in
+from ..settings.conditions import ANY_DATE, values_in
 from ..settings.outcomes import values_listed
 from ..stats.confusion import NAMED, OTHER, UNKNOWN
-from ..text import NOT_KNOWN, fold, listed
+from ..text import BLANK, NOT_KNOWN, fold, listed
+from .ages import holds_dates
 from .conditions import is_among
 from .groups import MAX_GROUPS, column_of, lookup
 from .hiring_suggestions import is_open
@@ -16,6 +18,8 @@ from .numbers import Cells
 from .outcomes import Outcome
 
 MAX_STEPS = 12
+_PLACEHOLDER = r"^[-0/.: ]+$|\b(0001|1899|1900|9999)\b"
+"""What systems write for no date."""
 
 
 class DecisionStep(NamedTuple):
@@ -50,7 +54,12 @@ def stages(cells: Cells, columns: Mapping[str, Outcome]) -> tuple[Outcome, dict[
     passes, fails, meanings = [], [], []
     for stage in settings.stage:
         column = column_of(cells.table, stage)
-        if stage.listing:
+        if stage.is_dated:
+            dated, lacking = _dated(cells, column)
+            passes.append(dated)
+            fails.append(lacking)
+            meanings.append((column, "a date", "no date"))
+        elif stage.listing:
             unknown = cells.missing(column) | set(NOT_KNOWN)
             blanks = {
                 text: 0
@@ -73,12 +82,37 @@ def stages(cells: Cells, columns: Mapping[str, Outcome]) -> tuple[Outcome, dict[
             _outcome(cells, _state(cells, passed, f"{fails[at]} AND NOT {left}"), *meanings[at]),
             reached,
             Outcome(f"({left} AND NOT {passed})::INT") if settings.withdrew else Outcome(),
-            f"(({later}) AND NOT {passes[at]})" if later and not stage.listing else "",
+            f"(({later}) AND NOT {passes[at]})" if later and not stage.is_status else "",
         )
         # Only the stage that someone reached can refuse them, whatever the later ones say.
         refusals.append(f"({reached or 'true'} AND {fails[at]} AND NOT {passed})")
         reached = passed
     return _outcome(cells, _state(cells, passes[-1], f"({' OR '.join(refusals)}) AND NOT {left}"), *meanings[-1]), steps
+
+
+def _dated(cells: Cells, column: str) -> tuple[str, str]:
+    """SQL for whether a row has a date, and for whether it surely has none."""
+    text, missing = f"trim(coalesce({cells.table.local(column)}, ''))", cells.missing(column)
+    is_date = f"(regexp_matches({text}, '\\d') AND NOT regexp_matches({text}, '{_PLACEHOLDER}'))"
+    others = [each for (each,) in cells.rows(f"DISTINCT {text}", f"WHERE NOT {is_date} ORDER BY 1 LIMIT {MAX_GROUPS}")]
+    words = [each for each in others if fold(each) not in missing | NOT_KNOWN and not re.search(_PLACEHOLDER, each)]
+    if words:
+        raise InputError(
+            f"Column '{column}' has '{words[0][:40]}', which is no date.",
+            "A stage of dates has a date or a blank in each row. Name a word for 'undecided' with --missing.",
+        )
+    lacking = {each: 1 for each in others if fold(each) not in missing and not (each == "" and BLANK in missing)}
+    return is_date, f"{lookup(text, lacking, 0)} = 1"
+
+
+def refuse_dates(cells: Cells) -> None:
+    """In a stage that is given as a column of yes and no."""
+    for column in (column_of(cells.table, each) for each in cells.settings.stage if not each.listing):
+        if holds_dates(cells, column):
+            raise InputError(
+                f"The stage '{column}' holds dates, and not yes and no.",
+                f"If a date means that the person passed, say so (`--stage '{column}:{ANY_DATE}'`).",
+            )
 
 
 def _check_names(names: Sequence[str]) -> None:

@@ -12,6 +12,8 @@ from .specs import ColumnSpec, Spec, splits
 IS, IS_NOT = "=", "!="
 COMPARISONS = {"<=": "at most", ">=": "at least", "<": "under", ">": "over"}
 _SIGN = re.compile(r"!=|<=|>=|==?|<|>")
+ANY_DATE = "any date"
+"""How a stage says that whoever has a date in its column passed."""
 
 
 def values_in(listing: str, present: Collection[str]) -> list[str]:
@@ -62,7 +64,7 @@ class Condition(ColumnSpec):
 
 @dataclass(frozen=True)
 class Stage(ColumnSpec):
-    """`COL`, in which the favourable value passes, or `NAME=COL:V1,V2` for the values of a status that have passed."""
+    """`COL`, in which the favourable value passes, `COL:any date`, or `NAME=COL:V1,V2` for the statuses that pass."""
 
     own_name: str = ""
     listing: str = ""
@@ -73,7 +75,16 @@ class Stage(ColumnSpec):
         for name, rest in named:
             yield from (cls(column.strip(), name, values) for column, values in splits(rest, ":") if values.strip())
         yield from (cls(rest.strip(), name) for name, rest in named)
+        yield from (cls(column.strip(), "", rest) for column, rest in splits(text, ":") if fold(rest) == ANY_DATE)
         yield cls(text.strip())
+
+    @property
+    def is_dated(self) -> bool:
+        return fold(self.listing) == ANY_DATE
+
+    @property
+    def is_status(self) -> bool:
+        return bool(self.listing) and not self.is_dated
 
     @property
     def name(self) -> str:

@@ -10,8 +10,9 @@ from .option import option
 class SelectionOptions:
     stage: tuple[Stage, ...] = option(
         (),
-        "A stage, in order: a column in which the favourable value passes, or the values of a status column that "
-        "have passed it (`--stage NAME=COL:V1,V2`). Repeatable.",
+        "A stage, in order: a column in which the favourable value passes, the values of a status column that "
+        "have passed it (`--stage NAME=COL:V1,V2`), or a column that is dated once it is passed "
+        "(`--stage 'COL:any date'`). Repeatable.",
         "COL",
         spec=Stage,
         label="Stages",

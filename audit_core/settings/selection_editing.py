@@ -1,12 +1,12 @@
 """What choosing stages, an order of outcomes or a number of places does to the settings."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from ..errors import InputError
 from ..text import fold
 from . import Settings
-from .conditions import Stage, Top
+from .conditions import ANY_DATE, Stage, Top
 from .editing import column_of, without_outcome
 from .scope_editing import listing_of, values_of
 
@@ -20,12 +20,14 @@ def helped_by(settings: Settings, favourable: Sequence[str]) -> Settings:
     return replace(settings, favourable=tuple(favourable), adverse=(), other=(), lower_scores=lower_helps)
 
 
-def with_stages(settings: Settings, chosen: Sequence[str], columns: Sequence[str]) -> Settings:
-    """Columns of yes and no, in order. What passes is kept as long as a column that it was said of is."""
-    before = {column_of(each, columns): each for each in settings.stage if not each.listing}
+def with_stages(
+    settings: Settings, chosen: Sequence[str], columns: Sequence[str], dated: Collection[str] = ()
+) -> Settings:
+    """Columns of yes and no, or of dates, in order. What passes is kept as long as a column that it was said of is."""
+    before = {column_of(each, columns): each for each in settings.stage if not each.is_status}
     if before.keys().isdisjoint(chosen) and not settings.label:
         settings = without_outcome(settings)
-    stages = tuple(before.get(column) or Stage(column) for column in chosen)
+    stages = tuple(before.get(column) or Stage(column, "", ANY_DATE * (column in dated)) for column in chosen)
     return replace(settings, stage=stages, withdrew=settings.withdrew if stages else ())
 
 

@@ -276,3 +276,104 @@ def test_a_problems_chart_is_of_its_own_stratum_and_says_that_people_repeat(fram
     assert table.title == "Interviewed by sex where family is Sales"
     assert [row.cells[0] for row in table.rows] == ["F", "M"]
     assert "some people have several" in table.note
+
+
+def two_stages(withdrawn):
+    """Half of each sex pass each stage. `withdrawn` leave, of the 1,000 who reach the second."""
+    rows = []
+    for sex, left in withdrawn.items():
+        ends = {("N", "N", ""): 1000, ("Y", "N", "withdrew"): left}
+        ends |= dict.fromkeys([("Y", "N", ""), ("Y", "Y", "")], (1000 - left) // 2)
+        rows += [(sex, *end) for end, number in ends.items() for _ in range(number)]
+    return pd.DataFrame(rows, columns=["sex", "screened", "offered", "status"])
+
+
+TWO = {"protected": "sex", "stage": ["screened", "offered"], "favourable": "Y", "withdrew": "status=withdrew"}
+
+
+@pytest.mark.parametrize("strata", [{}, {"within": "family"}])
+def test_withdrawals_alone_flag_nobody(strata):
+    frame = two_stages({"F": 600, "M": 100})
+    result = audit(frame.assign(family=frame.index % 2), **TWO, **strata)
+    assert figure(result, "impact_ratio").value == pytest.approx((200 / 1400) / (450 / 1900))
+    assert "flagged" not in {each.verdict for each in (*result.findings, *result.measurements)}
+    gap, leaving = result.problems
+    assert "Stage by stage the ratio is 1.00" in gap.detail[0]
+    assert leaving.headline == "Sex F: withdraws more often at offered"
+    assert "60.0% withdrew, against 10.0%" in leaving.message
+
+
+def test_a_gap_that_withdrawals_only_widen_is_flagged():
+    frame = two_stages({"F": 600, "M": 100})
+    frame.loc[frame[(frame.sex == "F") & (frame.offered == "Y")].index[:60], "offered"] = "N"
+    assert figure(audit(frame, **TWO), "impact_ratio").verdict == "flagged"
+
+
+def test_even_withdrawals_are_no_problem_and_an_uneven_one_is_not_called_fixed_on_a_few_rows():
+    assert not audit(two_stages({"F": 110, "M": 100}), **TWO).problems
+    uneven = two_stages({"F": 200, "M": 100})
+    [followed] = follow_up(audit(uneven, **TWO), audit(uneven[::20], **TWO))
+    assert (followed.later, followed.fate) == (None, "still open")
+
+
+def test_an_overall_gap_names_its_stage_though_no_stage_has_a_problem():
+    ends = {"F": (5200, 2736, 2064), "M": (4800, 2600, 2600)}
+    marks = ("NN", "YN", "YY")
+    rows = [
+        (sex, *mark) for sex, own in ends.items() for mark, size in zip(marks, own, strict=True) for _ in range(size)
+    ]
+    result = audit(pd.DataFrame(rows, columns=["sex", "a", "b"]), protected="sex", stage=["a", "b"], favourable="Y")
+    share = math.log(0.43 / 0.5) / math.log(2064 / 2600)
+    assert result.problems[0].detail[1] == f"The stage b makes {share:.0%} of their gap."
+
+
+def test_someone_who_waits_at_a_stage_is_undecided_overall_whatever_the_later_columns_say():
+    frame = two_stages({"F": 0, "M": 0})
+    frame.loc[:99, "screened"] = "Pending"
+    result = audit(frame, protected="sex", stage=["screened", "offered"], favourable="Y", missing="Pending")
+    assert figure(result, "selection_rate").rate[:2] == (500, 1900)
+
+
+def test_a_status_that_is_still_open_is_undecided_at_the_stage_that_it_reached():
+    statuses = {"Rejected after review": 40, "In Review": 10, "Interview scheduled": 20, "Not offered": 25, "Hired": 5}
+    frame = pd.DataFrame(
+        [(sex, each) for sex in "FM" for each, n in statuses.items() for _ in range(n)], columns=["sex", "s"]
+    )
+    options = {"protected": "sex", "stage": ["screen=s:Interview scheduled,Not offered,Hired", "offer=s:Hired"]}
+    result = audit(frame, **options)
+    rates = [figure(result, "selection_rate", stage).rate[:2] for stage in ("screen", "offer", "")]
+    assert rates == [(50, 90), (5, 30), (5, 70)] and "status_open" in codes(result)
+    assert figure(audit(frame, **options, other="In Review"), "selection_rate", "screen").rate[:2] == (50, 100)
+
+
+def test_stages_of_dates_count_as_yes_and_no_do(frame, result):
+    blanks = np.resize(["", "1900-01-01", "n/a", " "], len(frame))
+    dated = frame.assign(**{stage: np.where(frame[stage] == "Y", "03/04/2026", blanks) for stage in STAGES})
+    options = OPTIONS | {"stage": [f"{stage}:any date" for stage in STAGES], "favourable": ()}
+    found = audit(dated, **options)
+    assert found.select("fairness") == result.select("fairness")
+    with pytest.raises(InputError, match="holds dates"):
+        audit(dated.replace("1900-01-01", ""), **OPTIONS)
+    with pytest.raises(InputError, match="'later', which is no date"):
+        audit(dated.replace("n/a", "later"), **options)
+
+
+def test_a_report_does_not_tell_who_of_a_few_declined_an_offer():
+    frame = two_stages({"F": 0, "M": 0, "X": 0})
+    frame = frame.drop(frame[(frame.sex == "X") & (frame.offered == "Y")].index[3:]).assign(
+        hired=lambda each: each.offered
+    )
+    declined = frame[frame.offered == "Y"].groupby("sex").head(1).index
+    frame.loc[declined, ["hired", "status"]] = ["N", "withdrew"]
+    shown = withhold(audit(frame, **TWO | {"stage": ["screened", "offered", "hired"]}), 5).audit
+    assert figure(shown, "selection_rate", "offered", "X").rate[:2] == (3, 503)
+    later = [each for stage in ("hired", "") for each in shown.select("fairness", variant=stage, group="X")]
+    assert later and {(each.value, each.n) for each in later} == {(None, None)}
+
+
+def test_the_scope_stands_beside_the_answer(frame, tmp_path):
+    history = History(tmp_path / "h.csv")
+    result = history.add(audit(frame, **OPTIONS, where="family=Tech"))
+    assert "nothing flagged" in (told := section(result, "overview").views[0].text) and "family is Tech" in told
+    write_report(history.path, tmp_path / "s.md", template="summary")
+    assert "family is Tech" in (tmp_path / "s.md").read_text(encoding="utf-8")

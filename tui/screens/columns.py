@@ -241,7 +241,7 @@ class ColumnsPane(Pane):
         """What a first run asks about: a withdrawal or a new status would otherwise count as a refusal."""
         settings = self.settings
         doubts = {
-            "stage": any(each.listing for each in settings.stage),
+            "stage": any(each.is_status for each in settings.stage),
             WITHDREW: settings.stage and unticked_withdrawals(settings, self.session.profile),
         }
         return [] if self.session.measured else [each for each in doubts if doubts[each] and each not in self._asked]

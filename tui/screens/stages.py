@@ -1,4 +1,4 @@
-"""The stages of a process, from several columns of yes and no, or from one status column."""
+"""The stages of a process, from a column for each, or from one status column."""
 
 import json
 from collections.abc import Callable, Iterator, Sequence
@@ -43,19 +43,20 @@ class StageColumns(OrderedList):
     def __init__(self, ticked: Sequence[str]) -> None:
         super().__init__("Stages", "Tick the columns that say who passed a stage, first stage first.")
         free = free_columns(self.session, "stage")
-        few = (
-            each.name for each in ranked_for("prediction", self.session.profile) if each.distinct <= MOST_STAGE_VALUES
-        )
+        profile = self.session.profile
+        self.dated = [each.name for each in profile if each.kind == "date" and each.blanks]
+        few = [each.name for each in ranked_for("prediction", profile) if each.distinct <= MOST_STAGE_VALUES]
         self.ticked, self.offered = (
             list(ticked),
-            [*ticked, *(name for name in few if name in free and name not in ticked)],
+            [*ticked, *(name for name in dict.fromkeys(few + self.dated) if name in free and name not in ticked)],
         )
 
     def _unconfirmed(self) -> Settings:
-        return selection_editing.with_stages(self.session.settings, self.ticked, self.session.columns)
+        return selection_editing.with_stages(self.session.settings, self.ticked, self.session.columns, self.dated)
 
     def answer(self) -> Settings:
-        settings, passing = self._unconfirmed(), suggest.passing_values(self.session.profile, self.ticked)
+        spelled = (name for name in self.ticked if name not in self.dated)
+        settings, passing = self._unconfirmed(), suggest.passing_values(self.session.profile, spelled)
         return settings if settings.outcome or not passing else selection_editing.helped_by(settings, passing)
 
     def written(self) -> Settings | None:
@@ -64,12 +65,16 @@ class StageColumns(OrderedList):
 
     def draw(self) -> None:
         self._show([])
-        settings = self.answer()
+        settings = self.answer().implied()
         if not (self.ticked and settings.outcome):
             self.say("Enter goes on to ask which values pass." if self.ticked else "No stage is ticked.")
             return
         means = "passed" if settings.helps else "was held back"
-        self.say(f"Enter confirms that {' or '.join(settings.outcome)} means that the person {means}.")
+        said = [f"{' or '.join(settings.outcome)} means that the person {means}"] * any(
+            not s.listing for s in settings.stage
+        )
+        said += ["a date means that the person passed"] * any(each.is_dated for each in settings.stage)
+        self.say(f"Enter confirms that {', and '.join(said)}.")
         self.count(lambda values: values.passes(settings), self._show)
 
     def _show(self, passes: Sequence["Passes"]) -> None:
@@ -105,11 +110,11 @@ class StatusStages(CountedList):
         super().__init__(f"How far did each {column} get?", lead)
         self.column, self.found, self.settings = column, dict(found), self.session.settings
         given = [each for each in self.settings.stage if editing.column_of(each, self.session.columns) == column]
-        self.names = [each.name for each in given if each.listing] or list(suggest.USUAL_STAGES)
+        self.names = [each.name for each in given if each.is_status] or list(suggest.USUAL_STAGES)
         self.question = (self.heading, "\n".join(self.found))
         if begun := self.app.unfinished.pop(self.question, ""):
             (self.names, self.reach), self.touched = json.loads(begun), True
-        elif any(each.listing for each in given):
+        elif any(each.is_status for each in given):
             # One that is in no stage, but reads as if it passed some, may be new in this data.
             reach = selection_editing.reach_of(given, list(self.found))
             doubted = () if self.session.measured else [value for value in reach if suggest.how_far(value)]
@@ -226,7 +231,7 @@ def ask_stages(app: BaseApp, then: Callable[[], object]) -> None:
 
     session = app.session
     stages, free = session.settings.stage, free_columns(session, "stage")
-    given = [editing.column_of(each, session.columns) for each in stages if not each.listing]
+    given = [editing.column_of(each, session.columns) for each in stages if not each.is_status]
     nested = [name for name in suggest.funnel(session.profile) if name in free]
     if given or (nested and not stages):
         start("")

@@ -34,7 +34,7 @@ def skipped_stages(reading: Roles, words: Words) -> Iterator[Finding]:
 def unplaced_statuses(reading: Roles, words: Words) -> Iterator[Finding]:
     """A status that no stage names is a refusal at the first, which is wrong for one that is new or was overlooked."""
     cells, settings = reading.cells, reading.cells.settings
-    if not (settings.stage and settings.stage[0].listing):
+    if not (settings.stage and settings.stage[0].is_status):
         return
     column, first = column_of(cells.table, settings.stage[0]), reading.steps[settings.steps[0]].decision.sql
 

@@ -290,3 +290,19 @@ def test_each_kind_is_suggested_and_leads_to_its_ratio(rows, kind, keys, folder,
     found = audit.select("fairness", metric="impact_ratio", attribute="sex", group="F", variant="", item="")
     assert [each.value for each in found] == [pytest.approx(0.25)]
     assert audit.settings.classes in ((), ("grant", "refer", "deny"))
+
+
+def test_stages_that_are_dates_are_suggested_and_give_the_same_gaps(applications, folder, history):
+    [path] = folder.glob("spr*.csv")
+    rows = [row | {stage: "2026-05-17" * (row[stage] == "Yes") for stage in STAGES} for row in rows_of(path)]
+    path.write_text(csv_text([list(rows[0]), *(row.values() for row in rows)]), encoding="utf-8")
+
+    async def steps(user):
+        await user.type("spr\r")
+        await user.press("enter", "enter")
+        assert "a date means that the person passed" in user.reads()
+        await user.press(*["enter"] * 5, "r")
+        return flagged(user)
+
+    gaps = ["Age 40 and over, at Interviewed in Shop", "Black, at Screened in Depot", "Woman, at Offered in Office"]
+    assert drive(steps, history, size=(80, 40)) == gaps
