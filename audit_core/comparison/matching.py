@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ..checklists import answers_to, recorded
 from ..history.imported import IMPORTED
-from ..metrics.counts import LIKE_WITH_LIKE_RATIOS, TRAINING
+from ..metrics.counts import LIKE_WITH_LIKE_RATIOS, SELECTION, TRAINING
 from ..metrics.metric import STRATA, Role
 from ..metrics.pools import POOLED_TESTS
 from ..registry import describe, dimension
@@ -69,7 +69,7 @@ class Matching:
         """Whether any difference in a figure is real. Another seed draws other rows from the same file."""
         if figure.dimension == "checklist":
             return True
-        counted = dimension(figure.dimension).counted and not figure.model and figure.variant != TRAINING
+        counted = dimension(figure.dimension).counted and not self._model(figure) and figure.variant != TRAINING
         drawn_alike = figure.dimension != "study" and all(
             getattr(self.old, name) == getattr(self.new, name) for name in ("seed", "model_rows")
         )
@@ -124,8 +124,12 @@ class Matching:
         return ""
 
     def _other_stages(self, figure: Measurement) -> bool:
-        in_both = all(figure.variant in ("", *each.steps) for each in (self.old, self.new))
-        return in_both and _reached(self.old, figure.variant) != _reached(self.new, figure.variant)
+        step = self.later.audit.step_of(figure) if figure.variant == SELECTION else figure.variant
+        in_both = all(step in ("", *each.steps) for each in (self.old, self.new))
+        return in_both and _reached(self.old, step) != _reached(self.new, step)
+
+    def _model(self, figure: Measurement) -> str:
+        return self.later.audit.model_of(figure)
 
     @cached_property
     def _other_scope(self) -> bool:
@@ -162,7 +166,7 @@ class Matching:
             return "the named outcome differs"
         if figure.dimension == "fairness" and self._other_stages(figure):
             return "the stages, or who is taken to have withdrawn, differ"
-        needs_label = figure.dimension != "fairness" or figure.model or Role.UNLABELLED not in metric.role
+        needs_label = figure.dimension != "fairness" or self._model(figure) or Role.UNLABELLED not in metric.role
         if needs_label and self.old.label and self.new.label and fold(self.old.label) != fold(self.new.label):
             return "the label column differs"
         stratified = figure.metric in (*LIKE_WITH_LIKE_RATIOS, *POOLED_TESTS) or (

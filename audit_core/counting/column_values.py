@@ -11,7 +11,7 @@ from ..settings.conditions import Condition
 from ..settings.specs import GroupBy
 from ..stats.confusion import NAMED, OTHER, UNKNOWN
 from ..text import merge_spellings
-from . import scope
+from . import ages, scope
 from .conditions import meets
 from .dates import Days
 from .groups import MAX_GROUPS, Grouping, column_of, grouping
@@ -83,7 +83,10 @@ class ColumnValues:
 
     def matches(self, settings: Settings, conditions: Sequence[Condition]) -> Matches:
         """How many rows meet each of one or more conditions, all of them, and any."""
-        cells = self._cells([column_of(self.table, each) for each in conditions], settings)
+        columns = [column_of(self.table, each) for each in conditions]
+        if any(ages.is_birth(self.table, settings, column) for column in columns):
+            columns += ages.on_column(self.table, settings)
+        cells = self._cells(columns, settings)
         days = Days(cells)
         tests = [meets(cells, each, days) for each in conditions]
         asked = ("true", *tests, " AND ".join(tests), " OR ".join(tests))
@@ -93,7 +96,9 @@ class ColumnValues:
 
     def passes(self, settings: Settings) -> list[Passes]:
         """Of each stage, as an audit would count them."""
-        settings = settings.updated({"age_on": ""}).implied()
+        settings = settings.implied()
+        if not scope.asks_of_births(self.table, settings):
+            settings = settings.updated({"age_on": ""})
         columns = [column_of(self.table, each) for each in settings.stage]
         spelled = [column for column, each in zip(columns, settings.stage, strict=True) if not each.listing]
         spelled += [self.table.find(settings.label)] if settings.label else []

@@ -12,7 +12,7 @@ from ..settings.specs import CODES, GroupBy
 from ..settings.whole import check_whole
 from ..stats.confusion import UNKNOWN
 from ..text import fold, joined, listed
-from . import individuals, people, scope
+from . import individuals, people, scope, totals
 from .dates import periods
 from .groups import MAX_GROUPS, MAX_POOLS, Grouping, TooManyGroups, check_protected, column_of, crossed, grouping
 from .names import names_a_weight
@@ -210,12 +210,13 @@ def _read(table: SourceTable, settings: Settings) -> Roles:
     if twice := [c for c in columns if columns.count(c) > 1 and c != roles.get("score")]:
         raise InputError(f"Column '{twice[0]}' is given two roles.", remedy="Use each column for one thing.")
     columns += [table.find(settings.ranking)] if settings.ranking else []
-    counted = list(dict.fromkeys([*columns, *scope.columns_for(table, settings)]))
+    labels = totals.columns_for(table) if settings.count else []
+    counted = list(dict.fromkeys([*columns, *labels, *scope.columns_for(table, settings)]))
     cells = Cells(table, table.cells(counted), settings)
     if not cells.rows("1", "LIMIT 1"):
         raise InputError(f"{table.name} has no rows of data.", remedy="Check the export, or --header-row.")
-    cells = scope.narrowed(cells, columns, (*settings.protected, *settings.within))
-    if settings.age_on and not cells.ages:
+    cells = scope.narrowed(cells, [*columns, *labels], (*settings.protected, *settings.within))
+    if settings.age_on and not (cells.ages or scope.asks_of_births(table, settings)):
         raise InputError(
             "--age-on is given, but no column of dates has cuts.",
             "Make the date of birth a protected attribute, cut at an age (`--protected COL:40`).",
@@ -223,6 +224,7 @@ def _read(table: SourceTable, settings: Settings) -> Roles:
     if settings.count:
         numbers = (roles["count"], roles.get("selected"), *cells.ages)
         cells = _counted(cells, roles["count"], [each for each in columns if each not in numbers])
+        totals.refuse(cells, [each for each in dict.fromkeys([*columns, *labels]) if each not in numbers])
     spelled = [roles[role] for role in ("label", *(() if settings.classes else ("prediction",))) if role in roles]
     spelled += [*later, *(column_of(table, each) for each in settings.stage if not each.listing)]
     by_column = dict(zip(spelled, outcomes(cells, spelled), strict=True))
@@ -231,7 +233,7 @@ def _read(table: SourceTable, settings: Settings) -> Roles:
     if settings.threshold:
         decision = thresholded(cells, roles["score"], score, settings.threshold)
     elif settings.top:
-        decision = ranked(cells, settings.top, roles["score"], score, columns[-1] if settings.ranking else "")
+        decision = ranked(cells, settings.top, roles["score"], columns[-1] if settings.ranking else "")
     elif settings.selected:
         cells, decision = halved(cells, roles["selected"], cells.number(roles["count"], whole=True))
     elif settings.stage or settings.classes:

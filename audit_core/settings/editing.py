@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import fields, replace
 
 from ..errors import InputError
-from ..text import BLANK, NOT_KNOWN, fold, fold_name, parse_number, same_names
+from ..text import BLANK, NOT_KNOWN, fold, fold_name, names_a_birth, parse_number, same_names
 from . import Settings
 from .auditing import NOBODY
 from .outcomes import Values, meanings
@@ -126,7 +126,8 @@ def without_idle_day(earlier: Settings, later: Settings, dates: Sequence[str]) -
     """The day that ages are taken on goes with the last of these columns of dates."""
 
     def has_ages(settings: Settings) -> bool:
-        return any(by.cuts and column_of(by, dates) for by in (*settings.protected, *settings.within))
+        asked = any(names_a_birth(each.column) for each in (*settings.where, *settings.withdrew))
+        return asked or any(by.cuts and column_of(by, dates) for by in (*settings.protected, *settings.within))
 
     return replace(later, age_on="") if has_ages(earlier) and not has_ages(later) else later
 
