@@ -17,6 +17,7 @@ from ..settings import Settings
 from ..settings.auditing import NOBODY
 from ..settings.models import KINDS
 from ..settings.specs import Threshold
+from ..stats.confusion import Tally
 from ..stats.rates import Estimate, Rate, ratio
 from ..text import fold, listed
 from .context import Context
@@ -46,6 +47,10 @@ def check(context: Context) -> Iterator[Entry]:
         )
         yield Measurement("fairness", variant=SELECTION).finding("ll144_many_pools", UNDEFINED, message)
         settings = replace(settings, within=())
+    person = counts.reading.design.get("person")
+    if person and is_decided(settings):
+        for step, each in {"": counts, **counts.by_step}.items():
+            yield from _unknown_people(each.attributes, SELECTION, step, not counts.reading.many_pools)
     if context.counts.reading.design:
         message = "The Local Law 144 tables count assessments: someone who was assessed twice is in them twice."
         yield Measurement("fairness", variant=SELECTION).finding("ll144_assessments", "", message)
@@ -61,9 +66,27 @@ def check(context: Context) -> Iterator[Entry]:
         outcome = settings.outcome or ("a high score",)
         plain = replace(settings, label="", prediction=(), other=(), adverse=(), favourable=outcome)
         plain = plain.updated(dict.fromkeys(("stage", "withdrew", "classes", "top", "list")))
-        halves = count(context.table, replace(plain, threshold=Threshold(None), lower_scores=lower))
+        plain = replace(plain, threshold=Threshold(None), lower_scores=lower)
+        if person:
+            yield from _unknown_people(count(context.table, replace(plain, person=person)).attributes, SCORING)
+        halves = count(context.table, plain)
         yield Fact("ll144", halves.reading.decision.condition, "scoring")
         yield from _tables(halves.attributes, SCORING, True, settings)
+
+
+def _unknown_people(
+    attributes: Sequence[AttributeTallies], variant: str, step: str = "", by_level: bool = True
+) -> Iterator[Measurement]:
+    """Where people repeat: the individuals behind each table's assessments of unknown category, and behind all."""
+
+    def assessed(tallies: list[Tally]) -> int:
+        return Tally.total(tallies).favourable("selection_rate", True).people if tallies else 0
+
+    for attribute in attributes:
+        for level, groups in {"": attribute.groups, **(attribute.strata if by_level else {})}.items():
+            unknown = assessed([tally for group, tally in groups.items() if group in attribute.unknown])
+            place = Measurement("fairness", step, variant, attribute.name, item=level)
+            yield place.of("unknown_people", unknown, n=assessed(list(groups.values())))
 
 
 def _is_file(typed: str) -> bool:

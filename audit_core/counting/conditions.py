@@ -8,6 +8,7 @@ from ..readers.workspace import literal
 from ..settings.conditions import COMPARISONS, IS_NOT, Condition, values_in
 from ..settings.outcomes import values_listed
 from ..text import BLANK, fold, listed, merge_spellings, parse_number
+from . import ages
 from .dates import Days, typed_day
 from .groups import column_of
 from .numbers import Cells, NotNumeric, double
@@ -39,13 +40,21 @@ def is_among(cells: Cells, column: str, listing: str, days: Days | None = None) 
     for value in values_in(listing, present):
         found = present.get(fold(value), []) + (present.get("", []) if fold(value) == BLANK else [])
         if not found and days and (day := typed_day(value, cells.settings.date_order)):
-            tests.append(f"coalesce({days.of(column)} = {day}, false)")
+            tests.append(f"coalesce({_day(days, column, value)} = {day}, false)")
         elif not found:
             raise InputError(f"No row of '{column}' has '{value or BLANK}'.", _offered(spellings))
         texts += found
     if texts:
         tests.append(f"coalesce({cells.table.local(column)}, '') IN ({', '.join(map(literal, texts))})")
     return f"({' OR '.join(tests)})"
+
+
+def _day(days: Days, column: str, typed: str) -> str:
+    """SQL for the day that is compared with a typed one."""
+    if not ages.is_birth(days.cells.table, days.cells.settings, column):
+        return days.of(column)
+    ages.check_century(typed)
+    return ages.born(days, column)
 
 
 def _offered(spellings: Sequence[tuple[str, int]]) -> str:
@@ -56,7 +65,7 @@ def _offered(spellings: Sequence[tuple[str, int]]) -> str:
 
 def _compared(cells: Cells, column: str, condition: Condition, days: Days) -> str:
     if day := typed_day(condition.listing, cells.settings.date_order):
-        return f"({days.of(column)} {condition.sign} {day})"
+        return f"({_day(days, column, condition.listing)} {condition.sign} {day})"
     remedy = "Give one number, such as 2.5, or one whole date, such as 2026-07-01."
     if (limit := parse_number(condition.listing)) is None:
         raise InputError(f"'{column}' cannot be compared with '{condition.listing}'.", remedy)

@@ -17,6 +17,7 @@ MAX_DAYS = 100_000
 MAX_PERIODS = 600
 ORDERS = ("dmy", "mdy")
 _TIME = r"[T ,]+\d{1,2}:\d\d.*$"
+_FULL_YEAR = r"\d{4}"
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 _NAMED = {name[:size]: number for number, name in enumerate(_MONTHS, 1) for size in (3, 4, 9)}
 _PARTS = re.compile(r"(\d{1,4}|[a-z]{3,9})[-/., ]*(\d{1,4}|[a-z]{3,9})(?:[-/., ]*(\d{1,4}))?\.?")
@@ -40,6 +41,14 @@ class Days:
         """SQL for a row's day, and NULL where that is not known."""
         self._tables[raw := self.cells.table.local(column)] = _numbered(self.cells, column)
         return f"day_{raw}"
+
+    def latest(self, column: str) -> str:
+        """SQL for the last day of a column."""
+        return f"(SELECT max(number) FROM {_numbered(self.cells, column)})"
+
+    def is_short(self, column: str) -> str:
+        """SQL for whether a row's date leaves out its century."""
+        return f"(NOT regexp_matches({_without_time(self.cells.table.local(column))}, '{_FULL_YEAR}'))"
 
     def joined(self, relation: str) -> str:
         return relation + "".join(
@@ -132,6 +141,10 @@ def typed_day(text: str, order: str) -> int | None:
     if len(found) > 1:
         raise _either_order(text)
     return day_number(found.pop()) if found else None
+
+
+def lacks_century(text: str) -> bool:
+    return is_date(text) and not re.search(_FULL_YEAR, re.sub(_TIME, "", text))
 
 
 def is_date(text: str) -> bool:

@@ -24,6 +24,11 @@ def columns_for(table: SourceTable, settings: Settings) -> list[str]:
     ]
 
 
+def asks_of_births(table: SourceTable, settings: Settings) -> bool:
+    """Whether a condition may need the day that ages are taken on, to tell the century."""
+    return any(ages.is_birth(table, settings, column_of(table, each)) for each in (*settings.where, *settings.withdrew))
+
+
 def narrowed(cells: Cells, columns: Sequence[str], divided: Sequence[GroupBy]) -> Cells:
     """Counted again over `columns` alone, since dates would leave nearly a cell for every row."""
     table, settings, days = cells.table, cells.settings, Days(cells)

@@ -7,13 +7,21 @@ from ..readers.workspace import literal
 from ..settings.conditions import Top
 from ..stats.confusion import NAMED, OTHER, UNKNOWN
 from ..text import NOT_KNOWN, plain
+from .groups import column_of
 from .numbers import Cells, double
 from .outcomes import Outcome
 
 
-def ranked(cells: Cells, top: Top, column: str, score: str, lists: str) -> Outcome:
-    """The first places of each list, and everyone tied with the last of them. `lists` is their column, if any."""
-    settings, key = cells.settings, "''"
+def ranked(inside: Cells, top: Top, column: str, lists: str) -> Outcome:
+    """The first places of each list, and everyone tied with the last of them. `lists` is their column, if any.
+
+    Rows outside the scope keep their places, since the scope chooses who is audited and not who was selected.
+    """
+    table, settings, key = inside.table, inside.settings, "''"
+    cells = Cells(table, inside.counted or inside.name, settings)
+    score, people = cells.number(column), "n"
+    if settings.count:
+        people = f"n * {cells.number(column_of(table, settings.count), whole=True)}::HUGEINT"
     if lists:
         unknown = ", ".join(map(literal, sorted({*NOT_KNOWN, *cells.missing(lists)})))
         name = f"lower(trim({cells.table.local(lists)}))"
@@ -25,7 +33,7 @@ def ranked(cells: Cells, top: Top, column: str, score: str, lists: str) -> Outco
         if top.is_share
         else f"least(size, {double(top.size)})"
     )
-    values = f"SELECT {key} AS list, {standing} AS x, sum({cells.weight})::BIGINT AS w FROM {cells.name} GROUP BY ALL"
+    values = f"SELECT {key} AS list, {standing} AS x, sum({people})::BIGINT AS w FROM {cells.name} GROUP BY ALL"
     running = (
         "SELECT list, x, sum(w) OVER (PARTITION BY list ORDER BY x DESC) AS upto, sum(w) OVER (PARTITION BY list) "
         f"AS size FROM ({values}) WHERE x IS NOT NULL AND list IS NOT NULL AND w > 0"
@@ -34,7 +42,8 @@ def ranked(cells: Cells, top: Top, column: str, score: str, lists: str) -> Outco
     if not cells.table.workspace.rows(f"FROM {last} LIMIT 1"):
         raise InputError(f"'{column}' has no scores{' in any list' * bool(lists)}.", "Give a column of numbers.")
     side, each = "lowest" if settings.lower_scores else "highest", f" of each {lists}" * bool(lists)
-    where = f"among the {side} {plain(top.size)}{'%' * top.is_share}{each}, or tied with them"
+    whole = " (in scope or not)" * bool(settings.where)
+    where = f"among the {side} {plain(top.size)}{'%' * top.is_share}{each}{whole}, or tied with them"
     sql = f"coalesce(({standing} >= (SELECT lowest FROM {last} WHERE list = {key}))::INT, {UNKNOWN})"
     name = settings.outcome[0]
     return Outcome(sql, (f"not {name}", name), column, where, condition=f"{column} {where}")

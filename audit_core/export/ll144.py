@@ -26,6 +26,10 @@ _STAGES = (
     "A stage's applicants are those who reached it. Someone who withdrew is in the tables of the stages that they "
     "passed, and in no others."
 )
+_REPEATS = (
+    "Some people were assessed more than once. The tables count each assessment, and a person is of unknown "
+    "category if any of their assessments is."
+)
 _NOTES = (
     "A selection rate is the share of a category that was selected. A scoring rate is the share that scored "
     "better than the median of everyone assessed.",
@@ -55,7 +59,11 @@ def public_summary(audit: Audit, smallest: int) -> tuple[tuple[Chapter, ...], tu
     if missing := [STATEMENTS[name].label.lower() for name in required if name not in made]:
         faults.append(f"Required, and still missing: {listed(missing, len(missing))}.")
     assessed = next(figure.n for figure in figures if figure.metric == "unknown")
-    repeated = audit.select("data", metric="people") if audit.fact("person") else []
+    repeated = bool(audit.fact("person"))
+    # Rows of a table of counts are neither people nor applications.
+    withdrawn = (
+        "Rows of withdrawals" if audit.settings.count else "Withdrawn applications" if repeated else "Withdrawals"
+    )
     facts = (
         *stated(audit, *required, blank=NOT_STATED),
         *stated(audit, "purpose"),
@@ -66,10 +74,10 @@ def public_summary(audit: Audit, smallest: int) -> tuple[tuple[Chapter, ...], tu
             if pair[0] in _OF_THE_SCOPE and (pair[0] != "Decision" or audit.settings.steps)
         ),
         ("Date of the bias audit", day(audit)),
-        *([("People assessed", show("count", people.value)) for people in repeated]),
+        *(_people(audit, figures) if repeated else ()),
         ("Assessments, which the tables count" if repeated else "People assessed", show("count", assessed)),
         *(
-            ("Withdrawals besides", show("count", rows.value))
+            (f"{withdrawn} besides", show("count", rows.value))
             for rows in audit.select("data", metric="rows_excluded", item=WITHDREW)
         ),
         ("Record", f"{audit.id}, made by audit-tui {audit.version}"),
@@ -84,6 +92,7 @@ def public_summary(audit: Audit, smallest: int) -> tuple[tuple[Chapter, ...], tu
             f"Local Law 144 requires every category's rate, so this summary shows, or lets a reader work out, the "
             f"outcomes of fewer than {smallest} people: {listed(small, 6)}."
         )
+    notes = (*[_REPEATS] * repeated, *[_STAGES] * bool(audit.settings.stage), *_NOTES)
     published = worded(replace(audit, measurements=tuple(figures)))
     return (
         Chapter("summary", "Summary", tuple(opening)),
@@ -91,16 +100,23 @@ def public_summary(audit: Audit, smallest: int) -> tuple[tuple[Chapter, ...], tu
         Chapter(
             "notes",
             "Notes",
-            (Points("", (*[_STAGES] * bool(audit.settings.stage), *_NOTES)), Signature(made.get("auditor", ""))),
+            (Points("", notes), Signature(made.get("auditor", ""))),
         ),
     ), tuple(notices)
+
+
+def _people(audit: Audit, figures: Sequence[Measurement]) -> list[tuple[str, str]]:
+    """Those in the first tables. Without that figure there is only everyone, undecided or withdrawn ones too."""
+    if own := [figure for figure in figures if figure.metric == "unknown_people"]:
+        return [("People assessed", show("count", own[0].n))]
+    return [("People in the data", show("count", each.value)) for each in audit.select("data", metric="people")]
 
 
 def _results(audit: Audit) -> Iterator[Chapter]:
     """With stages, a chapter for all of them together, and one for each that anyone failed."""
     steps = audit.settings.steps
     for at, step in enumerate(("", *steps)):
-        own = tuple(each for each in audit.measurements if (each.model if each.model in steps else "") == step)
+        own = tuple(each for each in audit.measurements if audit.step_of(each) == step)
         views = tuple(ll144.views(replace(audit, measurements=own)))
         if step and {each.value for each in own if each.metric == "selection_rate"} <= {1, None}:
             views = (Note("Everyone who reached this stage, and did not withdraw, passed it."),)
@@ -110,11 +126,10 @@ def _results(audit: Audit) -> Iterator[Chapter]:
 
 def without_levels(audit: Audit) -> Audit:
     """For reports that withhold: the tables of a level or a stage would give away cells that are hidden elsewhere."""
-    steps = audit.settings.steps
     kept = tuple(
         each
         for each in audit.measurements
-        if not (each.variant in (SELECTION, SCORING) and (each.item or each.model in steps))
+        if not (each.variant in (SELECTION, SCORING) and (each.item or audit.step_of(each)))
     )
     return audit if len(kept) == len(audit.measurements) else replace(audit, measurements=kept)
 

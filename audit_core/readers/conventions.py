@@ -31,6 +31,11 @@ def marks(cell: str) -> list[str]:
     return [mark for mark, pattern in NUMBER.items() if re.fullmatch(pattern, cell.strip())]
 
 
+def is_figure(cell: str) -> bool:
+    """A number, a percentage, or what a table has in the place of one."""
+    return bool(marks(cell.strip().removesuffix("%"))) or fold(cell) in (*NOT_KNOWN, "-", "--", "–", "—")
+
+
 class Decimal(NamedTuple):
     """A file's decimal mark, for columns whose own values leave it open. Empty if the file does too."""
 
@@ -184,10 +189,10 @@ def footer_rows(tail: Sequence[Record], head: Sequence[Record]) -> int:
 
 
 def _is_total(last: Record, others: Sequence[Record]) -> bool:
-    """Whether a row adds up the others: 'Total', then nothing but numbers and blanks."""
+    """Whether a row adds up the others: 'Total', then nothing but figures and blanks."""
     cells = [(position, cell) for position, cell in enumerate(last) if cell.strip()]
     if not cells or len(last) < 2 or fold(cells[0][1]).rstrip(":") not in TOTALS:
         return False
     position, word = cells[0]
     is_a_value = sum(1 for record in others if record[position : position + 1] == [word] and record != last)
-    return not is_a_value and all(marks(cell) for _, cell in cells[1:])
+    return not is_a_value and all(is_figure(cell) for _, cell in cells[1:])

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from ..errors import InputError
+from ..metrics.counts import SELECTION
 from ..settings import Settings
 from ..settings.models import KINDS
 from ..text import MISSING
@@ -55,6 +56,15 @@ class Results:
     def is_stand_in(self, model: str) -> bool:
         """Whether it was trained for the audit, and so says nothing of the system itself."""
         return model in KINDS and model not in self.decisions
+
+    def step_of(self, figure: Measurement) -> str:
+        """Its stage or cut, if any. A Local Law 144 figure has that as its `model`, since its variant is taken."""
+        name = figure.model if figure.variant == SELECTION else figure.variant
+        return name if name in self.settings.steps else ""
+
+    def model_of(self, figure: Measurement) -> str:
+        """Its `model`, unless that names a stage or a cut."""
+        return "" if figure.variant == SELECTION and self.step_of(figure) else figure.model
 
     def is_pair(self, attribute: str) -> bool:
         return any(each.parts and each.name == attribute for each in self.attributes)

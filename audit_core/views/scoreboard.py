@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from ..comparison.reaudit import Reaudit
 
 UNEVEN = "!"
+ONE_GROUP = "only one group"
 _CHANGES = {IMPROVED: "▲ better", WORSENED: "▼ worse", NOISE: "similar", SAME: "same"}
 _TRUST_ORDER = ("dataset", "system", "agqc")
 
@@ -167,10 +168,18 @@ def _balance(audit: Audit, attribute: str, named: bool) -> Score:
     return Score(f"{figure.value:.2f}", figure.value, "Shannon" * named, UNEVEN * uneven, WARNING * uneven)
 
 
+def has_one_group(audit: Audit, attribute: str) -> bool:
+    sizes = audit.select("balance", variant="", attribute=attribute, metric="count")
+    return sum(each.value != 0 and not audit.unknown_parts(attribute, each.group) for each in sizes) == 1
+
+
 def _fairness(treatment: Treatment, attribute: str, figure: Measurement | None) -> Score:
+    audit = treatment.audit
+    if (figure is None or figure.verdict not in SERIOUS) and has_one_group(audit, attribute):
+        return Score("-", word=ONE_GROUP, tone=UNDEFINED)
     if figure is None:
         return Score("-", word=UNDEFINED, tone=UNDEFINED)
-    audit, verdict = treatment.audit, figure.verdict
+    verdict = figure.verdict
     is_impact = figure.metric in (treatment.kind.ratio, ADJUSTED)
     whose = (
         audit.words.group(attribute, figure.group),

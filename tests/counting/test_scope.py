@@ -13,6 +13,7 @@ from audit_core.counting.sample import sample
 from audit_core.errors import InputError
 from audit_core.readers import open_table
 from audit_core.settings import Settings
+from audit_core.views.scoreboard import attribute_scores
 from support import codes
 
 
@@ -173,3 +174,36 @@ def test_several_ticks_are_one_group_in_any_order():
     assert sizes(audit(frame, protected="race", group="race:Mixed=several"), "race") == apart | {"Mixed": 40}
     named = audit(frame, protected="race", group="race:Both=White;Black")
     assert sizes(named, "race") == apart | {"Both": 30, "Asian;White": 10}
+
+
+def with_short_years(frame, name="born"):
+    written = frame.drop(columns="born").assign(**{name: frame.born.dt.strftime("%m/%d/%y")})
+    return written.assign(applied=written.applied.mask(written.index < 200))
+
+
+@pytest.mark.parametrize("on", ["applied", "2026-06-30"])
+@pytest.mark.parametrize(("name", "protected"), [("born", "g"), ("born", ["g", "born:40"]), ("d", ["g", "d:40"])])
+def test_a_condition_reads_short_years_of_birth_as_ages_do(frame, name, protected, on):
+    first = frame.born.min()
+    for test, kept in (
+        ("<=1986-01-01", frame.born <= "1986-01-01"),
+        (">1960-01-01", frame.born > "1960-01-01"),
+        (f"={first:%Y-%m-%d}", frame.born == first),
+    ):
+        result = audit(with_short_years(frame, name), protected=protected, age_on=on, where=name + test)
+        assert sizes(result) == frame[kept].g.value_counts().to_dict()
+
+
+def test_a_century_of_birth_is_never_guessed(frame):
+    with pytest.raises(InputError, match=r"years of birth with two digits.*--age-on"):
+        audit(with_short_years(frame), protected="g", where="born<=1986-01-01")
+    with pytest.raises(InputError, match="this century or the last"):
+        audit(frame, protected="g", where="born<=1/15/60")
+
+
+def test_a_scope_that_leaves_one_band_says_so(frame):
+    result = audit(
+        frame, protected=["born:40", "g"], age_on="applied", prediction="p", favourable=1, where="born>=1990-01-01"
+    )
+    age, other = (row.scores[1] for row in attribute_scores(result).rows)
+    assert (age.word, other.word == age.word) == ("only one group", False)

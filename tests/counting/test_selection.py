@@ -85,3 +85,14 @@ def test_every_cut_of_ordered_outcomes_is_judged(saved):
 def test_slips_get_their_cause(saved, options, words):
     with pytest.raises(InputError, match=words):
         audit(saved(ORDERED), **COUNTED | options)
+
+
+@pytest.mark.parametrize(("top", "places"), [("10", 10), ("7%", 7)])
+def test_the_scope_does_not_change_who_was_selected(ranking, top, places):
+    rows = ranking.assign(region=["north", "south", "south", "south"] * 250)
+    chosen = rows.groupby("job").s.rank(method="min", ascending=False) <= places
+    options = {"protected": "g", "where": "region=north"}
+    spelled = audit(rows.assign(p=chosen), prediction="p", favourable="true", within="job", **options)
+    assert fairness(audit(rows, score="s", top=top, list="job", **options)) == fairness(spelled)
+    counted = rows.value_counts().rename("n").reset_index()
+    assert fairness(audit(counted, score="s", top=top, list="job", count="n", **options)) == fairness(spelled)

@@ -95,7 +95,11 @@ class ExportDialog(SessionDialog):
         yield Choice("file", "File", plain(str(self.path)), _HELP["file"], self._ask_file)
         if self.what in TEMPLATES:
             small = f"withhold the outcomes of groups under {SMALLEST}" if self.withholding else "show everything"
-            yield Choice("small", "Small groups", plain(small), _HELP["small"], self._turn_withholding)
+            about = _HELP["small"]
+            if self.what == "ll144":
+                small = "all shown" + f"; ask first if one is under {SMALLEST}" * self.withholding
+                about = "Local Law 144 requires every category's rate, so this summary withholds nothing."
+            yield Choice("small", "Small groups", plain(small), about, self._turn_withholding)
             yield from (Choice(None, ""), Choice(None, "Your statements", "kept with the audit"))
             made = statements(self.audit)
             for name, statement in STATEMENTS.items():

@@ -8,6 +8,8 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import Input, Label
 
+from audit_core.counting.ages import check_century, is_birth
+from audit_core.counting.dates import lacks_century
 from audit_core.counting.hiring_suggestions import withdrawal_column, withdrawals
 from audit_core.counting.suggestions import ranked_for
 from audit_core.errors import InputError
@@ -19,7 +21,7 @@ from audit_core.text import counted, level_order, parse_number
 from ..widgets.dialogs import Choose
 from ..widgets.field import Field
 from ..widgets.menu import Choice, Menu, ticked_label
-from .ages import whole_date
+from .ages import ask_day, whole_date
 from .base import BaseApp
 from .counted import CountingDialog, TickList, look_up
 
@@ -100,10 +102,10 @@ class RangeDialog(CountingDialog):
     ]
     DEFAULT_CSS = "RangeDialog Label { padding: 0 2; }"
 
-    def __init__(self, column: str, is_date: bool, given: Sequence[Condition]) -> None:
+    def __init__(self, column: str, is_date: bool, given: Sequence[Condition], of_births: bool, age_on: str) -> None:
         example = "Write dates as 2026-07-01." if is_date else "Write numbers as 2500 or 2.5."
         super().__init__(f"A range of {column}", f"{example} Either end can stay empty.")
-        self.column, self.is_date = column, is_date
+        self.column, self.is_date, self.of_births, self.age_on = column, is_date, of_births, age_on
         self.ends: dict[str, Field] = {}
         for signs in (LOWER, UPPER):
             own = next((each for each in given if each.sign in signs), Condition(column, signs[0], ""))
@@ -117,6 +119,8 @@ class RangeDialog(CountingDialog):
         yield self.summary
 
     def _limit(self, typed: str) -> str:
+        if self.of_births:
+            check_century(typed)
         if self.is_date:
             return whole_date(typed, self.session.settings.date_order)
         if parse_number(typed) is None:
@@ -138,7 +142,7 @@ class RangeDialog(CountingDialog):
             return
         if conditions:
             self.count(
-                lambda values: values.matches(self.session.settings, conditions),
+                lambda values: values.matches(self.session.settings.updated({"age_on": self.age_on}), conditions),
                 lambda found: self.say(_outcome(SCOPE, found)),
             )
         else:
@@ -268,4 +272,19 @@ class Conditions:
     def _range(self, column: str, given: Sequence[Condition]) -> None:
         is_date = any(each.name == column and each.kind == "date" for each in self.session.profile)
         is_date = any(parse_number(each.listing) is None for each in given) if given else is_date
-        self.app.ask(RangeDialog(column, is_date, given), partial(self.keep, given))
+        table, settings = self.session.table, self.session.settings
+        of_births = bool(is_date and table and is_birth(table, settings, column))
+        examples = (text for each in self.session.profile if each.name == column for text in each.examples)
+
+        def ask(day: str) -> None:
+            def keep(new: Sequence[Condition]) -> None:
+                if new:
+                    self.app.change(age_on=day)
+                self.keep(given, new)
+
+            self.app.ask(RangeDialog(column, is_date, given, of_births, day), keep)
+
+        if of_births and not settings.age_on and any(map(lacks_century, examples)):
+            ask_day(self.app, column, ask)
+        else:
+            ask(settings.age_on)

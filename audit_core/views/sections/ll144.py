@@ -52,10 +52,13 @@ def _table(audit: Audit, variant: str, attribute: str, grid: Grid, where: str) -
         for group, f in having(grid, "count")
     )
     note = f"Highest rate: {reference_of(grid) or 'not shown'}. "
-    note += f"People of unknown category: {cell(grid['']['unknown'])}."
+    repeats, totals = audit.fact("person"), grid[""]
+    note += f"{'Assessments' if repeats else 'People'} of unknown category: {cell(totals['unknown'])}."
+    if "unknown_people" in totals:
+        note += f" People behind those: {cell(totals['unknown_people'])}."
     if any(having(grid, "left_out")):
         note += " A category that is left out makes up under 2% of this table's data."
     if variant == SCORING:
         note += f" Counted: {audit.fact('ll144', 'scoring')}."
-    columns = (attribute, "applicants", chosen, rate, "impact ratio")
+    columns = (attribute, "assessments" if repeats else "applicants", chosen, rate, "impact ratio")
     return Table(f"{rate.capitalize()}s by {attribute}{where}", columns, rows, note=note)

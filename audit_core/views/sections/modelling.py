@@ -9,7 +9,7 @@ from .grid import cell
 
 
 def models_in(audit: Audit, dimension: str) -> list[str]:
-    return list(dict.fromkeys(figure.model for figure in audit.select(dimension) if figure.model))
+    return list(dict.fromkeys(filter(None, map(audit.model_of, audit.select(dimension)))))
 
 
 def figures(audit: Audit, dimension: str, model: str, **fields: str) -> dict[str, Measurement]:

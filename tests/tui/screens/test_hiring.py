@@ -290,3 +290,39 @@ def test_each_kind_is_suggested_and_leads_to_its_ratio(rows, kind, keys, folder,
     found = audit.select("fairness", metric="impact_ratio", attribute="sex", group="F", variant="", item="")
     assert [each.value for each in found] == [pytest.approx(0.25)]
     assert audit.settings.classes in ((), ("grant", "refer", "deny"))
+
+
+def test_a_range_of_births_with_short_years_asks_for_the_day_and_drops_it_again(folder, history):
+    rows = [("FM"[n % 2], f"3/25/{(50 + n) % 100:02}", "2026-05-01", "YN"[n % 3 % 2]) for n in range(55)]
+    (folder / "short.csv").write_text(csv_text([("sex", "dob", "applied", "hired"), *rows]), encoding="utf-8")
+
+    async def scenario(user):
+        await user.press("2")
+        await open_row(user, "where")
+        await pick(user, "dob")
+        await user.press("enter")
+        assert "Age on which day?" in user.sees()
+        await pick(user, "applied")
+        await user.type("\r1986-01-01")
+        assert "Keeps 36 of 55 rows" in user.reads()
+        await user.press("enter", "r")
+        assert user.app.session.audit.get("rows_used").value == 36
+        await user.press("2")
+        await open_row(user, "where")
+        await user.press("delete")
+        assert not user.app.session.settings.age_on
+
+    drive(scenario, history, Settings(data=("short.csv",), protected="sex", prediction="hired", favourable="Y"))
+
+
+def test_the_export_form_promises_no_withholding_for_the_public_summary(folder, history):
+    (folder / "d.csv").write_text(csv_text(TABLE), encoding="utf-8")
+
+    async def scenario(user):
+        await user.press("2", "r", "e")
+        assert "withhold the outcomes" in user.reads()
+        await pick(user, "what")
+        await pick(user, "ll144")
+        assert "all shown; ask first" in user.reads() and "withhold the outcomes" not in user.reads()
+
+    drive(scenario, history, Settings(data=("d.csv",), protected="sex", count="applicants", selected="selected"))
