@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 
+from ..counting import totals
 from ..counting.ages import IMPOSSIBLE, NO_DAY, OLDEST
 from ..counting.counts import Counts
 from ..counting.groups import Grouping
@@ -131,6 +132,8 @@ def _idle_known(context: Context, place: Measurement) -> Iterator[Finding]:
     reading, columns = context.counts.reading, context.table.columns
     groups = {c: set(map(fold, each.groups)) for c, each in zip(reading.protected, reading.groupings, strict=True)}
     for value in context.settings.known:
+        if context.settings.count and totals.is_named(value.value):
+            continue  # It may vouch for a value of any column, which would be taken for a total.
         if not any(value.in_column([value], column, columns) & found for column, found in groups.items()):
             message = f"Declaring {value.said()} a real group changes nothing: no protected attribute has that group."
             yield place.at(item=str(value)).finding("known_unused", WARNING, message)

@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 from ..errors import InputError
 from ..readers.conventions import TOTALS, is_figure
 from ..readers.table import SourceTable
+from ..readers.workspace import literal
 from ..text import fold, listed
 from .groups import MAX_GROUPS
 from .numbers import Cells
@@ -27,13 +28,17 @@ def _rest(label: str) -> str | None:
     return text.strip(" :,-()*") if words and not re.search(r"\bothers?\b", text) else None
 
 
+def is_named(label: str) -> bool:
+    return _rest(label) is not None
+
+
 def columns_for(table: SourceTable) -> list[str]:
     """If the first rows name a total, every column of labels: it may be a total over one that has no role."""
     if table not in _labels:
         rows, found = table.preview(0, LOOKED_AT // len(table.columns)), {}
         for column, cells in zip(table.columns, zip(*rows, strict=True), strict=False):
             words = {text for text in set(cells) if text and not is_figure(text)}
-            has_total = any(_rest(text) is not None for text in words)
+            has_total = any(map(is_named, words))
             if words and (has_total or len(words) <= MAX_GROUPS):
                 found[column] = has_total
         _labels[table] = found
@@ -67,7 +72,13 @@ def _names(cells: Cells, column: str) -> set[str]:
     real = settings.known_in(column, table.columns)
     real |= {fold(value) for each in settings.group if table.match(each.column) == [column] for value in each.members}
     found = cells.rows(f"DISTINCT {raw}", f"WHERE regexp_matches(lower({raw}), '{_WORD}')")
-    return {text for (text,) in found if _rest(text) is not None and fold(text) not in real}
+    names = {text for (text,) in found if is_named(text) and fold(text) not in real}
+    # Where every row says 'All jobs', none adds up others by that.
+    return (
+        names
+        if names and cells.rows("1", f"WHERE coalesce({raw}, '') NOT IN ({', '.join(map(literal, names))}) LIMIT 1")
+        else set()
+    )
 
 
 def _totals(people: Mapping[Labels, int], names: Sequence[Collection[str]]) -> Iterator[Labels]:

@@ -6,6 +6,7 @@ import pytest
 
 from audit_core import audit
 from audit_core.errors import InputError
+from support import codes
 
 COUNTED = {"protected": "race", "count": "n", "selected": "hired"}
 RACES = "race,n,hired\nA,700,70\nB,300,20\n"
@@ -16,6 +17,7 @@ TABLES = [
     RACES + "Overall,1000,90\n",
     "race,n,hired\nAll applicants,1000,90\nA,700,70\nB,300,20\n",
     JOBS + "All jobs,A,700,70\nAll jobs,B,300,20\n",
+    "job,race,n,hired\nAll jobs,A,700,70\nAll jobs,B,300,20\nAll jobs,Overall,1000,90\n",
     JOBS + "x total,,500,45\n",
     JOBS + "y,Subtotal (y),500,45\n",
     JOBS + "x,All races,500,45\ny,All races,500,45\nOverall,,1000,90\n",
@@ -39,11 +41,14 @@ def test_totals_are_refused_with_the_conditions_that_leave_them_out(saved, table
         (RACES + "C,1000,90\n", {}, 2000),
         (RACES + "All other races,1000,90\n", {}, 2000),
         (RACES + "Overall,1000,90\n", {"known": "Overall"}, 2000),
+        (JOBS + "Total Rewards,A,700,9\n", {"known": "job=Total Rewards"}, 1700),
         (JOBS + "Total Rewards,A,900,9\nAll,B,7,1\n", {}, 1907),
     ],
 )
 def test_a_real_group_stays(saved, table, options, people):
-    assert audit(saved(table), **COUNTED, **options).get("people").value == people
+    result = audit(saved(table), **COUNTED, **options)
+    assert result.get("people").value == people
+    assert "known_unused" not in codes(result)
 
 
 @pytest.mark.parametrize("rate", ["9%", "9.0 %", "-", "N/A"])
