@@ -2,11 +2,13 @@
 
 import sys
 from collections.abc import Iterator
+from statistics import median, median_low
 
 import duckdb
 from harness import AUDIT_TUI, WORK, print_table, process
 from shapes import BARE
 
+TURNS = 7
 STAGES = ("screened", "interviewed", "offered", "hired")
 COLUMNS = (
     "'family ' || hash(i, 'f') % 4 AS family",
@@ -37,12 +39,15 @@ def rows() -> Iterator[tuple[object, ...]]:
         f" --stage {s}" for s in STAGES
     )
     for title, columns, more in CASES:
-        ours = process([*AUDIT_TUI, "run", path, *f"{options} {more}".split(), "--format", "json"], 3)
+        ours = [*AUDIT_TUI, "run", path, *f"{options} {more}".split(), "--format", "json"]
         count = (
             f"SELECT family, sex, race, {columns}, {', '.join(STAGES)}, count(*) FROM read_csv(?, all_varchar = true)"
         )
-        bare = process([sys.executable, "-c", BARE, f"CREATE TABLE counted AS {count} GROUP BY ALL", path], 3)
-        yield title, f"{ours.seconds:.2f}", f"{ours.seconds / bare.seconds:.1f}x", f"{ours.megabytes:,.0f}"
+        bare = [sys.executable, "-c", BARE, f"CREATE TABLE counted AS {count} GROUP BY ALL", path]
+        # In turns, so that a slow spell of the machine falls on both.
+        turns = [(process(ours), process(bare)) for _ in range(TURNS)]
+        ratio, usual = median(a.seconds / b.seconds for a, b in turns), median_low(run for run, _ in turns)
+        yield title, f"{usual.seconds:.2f}", f"{ratio:.1f}x", f"{usual.megabytes:,.0f}"
 
 
 if __name__ == "__main__":

@@ -71,7 +71,6 @@ class Opener:
         self.app.jobs.start(OPENING, work, partial(self._use, settings, then), failed, alone=True)
 
     def _use(self, settings: Settings, then: Then | None, opened: Opened) -> None:
-        from audit_core.counting.profile import profile
         from audit_core.settings.editing import absent_columns, reading_of
 
         session, (column_values, self._files) = self.app.session, opened
@@ -95,12 +94,19 @@ class Opener:
             remember(settings.data[0])
         self.app.changed()
 
-        def look(progress: Progress) -> None:
-            column_values.profile = profile(column_values.table)
-
         if then:
             then()
         if not column_values.profile:
+            # Jobs run in turn, and the first page of rows is asked for only once the screen is drawn.
+            self.app.call_after_refresh(self._profile, column_values)
+
+    def _profile(self, column_values: "ColumnValues") -> None:
+        from audit_core.counting.profile import profile
+
+        def look(progress: Progress) -> None:
+            column_values.profile = profile(column_values.table)
+
+        if column_values is self.app.session.column_values:
             self.app.jobs.start(PROFILING, look, lambda _: self._suggest(column_values))
 
     def _suggest(self, column_values: "ColumnValues") -> None:

@@ -4,8 +4,10 @@ import re
 
 from driving import drive
 
+from audit_core.readers.table import SourceTable
 from audit_core.settings import Settings
 from audit_core.text import csv_text
+from audit_tui.widgets.preview import BLOCK
 
 
 def test_a_long_wide_file_is_paged_and_long_cells_are_clipped(folder, history):
@@ -51,3 +53,16 @@ def test_the_preview_holds_one_block_however_far_it_is_paged(folder, history):
 
     asked = drive(scenario, history, Settings(data=("long.csv",)))
     assert len(asked) > 2 and set(asked) == {300}
+
+
+def test_the_first_rows_do_not_wait_for_the_profile(folder, history, monkeypatch):
+    (folder / "d.csv").write_text(csv_text([("a", "b"), ("first", 1), ("second", 2)]), encoding="utf-8")
+    asked, preview = [], SourceTable.preview
+    monkeypatch.setattr(SourceTable, "preview", lambda self, *page: asked.append(page[1]) or preview(self, *page))
+
+    async def scenario(user):
+        await user.type("d.csv\r")
+        assert "first" in user.sees() and user.app.session.profile
+
+    drive(scenario, history)
+    assert asked[0] == BLOCK < asked[-1]
