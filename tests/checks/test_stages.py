@@ -17,6 +17,7 @@ from audit_core.disclosure.withholding import withhold
 from audit_core.errors import InputError
 from audit_core.views.evidence import chart
 from audit_core.views.sections import section
+from audit_core.views.sections.stages import funnels
 from support import codes, command, printed
 
 
@@ -301,6 +302,7 @@ def test_withdrawals_alone_flag_nobody(strata):
     assert "Stage by stage the ratio is 1.00" in gap.detail[0]
     assert leaving.headline == "Sex F: withdraws more often at offered"
     assert "60.0% withdrew, against 10.0%" in leaving.message
+    assert not any(score.word for funnel in funnels(result, "sex") for row in funnel.rows for score in row.scores)
 
 
 def test_a_gap_that_withdrawals_only_widen_is_flagged():

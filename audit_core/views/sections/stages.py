@@ -106,9 +106,8 @@ def funnels(audit: Audit, attribute: str, level: str = "") -> Iterator[Scoreboar
     """The share of each group that is still in after each stage."""
     stages = audit.settings.steps if audit.settings.stage else ()
     place, rows = Measurement(DECISIONS.dimension, attribute=attribute, item=level, metric=DECISIONS.rate), []
-    found = [
-        each for each in audit.findings if each.verdict in SERIOUS and (each.attribute, each.item) == (attribute, level)
-    ]
+    serious = (each for each in audit.findings if each.verdict in SERIOUS and each.code != "uneven_withdrawal")
+    found = [each for each in serious if (each.attribute, each.item) == (attribute, level)]
     firsts = (
         audit.select(place.dimension, model="", variant=stages[0], attribute=attribute, item=level) if stages else ()
     )

@@ -4,8 +4,10 @@ from collections import Counter
 
 import pytest
 
+from audit_core.counting import roles
 from audit_core.counting.sample import text_rows
 from audit_core.errors import InputError
+from audit_core.metrics.pools import MANY_POOLS
 from audit_core.readers import open_table
 from audit_core.readers.engines import remote as remote_module
 from audit_core.runner import run
@@ -121,3 +123,23 @@ def test_people_and_weights_are_counted_alike(remote, parquet):
         assert (there.repeated("id", 5), sorted(there.repeated("approved", 5))) == ([], ["no", "yes"])
     assert found.get("people").value == 120
     assert found.measurements == expected.measurements
+
+
+def test_a_hiring_audit_is_the_same_everywhere(remote, parquet, monkeypatch):
+    process = {
+        "protected": ["sex at birth", "day:40"],
+        "age_on": "2065-03-01",
+        "stage": ["approved", "repaid"],
+        "favourable": ["true", "yes"],
+        "withdrew": "n=2",
+        "where": ["grade>=1", "day>=2025-01-15"],
+        "within": "âge:codes",
+    }
+    ranking = {"protected": ["sex at birth"], "score": "score", "top": "20%", "list": "grade", "where": "select=true"}
+    with open_table(remote) as there, open_table(parquet) as here:
+        for options, most_tallied in ((process, roles.MAX_LAYERED), (process, 1), (ranking, roles.MAX_LAYERED)):
+            monkeypatch.setattr(roles, "MAX_LAYERED", most_tallied)
+            found, expected = run(remote.updated(options), there), run(parquet.updated(options), here)
+            assert any(each.metric == "pooled_z" and each.value for each in expected.measurements)
+            assert bool(expected.fact(MANY_POOLS)) == (most_tallied == 1)
+            assert found.measurements == expected.measurements
