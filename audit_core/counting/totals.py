@@ -59,10 +59,10 @@ def refuse(cells: Cells, columns: Sequence[str]) -> None:
         found[column][label.strip()] = None
     if found:
         said = listed(f"'{label}' in '{column}'" for column, own in found.items() for label in own)
-        options = " ".join(f'--where "{column}!={",".join(own)}"' for column, own in found.items())
+        conditions = " --where ".join(f'"{column}!={",".join(own)}"' for column, own in found.items())
         raise InputError(
             f"The rows named {said} are totals of other rows, which would count people twice.",
-            f"Leave them out with --where (`{options}`). If one is a real group, give it to --known.",
+            f"Leave them out with --where (`--where {conditions}`). If one is a real group, give it to --known.",
         )
 
 

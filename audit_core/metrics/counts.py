@@ -203,8 +203,8 @@ LIKE_WITH_LIKE = (
 LL144 = (
     Metric("unknown", "of unknown category", "People assessed whose category in this table is not known.", "count", "",
            "Local Law 144", reveals=Reveals.NOBODY, role=Role.HEADCOUNT),
-    Metric("unknown_people", "individuals of unknown category", "Where people repeat, and `unknown` counts "
-           "assessments: the people behind those.", "count", "", "Local Law 144", reveals=Reveals.NOBODY,
+    Metric("unknown_people", "individuals of unknown category", "Where people repeat: the people behind the "
+           "assessments of unknown category.", "count", "", "Local Law 144", reveals=Reveals.NOBODY,
            role=Role.HEADCOUNT),
     Metric("left_out", "left out of the ratios", "Marks a category under 2% of the data that has no impact ratio.",
            "count", "", "Local Law 144", reveals=Reveals.NOBODY),
