@@ -1,14 +1,27 @@
+import gc
 import os
+import sys
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 os.environ["AUDIT_TUI_DEBUG"] = "1"
+# Each worker has one core. A numerical library's further threads would only spin while they wait for it.
+os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")
+# Without cached bytecode, every child process compiles the product anew.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
+# As the command does. By default, a tenth of the time goes on searching the libraries' own objects for garbage.
+gc.set_threshold(100_000)
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=40, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 @pytest.fixture

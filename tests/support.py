@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from forking import forked
 
 ROOT = Path(__file__).parents[1]
 GERMAN_COLUMNS = (
@@ -24,10 +25,12 @@ def public(name):
     return path
 
 
-def command(*arguments, **more):
-    """Run audit-tui in a process of its own."""
+def command(*arguments, cwd=None, **more):
+    """Run audit-tui in a process of its own. With an option of `subprocess.run`, Python starts afresh for it."""
+    if not more:
+        return forked(list(map(str, arguments)), cwd)
     words = [sys.executable, "-m", "audit_tui", *map(str, arguments)]
-    return subprocess.run(words, capture_output=True, encoding="utf-8", timeout=300, check=False, **more)
+    return subprocess.run(words, capture_output=True, encoding="utf-8", timeout=300, check=False, cwd=cwd, **more)
 
 
 def python(script, *arguments, **more):

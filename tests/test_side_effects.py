@@ -114,7 +114,9 @@ STEPS = (audit_a_file, audit_a_model, import_an_extra, import_every_module)
 
 @pytest.fixture(scope="module")
 def changed(tmp_path_factory):
-    environment = {name: value for name, value in os.environ.items() if name != SWITCH}
+    # With the tests' own limit of one thread, a limit that was left behind would not show.
+    ours = (SWITCH, "OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS")
+    environment = {name: value for name, value in os.environ.items() if name not in ours}
     folder = tmp_path_factory.mktemp("side-effects")
     return json.loads(subprocess.check_output([sys.executable, "-P", __file__], cwd=folder, env=environment))
 
