@@ -1,6 +1,6 @@
 """What a check yields about a place in the results: figures, and sentences about them."""
 
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple
 
 from ..stats.rates import Estimate, Rate, wilson
@@ -10,7 +10,9 @@ PLACE = ("dimension", "model", "variant", "attribute", "group", "item", "metric"
 READING = ("value", "low", "high", "n", "verdict")
 FIELDS = (*PLACE, *READING)
 """Those that JSON and CSV give."""
-_place, _row = attrgetter(*PLACE), attrgetter(*FIELDS)
+_place = attrgetter(*PLACE)
+place_of, _row = itemgetter(slice(len(PLACE))), itemgetter(slice(len(FIELDS)))
+"""Of a measurement, whose fields begin with those."""
 
 
 class Measurement(NamedTuple):
@@ -37,7 +39,7 @@ class Measurement(NamedTuple):
 
     @property
     def key(self) -> tuple[str, ...]:
-        return _place(self)
+        return place_of(self)
 
     @property
     def estimate(self) -> Estimate:
@@ -49,7 +51,11 @@ class Measurement(NamedTuple):
 
     def at(self, **fields: Any) -> "Measurement":
         """A copy with other fields. Checks build a place this way, and then give figures `of` it."""
-        return self._replace(**fields)
+        # This and `of` make every figure of an audit, in half the time of `_replace` and the constructor.
+        values = list(self)
+        for name, value in fields.items():
+            values[POSITIONS[name]] = value
+        return tuple.__new__(Measurement, values)
 
     def of(
         self,
@@ -62,8 +68,25 @@ class Measurement(NamedTuple):
         rate: Rate | None = None,
     ) -> "Measurement":
         """A figure at the same place."""
-        place = self.dimension, self.model, self.variant, self.attribute, self.group, self.item
-        return Measurement(*place, metric, value, low, high, n, verdict, rate)
+        dimension, model, variant, attribute, group, item = self[:6]
+        values = (
+            dimension,
+            model,
+            variant,
+            attribute,
+            group,
+            item,
+            metric,
+            value,
+            low,
+            high,
+            n,
+            verdict,
+            rate,
+            False,
+            "",
+        )
+        return tuple.__new__(Measurement, values)
 
     def of_rate(self, metric: str, rate: Rate, confidence: float, verdict: str = "") -> "Measurement":
         """A rate at the same place, with its Wilson interval."""
@@ -72,6 +95,9 @@ class Measurement(NamedTuple):
     def finding(self, code: str, verdict: str, message: str, weight: float = 0.0) -> "Finding":
         """A finding about this figure or place."""
         return Finding._make((code, verdict, message, *_place(self), weight, self.against))
+
+
+POSITIONS = {name: at for at, name in enumerate(Measurement._fields)}
 
 
 class Finding(NamedTuple):

@@ -1,18 +1,21 @@
 """What the checks of an audit found, and the ways to look it up."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from ..errors import InputError
+from ..errors import InputError, suggest
 from ..metrics.counts import SELECTION
 from ..registry import dimension
 from ..settings import Settings
 from ..settings.models import KINDS
 from ..text import MISSING
 from .groups import Attribute, Layer, Parts, crossings, intersections
-from .measurement import Fact, Finding, Measurement
+from .measurement import PLACE, POSITIONS, Fact, Finding, Measurement, place_of
 from .words import Words
+
+_NARROWEST_FIRST = ("group", "metric", "item", "attribute", "variant", "model")
 
 
 @dataclass(frozen=True)
@@ -46,10 +49,13 @@ class Results:
 
     def unknown_parts(self, attribute: str, group: str) -> int:
         """How many of a group's one or two parts are not known: blank, or a value that says so."""
-        unknown = {(each.name, value) for each in self.attributes for value in (MISSING, *each.unknown)}
-        return sum(part in unknown for part in self.parts(attribute, group))
+        return sum(part in self._unknown for part in self.parts(attribute, group))
 
-    @property
+    @cached_property
+    def _unknown(self) -> set[tuple[str, str]]:
+        return {(each.name, value) for each in self.attributes for value in (MISSING, *each.unknown)}
+
+    @cached_property
     def decisions(self) -> tuple[str, ...]:
         """Where several were audited, their columns, each of which is the `model` of its figures."""
         return tuple(self.facts_named("decision"))
@@ -69,26 +75,37 @@ class Results:
         return "" if is_amount or (figure.variant == SELECTION and self.step_of(figure)) else figure.model
 
     def is_pair(self, attribute: str) -> bool:
-        return any(each.parts and each.name == attribute for each in self.attributes)
+        return (attribute, "") in self._intersections
 
     def levels(self, kind: str) -> tuple[str, ...]:
         """The strata, periods or score bands, in order."""
         return next((layer.levels for layer in self.layers if layer.kind == kind), ())
 
     @cached_property
-    def _by_dimension(self) -> dict[str, list[Measurement]]:
-        index: dict[str, list[Measurement]] = {}
-        for measurement in self.measurements:
-            index.setdefault(measurement.dimension, []).append(measurement)
-        return index
+    def _indexes(self) -> dict[tuple[str | None, str], dict[object, list[Measurement]]]:
+        return {}
+
+    def _having(self, dimension: str | None, name: str, value: str) -> Sequence[Measurement]:
+        """Those of a dimension, or of all, with this value in one field. Each index is made on first use."""
+        if (dimension, name) not in self._indexes:
+            index, position = defaultdict(list), POSITIONS[name]
+            for figure in self.measurements if dimension is None else self._having(None, "dimension", dimension):
+                index[figure[position]].append(figure)
+            self._indexes[dimension, name] = index
+        return self._indexes[dimension, name].get(value, ())
 
     def select(self, dimension: str | None = None, **fields: str) -> list[Measurement]:
         """The measurements whose fields have these values, in recorded order."""
-        chosen = list(self.measurements if dimension is None else self._by_dimension.get(dimension, ()))
+        if unknown := fields.keys() - POSITIONS.keys():
+            raise InputError(f"A measurement has no '{min(unknown)}'.", suggest(min(unknown), PLACE))
+        if narrowest := next((name for name in _NARROWEST_FIRST if fields.get(name)), ""):
+            chosen = self._having(dimension, narrowest, fields.pop(narrowest))
+        else:
+            chosen = self.measurements if dimension is None else self._having(None, "dimension", dimension)
         for name, value in fields.items():
-            position = Measurement._fields.index(name)
+            position = POSITIONS[name]
             chosen = [measurement for measurement in chosen if measurement[position] == value]
-        return chosen
+        return list(chosen)
 
     def get(self, metric: str, **fields: str) -> Measurement:
         """One measurement. Its model, variant, attribute, group and item are empty unless given."""
@@ -111,7 +128,7 @@ class Results:
 
     @cached_property
     def _by_place(self) -> dict[tuple[str, ...], Measurement]:
-        return {figure.key: figure for figure in self.measurements}
+        return dict(zip(map(place_of, self.measurements), self.measurements, strict=True))
 
     def find(self, place: Measurement) -> Measurement | None:
         return self._by_place.get(place.key)

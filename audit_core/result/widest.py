@@ -1,5 +1,7 @@
 """Whom a ratio is against: the reference, the group itself, or the comparator that shows the widest gap."""
 
+from functools import cache
+
 from ..metrics.counts import WIDEST_IN_STRATUM
 from ..metrics.metric import Role
 from ..metrics.outcome_kinds import DECISIONS, LABELS
@@ -22,7 +24,12 @@ def underlying(figure: Measurement) -> Measurement:
 
 
 def is_widest(figure: Measurement) -> bool:
-    return Role.WIDEST in describe(figure.metric).role
+    return _is_widest(figure.metric)
+
+
+@cache
+def _is_widest(metric: str) -> bool:
+    return Role.WIDEST in describe(metric).role
 
 
 def is_reference(figure: Measurement) -> bool:

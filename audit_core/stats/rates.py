@@ -119,13 +119,13 @@ def ratio(group: Rate, reference: Rate, confidence: float, correlation: float = 
 
 
 @cache
-def _exact(band: float) -> Fraction:
-    return Fraction(repr(band))
+def _exact(band: float) -> tuple[int, int]:
+    return Fraction(repr(band)).as_integer_ratio()
 
 
 def below(group: Rate, reference: Rate, band: float) -> bool:
     """Whether their ratio is under the band. In whole numbers: in floating point (3/5) / (3/4) falls just under 0.8."""
-    limit = _exact(band)
-    ours = limit.denominator * group.hits * reference.effective
-    theirs = limit.numerator * reference.hits * group.effective
+    numerator, denominator = _exact(band)
+    ours = denominator * group.hits * reference.effective
+    theirs = numerator * reference.hits * group.effective
     return ours < theirs and (isinstance(ours + theirs, int) or not math.isclose(ours, theirs, rel_tol=1e-12))

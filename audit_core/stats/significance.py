@@ -23,12 +23,13 @@ def student(t: float, freedom: float) -> float:
 
 def gap(group: Rate, reference: Rate) -> Gap:
     """The pooled z test of two defined rates, or Fisher's exact test where an expected count is under 5."""
-    total, hits = group.effective + reference.effective, group.hits + reference.hits
+    (ours, our_size, _), (theirs, their_size, _) = group, reference
+    total, hits = our_size + their_size, ours + theirs
     if hits in (0, total):
         return Gap(None, 1.0)
-    variance = hits * (total - hits) / (total * group.effective * reference.effective)
-    z = (group.hits / group.effective - reference.hits / reference.effective) / math.sqrt(variance)
-    few = min(group.effective, reference.effective) * min(hits, total - hits) < 5 * total
+    variance = hits * (total - hits) / (total * our_size * their_size)
+    z = (ours / our_size - theirs / their_size) / math.sqrt(variance)
+    few = min(our_size, their_size) * min(hits, total - hits) < 5 * total
     return Gap(z, max(fisher(group, reference) if few else two_sided(z), group.least_p_value(reference)))
 
 
@@ -65,5 +66,6 @@ def holm(p_values: list[float], tried: int = 0) -> list[float]:
 
 def holm_level(p_values: list[float], tried: int, allowance: float) -> float:
     """The p-value up to which Holm's method rejects, for any of the tests that were tried."""
-    rejected = sum(adjusted <= allowance for adjusted in holm(p_values, tried))
+    possible = [p_value for p_value in p_values if p_value <= allowance]
+    rejected = sum(adjusted <= allowance for adjusted in holm(possible, max(tried, len(p_values))))
     return allowance / max(1, tried - rejected)

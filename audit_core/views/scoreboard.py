@@ -43,10 +43,10 @@ class Treatment:
         self.kind: OutcomeKind = LABELS if labelled and not real else DECISIONS
         self.models = [""] if self.kind is LABELS or "" in real else real or list(models)[:1] or [""]
         self._figures: dict[str, list[Measurement]] = {}
-        variants = (*_WHOLE, *audit.settings.steps)
-        for figure in (each for variant in variants for each in audit.select(self.kind.dimension, variant=variant)):
-            if figure.group and figure.model in self.models and not audit.is_pair(figure.attribute):
-                self._figures.setdefault(figure.attribute, []).append(figure)
+        for name in (each.name for each in audit.attributes if not each.parts):
+            for variant in (*_WHOLE, *audit.settings.steps):
+                own = audit.select(self.kind.dimension, attribute=name, variant=variant)
+                self._figures.setdefault(name, []).extend(f for f in own if f.group and f.model in self.models)
 
     def having(self, attribute: str, *metrics: str) -> list[Measurement]:
         """Without the reference's ratio to itself. A widest ratio comes under the name of what it measures."""

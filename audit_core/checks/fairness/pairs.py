@@ -43,8 +43,12 @@ class RateTable:
         return gap(ours, theirs) if ours.people and theirs.people else None
 
     def contrast(self, group: str, other: str, good: bool) -> tuple[Rate, Rate, Estimate]:
-        ours, theirs = (self.rates[name] if good else self.rates[name].opposite for name in (group, other))
-        return ours, theirs, ratio(ours, theirs, self.each.settings.confidence)
+        rates = self.rates if good else self._opposites
+        return rates[group], rates[other], ratio(rates[group], rates[other], self.each.settings.confidence)
+
+    @cached_property
+    def _opposites(self) -> dict[str, Rate]:
+        return {group: rate.opposite for group, rate in self.rates.items()}
 
     def gap(self, group: str, other: str) -> Gap | None:
         if (group, other) not in self._gaps:
@@ -61,27 +65,30 @@ class RateTable:
         }
 
     def disparity(self, group: str, other: str, side: Side) -> Disparity:
-        if (key := (group, other, side.good)) not in self._disparities:
-            ours, theirs, estimate = self.contrast(*key)
-            place = self.each.place
-            figure = Measurement(*place[:4], group, place.item, side.metric, *estimate, ours.people, against=other)
-            tested, behind = self.gap(group, other), self.behind(group, other)
-            stagewise = None if side.is_error else self.each.stagewise
-            shift = stagewise.shift(group, other, place.item, side.good) if stagewise else 1
-            self._disparities[key] = Disparity(
-                figure, side, ours, theirs, tested, self.level, behind, self.pooled, shift
-            )
-        return self._disparities[key]
+        if found := self._disparities.get(key := (group, other, side.good)):
+            return found
+        ours, theirs, (value, low, high) = self.contrast(*key)
+        place = self.each.place
+        figure = place.at(
+            group=group, metric=side.metric, value=value, low=low, high=high, n=ours.people, against=other
+        )
+        tested, behind = self.gap(group, other), self.behind(group, other)
+        stagewise = None if side.is_error else self.each.stagewise
+        shift = stagewise.shift(group, other, place.item, side.good) if stagewise else 1
+        found = Disparity(figure, side, ours, theirs, tested, self.level, behind, self.pooled, shift)
+        return self._disparities.setdefault(key, found)
 
-    def _worst_on(self, group: str, side: Side) -> Disparity | None:
+    def _worst_on(self, group: str, side: Side, surely_ahead: Sequence[str]) -> Disparity | None:
         """The comparison that says most against this group's lot. The reference's wins a tie."""
         each = self.each
-        others = [each.reference, *(c for c, p_value in self.ahead[group].items() if p_value <= self.level)]
-        others += [each.best] if side.is_impact else []
-        found = (self.disparity(group, other, side) for other in dict.fromkeys(others) if other not in ("", group))
-        telling = [d for d in found if (verdict := d.verdict) == INCONCLUSIVE or (verdict in SERIOUS and d.behind)]
+        telling = []
+        for other in dict.fromkeys([each.reference, *surely_ahead, each.best if side.is_impact else ""]):
+            if other and other != group:
+                found = self.disparity(group, other, side)
+                if found.verdict == INCONCLUSIVE or (found.verdict in SERIOUS and found.behind):
+                    telling.append(found)
         if len(telling) < 2:
-            return next(iter(telling), None)
+            return telling[0] if telling else None
         return min(
             telling, key=lambda d: (severity(d.verdict), d.figure.against != each.reference, -sure_gap(d.figure))
         )
@@ -89,8 +96,12 @@ class RateTable:
     @cached_property
     def worst(self) -> dict[str, list[Disparity]]:
         """Of each group that is, or may be, worse off: that comparison on each side, the more telling first."""
-        found = {group: [d for side in self.sides if (d := self._worst_on(group, side))] for group in self.rates}
-        return {group: sorted(both, key=lambda d: severity(d.verdict)) for group, both in found.items() if both}
+        found = {}
+        for group in self.rates:
+            surely_ahead = [other for other, p_value in self.ahead[group].items() if p_value <= self.level]
+            if both := [d for side in self.sides if (d := self._worst_on(group, side, surely_ahead))]:
+                found[group] = sorted(both, key=lambda d: severity(d.verdict))
+        return found
 
     def _leads(self, group: str, side: Side) -> bool:
         back = self.disparity(self.each.reference, group, side)

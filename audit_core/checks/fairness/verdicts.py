@@ -1,7 +1,8 @@
 """A ratio between two groups, and the verdict on it."""
 
 import math
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from functools import cached_property
 
 from ...result import CLEAR, FLAGGED, INCONCLUSIVE, UNDEFINED, WARNING, Measurement
 from ...stats.rates import Rate, below, critical
@@ -12,7 +13,8 @@ TINY = 0.001
 ADVERSE_LIMIT = 2
 
 
-class Side(NamedTuple):
+@dataclass(frozen=True)
+class Side:
     """A rate or its complement. A ratio near 1 on one side can hide a large one on the other."""
 
     metric: str
@@ -21,24 +23,25 @@ class Side(NamedTuple):
     band: float
     is_error: bool = False
 
-    @property
+    @cached_property
     def is_impact(self) -> bool:
         return self.good and not self.is_error
 
-    @property
+    @cached_property
     def is_adverse(self) -> bool:
         return not (self.good or self.is_error)
 
-    @property
+    @cached_property
     def lower(self) -> float:
         return 0 if self.is_adverse else self.band
 
-    @property
+    @cached_property
     def upper(self) -> float:
         return math.inf if self.is_impact else max(1 / self.band, 1 if self.is_error else ADVERSE_LIMIT)
 
 
-class Disparity(NamedTuple):
+@dataclass(slots=True)
+class Disparity:
     """A group against the one that its figure names in `against`."""
 
     figure: Measurement
@@ -54,10 +57,12 @@ class Disparity(NamedTuple):
     """Whether the ratio is that of the two rates, and not one adjusted over strata."""
     shift: float = 1
     """What the ratio would be multiplied by, had nobody left between the stages."""
+    significant: bool = field(init=False)
+    verdict: str = field(init=False)
 
-    @property
-    def significant(self) -> bool:
-        return self.gap is not None and self.gap.p_value <= self.level
+    def __post_init__(self) -> None:
+        self.significant = self.gap is not None and self.gap.p_value <= self.level
+        self.verdict = self._verdict()
 
     @property
     def outside(self) -> bool:
@@ -82,9 +87,8 @@ class Disparity(NamedTuple):
             return None
         return value * self.shift if self.side.lower <= value * self.shift < self.side.upper else None
 
-    @property
-    def verdict(self) -> str:
-        side, (_, low, high) = self.side, self.figure.estimate
+    def _verdict(self) -> str:
+        side, low, high = self.side, self.figure.low, self.figure.high
         if self.significant and self.outside:
             return WARNING if self.tiny or self.stagewise is not None else FLAGGED
         if low is None or high is None:

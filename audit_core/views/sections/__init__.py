@@ -72,7 +72,8 @@ def intersections(audit: Audit, singles: Section) -> tuple[View, ...]:
 
 def filled_titles(audit: Audit) -> dict[str, str]:
     """Of the sections that have something to show. Each is built only as far as its first view."""
-    return {name: title for name, title in TITLES.items() if audit.measurements and any(_views(audit, name))}
+    singles = _without_pairs(audit)  # A section that has nothing on single attributes has nothing on their pairs.
+    return {name: title for name, title in TITLES.items() if audit.measurements and any(_views(singles, name))}
 
 
 def sections(audit: Audit) -> list[Section]:

@@ -9,7 +9,7 @@ from .grid import cell
 
 
 def models_in(audit: Audit, dimension: str) -> list[str]:
-    return list(dict.fromkeys(filter(None, map(audit.model_of, audit.select(dimension)))))
+    return list(dict.fromkeys(filter(None, (audit.model_of(each) for each in audit.select(dimension) if each.model))))
 
 
 def figures(audit: Audit, dimension: str, model: str, **fields: str) -> dict[str, Measurement]:
