@@ -22,6 +22,7 @@ LAYERS = [
     "stats",
     "registry",
     "settings",
+    "reuse",
     "targets",
     "result",
     "demo",
