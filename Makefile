@@ -15,7 +15,7 @@ lint: .venv/dev
 	$(BIN)/mypy
 
 docs: .venv/app
-	$(BIN)/python docs/reference.py
+	$(BIN)/python docs/generate.py
 	$(BIN)/python docs/screenshot.py
 
 bench: .venv/dev

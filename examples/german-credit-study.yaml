@@ -5,7 +5,7 @@
 #
 # The data is not included. Get german.data from the UCI Machine Learning Repository's "Statlog (German
 # Credit Data)" (Hans Hofmann, CC BY 4.0), and put it beside this file or in the current folder, or give
-# its path after `run`. docs/german-credit.md sets the results beside the paper's.
+# its path after `run`. docs/reference/papers.md sets the results beside the paper's.
 data: german.data
 
 # The file has no header row. The ninth column, "personal status and sex" in the code book, is named sex here.

@@ -56,7 +56,7 @@ def _read(path: Path) -> Checklist:
 
 _SHAPE = (
     "A checklist has 'categories', each with a 'name' and 'questions', each with an 'id' and a 'text'; "
-    "docs/checklists.md has an example."
+    "docs/reference/checklists.md has an example."
 )
 
 

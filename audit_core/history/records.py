@@ -1,4 +1,4 @@
-"""An audit as lists of records, and a record as a row. docs/history.md describes the format."""
+"""An audit as lists of records, and a record as a row. docs/reference/history.md describes the format."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import zip_longest

@@ -1,7 +1,7 @@
 """Two groups compared over any number of pools, in arrays, whether or not rows have weights or people repeat.
 
 The textbook variance is that of independent rows. It is widened by a design effect, which is found from each
-person's residuals, so it holds in pools of two as well. docs/pools.md has the method.
+person's residuals, so it holds in pools of two as well. docs/reference/selection.md has the method.
 """
 
 from collections.abc import Iterator, Sequence

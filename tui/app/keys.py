@@ -1,4 +1,4 @@
-"""Every key, as the app lists them. Tests hold the bindings and the table in docs/first-audit.md to this."""
+"""Every key, as the app lists them. Tests hold the bindings and the table in docs/reference/app.md to this."""
 
 from collections.abc import Iterator
 

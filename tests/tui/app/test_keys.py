@@ -64,8 +64,8 @@ def test_documented_keys_are_bound_and_bound_keys_are_documented(place, bound):
     assert keys - documented(place) - documented("Everywhere") == set(), "bound here, but not documented"
 
 
-def test_the_table_in_the_guide_is_the_list_of_keys():
-    table = (ROOT / "docs" / "first-audit.md").read_text(encoding="utf-8").partition("## Keys")[2]
+def test_the_table_in_the_manual_is_the_list_of_keys():
+    table = (ROOT / "docs" / "reference" / "app.md").read_text(encoding="utf-8").partition("## Keys")[2]
     assert [line for line in table.splitlines() if line.startswith("| ")] == [
         "| Where | Key | What it does |",
         *(

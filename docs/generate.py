@@ -1,4 +1,4 @@
-"""Writes commands.md and metrics.md from the declarations that the program itself uses. Run by `make docs`."""
+"""Writes the reference of commands and metrics from the declarations that the program uses. Run by `make docs`."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,6 +10,7 @@ from audit_core.settings import GROUPS, Settings
 from audit_core.settings.option import declared
 from audit_tui.cli import build
 
+PAGES = Path(__file__).parent / "reference"
 MARK = "<!-- The rest of this page is written by `make docs`. -->\n"
 _BETTER = {"one": "near 1", "zero": "near 0"}
 
@@ -61,7 +62,7 @@ def metrics() -> Iterator[str]:
 
 
 def pages() -> dict[Path, str]:
-    paths = {Path(__file__).with_name(f"{write.__name__}.md"): write for write in (commands, metrics)}
+    paths = {PAGES / f"{write.__name__}.md": write for write in (commands, metrics)}
     return {
         path: path.read_text(encoding="utf-8").partition(MARK)[0] + MARK + "\n".join(write()) + "\n"
         for path, write in paths.items()
