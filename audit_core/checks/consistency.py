@@ -15,6 +15,7 @@ from ..metrics.counts import TRAINING
 from ..progress import Progress, quiet
 from ..result import Entry, Fact, Measurement
 from ..result.formatting import show
+from ..reuse import reusable
 from .context import Context
 
 NEIGHBOURS = 5
@@ -99,6 +100,7 @@ def _points(sample: Sample, rows: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(pd.get_dummies(frame).to_numpy(float))
 
 
+@reusable
 def standardised(points: np.ndarray, label: np.ndarray, progress: Progress = quiet) -> float:
     """Every column counts alike, and people who tie for the last places share them, so row order has no say."""
     distinct, which = _distinct(points)
@@ -110,6 +112,7 @@ def standardised(points: np.ndarray, label: np.ndarray, progress: Progress = qui
     return float(1 - np.abs(label - near).mean())
 
 
+@reusable
 def unscaled(points: np.ndarray, label: np.ndarray, progress: Progress = quiet) -> float:
     """AIF360's figure. Its ball tree is slow, and is asked only where its way of breaking a tie matters."""
     step = "Measuring unscaled consistency"

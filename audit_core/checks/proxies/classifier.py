@@ -8,6 +8,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from ...counting.features import banded, is_number, levels
+from ...reuse import reusable
 from ...stats import additive_model
 
 FOLDS = 3
@@ -42,6 +43,7 @@ class GroupClassifier:
         numbers = numbers.clip(low, high, axis=1) / (high - low)
         self.numbers = np.nan_to_num(((numbers - numbers.mean()) / numbers.std()).to_numpy(float), posinf=0, neginf=0)
 
+    @reusable
     def cross_validated(self, is_member: np.ndarray, progress: Callable[[float], None]) -> float:
         """The mean AUC of the folds, each guessed from the others."""
         order = np.random.default_rng(self.seed).permutation(len(is_member))

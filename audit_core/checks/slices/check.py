@@ -13,9 +13,11 @@ from ...counting.identifiers import follows_people
 from ...counting.sample import Sample
 from ...errors import Skipped
 from ...metrics.counts import FEWEST
+from ...progress import Progress
 from ...result import CLEAR, FLAGGED, INCONCLUSIVE, Entry, Fact, Finding, Measurement
 from ...result.formatting import show, show_interval
 from ...result.words import SLICE_NAME, Words
+from ...reuse import reusable
 from ...settings import Settings
 from ...stats import additive_model
 from ...stats.rates import Rate, below, ratio
@@ -70,7 +72,12 @@ def check(context: Context) -> Iterator[Entry]:
     settings = context.settings
     if not (settings.label or settings.decides):
         raise Skipped("they need a decision, a label, or a score with a threshold")
-    sample = context.sample(SAMPLE)
+    yield from _slices(context.sample(SAMPLE), settings, context.progress)
+
+
+@reusable
+def _slices(sample: Sample, settings: Settings, progress: Progress) -> Iterator[Entry]:
+    words = Words(settings)
     order = np.random.default_rng(settings.seed).permutation(len(sample))
     searched, confirming = map(np.sort, np.split(order, [min(len(order) // 2, MOST_SEARCHED)]))
     personal = [name for name in ordinary(sample) if may_name_someone(name, sample.features[name])]
@@ -79,7 +86,7 @@ def check(context: Context) -> Iterator[Entry]:
     done = 0.0
 
     def tick() -> None:
-        context.progress("Searching for hidden slices", done)
+        progress("Searching for hidden slices", done)
 
     plain, surplus = _conditions(sample, terms, harms, searched, tick)
     groups = [each for name in sample.groups for each in of_groups(sample.groups[name], searched)]
@@ -105,11 +112,11 @@ def check(context: Context) -> Iterator[Entry]:
     for trial in confirmed:
         figures, inside = list(_figures(trial, settings.confidence)), trial.lead.sides()[0]
         yield from figures
-        if (said := trial.lead.said(context.words)) != trial.lead.words:
+        if (said := trial.lead.said(words)) != trial.lead.words:
             yield Fact(SLICE_NAME, said, trial.lead.words)
         # Much the same people often suffer several harms. The tables have each; one sentence is enough.
         if told[inside].mean() <= MOST_OVERLAP:
-            yield _finding(trial, figures[0], settings.confidence, context.words)
+            yield _finding(trial, figures[0], settings.confidence, words)
             told |= inside
             if trial.lead.group:
                 yield Fact("slice of", trial.lead.group.group, trial.lead.words, trial.lead.group.column)
@@ -120,8 +127,8 @@ def check(context: Context) -> Iterator[Entry]:
         "sample",
         f"Of {drawn(len(sample), sample.population, settings.seed)}, {len(searched):,} were searched and the other "
         f"{len(confirming):,} were used to confirm; every count and rate here is from those others."
-        + left_out(map(context.words.column, (*sample.identifiers, *personal)), "because their values may name someone")
-        + left_out(map(context.words.column, surplus), "as the least related to the outcomes, to keep the search short")
+        + left_out(map(words.column, (*sample.identifiers, *personal)), "because their values may name someone")
+        + left_out(map(words.column, surplus), "as the least related to the outcomes, to keep the search short")
         + (f" Only the {MOST_GROUPS} largest protected groups were tried." if len(groups) > MOST_GROUPS else ""),
         "slices",
     )

@@ -1,7 +1,8 @@
 """The rows of one search, and fitting any candidate to them. A fit depends on its recipe alone."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -155,9 +156,11 @@ def _usual(column: pd.Series) -> Any:
 
 def _holding(model: Model, values: dict[str, Any]) -> Model:
     held = Held(model.space.names, values)
-
-    def read(frame: pd.DataFrame) -> Any:
-        return model.read(held.transform(frame))
-
+    read = partial(_after, held.transform, model.read)
     steps = [(f"held {len(model.steps)}", held), *model.steps]
-    return replace(model, steps=steps, read=read, encode=lambda rows: read(model.space.frame(rows)))
+    return replace(model, steps=steps, read=read, encode=partial(_after, model.space.frame, read))
+
+
+def _after(first: Callable[[Any], Any], second: Callable[[Any], Any], given: Any) -> Any:
+    """Unlike a closure, a `partial` of this can be pickled, and so reused."""
+    return second(first(given))

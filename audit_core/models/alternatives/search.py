@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeVar
 from ...errors import InputError
 from ...metrics.counts import MIN_REFERENCE
 from ...progress import Progress, quiet
+from ...reuse import reusable
 from ...settings import Settings
 from ..deciders import uncut
 from ..model import Model
@@ -76,6 +77,7 @@ class AlternativeSearch:
         return f"candidate {candidate.number}: {candidate.recipe}; {state}"
 
 
+@reusable
 def search(
     model: Model,
     settings: Settings,

@@ -10,6 +10,7 @@ from scipy.stats import rankdata
 from ...progress import Progress
 from ...result import UNDEFINED, WARNING, Entry, Fact, Finding, Measurement
 from ...result.words import Words
+from ...reuse import reusable
 from ...settings import Settings
 from ...stats.rates import Estimate
 from ...text import counted, listed
@@ -62,6 +63,7 @@ def can_attack(model: Model, budget: Budget) -> bool:
     return len(Moves(model.space, budget)) > 1
 
 
+@reusable
 def check(model: Model, budget: Budget, settings: Settings, progress: Progress) -> Iterator[Entry]:
     if not can_attack(model, budget):
         message = f"{model.name} was not attacked: each of its features is protected, fixed or constant."

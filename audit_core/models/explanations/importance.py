@@ -8,6 +8,7 @@ from sklearn.metrics import silhouette_score
 
 from ...result import WARNING, Entry, Fact, Finding, Measurement
 from ...result.words import Words
+from ...reuse import reusable
 from ...settings import Settings
 from ...stats.rates import Estimate
 from ...text import listed
@@ -35,6 +36,7 @@ def clusters(vectors: np.ndarray, seed: int) -> np.ndarray:
     return np.argsort(np.argsort(-np.bincount(best), kind="stable"))[best]  # The largest comes first.
 
 
+@reusable
 def check(model: Model, settings: Settings) -> Iterator[Entry]:
     shapley, unseen = Shapley(model, settings.helps), model.unseen
     refused = model.decisions()[unseen] != settings.helps

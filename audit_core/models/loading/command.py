@@ -13,6 +13,7 @@ from typing import IO, Any
 
 from ...errors import InputError
 from ...progress import interruptible
+from ...reuse import Volatile
 
 NAME = "command"
 MOST_ROWS = 8192
@@ -46,7 +47,7 @@ def words_of(command: str) -> list[str]:
     return words
 
 
-class ScoringCommand:
+class ScoringCommand(Volatile):
     def __init__(self, command: str, seconds: float) -> None:
         self.words, self.seconds = words_of(command), seconds
         self._answers: dict[bytes, list[str]] = {}

@@ -8,6 +8,7 @@ import numpy as np
 from ...progress import Progress
 from ...result import INCONCLUSIVE, UNDEFINED, WARNING, Entry, Fact, Finding, Measurement
 from ...result.words import Words
+from ...reuse import reusable
 from ...settings import Settings
 from ...stats.parity import BIAS
 from ...stats.rates import Estimate
@@ -29,6 +30,7 @@ Variants = dict[str, dict[str, Model]]
 """Mitigated models by attribute and variant."""
 
 
+@reusable
 def fit_variants(model: Model, progress: Progress) -> Variants:
     names = [name for name in VARIANTS if model.loaded or name != REFITTED]
     wanted = [(name, variant) for name in model.sample.groups if not why_not(model, name) for variant in names]

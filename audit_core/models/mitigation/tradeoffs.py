@@ -8,6 +8,7 @@ import numpy as np
 from ...progress import Progress
 from ...result import WARNING, Entry, Measurement
 from ...result.words import Words
+from ...reuse import reusable
 from ...settings import Settings
 from ...stats.parity import BIAS
 from ..attacks.moves import Budget
@@ -25,6 +26,7 @@ def undominated(losses: np.ndarray) -> np.ndarray:
     return (no_worse & ~no_worse.T).sum(axis=0) == 0
 
 
+@reusable
 def check(
     model: Model,
     variants: Variants,

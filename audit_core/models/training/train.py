@@ -6,12 +6,14 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.metrics import log_loss
 from sklearn.model_selection import train_test_split
 
 from ...counting.sample import Sample
 from ...errors import InputError
 from ...result import Fact
+from ...reuse import reusable
 from ...settings import Settings
 from ..model import Model, Split
 from ..space import Space
@@ -94,9 +96,19 @@ def _through_kernel(kernel: Any, encoder: Encoder, rows: np.ndarray) -> Any:
 
 def train(kind: str, sample: Sample, settings: Settings) -> Model:
     assert sample.label is not None
-    frame, seed = sample.features[feature_names(sample)], settings.seed
-    target = favoured(sample.label, settings.helps)
-    space, parts = Space.of(frame), split(target, seed, sample.person)
+    frame, target = sample.features[feature_names(sample)], favoured(sample.label, settings.helps)
+    return _fitted(kind, frame, target, sample.person, settings)(
+        sample=sample, named=(int(settings.helps),), helps=settings.helps
+    )
+
+
+@reusable
+def _fitted(
+    kind: str, frame: pd.DataFrame, target: np.ndarray, person: np.ndarray | None, settings: Settings
+) -> "partial[Model]":
+    """All of a model but its sample, since a fit does not depend on how people are grouped."""
+    seed = settings.seed
+    space, parts = Space.of(frame), split(target, seed, person)
     rows, known = space.matrix(frame), frame.iloc[parts.training]
     label = target[parts.training].astype(int)
 
@@ -119,9 +131,9 @@ def train(kind: str, sample: Sample, settings: Settings) -> Model:
         # Our SVM draws nothing, but it would reseed the generator under a logistic model that trains beside it.
         with LIBLINEAR_LOCK if kind == "svm" else nullcontext():
             classifier, about = fit(pipeline[-1], encoded, label), kinds.describe(kind, settings.tree_depth)
-    return Model(
+    return partial(
+        Model,
         name=kind,
-        sample=sample,
         space=space,
         rows=rows,
         split=parts,
@@ -130,8 +142,6 @@ def train(kind: str, sample: Sample, settings: Settings) -> Model:
         read=pipeline[:-1].transform,
         classifier=classifier,
         seed=seed,
-        named=(int(settings.helps),),
-        helps=settings.helps,
         seconds=time.thread_time() - started,
         notes=(Fact("model", about, kind),),
     )
