@@ -52,6 +52,12 @@ def process(words: Sequence[object], repeats: int = 1) -> Run:
     return sorted(runs)[len(runs) // 2]
 
 
+def in_turns(*commands: Sequence[object], repeats: int) -> list[Run]:
+    """Each command's median run. Taking turns spreads a busy moment of the machine over them all."""
+    rounds = [[process(words) for words in commands] for _ in range(repeats)]
+    return [sorted(runs)[repeats // 2] for runs in zip(*rounds, strict=True)]
+
+
 _MEASURE = """
 import os, sys, time
 start = time.perf_counter()

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import duckdb
-from harness import AUDIT_TUI, WORK, print_table, process
+from harness import AUDIT_TUI, WORK, in_turns, print_table
 
 OUTCOMES = "--label y --prediction p --favourable 1"
 BARE = "import duckdb, sys; duckdb.connect().execute(sys.argv[1], [sys.argv[2]]).fetchall()"
@@ -18,6 +18,7 @@ READ_SHEET += "load_merged_cells=False).to_python()"
 def table(name: str, rows: int, more: int = 0) -> Path:
     path = WORK / f"shape-{name}.csv"
     if not path.exists():
+        WORK.mkdir(exist_ok=True)
         columns = [f"'g' || hash(i, {at}) % {size} AS a{at}" for at, size in enumerate((2, 3, 4, 5, 2, 6, 3, 4))]
         columns += ["'town ' || hash(i, 'town') % 200 AS town", "hash(i, 'pay') % 9000000 / 100 AS income"]
         columns += ["hash(i, 'score') % 1000000007 / 1000000007 AS s", "hash(i, 'y') % 2 AS y", "hash(i, 'p') % 2 AS p"]
@@ -26,7 +27,8 @@ def table(name: str, rows: int, more: int = 0) -> Path:
             "DATE '2025-01-01' + (i % 730)::INT AS day",
         ]
         columns += [f"hash(i, 'x{at}') % 1000 AS x{at}" for at in range(more)]
-        duckdb.connect().execute(f"COPY (SELECT {', '.join(columns)} FROM range({rows}) r(i)) TO ?", [str(path)])
+        db = duckdb.connect().execute("SET enable_progress_bar = false")
+        db.execute(f"COPY (SELECT {', '.join(columns)} FROM range({rows}) r(i)) TO ?", [str(path)])
     return path
 
 
@@ -47,18 +49,15 @@ def converted(source: Path, suffix: str) -> Path:
 
 
 def rows() -> Iterator[tuple[object, ...]]:
-    WORK.mkdir(exist_ok=True)
-    million, tenfold = table("1M", 10**6), table("10M", 10**7)
+    million = table("1M", 10**6)
     cases = (
         ("1M rows", million, "sex a1", ""),
-        ("10M rows", tenfold, "sex a1", ""),
         ("500 columns, 100,000 rows", table("wide", 10**5, 485), "sex a1", ""),
         ("200 groups, 1M rows", million, "town sex", ""),
         ("Eight attributes, 1M rows", million, "a0 a1 a2 a3 a4 a5 a6 a7", ""),
-        ("A continuous attribute, 1M rows", million, "income sex", ""),
-        ("A continuous attribute, 10M rows", tenfold, "income sex", ""),
-        ("Scores that all differ, 1M rows", million, "sex a1", "--score s"),
-        ("Scores that all differ, 10M rows", tenfold, "sex a1", "--score s"),
+        ("Unrounded scores cut at their median, 1M rows", million, "sex a1", "--score s --threshold median"),
+        ("The top tenth of unrounded scores, 1M rows", million, "sex a1", "--score s --top 10%"),
+        ("Unrounded weights, 1M rows", million, "sex a1", "--weight s"),
         ("By month and stratum, 1M rows", million, "sex a1", "--period day --within a3"),
         ("Windows-1252, 1M rows", converted(million, ".cp1252"), "sex a1", ""),
         ("gzip, 1M rows", converted(million, ".gz"), "sex a1", ""),
@@ -67,13 +66,14 @@ def rows() -> Iterator[tuple[object, ...]]:
     for title, path, protected, more in cases:
         if len(sys.argv) > 1 and not any(word in title for word in sys.argv[1:]):
             continue
-        repeats = 1 if path == tenfold else 3
-        options = [word for name in protected.split() for word in ("--protected", name)] + f"{OUTCOMES} {more}".split()
-        ours = process([*AUDIT_TUI, "run", path, *options, "--format", "json"], repeats)
+        options = [word for name in protected.split() for word in ("--protected", name)]
+        options += f"{OUTCOMES.replace('--prediction p', '') if '--score' in more else OUTCOMES} {more}".split()
         encoding = "latin-1" if path.suffix == ".cp1252" else "utf-8"
         count = f"SELECT sex, a1, y, p, count(*) FROM read_csv(?, encoding = '{encoding}') GROUP BY ALL"
-        bare = process(
-            [sys.executable, "-c", *([READ_SHEET] if path.suffix == ".xlsx" else [BARE, count]), path], repeats
+        ours, bare = in_turns(
+            [*AUDIT_TUI, "run", path, *options, "--format", "json"],
+            [sys.executable, "-c", *([READ_SHEET] if path.suffix == ".xlsx" else [BARE, count]), path],
+            repeats=3,
         )
         yield title, f"{ours.seconds:.2f}", f"{ours.seconds / bare.seconds:.1f}x", f"{ours.megabytes:,.0f}"
 

@@ -62,7 +62,8 @@ class ColumnValues:
     def _cells(self, columns: list[str], settings: Settings) -> Cells:
         if not (self.table.counted(columns) or (key := frozenset(columns)) in self._counts):
             self._counts[key] = self.table.count(list(dict.fromkeys(columns)))
-        return Cells(self.table, self._counts.get(frozenset(columns)) or self.table.counted(columns), settings)
+        name = self._counts.get(frozenset(columns)) or self.table.counted(columns)
+        return Cells.of(self.table, name, settings, columns)
 
     def find_values(self, columns: list[str]) -> dict[str, list[tuple[str, int]]]:
         for column in columns:

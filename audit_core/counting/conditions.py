@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 from ..errors import InputError
 from ..metrics.counts import FEWEST
-from ..readers.workspace import literal
+from ..readers.workspace import double, literal
 from ..settings.conditions import COMPARISONS, IS_NOT, Condition, values_in
 from ..settings.outcomes import values_listed
 from ..text import BLANK, fold, listed, merge_spellings, parse_number
 from . import ages
 from .dates import Days, typed_day
 from .groups import column_of
-from .numbers import Cells, NotNumeric, double
+from .numbers import Cells, NotNumeric
 
 MAX_VALUES = 100_000
 MOST_OFFERED = 20

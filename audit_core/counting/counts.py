@@ -42,18 +42,20 @@ class Counts:
 
     @cached_property
     def scored(self) -> str:
-        """A workspace table of the cells that have a score, read once for the queries that follow."""
-        workspace = self.reading.cells.table.workspace
-        rows, people = f"FROM {self.reading.relation} WHERE score IS NOT NULL AND people > 0", "people"
-        if "person" in self.reading.design:
-            # One row of each person: the least of exponential draws picks a cell in proportion to its rows.
-            key = f"concat_ws('|', {self.reading.cells.settings.seed}, person, score, label, target)"
-            draw = f"-ln((md5_number_lower({key}) % 1000000007 + 0.5) / 1000000007) / people"
-            groups = ", ".join(f"g{at}" for at in range(len(self.reading.groupings)))
-            rows += f" QUALIFY person IS NULL OR row_number() OVER (PARTITION BY person ORDER BY {draw}, {groups}) = 1"
-            people = "CASE WHEN person IS NULL THEN people ELSE 1 END"
-        workspace.rows(f"CREATE OR REPLACE TABLE scored AS SELECT * REPLACE (({people})::BIGINT AS people) {rows}")
-        return "scored"
+        """The relation of the cells that have a score, with one row of each person."""
+        reading = self.reading
+        groups = ", ".join(f"g{at}" for at in range(len(reading.groupings)))
+        columns, rows = f"{groups}, score, label, target", f"{reading.relation} WHERE score IS NOT NULL AND people > 0"
+        if "person" not in reading.design:
+            return f"(SELECT {columns}, people FROM {rows})"
+        # The least of exponential draws picks a cell in proportion to its rows.
+        key = f"concat_ws('|', {reading.cells.settings.seed}, person, score, label, target)"
+        draw = f"-ln((md5_number_lower({key}) % 1000000007 + 0.5) / 1000000007) / times"
+        return reading.cells.table.derived(
+            f"SELECT {columns}, CASE WHEN person IS NULL THEN times ELSE 1 END AS people "
+            f"FROM (SELECT person, {columns}, sum(people)::BIGINT AS times FROM {rows} GROUP BY ALL) "
+            f"QUALIFY person IS NULL OR row_number() OVER (PARTITION BY person ORDER BY {draw}, {groups}) = 1"
+        )
 
     @cached_property
     def by_decision(self) -> dict[str, "Counts"]:

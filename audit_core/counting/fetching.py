@@ -64,8 +64,8 @@ class _Unforeseen(Exception):
 
 @dataclass(frozen=True)
 class _Head(Cells):
-    def _mark(self, column: str, text: str, known: str, whole: bool) -> NoReturn:
-        super()._mark(column, text, known, whole)
+    def _mark(self, column: str, texts: str, whole: bool) -> NoReturn:
+        super()._mark(column, texts, whole)
         raise _Unforeseen
 
     def ranked(self, number: str, shares: Sequence[float]) -> NoReturn:
@@ -98,7 +98,7 @@ def numbered(reading: Roles, also: Sequence[str] = ()) -> Iterator[tuple[Cases, 
             wanted = _Wanted.of(replace(reading.cells, name=rows))
             yield _assembled(reading, wanted, _arrays(reading, wanted, rows, "r", " ORDER BY r, decision")), drawn
         finally:
-            table.workspace.rows(f"DROP TABLE {drawn}")
+            table.workspace.drop(drawn)
 
 
 def _columns(reading: Roles, also: Sequence[str] = ()) -> list[str]:
@@ -132,7 +132,7 @@ def _foreseen(reading: Roles, source: str) -> Cases | None:
     except (_Unforeseen, InputError):
         return None
     finally:
-        table.workspace.rows(f"DROP TABLE {first}")
+        table.workspace.drop(first)
     blanks = (f"({raw} IN ({', '.join(map(literal, own or ['']))}))::INT" for raw, own in unknown.items())
     found = _arrays(reading, wanted, cells.prepared(source), f"{' + '.join(blanks) or 0} AS blanks")
     lacking = sum(np.count_nonzero(np.isnan(found[sql])) for sql in read.values())

@@ -10,13 +10,13 @@ from typing import NamedTuple
 from ..errors import InputError, TooManyGroups
 from ..readers.conventions import TOTALS, marks
 from ..readers.table import SourceTable
-from ..readers.workspace import literal
+from ..readers.workspace import double, literal
 from ..result import MISSING
 from ..settings import Settings
 from ..settings.specs import CODES, QUARTERS, ColumnSpec, GroupBy, NamedGroup
 from ..text import NOT_KNOWN, fold, joined, level_order, listed, plain
 from .names import names_an_age, names_codes
-from .numbers import Cells, double
+from .numbers import Cells
 from .rounding import impersonal
 from .ticks import SEVERAL, ticked, ticks_in
 from .unknown import may_be_unknown, says_unknown
@@ -74,7 +74,7 @@ def grouping(cells: Cells, by: GroupBy, most: int = MAX_GROUPS) -> Grouping:
         raise InputError(f"'{name}' has both quartiles and joined values (`--group`).", "Give cuts of your own.")
     if by.cuts:
         return _joined_bands(_bands(name, cells.number(column), by.cuts), joins)
-    spellings = cells.spellings(column, 4 * most)
+    spellings = cells.some_spellings(column, 4 * most)
     commonest = [text for text, _ in spellings[: 4 * MAX_GROUPS]]
     guess = "" if by.kind or joins else guessed(column, commonest, cells.missing(column))
     if QUARTERS in (by.kind, guess):

@@ -4,15 +4,16 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from ..errors import InputError
-from ..readers.conventions import CURRENCY, GROUPING, NUMBER
+from ..readers.conventions import NUMBER, SHOWN_COMMA, Decimal
+from ..readers.numerals import Numeral, tidied
 from ..readers.table import SourceTable
-from ..readers.workspace import literal
+from ..readers.workspace import double, literal
 from ..settings import Settings
 from ..text import BLANK, NO_VALUE, NOT_KNOWN, fold, parse_number, plain
+from .ranks import ranked
 from .unknown import may_be_unknown, says_unknown
 
-_SPACES = literal(" \t\r\n\u00a0")
-_WIDE, _NARROW = literal("０１２３４５６７８９．，－−＋"), literal("0123456789.,--+")
+THINNING = 64
 
 
 class NotNumeric(InputError):
@@ -36,6 +37,14 @@ class Cells:
     """For each column of birth dates, SQL for the age, which is below 0 where there is none."""
     outside: Mapping[str, int] = field(default_factory=dict)
     """The rows that are not in it, by reason."""
+    parsed: Sequence[Numeral] = ()
+
+    @classmethod
+    def of(cls, table: SourceTable, name: str, settings: Settings, columns: Sequence[str]) -> "Cells":
+        """Those that a table gave for these columns."""
+        parsed = [each for each in table.parsed.get(name, ()) if each.text in map(table.local, columns)]
+        added = "".join(f", {each.definition}" for each in parsed)
+        return cls(table, name, settings, prepared=lambda rows: f"(SELECT *{added} FROM {rows})", parsed=parsed)
 
     def rows(self, select: str, rest: str = "") -> list[tuple]:
         return self.table.workspace.rows(f"SELECT {select} FROM {self.name} {rest}")
@@ -44,6 +53,15 @@ class Cells:
         """Up to `limit` of a column's values as they are written, commonest first, with their people."""
         text = f"coalesce({self.table.local(column)}, '')"
         return self.rows(f"{text}, coalesce(sum({self.weight}), 0)", f"GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT {limit}")
+
+    def some_spellings(self, column: str, limit: int) -> list[tuple[str, int]]:
+        """As `spellings`, but of one in THINNING of the values if there are so many."""
+        text = self.table.local(column)
+        if any(each.text == text for each in self.parsed):
+            thinned = replace(self, name=f"(FROM {self.name} WHERE hash({text}) % {THINNING} = 0)")
+            if len(found := thinned.spellings(column, limit)) == limit:
+                return found
+        return self.spellings(column, limit)
 
     def then(self, step: Callable[[str], str], name: str = "") -> "Cells":
         """After a further step of preparation, whose result may have been kept under a name."""
@@ -79,18 +97,26 @@ class Cells:
         if age := self.ages.get(column):
             return f"(CASE WHEN {age} >= 0 THEN {age}::DOUBLE END)"
         raw, extra = self._unlabelled(column), self.missing(column)
-        text = f"translate(trim({raw}, {_SPACES}), {_WIDE}, {_NARROW})"
-        known = f"lower({text}) NOT IN ({', '.join(map(literal, sorted({*NOT_KNOWN, *extra})))})"
-        usual = self.settings.decimal or self.table.decimal.mark
-        value = f"TRY_CAST({raw} AS DOUBLE)"
-        odd = f"NOT coalesce(isfinite({value}), false)" + ("" if usual == "point" else f" OR contains({raw}, '.')")
+        unknown = ", ".join(map(literal, sorted({*NOT_KNOWN, *extra})))
+        known = f"lower({tidied(raw)}) NOT IN ({unknown})"
+        usual = Decimal(self.settings.decimal, shown=True) if self.settings.decimal else self.table.decimal
+        # In a count a comma may set off thousands, and a code for 'not known' that has one is known by its text.
+        has_comma = usual == SHOWN_COMMA and not (whole or any("," in each for each in extra))
+        plainly = Numeral(raw, "comma" if has_comma else "point")
+        value = self._read(plainly)
+        odd = f"NOT coalesce(isfinite({value}), false)"
+        odd += "" if usual.mark == plainly.mark else f" OR contains({raw}, '.')"
         if self.rows("1", f"WHERE CASE WHEN {odd} THEN {known} END LIMIT 1"):
-            comma = self._mark(column, text, known, whole) == "comma"
-            marks = literal((",." if comma else ".,") + GROUPING + CURRENCY)
-            value = f"CASE WHEN {known} THEN TRY_CAST(translate({text}, {marks}, '.') AS DOUBLE) END"
+            texts = f"(FROM (SELECT {tidied(raw)} AS text FROM {self.name}) WHERE lower(text) NOT IN ({unknown}))"
+            value = self._read(Numeral(raw, self._mark(column, texts, whole) or "point", is_formatted=True))
+            if any(map(str.isdigit, "".join(extra - NO_VALUE))):  # No other way to say 'not known' reads as a number.
+                value = f"CASE WHEN {known} THEN {value} END"
         codes = [double(code) for each in sorted(extra) if (code := parse_number(each)) is not None]
         is_code = "".join(f" AND {value} != {code}" for code in codes)
         return f"(CASE WHEN isfinite({value}){is_code} THEN {value} END)"
+
+    def _read(self, numeral: Numeral) -> str:
+        return numeral.name if numeral in self.parsed else numeral.sql
 
     def has(self, column: str, value: str, as_number: bool) -> bool:
         """Whether a folded value of `--missing` is in a column."""
@@ -114,20 +140,13 @@ class Cells:
         )
         return any(value in (fold(text), fold(text) or BLANK) for (text,) in self.rows(f"DISTINCT {raw}", rest))
 
-    def _mark(self, column: str, text: str, known: str, whole: bool) -> str:
-        point, comma = (f"regexp_full_match({text}, {literal(NUMBER[mark])})" for mark in ("point", "comma"))
-        [(neither, only_point, only_comma, with_comma, with_point)] = self.rows(
-            ", ".join(
-                f"min({text}) FILTER ({condition})"
-                for condition in (
-                    f"NOT {point} AND NOT {comma}",
-                    f"{point} AND NOT {comma}",
-                    f"{comma} AND NOT {point}",
-                    f"contains({text}, ',')",
-                    f"contains({text}, '.')",
-                )
-            ),
-            f"WHERE {known}",
+    def _mark(self, column: str, texts: str, whole: bool) -> str:
+        """The decimal mark of a column, from the relation of its known values' `text`. Empty if it has none."""
+        fits = ", ".join(f"regexp_full_match(text, {literal(pattern)}) AS {mark}" for mark, pattern in NUMBER.items())
+        kinds = ("NOT point AND NOT comma", "point AND NOT comma", "comma AND NOT point")
+        firsts = (f"min(text) FILTER ({kind})" for kind in (*kinds, "contains(text, ',')", "contains(text, '.')"))
+        [(neither, only_point, only_comma, with_comma, with_point)] = self.table.workspace.rows(
+            f"SELECT {', '.join(firsts)} FROM (SELECT text, {fits} FROM {texts})"
         )
         if neither is not None:
             text = self.table.cited(column, f"'{neither[:40]}'", "text")
@@ -157,15 +176,8 @@ class Cells:
 
     def ranked(self, number: str, shares: Sequence[float]) -> list[tuple[float, float]]:
         """For each share of people, the first value that reaches it and the first that passes it."""
-        values = f"SELECT {number} AS x, sum({self.weight}) AS w FROM {self.name} GROUP BY x"
-        running = "SELECT x, sum(w) OVER (ORDER BY x) AS upto, sum(w) OVER () AS total"
-        firsts = ", ".join(f"min(x) FILTER (upto {way} total * {share})" for share in shares for way in (">=", ">"))
-        [found] = self.table.workspace.rows(
-            f"SELECT {firsts} FROM ({running} FROM ({values}) WHERE x IS NOT NULL AND w > 0)"
-        )
-        return [] if found[0] is None else list(zip(found[::2], found[1::2], strict=True))
+        return ranked(self.table.workspace, self.values(number), shares)
 
-
-def double(number: float) -> str:
-    """A number as SQL. Through text, since a bare literal would be a DECIMAL and round differently."""
-    return f"'{number!r}'::DOUBLE"
+    def values(self, number: str) -> str:
+        """The relation of each cell's known number `x`, and its people `w`."""
+        return f"(FROM (SELECT {number} AS x, {self.weight} AS w FROM {self.name}) WHERE x IS NOT NULL AND w > 0)"

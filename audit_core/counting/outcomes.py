@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from ..errors import InputError
+from ..readers.workspace import double
 from ..result.words import Words
 from ..settings import Settings
 from ..settings.outcomes import meanings
@@ -11,7 +12,7 @@ from ..settings.specs import Threshold
 from ..stats.confusion import NAMED, OTHER, UNKNOWN
 from ..text import BLANK, fold, level_order, parse_number, plain
 from .groups import MAX_GROUPS, lookup
-from .numbers import Cells, double
+from .numbers import Cells
 from .rounding import quoted
 
 MOST_NAMED = 5

@@ -231,7 +231,7 @@ def _read(table: SourceTable, settings: Settings) -> Roles:
     labels = totals.columns_for(table) if settings.count else []
     columns = columns or regressed_columns(table, settings)[:1]  # Rows cannot be counted by no column.
     counted = list(dict.fromkeys([*columns, *labels, *scope.columns_for(table, settings)]))
-    cells = Cells(table, table.cells(counted), settings)
+    cells = Cells.of(table, table.cells(counted), settings, counted)
     if not cells.rows("1", "LIMIT 1"):
         raise InputError(f"{table.name} has no rows of data.", remedy="Check the export, or --header-row.")
     cells = scope.narrowed(cells, [*columns, *labels], (*settings.protected, *settings.within))

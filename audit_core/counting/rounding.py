@@ -3,9 +3,12 @@
 import math
 from collections.abc import Collection
 from fractions import Fraction
+from itertools import pairwise
 
 from ..metrics.counts import FEWEST
-from .numbers import Cells, double
+from ..readers.workspace import double
+from .numbers import Cells
+from .ranks import position
 
 
 def coarse(value: float, spread: float) -> float:
@@ -19,12 +22,16 @@ def impersonal(cells: Cells, number: str, cuts: Collection[float], downward: boo
     A value that enough people share stays. With `downward`, bands run from their cut down.
     """
     sign = -1 if downward else 1
-    values = f"SELECT {sign} * {number} AS x, sum({cells.weight}) AS w FROM {cells.name} GROUP BY x"
-    found = cells.table.workspace.rows(
-        f"SELECT x, lag(x) OVER (ORDER BY x) FROM ({values}) WHERE x IS NOT NULL AND w > 0 "
-        f"QUALIFY w < {FEWEST} AND x IN ({', '.join(['NULL', *(double(sign * cut) for cut in cuts)])})"
+    # Each cut has a range to itself, so the range before it ends with the next lower value.
+    edges = sorted({edge for cut in cuts for edge in (sign * cut, math.nextafter(sign * cut, math.inf))})
+    ranges = cells.table.workspace.rows(
+        f"SELECT max(x), sum(w) FROM {cells.values(f'{sign} * {number}')} GROUP BY {position('x', edges)} ORDER BY 1"
     )
-    moved = {sign * cut: sign * _shortest(before, cut) + 0.0 for cut, before in found}
+    moved = {
+        sign * last: sign * _shortest(before, last) + 0.0
+        for (before, _), (last, people) in pairwise([(None, 0), *ranges])
+        if people < FEWEST and sign * last in cuts
+    }
     return {moved.get(cut, cut) for cut in cuts}
 
 

@@ -30,7 +30,7 @@ def asks_of_births(table: SourceTable, settings: Settings) -> bool:
 
 
 def narrowed(cells: Cells, columns: Sequence[str], divided: Sequence[GroupBy]) -> Cells:
-    """Counted again over `columns` alone, since dates would leave nearly a cell for every row."""
+    """Counted again over `columns` alone, since dates would leave nearly a cell for every row, unless those do too."""
     table, settings, days = cells.table, cells.settings, Days(cells)
     dated = ages.dated(cells, divided)
     if not (settings.where or settings.withdrew or dated):
@@ -42,8 +42,13 @@ def narrowed(cells: Cells, columns: Sequence[str], divided: Sequence[GroupBy]) -
     made = {"outside": f"CASE{fails} END" if fails else "NULL::INT", "withdrew": left or "false"}
     made |= {f"age_{table.local(column)}": ages.age(days, column) for column in dated}
     added = ", ".join(f"{sql} AS {name}" for name, sql in made.items())
-    kept = "".join(f"{table.local(column)}, " for column in dict.fromkeys(columns) if column not in dated)
-    every = table.derived(f"SELECT {kept}{added}, sum(n)::BIGINT AS n FROM {days.joined(cells.name)} GROUP BY ALL")
+    texts = [table.local(column) for column in dict.fromkeys(columns) if column not in dated]
+    parsed = [each for each in cells.parsed if each.text in texts]
+    kept, source = ", ".join([*texts, *(each.name for each in parsed), added]), days.joined(cells.name)
+    if parsed:
+        every = f"(SELECT {kept}, n FROM {source})"
+    else:
+        every = table.derived(f"SELECT {kept}, sum(n)::BIGINT AS n FROM {source} GROUP BY ALL")
     inside = cells.then(
         lambda relation: f"(FROM (SELECT *, {added} FROM {days.joined(relation)}) WHERE outside IS NULL)",
         f"(FROM {every} WHERE outside IS NULL)",
@@ -57,4 +62,5 @@ def narrowed(cells: Cells, columns: Sequence[str], divided: Sequence[GroupBy]) -
     if None not in rows:
         last = settings.where[max(rows) // 2]
         raise InputError(f"No row is left once only those are kept where {last.said()}.", "Widen --where.")
-    return replace(inside, outside=outside, ages={column: f"age_{table.local(column)}" for column in dated})
+    in_years = {column: f"age_{table.local(column)}" for column in dated}
+    return replace(inside, outside=outside, ages=in_years, parsed=parsed)

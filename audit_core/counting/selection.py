@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 from ..errors import InputError
-from ..readers.workspace import literal
+from ..readers.workspace import double, literal
 from ..settings.conditions import Top
 from ..stats.confusion import NAMED, OTHER, UNKNOWN
 from ..text import NOT_KNOWN, plain
 from .groups import column_of
-from .numbers import Cells, double
+from .numbers import Cells
 from .outcomes import Outcome
 
 

@@ -9,7 +9,7 @@ from ..readers.table import SourceTable
 from ..settings import Settings
 from ..stats.confusion import NAMED, OTHER, Tally
 from .counts import Counts, count
-from .outcomes import beyond
+from .ranks import position
 from .roles import unhonoured
 from .rounding import impersonal
 from .tally import AttributeTallies
@@ -59,12 +59,12 @@ def _edges(counts: Counts, settings: Settings) -> list[float]:
     return sorted(edges | (set() if own is None else {own}), reverse=settings.lower_scores)
 
 
-def _sweep(counts: Counts, position: int, edges: list[float], lower: bool) -> Iterator[AttributeTallies]:
+def _sweep(counts: Counts, at: int, edges: list[float], lower: bool) -> Iterator[AttributeTallies]:
     """Everyone starts selected, and each cut passes over the people who reach no further."""
-    grouping = counts.reading.groupings[position]
-    reached = " + ".join(["0", *(f"{beyond('score', edge, lower, strictly=False)}::INT" for edge in edges)])
-    sql = f"SELECT g{position}, label, {reached}, sum(people) FROM {counts.scored} GROUP BY ALL"
-    tallies = {group: Counter[tuple[int, int]]() for group in counts.attributes[position].groups}
+    grouping = counts.reading.groupings[at]
+    reached = position("-score", [-edge for edge in edges]) if lower else position("score", edges)
+    sql = f"SELECT g{at}, label, {reached}, sum(people) FROM {counts.scored} GROUP BY ALL"
+    tallies = {group: Counter[tuple[int, int]]() for group in counts.attributes[at].groups}
     dropping = defaultdict(list)
     for code, label, step, people in counts.reading.cells.table.workspace.rows(sql):
         tally = tallies[grouping.groups[code]]
@@ -74,6 +74,4 @@ def _sweep(counts: Counts, position: int, edges: list[float], lower: bool) -> It
         for tally, label, people in dropping[step]:
             tally[label, NAMED] -= people
             tally[label, OTHER] += people
-        yield replace(
-            counts.attributes[position], groups={g: Tally.of(t) for g, t in tallies.items()}, strata={}, periods={}
-        )
+        yield replace(counts.attributes[at], groups={g: Tally.of(t) for g, t in tallies.items()}, strata={}, periods={})

@@ -44,6 +44,9 @@ class Decimal(NamedTuple):
     """Seen in its values, not only usual for its format."""
 
 
+SHOWN_COMMA = Decimal("comma", shown=True)
+
+
 def decimal_mark(records: Sequence[Record], separator: str) -> Decimal:
     cells = {cell for record in records for cell in record if "," in cell or "." in cell}
     shown = {found[0] for cell in cells if len(found := marks(cell)) == 1}

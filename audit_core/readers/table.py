@@ -10,6 +10,7 @@ from ..result import Fact
 from ..text import counted, fold_name, listed
 from .arrays import GivenArray
 from .conventions import Decimal
+from .numerals import Numeral
 from .workspace import Workspace
 
 Result = TypeVar("Result")
@@ -74,6 +75,8 @@ class SourceTable(ABC):
         self.workspace = workspace
         self._counted: tuple[frozenset[str], str] | None = None
         self._derived: dict[object, str] = {}
+        self.parsed: dict[str, Sequence[Numeral]] = {}
+        """By table of cells, the columns that it holds as numbers too, as there are too many to read for each query."""
 
     @abstractmethod
     def relation(self) -> str:
@@ -130,7 +133,10 @@ class SourceTable(ABC):
         return suggest(typed, self.columns)
 
     def cells(self, columns: Iterable[str]) -> str:
-        """The one pass: a workspace table with `n` rows for each combination of these columns' values."""
+        """The one pass: a workspace table of cells, each of `n` rows that are alike in these columns.
+
+        Several cells may be alike too.
+        """
         wanted = list(dict.fromkeys(columns))
         with self.workspace.lock:
             if kept := self.counted(wanted):
@@ -140,7 +146,7 @@ class SourceTable(ABC):
     def _keep(self, columns: Iterable[str], cells: str) -> str:
         stale, self._counted = self._counted, (frozenset(columns), cells)
         if stale:
-            self.workspace.rows(f"DROP TABLE {stale[1]}")
+            self.workspace.drop(stale[1])
         return cells
 
     def derived(self, query: str | Callable[[], str], key: object = None) -> str:
@@ -152,7 +158,7 @@ class SourceTable(ABC):
                 self.workspace.rows(f"CREATE TABLE {name} AS {query if isinstance(query, str) else query()}")
             self._derived[key] = name
             if len(self._derived) > MOST_DERIVED:
-                self.workspace.rows(f"DROP TABLE {self._derived.pop(next(iter(self._derived)))}")
+                self.workspace.drop(self._derived.pop(next(iter(self._derived))))
         return name
 
     def counted(self, columns: Iterable[str]) -> str:
@@ -178,7 +184,7 @@ class SourceTable(ABC):
         with self.workspace.lock:
             found = self.store(sql, [self.local(column)])
             values = [text or "" for (text,) in self.workspace.rows(f"FROM {found}")]
-            self.workspace.rows(f"DROP TABLE {found}")
+            self.workspace.drop(found)
         return values
 
     def pick(self, columns: Sequence[str], limit: int, seed: int | None) -> str:
@@ -204,7 +210,7 @@ class SourceTable(ABC):
         sql = f"SELECT {every} FROM {self.relation()} LIMIT {int(limit)} OFFSET {int(offset)}"
         page = self.store(sql, [f"c{position}" for position in range(len(self.columns))])
         rows = self.workspace.rows(f"SELECT * FROM {page}")
-        self.workspace.rows(f"DROP TABLE {page}")
+        self.workspace.drop(page)
         return rows
 
     def close(self) -> None:
@@ -217,7 +223,10 @@ class SourceTable(ABC):
         self.close()
 
 
+def copied_columns(names: Sequence[str]) -> str:
+    """Columns as the workspace holds them: `n` and `r` as whole numbers, and all else as text."""
+    return ", ".join(f"{name}::{'BIGINT' if name in ('n', 'r') else 'VARCHAR'} AS {name}" for name in names)
+
+
 def copy_as_text(table: str, names: Sequence[str], source: str) -> str:
-    """The SQL that stores columns in the workspace: `n` and `r` as whole numbers, and all else as text."""
-    columns = ", ".join(f"{name}::{'BIGINT' if name in ('n', 'r') else 'VARCHAR'} AS {name}" for name in names)
-    return f"CREATE TABLE {table} AS SELECT {columns} FROM {source}"
+    return f"CREATE TABLE {table} AS SELECT {copied_columns(names)} FROM {source}"

@@ -25,11 +25,17 @@ def literal(text: str) -> str:
     return "('" + text.replace("'", "''").replace("\0", "' || chr(0) || '") + "')"
 
 
+def double(number: float) -> str:
+    """A number as SQL. Through text, since a bare literal would be a DECIMAL and round differently."""
+    return f"'{number!r}'::DOUBLE"
+
+
 class Workspace:
     def __init__(self) -> None:
         with file_errors("the temporary folder"):
             self._folder = tempfile.TemporaryDirectory(prefix="audit-tui-")
         self._numbers = count()
+        self._spools: dict[str, Path] = {}
         self.lock = threading.RLock()
         self.db = duckdb.connect(
             config={
@@ -73,6 +79,26 @@ class Workspace:
         link = self.path()
         link.symlink_to(path.absolute())
         return literal(str(link))
+
+    def spool(self, select: str, run: Callable[[str], object]) -> str:
+        """A table, kept on disk, of a query's rows in any order, each with an `n` of 1."""
+        name, path = self.name(), self.path()
+        # A small limit, since much of the time would go to dictionaries that are given up.
+        options = "COMPRESSION uncompressed, DICTIONARY_SIZE_LIMIT 2048, PRESERVE_ORDER false, USE_TMP_FILE false"
+        try:
+            run(f"COPY ({select}) TO {literal(str(path))} (FORMAT parquet, {options})")
+        except BaseException:
+            path.unlink(missing_ok=True)
+            raise
+        self._spools[name] = path
+        rows = f"read_parquet({literal(str(path))}, hive_partitioning = false)"
+        self.rows(f"CREATE VIEW {name} AS SELECT *, 1::BIGINT AS n FROM {rows}")
+        return name
+
+    def drop(self, table: str) -> None:
+        self.rows(f"DROP {'VIEW' if table in self._spools else 'TABLE'} {table}")
+        if table in self._spools:
+            self._spools.pop(table).unlink()
 
     def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[tuple[Any, ...]]:
         return self._run(lambda: self.db.execute(sql, parameters).fetchall())

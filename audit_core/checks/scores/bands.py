@@ -4,9 +4,10 @@ import math
 from typing import NamedTuple
 
 from ...counting.counts import Counts
-from ...counting.numbers import Cells, double
+from ...counting.numbers import Cells
 from ...counting.rounding import coarse
 from ...metrics.counts import FEWEST
+from ...readers.workspace import double
 
 BINS = 10
 
@@ -21,9 +22,9 @@ class Bands(NamedTuple):
 def score_bands(counts: Counts, low: float, high: float) -> Bands:
     """Equal ranges from 0 to 1, over a scale whose ends many share, or else between two rounded percentiles."""
     cells = Cells(counts.reading.cells.table, counts.scored, counts.reading.cells.settings, "people")
-    [ends] = cells.rows(", ".join(f"sum(people) FILTER (score = {double(end)})" for end in (low, high)))
+    at_ends = ", ".join(f"sum(people) FILTER (score = {double(end)})" for end in (low, high))
     chances = low >= 0 and high <= 1
-    is_open = not chances and min(ends) < FEWEST
+    is_open = not chances and min(cells.rows(at_ends)[0]) < FEWEST
     if chances:
         low, high = 0.0, 1.0
     elif is_open:

@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ...counting.counts import Counts
 from ...counting.rounding import coarse
 from ...counting.tally import AttributeTallies
 from ...errors import InputError, Skipped
@@ -15,7 +14,6 @@ from ...result import UNDEFINED, Entry, Layer, Measurement
 from ...result.words import Words
 from ...stats import means
 from ...stats.auc import Auc, auc_interval
-from ...stats.confusion import NAMED, OTHER
 from ...stats.means import Moments
 from ...stats.rates import Rate, critical
 from ..context import Context
@@ -23,63 +21,16 @@ from ..fairness.comparators import catch_alls, comparators
 from ..fairness.references import named_references
 from . import gaps
 from .bands import Bands, score_bands
+from .summaries import Mean, Summary, steady, summaries
 
 LARGEST = 1e100
-
-
-class _Scores:
-    """Queries on the counted cells for one attribute. A group is known by its name."""
-
-    def __init__(self, counts: Counts, position: int) -> None:
-        self.rows = counts.reading.cells.table.workspace.rows
-        self.names = counts.reading.groupings[position].groups
-        self.cells = f"(SELECT g{position} AS g, * FROM {counts.scored})"
-
-    def by_group(self, sql: str) -> Iterator[tuple]:
-        return ((self.names[g], *rest) for g, *rest in self.rows(f"{sql} ORDER BY ALL"))
-
-    def sizes(self, value: str) -> dict[str, int]:
-        return dict(self.by_group(f"SELECT g, sum(people) FROM {self.cells} WHERE ({value}) IS NOT NULL GROUP BY g"))
-
-    def moments(self, value: str) -> dict[str, Moments]:
-        """Of the groups that have enough people for a figure."""
-        # Sums in parallel differ in their last bits; twelve digits are the same on every run.
-        rows = f"(SELECT g, {value} AS x, people AS w FROM {self.cells} WHERE x IS NOT NULL)"
-        means = f"(SELECT g, fsum(x * w) / sum(w) AS m FROM {rows} GROUP BY g)"
-        sql = f"SELECT g, sum(w), any_value(m), fsum((x - m) ^ 2 * w) FROM {rows} JOIN {means} USING (g) GROUP BY g"
-        return {g: Moments(n, _steady(m), _steady(ss / (n - 1))) for g, n, m, ss in self.by_group(sql) if n >= FEWEST}
-
-    def ranks(self) -> Iterator[tuple]:
-        """Per group: the pairs in which the named label outranks the other, both labels' people, and quantiles."""
-        named, other = (f"coalesce(sum(people) FILTER (label = {state}), 0)::BIGINT" for state in (NAMED, OTHER))
-        values = (
-            f"SELECT g, score, sum(people)::BIGINT AS w, {named} AS a, {other} AS b FROM {self.cells} GROUP BY g, score"
-        )
-        running = (
-            "SELECT *, sum(w) OVER up AS upto, sum(b) OVER up AS below "
-            f"FROM ({values}) WINDOW up AS (PARTITION BY g ORDER BY score ROWS UNBOUNDED PRECEDING)"
-        )
-        totals = f"SELECT g, sum(people) - 1 AS last FROM {self.cells} GROUP BY g HAVING sum(people) >= {FEWEST}"
-        ends = ", ".join(
-            f"min(score) FILTER (upto > {way}(last * {percent} / 100))"
-            for percent in QUANTILES.values()
-            for way in ("floor", "ceil")
-        )
-        return self.by_group(
-            f"SELECT g, sum(a * (2 * below - b)), sum(a), sum(b), {ends} "
-            f"FROM ({running}) JOIN ({totals}) USING (g) GROUP BY g"
-        )
-
-
-def _steady(value: float) -> float:
-    return float(f"{value:.12g}")
 
 
 def check(context: Context) -> Iterator[Entry]:
     counts, settings = context.counts, context.settings
     if not counts.attributes:
         return  # Groups that are probabilities get their gaps from a regression.
-    [(low, high)] = context.table.workspace.rows(f"SELECT min(score), max(score) FROM {counts.scored}")
+    [(low, high, cells)] = context.table.workspace.rows(f"SELECT min(score), max(score), count(*) FROM {counts.scored}")
     if low is None:
         raise Skipped(f"the column '{settings.score}' has no scores")
     if max(-low, high) > LARGEST:
@@ -93,12 +44,12 @@ def check(context: Context) -> Iterator[Entry]:
     tables: list[gaps.ScoreTable] = []
     # 1 where a higher score is better for the person.
     kinder = 1 if settings.helps != settings.lower_scores else -1
-    for position, attribute in enumerate(counts.attributes[: len(counts.reading.groupings)]):
-        scores, place = _Scores(counts, position), Measurement("fairness", attribute=attribute.name)
-        moments, ranks = scores.moments("score"), list(scores.ranks())
-        aucs = _aucs(ranks, settings.lower_scores) if settings.label else {}
-        yield from _spread(context, ranks, place, moments, aucs)
-        yield from _too_few(scores, context.words, place, "mean_score", "score", named.get(attribute.name, ""))
+    for attribute, groups in zip(counts.attributes, summaries(counts, cells, bands), strict=False):
+        place, scores = Measurement("fairness", attribute=attribute.name), {g: s.score for g, s in groups.items()}
+        moments, aucs = _moments(scores), _aucs(groups, settings.lower_scores)
+        for group, each in moments.items():
+            yield from _spread(context, place.at(group=group), groups[group], each, aucs.get(group))
+        yield from _too_few(scores, context.words, place, "mean_score", named.get(attribute.name, ""))
         among, reference = _comparators(context, attribute, moments, named.get(attribute.name, ""), kinder)
         gauged: list[tuple[gaps.Gauge, Mapping[str, Any], int]] = [(gaps.MEAN, moments, kinder), (gaps.AUC, aucs, 1)]
         if reference in moments:
@@ -108,18 +59,18 @@ def check(context: Context) -> Iterator[Entry]:
                     estimate = means.difference(each, moments[reference], settings.confidence)
                     yield place.at(group=group).of("score_difference", *estimate, n=each.n)
         if bands:
-            yield from _calibration(context, scores, place, bands)
-        if settings.label and low >= 0 and high <= 1:
-            chance = "1 - score" if settings.lower_scores else "score"
-            misses = scores.moments(f"CASE label WHEN {NAMED} THEN 1 WHEN {OTHER} THEN 0 END - ({chance})")
+            yield from _calibration(context, groups, place, bands)
+        if bands and bands.chances:
+            misses = _moments({group: each.miss for group, each in groups.items()})
             yield from _means(context, place, "calibration_gap", misses)
             gauged.append((gaps.CALIBRATION, misses, -1 if settings.helps else 1))
         if settings.target:
-            errors, sizes = scores.moments("score - target"), scores.moments("abs(score - target)")
+            signed = {group: each.error for group, each in groups.items()}
+            errors, sizes = _moments(signed), _moments({group: each.absolute_error for group, each in groups.items()})
             yield from _means(context, place, "mean_error", errors)
-            yield from _too_few(scores, context.words, place, "mean_error", "score - target")
+            yield from _too_few(signed, context.words, place, "mean_error")
             yield from _means(context, place, "mean_absolute_error", sizes)
-            for group, each in scores.moments("(score - target) ^ 2").items():
+            for group, each in _moments({group: each.squared_error for group, each in groups.items()}).items():
                 yield place.at(group=group).of("root_mean_squared_error", math.sqrt(each.mean), n=each.n)
             gauged += [(gaps.ERROR, errors, kinder), (gaps.ABSOLUTE_ERROR, sizes, -1)]
         tables += [gaps.ScoreTable(place, *each, among, reference, context.words) for each in gauged]
@@ -127,10 +78,10 @@ def check(context: Context) -> Iterator[Entry]:
 
 
 def _too_few(
-    scores: _Scores, words: Words, place: Measurement, metric: str, value: str, named: str = ""
+    means: Mapping[str, Mean], words: Words, place: Measurement, metric: str, named: str = ""
 ) -> Iterator[Entry]:
     """The mean keeps its place and its count, so that a report knows what must not follow by subtraction."""
-    few = {group: size for group, size in scores.sizes(value).items() if size < FEWEST}
+    few = {group: each.people for group, each in means.items() if 0 < each.people < FEWEST}
     yield from (place.at(group=group).of(metric, None, n=size) for group, size in few.items())
     if few:
         message = (
@@ -157,53 +108,52 @@ def _comparators(
     )
 
 
-def _aucs(ranks: list[tuple], lower_scores: bool) -> dict[str, Auc]:
+def _moments(means: Mapping[str, Mean]) -> dict[str, Moments]:
+    """Of the groups that have enough people for a figure."""
+    return {group: each.moments() for group, each in means.items() if each.people >= FEWEST}
+
+
+def _aucs(groups: Mapping[str, Summary], lower_scores: bool) -> dict[str, Auc]:
     areas = {
-        group: Auc(wins / (2 * yes * no), yes, no)
-        for group, wins, yes, no, *_ in ranks
-        if yes and no and yes + no >= FEWEST
+        group: Auc(float(each.wins) / (each.positives * each.negatives), each.positives, each.negatives)
+        for group, each in groups.items()
+        if each.positives and each.negatives and each.positives + each.negatives >= FEWEST
     }
     return {group: area._replace(mean=1 - area.mean) for group, area in areas.items()} if lower_scores else areas
 
 
-def _spread(
-    context: Context, ranks: list[tuple], place: Measurement, moments: dict[str, Moments], aucs: dict[str, Auc]
-) -> Iterator[Entry]:
-    settings = context.settings
-    for group, _, positives, negatives, *ends in ranks:
-        here, each = place.at(group=group), moments[group]
-        yield here.of("mean_score", *each.estimate(settings.confidence), n=each.n)
-        yield here.of("score_deviation", math.sqrt(each.variance), n=each.n)
-        for (name, percent), lower, upper in zip(QUANTILES.items(), ends[::2], ends[1::2], strict=True):
-            value = lower + (upper - lower) * ((each.n - 1) * percent % 100 / 100)
-            # With the mean and the spread, five exact quantiles of a few people can be solved for every score.
-            value = coarse(value, math.sqrt(each.variance)) if each.n <= ROUNDED_UP_TO else value
-            yield here.at(item=name).of("score_quantile", value, n=each.n)
-        if group in aucs:
-            yield here.of("auc", *auc_interval(*aucs[group], settings.confidence), n=positives + negatives)
-        elif settings.label:
-            yield here.of("auc", None, n=positives + negatives, verdict=UNDEFINED)
+def _spread(context: Context, here: Measurement, scores: Summary, moments: Moments, auc: Auc | None) -> Iterator[Entry]:
+    confidence, size, deviation = context.settings.confidence, moments.n, math.sqrt(moments.variance)
+    yield here.of("mean_score", *moments.estimate(confidence), n=size)
+    yield here.of("score_deviation", deviation, n=size)
+    for name, percent in QUANTILES.items():
+        value = scores.quantile(percent)
+        # With the mean and the spread, five exact quantiles of a few people can be solved for every score.
+        value = coarse(value, deviation) if size <= ROUNDED_UP_TO else value
+        yield here.at(item=name).of("score_quantile", value, n=size)
+    if auc:
+        yield here.of("auc", *auc_interval(*auc, confidence), n=auc.n)
+    elif context.settings.label:
+        yield here.of("auc", None, n=scores.positives + scores.negatives, verdict=UNDEFINED)
 
 
-def _calibration(context: Context, scores: _Scores, place: Measurement, bands: Bands) -> Iterator[Entry]:
+def _calibration(context: Context, groups: Mapping[str, Summary], place: Measurement, bands: Bands) -> Iterator[Entry]:
     """What really happened to people with like scores and, where scores are chances, how far that is from them."""
     settings = context.settings
-    sql = (
-        f"SELECT g, {bands.sql}, sum(people * label), sum(people), fsum(people * score) FROM {scores.cells} "
-        f"WHERE label IN ({OTHER}, {NAMED}) GROUP BY ALL"
-    )
-    labelled = scores.sizes(f"CASE WHEN label IN ({OTHER}, {NAMED}) THEN 1 END")
-    counted = [row for row in scores.by_group(sql) if labelled[row[0]] >= FEWEST]
-    yield Layer(BANDS, settings.score, tuple(bands.names[step] for step in sorted({step for _, step, *_ in counted})))
-    misses: dict[str, list[tuple[float, int]]] = {}
-    for group, step, hits, total, summed in counted:
-        yield place.at(group=group, item=bands.names[step]).of_rate(
-            "calibration", Rate.counted(hits, total), settings.confidence
-        )
-        misses.setdefault(group, []).append((abs(hits - (total - summed if settings.lower_scores else summed)), total))
-    for group, found in misses.items() if bands.chances else ():
-        size = sum(total for _, total in found)
-        yield place.at(group=group).of("calibration_error", _steady(sum(miss for miss, _ in found) / size), n=size)
+    counted = {
+        group: {step: sums for step, sums in enumerate(each.by_band.T.tolist()) if sums[1]}
+        for group, each in groups.items()
+        if each.positives + each.negatives >= FEWEST
+    }
+    yield Layer(BANDS, settings.score, tuple(bands.names[step] for step in sorted(set().union(*counted.values()))))
+    for group, found in counted.items():
+        for step, (hits, total, _) in found.items():
+            rate = Rate.counted(int(hits), int(total))
+            yield place.at(group=group, item=bands.names[step]).of_rate("calibration", rate, settings.confidence)
+    for group, found in counted.items() if bands.chances else ():
+        size = groups[group].positives + groups[group].negatives
+        misses = (hits - (n - summed if settings.lower_scores else summed) for hits, n, summed in found.values())
+        yield place.at(group=group).of("calibration_error", steady(sum(map(abs, misses)) / size), n=size)
 
 
 def _means(context: Context, place: Measurement, metric: str, moments: dict[str, Moments]) -> Iterator[Entry]:

@@ -86,7 +86,7 @@ class RemoteTable(SourceTable):
             table = self._count(columns, self.relation(), f"LIMIT {MAX_COUNTED_ROWS + 1}")
             if self.workspace.rows(f"SELECT count(*) FROM {table}")[0][0] > MAX_COUNTED_ROWS:
                 [sizes] = self.workspace.rows(f"SELECT approx_count_distinct(COLUMNS(* EXCLUDE (n))) FROM {table}")
-                self.workspace.rows(f"DROP TABLE {table}")
+                self.workspace.drop(table)
                 widest = columns[sizes.index(max(sizes))]
                 raise InputError(
                     f"These columns have more than {MAX_COUNTED_ROWS:,} combinations of values, the limit for "

@@ -13,8 +13,9 @@ from ...settings import Settings
 from ...settings.reading import FILE_LAYOUT, KEEP
 from ...text import fold_name, listed, same_names
 from ..arrays import ARRAYS, GivenArray, free_names, spoken_for
+from ..conventions import SHOWN_COMMA
 from ..fingerprint import Fingerprint
-from ..table import Result, SourceTable, copy_as_text, distinct_names
+from ..table import Result, SourceTable, copied_columns, copy_as_text, distinct_names
 from ..workspace import Workspace, literal
 from .arff import arff_part
 from .array_columns import arrays_part, repeated_columns
@@ -25,6 +26,7 @@ from .joining import Keys, key_of
 from .json_objects import json_part
 from .part import Part, codes_of, parquet_part, union, unreadable
 from .reconcile import Reconciliation, read_footers
+from .spool import spooled
 from .statistics import STATISTICS, statistics_part
 from .unpack import JSON, WORKBOOKS, gather, unpack
 
@@ -181,7 +183,7 @@ class LocalTable(SourceTable):
     def streamed(self, columns: Sequence[str], query: Callable[[str], Result]) -> Result | None:
         if self._joined:  # A join keeps no order, and sums would then differ from run to run.
             return None
-        text = ", ".join(f"{name}::VARCHAR AS {name}" for name in map(self.local, columns))
+        text = copied_columns(list(map(self.local, columns)))
         try:
             return query(f"(SELECT {text}, 1 AS n FROM {self.relation(self._may_have_filler)})")
         except (duckdb.InvalidInputException, duckdb.ConversionException, duckdb.IOException):
@@ -214,7 +216,7 @@ class LocalTable(SourceTable):
             in_second = self.unmatched.paired + self.unmatched.second
             if self._reconciliation.agrees(rows + in_second):
                 return cells
-            self.workspace.rows(f"DROP TABLE {cells}")
+            self.workspace.drop(cells)
             self._may_have_filler = True
         raise unreadable(self.name, ValueError())
 
@@ -242,6 +244,13 @@ class LocalTable(SourceTable):
         with self.workspace.lock:
             return self._reconciled(lambda: self._without_filler(columns, thinned))
 
+    def _count(self, columns: Sequence[str], relation: str, limit: str = "") -> str:
+        mark = "comma" if self.decimal == SHOWN_COMMA else "point"
+        if not (found := spooled(self.workspace, self._rows, list(map(self.local, columns)), relation, mark)):
+            return super()._count(columns, relation, limit)
+        cells, self.parsed[cells] = found
+        return cells
+
     def _without_filler(self, columns: Sequence[str], thinned: Sequence[str]) -> str:
         """Filler rows are looked for only if the count shows one that could be, as few files have any.
 
@@ -268,7 +277,7 @@ class LocalTable(SourceTable):
         repeated = f"length(c{position}) - {len(name)} BETWEEN 0 AND 3 AND "
         repeated += f"lower(trim(c{position}, ' \ufeff')) = lower({literal(name)})"
         if self.workspace.rows(f"FROM {cells} WHERE ({blank}) OR ({repeated}) LIMIT 1"):
-            self.workspace.rows(f"DROP TABLE {cells}")
+            self.workspace.drop(cells)
             self._may_have_filler = True
             return counting(clean=True)
         return cells
@@ -288,12 +297,14 @@ class LocalTable(SourceTable):
                 twice = f"SELECT 1 FROM {cells} WHERE {key} != '' GROUP BY {key} HAVING sum(n) > 1 LIMIT 1"
                 return rows <= HEAD_ROWS or bool(self.workspace.rows(twice) or any(self._repeated(column, head, 2)))
 
-            found, merged = list(filter(shows, columns)), self.workspace.name()
-            self.workspace.rows(
-                f"CREATE TABLE {merged} AS SELECT {keys}, sum(n)::BIGINT AS n FROM {cells} GROUP BY ALL"
-            )
-            self.workspace.rows(f"DROP TABLE {cells}")
-            self._keep(wanted, merged)
+            found = list(filter(shows, columns))
+            if cells not in self.parsed:
+                watched, cells = cells, self.workspace.name()
+                self.workspace.rows(
+                    f"CREATE TABLE {cells} AS SELECT {keys}, sum(n)::BIGINT AS n FROM {watched} GROUP BY ALL"
+                )
+                self.workspace.drop(watched)
+            self._keep(wanted, cells)
             return found
 
     def repeated(self, column: str, limit: int) -> list[str]:

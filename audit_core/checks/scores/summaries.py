@@ -1,0 +1,145 @@
+"""Each group's scores, summed up in one sweep from the lowest to the highest, a bounded number at a time."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from ...counting.counts import Counts
+from ...counting.ranks import ranked
+from ...metrics.counts import QUANTILES
+from ...readers.workspace import double
+from ...stats.confusion import NAMED, OTHER
+from ...stats.means import Moments
+from .bands import BINS, Bands
+
+AT_ONCE = 2_000_000
+"""Cells in memory."""
+
+Columns = dict[str, Any]
+
+
+def steady(value: float) -> float:
+    """Sums differ in their last bits with the order of the rows; twelve digits are the same on every run."""
+    return float(f"{value:.12g}")
+
+
+def _squares(values: Any, weights: Any) -> tuple[float, float, float]:
+    """The weight, the mean and the squares about it. Values that are all alike give exactly that value, and 0."""
+    weight, apart = weights.sum(), values - values[0]
+    shift = (apart * weights).sum() / weight
+    apart -= shift
+    return weight, values[0] + shift, (apart * apart * weights).sum()
+
+
+class Mean:
+    """Of values that come in parts."""
+
+    def __init__(self) -> None:
+        self.people = 0
+        self._parts: list[tuple[float, float, float]] = []
+
+    def add(self, values: Any, people: Any) -> None:
+        if total := int(people.sum()):
+            self.people += total
+            self._parts.append(_squares(values, people))
+
+    def moments(self) -> Moments:
+        people, means, within = np.transpose(self._parts)
+        _, mean, between = _squares(means, people)
+        return Moments(self.people, steady(mean), steady((within.sum() + between) / (self.people - 1)))
+
+
+class Summary:
+    """One group's. `add` is given its cells in rising order of score, and no score is in two parts."""
+
+    def __init__(self, people: int, lower_scores: bool) -> None:
+        self.score, self.miss, self.error, self.absolute_error, self.squared_error = (Mean() for _ in range(5))
+        self.positives = self.negatives = 0
+        self.wins = 0.0
+        """The pairs in which the named label has a higher score than the other. A tie is half of one."""
+        self.by_band = np.zeros((3, BINS))
+        """The people with the named label, those with any, and the sum of their scores."""
+        self._people, self._lower_scores = people, lower_scores
+        places = ((people - 1) * percent // 100 for percent in QUANTILES.values())
+        self._at = {each: math.nan for place in places for each in (place, min(place + 1, people - 1))}
+        """The scores that the quantiles lie between, by their place from 0."""
+
+    def add(self, cells: Columns) -> None:
+        score, people = cells["score"], cells["people"]
+        upto = np.cumsum(people) + self.score.people
+        for place in self._at:
+            if self.score.people <= place < upto[-1]:
+                self._at[place] = float(score[np.searchsorted(upto, place, side="right")])
+        self.score.add(score, people)
+        if "label" in cells:
+            positive, negative = (people * (cells["label"] == state) for state in (NAMED, OTHER))
+            self._add_labels(score, positive, negative, cells["band"])
+        if "target" in cells:
+            known = ~np.isnan(cells["target"])
+            error, people = (score - cells["target"])[known], people[known]
+            self.error.add(error, people)
+            self.absolute_error.add(np.abs(error), people)
+            self.squared_error.add(error * error, people)
+
+    def _add_labels(self, score: Any, positive: Any, negative: Any, band: Any) -> None:
+        lasts = np.append(score[1:] != score[:-1], True)
+        ours, theirs = (np.append(0, np.cumsum(each)[lasts]) for each in (positive, negative))
+        self.wins += (np.diff(ours) * (theirs[1:] + theirs[:-1])).sum() / 2 + ours[-1] * self.negatives
+        self.positives += int(ours[-1])
+        self.negatives += int(theirs[-1])
+        chance = 1 - score if self._lower_scores else score
+        self.miss.add(1 - chance, positive)
+        self.miss.add(-chance, negative)
+        for step, (start, end) in enumerate(pairwise(np.searchsorted(band, range(BINS + 1)))):
+            labelled = positive[start:end] + negative[start:end]
+            self.by_band[:, step] += positive[start:end].sum(), labelled.sum(), (labelled * score[start:end]).sum()
+
+    def quantile(self, percent: int) -> float:
+        place, rest = divmod((self._people - 1) * percent, 100)
+        lower, upper = self._at[place], self._at[min(place + 1, self._people - 1)]
+        return lower + (upper - lower) * (rest / 100)
+
+
+def summaries(counts: Counts, cells: int, bands: Bands | None) -> list[dict[str, Summary]]:
+    """For each attribute, of the groups that have any of the `cells` with a score."""
+    groupings, settings = counts.reading.groupings, counts.reading.cells.settings
+    codes = [f"g{at}" for at in range(len(groupings))]
+    found: dict[str, dict[int, Summary]] = defaultdict(dict)
+    for code in codes:
+        query = f"SELECT {code}, sum(people) FROM {counts.scored} GROUP BY 1 ORDER BY 1"
+        for group, people in counts.reading.cells.table.workspace.rows(query):
+            found[code][group] = Summary(people, settings.lower_scores)
+    columns = [f"{code}::SMALLINT AS {code}" for code in codes]
+    columns += ["label::TINYINT AS label", f"{bands.sql}::TINYINT AS band"] if bands else []
+    columns += ["coalesce(target, 'nan') AS target"] if settings.target else []
+    for part in _rising(counts, cells, columns):
+        for code, groups in zip(codes, [part.pop(code) for code in codes], strict=True):
+            order, sizes = np.argsort(groups, kind="stable"), np.bincount(groups)
+            for at, own in enumerate(np.split(order, np.cumsum(sizes[:-1]))):
+                if len(own):
+                    found[code][at].add({name: values.take(own) for name, values in part.items()})
+    return [
+        {grouping.groups[group]: summary for group, summary in found[code].items()}
+        for code, grouping in zip(codes, groupings, strict=True)
+    ]
+
+
+def _rising(counts: Counts, cells: int, columns: Sequence[str]) -> Iterator[Columns]:
+    """The cells with a score, by ranges of it. One at which a range ends is counted apart, as millions may share it."""
+    workspace, ranges = counts.reading.cells.table.workspace, math.ceil(cells / AT_ONCE)
+    shares = [step / ranges for step in range(1, ranges)]
+    ends = ranked(workspace, f"(SELECT score AS x, 1 AS w FROM {counts.scored})", shares) if shares else []
+    wanted = f"SELECT score, {', '.join(columns)}"
+    for low, high in pairwise([-math.inf, *sorted({end for end, _ in ends}), math.inf]):
+        between = f"FROM {counts.scored} WHERE score > {double(low)} AND score < {double(high)}"
+        queries = [f"{wanted}, people::DOUBLE AS people {between}"]
+        if high < math.inf:
+            at_end = f"FROM {counts.scored} WHERE score = {double(high)} GROUP BY ALL"
+            queries.append(f"{wanted}, sum(people)::DOUBLE AS people {at_end}")
+        for part in map(workspace.arrays, queries):
+            order = np.argsort(part["score"])
+            yield {name: part.pop(name).take(order) for name in list(part)}

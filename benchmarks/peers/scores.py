@@ -1,0 +1,25 @@
+"""pandas with scikit-learn, on a column whose values all differ: `scores.py score|income FILE`."""
+
+import json
+import sys
+
+import pandas as pd
+from sklearn.metrics import confusion_matrix, roc_auc_score
+
+task, path = sys.argv[1:]
+found = []
+if task == "score":
+    rows = pd.read_csv(path, usecols=["sex", "a1", "y", "s"], engine="pyarrow")
+    for attribute in ("sex", "a1"):
+        for _, own in rows.groupby(attribute):
+            own.s.std(), own.s.quantile([0.05, 0.25, 0.5, 0.75, 0.95]), own.y.groupby((own.s * 10).astype(int)).mean()
+            found += [["auc", attribute, roc_auc_score(own.y, own.s)], ["mean_score", attribute, own.s.mean()]]
+else:
+    rows = pd.read_csv(path, usecols=["sex", "income", "y", "p"], engine="pyarrow")
+    rows["income"] = pd.qcut(rows.income, 4)
+    for attribute in ("sex", "income"):
+        for _, own in rows.groupby(attribute):
+            (_, false_yes), (missed, true_yes) = confusion_matrix(own.y, own.p)
+            found += [["selection_rate", attribute, (false_yes + true_yes) / len(own)]]
+            found += [["true_positive_rate", attribute, true_yes / (true_yes + missed)]]
+print(json.dumps(found))
