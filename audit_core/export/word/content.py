@@ -1,7 +1,6 @@
 """What a Word file is filled with. Styles are named by their ids in styles.xml.j2, and lengths are in points."""
 
 import re
-from collections.abc import Sequence
 from typing import NamedTuple
 
 
@@ -33,7 +32,7 @@ TAB = Span("\t")
 
 class Paragraph(NamedTuple):
     style: str
-    parts: Sequence[Inline]
+    parts: tuple[Inline, ...]
 
     @property
     def text(self) -> str:
@@ -43,10 +42,14 @@ class Paragraph(NamedTuple):
 
 
 class TableCell(NamedTuple):
-    paragraphs: Sequence[Paragraph]
+    paragraphs: tuple[Paragraph, ...]
     ground: str = ""
     span: int = 1
 
+    @property
+    def pictures(self) -> list[Picture]:
+        return [part for each in self.paragraphs for part in each.parts if isinstance(part, Picture)]
+
 
 def cell(*parts: Inline, style: str = "TableText", ground: str = "") -> TableCell:
-    return TableCell([Paragraph(style, parts)], ground)
+    return TableCell((Paragraph(style, parts),), ground)

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator, Sequence
+from copy import copy
 from datetime import UTC, datetime
 from itertools import islice
 from math import ceil
@@ -43,7 +44,8 @@ class WordFile:
     def __init__(self, title: str, author: str) -> None:
         self._document = docx.Document()
         self._body = self._document.element.body
-        self._pictures: dict[str, str] = {}
+        self._pictures: dict[tuple[str, float], Any] = {}
+        self._cells: dict[tuple[TableCell, int, bool], Any] = {}
         self._last_id = 0
         self._set_styles()
         self._set_properties(title, author)
@@ -107,7 +109,7 @@ class WordFile:
         for properties in (each.pPr for each in self._body[-count:] if each.tag == qn("w:p")):
             properties.keepNext_val = True
 
-    def contents(self, entries: Sequence[Sequence[Inline]]) -> None:
+    def contents(self, entries: Sequence[tuple[Inline, ...]]) -> None:
         """Word's own table of contents, which can follow edited headings. Pages are not known until it is opened."""
         first, *_, last = [self._paragraph(self._body, Paragraph("Toc1", parts)) for parts in entries]
         begin, code, separate = (_add(first, "r") for _ in range(3))
@@ -156,17 +158,18 @@ class WordFile:
             text.set(qn("xml:space"), "preserve")
 
     def _picture(self, picture: Picture) -> Any:
-        if picture.svg not in self._pictures:
+        if (drawn := (picture.svg, picture.scale)) not in self._pictures:
             name, part = f"chart{len(self._pictures) + 1}", self._document.part
             image = Part(PackURI(f"/word/media/{name}.png"), CONTENT_TYPE.PNG, png(picture.svg), part.package)
             part.load_rel(RELATIONSHIP_TYPE.IMAGE, image, name)
-            self._pictures[picture.svg] = name
-        name = self._pictures[picture.svg]
+            self._pictures[drawn] = CT_Inline.new_pic_inline(0, name, name, *map(Pt, picture.size))
+            # LibreOffice leaves a margin around a picture unless it is told not to.
+            self._pictures[drawn].attrib.update(dict.fromkeys(("distT", "distB", "distL", "distR"), "0"))
+        inline = copy(self._pictures[drawn])
         self._last_id += 1
-        inline = CT_Inline.new_pic_inline(self._last_id, name, name, *map(Pt, picture.size))
-        inline.docPr.set("descr", clean(picture.description))
-        # LibreOffice leaves a margin around a picture unless it is told not to.
-        inline.attrib.update(dict.fromkeys(("distT", "distB", "distL", "distR"), "0"))
+        inline.docPr.attrib.update(
+            {"id": str(self._last_id), "name": f"Picture {self._last_id}", "descr": clean(picture.description)}
+        )
         return inline
 
     def table(
@@ -193,7 +196,7 @@ class WordFile:
             _add(grid, "gridCol", w=width)
         if header:
             _add(self._row(table, twips, header, keep=True), "tblHeader")
-        is_short = sum(_lines(row, twips) for row in rows) <= SHORT_TABLE
+        is_short = len(rows) <= SHORT_TABLE and sum(_lines(row, twips) for row in rows) <= SHORT_TABLE
         for at, row in stoppable(enumerate(rows, 1)):
             self._row(table, twips, row, keep if at == len(rows) else is_short or at in (1, len(rows) - 1))
 
@@ -204,16 +207,26 @@ class WordFile:
         if _lines(cells, twips) < LONG_ROW:
             _add(properties, "cantSplit")
         for cell, width in _spanning(cells, twips):
-            element = _add(row, "tc")
-            own = _add(element, "tcPr")
-            _add(own, "tcW", w=width, type="dxa")
-            if cell.span > 1:
-                _add(own, "gridSpan", val=cell.span)
-            if cell.ground:
-                _add(own, "shd", val="clear", color="auto", fill=cell.ground)
-            for paragraph in cell.paragraphs or [Paragraph("TableText", ())]:
-                self._paragraph(element, paragraph, keep)
+            # Most cells of a long table are repeats, and a copy is far quicker. But each picture needs its own id.
+            if (same := self._cells.get((cell, width, keep))) is not None:
+                row.append(copy(same))
+            elif cell.pictures:
+                self._cell(row, cell, width, keep)
+            else:
+                self._cells[cell, width, keep] = self._cell(row, cell, width, keep)
         return properties
+
+    def _cell(self, row: Any, cell: TableCell, width: int, keep: bool) -> Any:
+        element = _add(row, "tc")
+        own = _add(element, "tcPr")
+        _add(own, "tcW", w=width, type="dxa")
+        if cell.span > 1:
+            _add(own, "gridSpan", val=cell.span)
+        if cell.ground:
+            _add(own, "shd", val="clear", color="auto", fill=cell.ground)
+        for paragraph in cell.paragraphs or [Paragraph("TableText", ())]:
+            self._paragraph(element, paragraph, keep)
+        return element
 
     def _close_table(self) -> None:
         """Word joins two tables that have no paragraph between them, and cannot end on one."""

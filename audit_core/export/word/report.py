@@ -1,6 +1,5 @@
 """A document's chapters and blocks, laid out as the HTML report lays them out."""
 
-from collections.abc import Sequence
 from itertools import zip_longest
 
 from ...progress import stoppable
@@ -196,9 +195,8 @@ def _legend(file: WordFile, chart: Radar | Lines, joined: bool) -> None:
 def _card(count: int, word: str, meaning: str) -> TableCell:
     total = Span(f"{count:,}", "Total", palette.colour("soft", word if count else ""))
     name = Span(f" {word}" + "s" * (word == WARNING and count != 1), "Strong")
-    return TableCell(
-        [Paragraph("TableText", (total, name)), Paragraph("TableText", [Span(meaning, "Soft")])], palette.colour("wash")
-    )
+    lines = Paragraph("TableText", (total, name)), Paragraph("TableText", (Span(meaning, "Soft"),))
+    return TableCell(lines, palette.colour("wash"))
 
 
 def _requirements(file: WordFile, block: Requirements) -> None:
@@ -208,7 +206,7 @@ def _requirements(file: WordFile, block: Requirements) -> None:
             cell(Span(item.reference, "Strong")),
             cell(item.topic),
             cell(_badge(item.status)),
-            TableCell([Paragraph("TableText", _evidence(each)) for each in item.evidence]),
+            TableCell(tuple(Paragraph("TableText", _evidence(each)) for each in item.evidence)),
         ]
         for item in block.items
     ]
@@ -216,6 +214,6 @@ def _requirements(file: WordFile, block: Requirements) -> None:
     file.table((62, 130, 76, TEXT_WIDTH - 268), rows, header, "ReportList")
 
 
-def _evidence(each: Evidence) -> Sequence[Inline]:
+def _evidence(each: Evidence) -> tuple[Inline, ...]:
     label = Span(each.label, "Hyperlink" if each.chapter else "", link=each.chapter)
     return (label, ": ", each.text) if each.label else (each.text,)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from itertools import accumulate, pairwise
 
 from ..svg import text_width
-from .content import Picture, TableCell
+from .content import TableCell
 from .file import CELL_MARGIN, TABLE_SIZE
 
 LONGEST_WORD = 90
@@ -24,32 +24,27 @@ def fitted(rows: Sequence[Sequence[TableCell]], room: float, fixed: int = 0) -> 
     count = sum(each.span for each in header)
     free = count - fixed
     words = [0.0] * free + [_VERDICT] * fixed
-    for row in (*body, header):
-        _widen(words, row, _longest_word)
+    _widen(words, (*body, header), _longest_word)
     cells = list(words)
-    for row in body:
-        _widen(cells, row, lambda content: min(_whole(content), room))
+    _widen(cells, body, lambda content: min(_whole(content), room))
     headings = list(cells)
-    _widen(headings, header, lambda content: min(_whole(content), room / 3))
+    _widen(headings, [header], lambda content: min(_whole(content), room / 3))
     for narrow, wide in pairwise(([0.0] * free + words[free:], words, cells, headings)):
         if sum(wide) > room:
             share = (room - sum(narrow)) / (sum(wide) - sum(narrow))
             return [low + share * (high - low) for low, high in zip(narrow, wide, strict=True)]
     spare = max(0, room * (_NARROW if count == 2 and not fixed else 1) - sum(headings))
     # A bar stays between its figure and its verdict.
-    tight = {at + step for row in body for at, each in enumerate(row[:free]) if _pictures(each) for step in (-1, 0)}
+    tight = {at + step for row in body for at, each in enumerate(row[:free]) if each.pictures for step in (-1, 0)}
     growing = set(range(free)) - tight
     return [width + spare / len(growing) * (at in growing) for at, width in enumerate(headings)]
 
 
-def _widen(widths: list[float], row: Sequence[TableCell], need: Callable[[TableCell], float]) -> None:
+def _widen(widths: list[float], rows: Sequence[Sequence[TableCell]], need: Callable[[TableCell], float]) -> None:
     """A cell over several columns widens the last of them."""
-    for content, end in zip(row, accumulate(each.span for each in row), strict=True):
+    placed = (pair for row in rows for pair in zip(row, accumulate(each.span for each in row), strict=True))
+    for content, end in dict.fromkeys(placed):
         widths[end - 1] += max(0, need(content) - sum(widths[end - content.span : end]))
-
-
-def _pictures(content: TableCell) -> float:
-    return sum(part.size[0] for each in content.paragraphs for part in each.parts if isinstance(part, Picture))
 
 
 def _longest_word(content: TableCell) -> float:
@@ -63,7 +58,8 @@ def _whole(content: TableCell) -> float:
 
 
 def _around(content: TableCell) -> float:
-    return CELL_MARGIN * (2 if content.paragraphs[0].style in _INDENTED else 1) + _pictures(content)
+    margins = CELL_MARGIN * (2 if content.paragraphs[0].style in _INDENTED else 1)
+    return margins + sum(each.size[0] for each in content.pictures)
 
 
 def _length(text: str) -> float:
