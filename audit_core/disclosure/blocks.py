@@ -27,6 +27,7 @@ class Blocks:
         inner, self.across = members[np.flatnonzero(binding)], members[np.flatnonzero(~binding)]
         _, self.block = connected_components(inner.T @ inner, directed=False)
         self.sizes = np.bincount(self.block)
+        self.needed = np.zeros(len(self.sizes))
 
     def _own(self, secret: Sequence[int]) -> Any:
         import numpy as np
@@ -37,13 +38,20 @@ class Blocks:
         """The cells of the secret's blocks, and which sums stay inside blocks."""
         return self._own(secret).nonzero()[0], self.binding
 
+    def remember(self, secret: Sequence[int], moved: Any) -> None:
+        """Note the other blocks that a search of all cells had to move. What was scarce once will be needed again."""
+        self.needed[self.block[moved & ~self._own(secret)]] += 1
+
     def around(self, secret: Sequence[int], hidden: Any, random: Any) -> Any:
-        """The cells of the secret's blocks, and of some blocks that share their sums and have much hidden already."""
+        """The cells of the secret's blocks, of some that were needed before, and of some with much hidden already."""
         import numpy as np
 
         own = self._own(secret)
         sharing = self.across.T @ (self.across @ own > 0) > 0
-        promise = np.bincount(self.block, sharing * (hidden + 0.1)) * random.random(len(self.sizes)) / self.sizes
-        order = np.argsort(-promise, kind="stable")
+        promise = np.bincount(self.block, sharing * (hidden + 0.1)) / self.sizes
         enough = max(NEARBY, 4 * own.sum())
-        return np.flatnonzero(own | np.isin(self.block, order[np.cumsum(self.sizes[order]) <= enough]))
+        chosen = np.zeros(len(self.sizes), bool)
+        for weights in (promise, self.needed):
+            order = np.argsort(-weights * random.random(len(weights)), kind="stable")[: np.count_nonzero(weights)]
+            chosen[order[np.cumsum(self.sizes[order]) <= enough]] = True
+        return np.flatnonzero(own | chosen[self.block])

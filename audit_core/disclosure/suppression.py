@@ -142,7 +142,10 @@ class _Tables:
                 floor, _ = self._cheapest(secret, prices, *self.blocks.alone(secret))
             if price <= _DEAR + (floor or 0):
                 return change
-        return self._cheapest(secret, prices, np.arange(len(self.cells)))[1]
+        _, change = self._cheapest(secret, prices, np.arange(len(self.cells)))
+        if nearby:
+            self.blocks.remember(secret, abs(change) > 1e-6)
+        return change
 
     def _cheapest(self, secret: Secret, prices: Any, cells: Any, kept: Any = True) -> tuple[float, Any]:
         """The price and the change that moves only these cells and leaves the `kept` sums true, if there is one."""
