@@ -3,7 +3,7 @@
 from functools import cached_property
 from typing import NamedTuple
 
-from ..checklists import answers_to, recorded
+from ..checklists import all_answers
 from ..history.imported import IMPORTED
 from ..metrics.counts import LIKE_WITH_LIKE_RATIOS, LINEAR, SELECTION, TRAINING, WEIGHTED
 from ..metrics.metric import STRATA, Role
@@ -43,7 +43,7 @@ class Matching:
     def __init__(self, earlier: Recorded, later: Recorded) -> None:
         self.earlier, self.later, self.names = earlier, later, later.names
         self.old, self.new = earlier.audit.settings, later.audit.settings
-        self._unlike: dict[tuple[str, str], str] = {}
+        self._unlike: dict[tuple[str, ...], str] = {}
 
     @cached_property
     def same_rows(self) -> bool:
@@ -99,12 +99,15 @@ class Matching:
 
     def unlike(self, figure: Measurement) -> str:
         """Why a figure does not mean the same in both audits, if it does not."""
-        return self._other_meaning(figure) or self._other_groups(figure)
+        kind = figure.dimension, figure.model, figure.variant, figure.attribute, figure.item, figure.metric
+        if kind not in self._unlike:
+            self._unlike[kind] = self._other_meaning(figure)
+        return self._unlike[kind] or self._other_groups(figure)
 
     def other_reference(self, figure: Measurement) -> bool:
         if not (kind := describe(figure.metric).reference):
             return False
-        old, new = (each.reference(figure, kind) for each in (self.earlier, self.later))
+        old, new = self.earlier.reference(figure, kind), self.later.reference(figure, kind)
         return bool(old and new and self.names.group(old) != self.names.group(new))
 
     def _was_there(self, figure: Measurement) -> bool:
@@ -223,10 +226,12 @@ class Matching:
     def _other_groups(self, figure: Measurement) -> str:
         if not figure.attribute:
             return ""
+        if not figure.group and self.earlier.groups(figure) != self.later.groups(figure):
+            return "the groups differ"
+        if not self._redefined:
+            return ""
         involved = set(self.names.group(figure))
         if not figure.group:
-            if self.earlier.groups(figure) != self.later.groups(figure):
-                return "the groups differ"
             involved = {group for group in self._redefined if (group[0], "") in involved}
         elif figure.dimension == "flips":
             involved |= set(self.names.group(figure.at(group=figure.item)))
@@ -264,15 +269,14 @@ def _unlike_checklists(earlier: Audit, later: Audit, name: str, category: str) -
     if (earlier.kind == IMPORTED) != (later.kind == IMPORTED):
         return "the web questionnaire also scores follow-up questions"
 
-    def asked(audit: Audit, answered_only: bool) -> set[tuple[str, ...]]:
-        checklist, answers = recorded(audit).get(name), answers_to(audit, name)
-        return {
-            (question.id, question.category, question.text)
-            for question in (checklist.questions if checklist else ())
-            if category in ("", question.category)
-            and not (answered_only and not (question.id in answers and answers[question.id].answer))
-        }
+    def asked(audit: Audit) -> set[tuple[str, ...]]:
+        questions = (question for each in audit.checklists if each.name == name for question in each.questions)
+        return {(each.id, each.category, each.text) for each in questions if category in ("", each.category)}
 
-    if asked(earlier, False) != asked(later, False):
+    def answered(audit: Audit) -> set[str]:
+        return {each.question for each in all_answers(audit, name) if each.answer}
+
+    if (questions := asked(earlier)) != asked(later):
         return "the checklist's questions differ"
-    return "other questions were answered" if asked(earlier, True) != asked(later, True) else ""
+    in_one = answered(earlier) ^ answered(later)
+    return "other questions were answered" if any(key in in_one for key, _, _ in questions) else ""

@@ -50,6 +50,12 @@ def restated(figure: Measurement) -> Measurement:
     return figure.at(item="", metric=figure.item or kind_of(figure).ratio)
 
 
+def rate_of(figure: Measurement) -> str:
+    """The metric that a ratio is redone from."""
+    contrast = describe(figure.metric).contrast
+    return (contrast and contrast.rate) or kind_of(figure).rate
+
+
 def combining(contrast: Contrast) -> Callable[[Rate, Rate, float], Estimate]:
     return difference if contrast.subtracted else ratio
 

@@ -1,7 +1,7 @@
 """An audit as lists of records, and a record as a row. docs/reference/history.md describes the format."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import zip_longest
+from itertools import repeat, zip_longest
 from typing import Any
 
 from ..errors import InputError
@@ -50,14 +50,18 @@ RECORDS = {
     "comparator": ("code", *PLACE, "text"),
 }
 """The lists that make up an audit, and the columns that hold each record's fields."""
+KEEP = "keep"
+"""The row that cuts a list short."""
 UNKNOWN_SETTING = "setting"
 """The name of a fact that holds a setting which this release cannot use."""
 # Recorded even at their defaults, which a later release may change.
 _ALWAYS = ("confidence", "impact_band", "error_band", "seed")
+_DEFAULTS = Settings()
 _UNKNOWN = "unknown"
 _NUMBERS = ("value", "low", "high", "n", "replaces")
 
 Records = dict[str, list[tuple[Any, ...]]]
+Row = Sequence[str]
 
 
 def numbers_in(record: str) -> tuple[str, ...]:
@@ -133,9 +137,9 @@ def _rate_cells(figure: Measurement) -> tuple[float | None, float | None]:
 
 
 def _measurement(record: tuple[Any, ...]) -> Measurement:
-    *head, people, verdict, hits, effective = record
+    people, _, hits, effective = record[-4:]
     rate = None if hits is None or people is None else Rate(hits, people if effective is None else effective, people)
-    return Measurement._make((*head, people, verdict, rate, False, ""))
+    return Measurement._make((*record[:-2], rate, False, ""))
 
 
 def _setting_records(settings: Settings) -> list[tuple[Any, ...]]:
@@ -151,13 +155,14 @@ def audit_of(records: Records, known: Settings | None = None, **about: Any) -> A
     """`known` are its settings, where they have been read already."""
     settings, unknown = (known, []) if known else settings_of(records["setting"])
     against = {tuple(key): group for *key, group in records["comparator"]}
-    groups, figures = {key[5] for key in against if not key[0]}, map(_measurement, records["measurement"])
+    of_figures = {key[1:]: group for key, group in against.items() if not key[0]}
+    figures = map(_measurement, records["measurement"])
     unknown_groups = _lists(each[:2] for each in records["group"] if each[2] == _UNKNOWN)
     findings = (Finding(*fields) for fields in records["finding"])
     return Audit(
         settings=settings,
         draft=settings_of(records["draft"])[0] if records["draft"] else None,
-        measurements=tuple(m.at(against=against.get(("", *m.key), "")) if m.group in groups else m for m in figures),
+        measurements=tuple(m.at(against=of_figures[m.key]) if m.key in of_figures else m for m in figures),
         findings=tuple(finding._replace(against=against.get(finding.key, "")) for finding in findings),
         provenance=tuple(dict.fromkeys((*map(Fact._make, records["fact"]), *unknown))),
         attributes=(
@@ -208,7 +213,7 @@ def settings_of(recorded: list[tuple[Any, ...]]) -> tuple[Settings, list[Fact]]:
     """The settings, and as facts those that only another release understands."""
     listed = _lists((name, text) for name, text, _ in recorded)
     options = {name: texts[0] if len(texts) == 1 else texts for (name,), texts in listed.items()}
-    settings, unknown = Settings(), []
+    settings, unknown = _DEFAULTS, []
     try:
         settings = settings.updated(options)
     except InputError:
@@ -221,31 +226,36 @@ def settings_of(recorded: list[tuple[Any, ...]]) -> tuple[Settings, list[Fact]]:
 
 
 def row(audit_id: str, record: str, **fields: Any) -> list[str]:
-    cells = [str(FORMAT), text_cell(audit_id), record] + [""] * (len(COLUMNS) - 3)
-    numbers = numbers_in(record)
-    for name, value in fields.items():
-        cells[AT[name]] = number_cell(value) if name in numbers else text_cell(value)
-    return cells
+    [cells] = _rows(audit_id, record, tuple(fields), [tuple(fields.values())])
+    return list(cells)
 
 
-def changes(audit_id: str, before: Records, after: Records) -> Iterator[list[str]]:
+def _rows(audit_id: str, record: str, names: Sequence[str], values: Sequence[tuple[Any, ...]]) -> Iterator[Row]:
+    """Made a column at a time, which is far quicker for an audit of many figures."""
+    constant = {"format": str(FORMAT), "audit": text_cell(audit_id), "record": record}
+    columns: dict[str, Iterable[str]] = {name: repeat(constant.get(name, ""), len(values)) for name in COLUMNS}
+    for name, column in zip(names, zip(*values, strict=True), strict=False):
+        columns[name] = map(number_cell if name in numbers_in(record) else text_cell, column)
+    return zip(*columns.values(), strict=True)
+
+
+def changes(audit_id: str, before: Records, after: Records) -> Iterator[Row]:
     """The rows that turn one state of an audit into the next."""
     for record, names in RECORDS.items():
         old, new = before[record], after[record]
         if new == old:
             continue
         if len(new) < len(old):
-            yield row(audit_id, "keep", item=record, n=len(new))
-        for position, fields in enumerate(new):
-            if position >= len(old) or fields != old[position]:
-                replaces = position + 1 if position < len(old) else None
-                yield row(audit_id, record, replaces=replaces, **dict(zip(names, fields, strict=True)))
+            yield row(audit_id, KEEP, item=record, n=len(new))
+        replaced = [(*now, at) for at, (was, now) in enumerate(zip(old, new, strict=False), 1) if now != was]
+        yield from _rows(audit_id, record, (*names, "replaces"), replaced)
+        yield from _rows(audit_id, record, names, new[len(old) :])
 
 
 def apply(records: Records, cells: Sequence[str]) -> None:
     """Carry out one row of `changes`. Raises LookupError or ValueError for a row that is none."""
     record = cells[2]
-    if record == "keep":
+    if record == KEEP:
         del records[cells[AT["item"]]][int(cells[AT["n"]]) :]
         return
     fields = tuple(

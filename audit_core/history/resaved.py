@@ -12,7 +12,7 @@ from ..errors import InputError
 from ..files import decode, long_csv_cells
 from ..result import VERDICTS
 from .cells import cell_number, cell_text, number_cell, text_cell
-from .records import AT, COLUMNS, FORMAT, FORMATS, RECORDS, Records, apply, no_records, numbers_in
+from .records import AT, COLUMNS, FORMAT, FORMATS, KEEP, RECORDS, Records, apply, no_records, numbers_in
 from .saves import CLOSING, EDITED, RECORD, Save, sealed
 
 _HEADER = re.compile(r'([,;\t|])[ "]*record[ "]*(?:\1|$)', re.IGNORECASE)
@@ -131,7 +131,7 @@ class _Reader:
 
     def _tidy(self, cells: list[str]) -> list[str]:
         version = re.fullmatch(r"(\d)(?:[.,]0+)?(?:[eE]\+?0+)?", cells[AT["format"]])
-        if not version or version[1] not in FORMATS or cells[RECORD] not in (*RECORDS, "keep", CLOSING):
+        if not version or version[1] not in FORMATS or cells[RECORD] not in (*RECORDS, KEEP, CLOSING):
             raise ValueError("this is not a row of a history")
         tidy = [text_cell(cell_text(cell)) if cell else "" for cell in cells]
         tidy[AT["format"]] = version[1]

@@ -12,15 +12,15 @@ from ..result import FLAGGED, VERDICTS, WARNING, Audit, Fact, worst
 from ..result.groups import Parts, folded, intersections
 from ..settings import Settings
 from ..text import counted
-from .cells import cell_number, cell_text, from_lines, text_cell, to_lines
+from .cells import cell_text, from_lines, to_lines
 from .format1 import migrated
 from .records import (
     AT,
     COLUMNS,
     FORMAT,
     FORMATS,
+    RECORDS,
     Records,
-    apply,
     audit_of,
     changes,
     no_records,
@@ -28,6 +28,7 @@ from .records import (
     row,
     settings_of,
 )
+from .rows import SavedRows, other_groups, other_metrics
 
 RECORD = AT["record"]
 HEADER = to_lines([COLUMNS])
@@ -90,89 +91,75 @@ class SavedAudit:
         """Goes up with each save that changes more than the user's place."""
         return sum(bytes(save).count(b"\n", 0, -1) > 0 for save in self.saves[1:])
 
-    def _rows(self) -> bytes:
+    @cached_property
+    def _rows(self) -> SavedRows:
         """The first save in a new format holds the whole audit, so those in an older one no longer count."""
         start = f"{self._closing[AT['format']]},".encode()
-        return b"".join(save for save in self.saves if save[: len(start)] == start)
+        return SavedRows(save for save in self.saves if save[: len(start)] == start)
 
     @cached_property
     def records(self) -> Records:
-        records = no_records()
-        for cells in from_lines(self._rows()):
-            if cells[RECORD] != CLOSING:
-                apply(records, cells)
-        return records
-
-    def _lines_with(self, *cells: bytes) -> list[list[str]]:
-        """The rows that may hold one of these cells, in their order, without parsing the others."""
-        rows, starts = self._rows(), set()
-        for cell in cells:
-            at = -1
-            while (at := rows.find(b",%s," % cell, at + 1)) >= 0:
-                starts.add(rows.rfind(b"\n", 0, at) + 1)
-        return list(from_lines(b"".join(rows[start : rows.index(b"\n", start) + 1] for start in sorted(starts))))
+        return self._only(*RECORDS)
 
     def _only(self, *wanted: str) -> Records:
-        records = no_records()
-        for cells in self._lines_with(*(name.encode() for name in wanted)):
-            if cells[RECORD] in wanted or (cells[RECORD] == "keep" and cells[AT["item"]] in wanted):
-                apply(records, cells)
-        return records
-
-    @cached_property
-    def _setup(self) -> Records:
-        return self._only("setting", "fact")
+        return no_records() | {record: self._rows.of(record) for record in wanted}
 
     @cached_property
     def settings(self) -> Settings:
-        return settings_of(self._setup["setting"])[0]
+        return settings_of(self._rows.of("setting"))[0]
+
+    @cached_property
+    def facts(self) -> dict[str, str]:
+        return {fact.key: fact.text for fact in map(Fact._make, self._rows.of("fact"))}
+
+    @cached_property
+    def rows_read(self) -> float | None:
+        figures = {"measurement": self._rows.figures(other_metrics(["rows_read"]))}
+        return audit_of(no_records() | figures, self.settings).rows_read
+
+    @property
+    def has_reviews(self) -> bool:
+        return "review" in self._rows
 
     @cached_property
     def outline(self) -> Audit:
         """Its groups, findings and reviews, which are a small part of its rows."""
         return audit_of(self._only("group", "part", "finding", "review", "action"), self.settings, id=self.id)
 
-    @cached_property
-    def has_reviews(self) -> bool:
-        return b",review," in self._rows()
-
     def with_figures_of(self, groups: Set[Parts]) -> Audit:
         """Enough of the audit to tell the gaps between these groups, whose parts are folded."""
-        if not self.is_current:
-            return self.audit
         attributes = self.outline.attributes
         singles = {(each.name, group): ((each.name, group),) for each in attributes for group in each.groups}
         names = {name for (_, name), parts in (singles | intersections(attributes)).items() if folded(parts) in groups}
-        cells = (to_lines([[text_cell(name)]]).rstrip() for name in (*names, "reference"))
-        records = no_records()
-        for found in self._lines_with(*cells, b"comparator"):
-            # Only a checklist's figures, which come last, are ever replaced.
-            if found[RECORD] in ("measurement", "comparator") and not found[AT["replaces"]]:
-                apply(records, found)
-        facts = tuple(map(Fact._make, self._setup["fact"]))
-        return replace(audit_of(records, self.settings), attributes=attributes, provenance=facts)
+        return self._excerpt(other_groups(names, ["reference"]))
 
-    @cached_property
-    def facts(self) -> dict[str, str]:
-        return {fact.key: fact.text for fact in map(Fact._make, self._setup["fact"])}
+    def with_metrics(self, metrics: Set[str]) -> Audit:
+        """Its questions and answers, and at least these metrics for everyone and for single attributes."""
+        pairs = {name for name, _ in self._rows.of("part")}
+        return self._excerpt(other_metrics(metrics, pairs), "checklist", "question", "answer")
 
-    @cached_property
-    def rows_read(self) -> float | None:
-        found = (cells for cells in self._lines_with(b"rows_read") if cells[AT["metric"]] == "rows_read")
-        return next((cell_number(cells[AT["value"]]) for cells in found), None)
+    def _excerpt(self, unwanted: bytes, *lists: str) -> Audit:
+        if not self.is_current:
+            return self.audit
+        records = self._only("fact", "group", "part", "comparator", *lists)
+        return self._audit_of(records | {"measurement": self._rows.figures(unwanted)}, self.settings)
 
     @cached_property
     def audit(self) -> Audit:
+        audit = self._audit_of(self.records)
+        return audit if self.is_current else migrated(audit)
+
+    def _audit_of(self, records: Records, settings: Settings | None = None) -> Audit:
         edited = [Fact(EDITED, _EDITED_TEXT)] if self.edited else []
-        audit = audit_of(
-            self.records | {"fact": [*self.records["fact"], *edited]},
+        return audit_of(
+            records | {"fact": [*records["fact"], *edited]},
+            settings,
             id=self.id,
             created=self.created,
             kind=self.kind,
             version=self._closing[AT["release"]],
             place=self._closing[AT["place"]],
         )
-        return audit if self.is_current else migrated(audit)
 
     @property
     def edited(self) -> bool:
@@ -222,7 +209,7 @@ def subject(audit: Audit) -> str:
     return audit.settings.table or Path(source).name or ("checklists" if audit.answers else "no data")
 
 
-def sealed(rows: list[list[str]], closing: list[str]) -> bytes:
+def sealed(rows: Sequence[Sequence[str]], closing: list[str]) -> bytes:
     """A whole save. Its last cell repeats the audit's date in a form that nothing reformats."""
     body = to_lines([*rows, [*closing[:-1], ""]])[:-1]
     seconds = ""

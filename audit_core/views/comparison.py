@@ -6,7 +6,8 @@ from ..comparison.changes import Change, Comparison, compare
 from ..comparison.other_changes import changed_answers
 from ..comparison.reaudit import Carried, Reaudit
 from ..comparison.summary import findings, name_of, rank, weightiest_first
-from ..comparison.trends import Trend, trends
+from ..comparison.trends import Trend, trends, whole
+from ..history.baseline import Run
 from ..history.choosing import when
 from ..history.saves import subject
 from ..registry import describe
@@ -155,19 +156,21 @@ def _checklists(comparison: Comparison) -> Iterator[View]:
             yield Table(f"{title}: changed answers", ("question", "earlier", "later", "note"), rows)
 
 
-def trend_views(audits: Sequence[Audit]) -> list[View]:
+def trend_views(audits: Sequence[Run]) -> list[View]:
     """The main figures of the last audit, followed back through the others (oldest first)."""
-    audits = [in_words_of(audits[-1], audit) for audit in audits]
-    if found := trends(audits):
-        return list(_trends(audits, found))
-    return [Note("The last audit shares no comparable figure with the earlier ones.")] if len(audits) > 1 else []
+    if len(audits) < 2:
+        return []
+    last = whole(audits[-1])
+    if found := trends(audits, lambda audit: in_words_of(last, audit) if last.words.renames else audit):
+        return list(_trends([audit.created for audit in audits], worded(last), found))
+    return [Note("The last audit shares no comparable figure with the earlier ones.")]
 
 
-def _trends(audits: Sequence[Audit], found: list[Trend]) -> Iterator[View]:
-    days, last = tuple(audit.day for audit in audits), audits[-1]
+def _trends(created: Sequence[str], last: Audit, found: list[Trend]) -> Iterator[View]:
+    days = tuple(each[:10] for each in created)
     if len(set(days)) < len(days):
-        days = tuple(when(audit.created) for audit in audits)
-    yield Note(f"{counted(len(audits), 'audit')} from {days[0]} to {days[-1]}.")
+        days = tuple(map(when, created))
+    yield Note(f"{counted(len(days), 'audit')} from {days[0]} to {days[-1]}.")
     metrics = {each.figure.metric for each in found}
     for metric in ("impact_ratio" if "impact_ratio" in metrics else "disparate_impact", "score"):
         if drawn := _telling([each for each in found if each.figure.metric == metric], last):

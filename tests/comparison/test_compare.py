@@ -186,6 +186,23 @@ def test_trends_follow_one_reference_and_skip_what_is_not_comparable(audit):
     )
 
 
+@pytest.mark.parametrize("options", [{}, {"label": "y", "within": "level"}, {"protected": ["g", "level"]}])
+def test_trends_over_a_listing_are_those_over_whole_audits(audit, tmp_path, options):
+    """References move, a name is quoted in the file, and later saves replace and cut the scores."""
+    history, questions = History(tmp_path / "history.csv"), checklists.load("agqc").questions
+    for at, (groups, reference) in enumerate([(EVEN, "a"), (SKEWED, "c"), (EVEN, "a"), (SKEWED, "a")]):
+        result = audit(groups | {'"d, ""e"""': (300 + 10 * at, 500)}, reference=f"g={reference}", **options)
+        for count, word in ((len(questions), "no"), (2, ("yes", "partly")[at % 2])):
+            history.save(checklists.assess("agqc", {each.id: word for each in questions[:count]}, result))
+    listing = History(history.path).listing()
+    found = audit_core.trends(listing)
+    assert found == audit_core.trends(history.audits())
+    by_place = {(each.figure.metric, each.figure.group): each.values for each in found}
+    assert by_place["score", ""] == (1, 0.5, 1, 0.5)
+    assert by_place["impact_ratio", 'd, "e"'] == pytest.approx((6 / 7, 0.62 / 0.704, 64 / 70, 0.66 / 0.704), abs=0.02)
+    assert not any("audit" in vars(saved) for saved in listing[1:-1])
+
+
 def test_withheld_figures_stay_withheld(audit):
     def withheld(each):
         hidden = (m._replace(value=None, rate=None, withheld=True) if m.group == "b" else m for m in each.measurements)

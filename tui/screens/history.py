@@ -58,11 +58,8 @@ def over_time(listing: list[SavedAudit], last_id: str, progress: Progress) -> li
     from audit_core.views.comparison import trend_views
 
     last = next(saved for saved in listing if saved.id == last_id)
-    followed, audits = series(listing, last), []
-    for number, saved in enumerate(followed):
-        progress("Reading the audits", number / len(followed))
-        audits.append(saved.audit)
-    return trend_views(audits)
+    progress("Reading the audits", None)
+    return trend_views(series(listing, last))
 
 
 def verification(audit: Audit, folder: Path, progress: Progress) -> list[View]:

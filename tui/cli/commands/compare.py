@@ -62,7 +62,7 @@ def command(
         output,
         of_comparison(comparison, carried),
         lambda: [
-            *trend_views([saved.audit for saved in followed]),
+            *trend_views(followed),
             *comparison_views(comparison, everything, carried=carried),
         ],
         ascii,
