@@ -81,12 +81,19 @@ def against_population(fitted: Fitted, settings: Settings, words: Words) -> Iter
 def _shares(yardstick: Yardstick, weighted: bool) -> Iterator[_Share]:
     attribute = yardstick.attribute
     tallies = [attribute.groups.get(group, Tally()) for group in yardstick.shares]
-    # A group that happens to miss its few heavy weights looks both short and precise. So it is tested at no more
-    # than Kish's size of everyone, which is that of an empty group's share.
     *rates, empty = Tally.shares([*tallies, Tally()], weighted)
-    for (group, due), tally, rate in zip(yardstick.shares.items(), tallies, rates, strict=True):
+    # How many times the average weight each group's people have.
+    heaviness = [
+        rate.cases / tally.people if weighted and tally.people else 0
+        for tally, rate in zip(tallies, rates, strict=True)
+    ]
+    for (group, due), tally, rate, heavy in zip(yardstick.shares.items(), tallies, rates, heaviness, strict=True):
+        # A group that happens to miss its few heavy weights looks both short and precise. So it is tested at no more
+        # than Kish's size of everyone, which is that of an empty group's share, and at less if its own weights are
+        # heavier. Those of an absent group are not known, and are taken for the heaviest group's.
+        most = empty.effective / max(1, heavy or max(heaviness))
         place = Measurement("balance", attribute=attribute.name, group=group)
-        yield _Share(place, rate, due, tally.people, chance_of_so_few(rate, due, empty.effective))
+        yield _Share(place, rate, due, tally.people, chance_of_so_few(rate, due, most))
 
 
 def _said(share: _Share, ratio: Measurement, words: Words) -> str:

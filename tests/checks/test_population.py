@@ -134,12 +134,22 @@ def test_weights_give_the_share_and_its_linearised_variance(tmp_path):
     assert ratio(result, "C").value == 0
 
 
-def test_uneven_weights_rarely_raise_an_alarm():
-    random, due, ones = np.random.default_rng(5), [0.6, 0.2, 0.12, 0.06, 0.015, 0.005], np.ones(1000)
+@pytest.mark.parametrize(
+    ("size", "due", "sampled", "spread"),
+    [
+        (1000, [0.6, 0.2, 0.12, 0.06, 0.015, 0.005], [1] * 6, 1),
+        (100, [0.8, 0.2], [1, 0.2], 1),
+        (100, [0.7, 0.2, 0.1], [1, 0.3, 0.2], 0.3),
+    ],
+)
+def test_uneven_weights_rarely_raise_an_alarm(size, due, sampled, spread):
+    """A group that is `sampled` less often has heavier weights."""
+    random, ones, drawn = np.random.default_rng(5), np.ones(size), np.multiply(due, sampled)
     settings, alarms = Settings(weight="w"), 0
     for _ in range(400):
-        group = random.choice(len(due), 1000, p=due)
-        rows = Rows(np.arange(1000), ones, ones, random.lognormal(size=1000), np.zeros(1000, int))
+        group = random.choice(len(due), size, p=drawn / drawn.sum())
+        weights = random.lognormal(0, spread, size) / np.take(sampled, group)
+        rows = Rows(np.arange(size), ones, ones, weights, np.zeros(size, int))
         members = (np.flatnonzero(group == at) for at in range(len(due)))
         groups = {str(at): DesignTally.among(rows, own) if len(own) else Tally() for at, own in enumerate(members)}
         fitted = Fitted((Yardstick(AttributeTallies("g", groups), dict(zip(groups, due, strict=True)), ()),), ())
