@@ -75,11 +75,15 @@ def critical(confidence: float) -> float:
     return NormalDist().inv_cdf(0.5 + confidence / 2)
 
 
-@lru_cache(maxsize=4096)
 def limits(rate: Rate, confidence: float) -> tuple[float, float, float]:
     """A defined rate with the ends of its Wilson interval."""
+    return _limits(rate.hits, rate.effective, confidence)
+
+
+@lru_cache(maxsize=4096)
+def _limits(hits: float, total: float, confidence: float) -> tuple[float, float, float]:
+    """Cached by the numbers, since a rate of weighted rows would keep all of its audit's rows in memory."""
     z2 = critical(confidence) ** 2
-    hits, total = rate.hits, rate.effective
     centre = (hits + z2 / 2) / (total + z2)
     half = math.sqrt(z2 * (hits * (total - hits) / total + z2 / 4)) / (total + z2)
     # Under very uneven weights the subtraction leaves only rounding error; the product of the two ends is exact.

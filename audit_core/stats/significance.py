@@ -33,11 +33,14 @@ def gap(group: Rate, reference: Rate) -> Gap:
     return Gap(z, max(fisher(group, reference) if few else two_sided(z), group.least_p_value(reference)))
 
 
-@lru_cache(maxsize=4096)
 def fisher(group: Rate, reference: Rate) -> float:
     """Two-sided: the chance of any table with these margins that is no likelier than this one."""
-    seen, ours, theirs = round(group.hits), round(group.effective), round(reference.effective)
-    hits, total = seen + round(reference.hits), ours + theirs
+    return _fisher(round(group.hits), round(group.effective), round(reference.hits), round(reference.effective))
+
+
+@lru_cache(maxsize=4096)
+def _fisher(seen: int, ours: int, their_hits: int, theirs: int) -> float:
+    hits, total = seen + their_hits, ours + theirs
     mode = (ours + 1) * (hits + 1) // (total + 2)
     # Chances relative to the likeliest table, outwards from it until they vanish.
     chances = {mode: 1.0}
