@@ -233,18 +233,18 @@ def rows(audits: int, plants: tuple[Plant, ...] = PLANTS) -> Iterator[tuple[str,
 ODDS_RATIO, MARKUP = 2, 0.2
 
 
-def guessed(chance: Chance, size: int, behind: float) -> pd.DataFrame:
-    """Each person's group is drawn from their probabilities, which know nothing of the control."""
+def guessed(chance: Chance, size: int, behind: float, by_place: bool = False) -> pd.DataFrame:
+    """Each person's group is drawn from their probabilities. The control follows the group, or else the probability."""
     p = chance.beta(0.3, 0.7, size)
     b = drawn(chance, p)
-    x = chance.normal(size=size) - behind * b
+    x = chance.normal(size=size) - behind * (p if by_place else b)
     approved = drawn(chance, 1 / (1 + np.exp(-1 - x + np.log(ODDS_RATIO) * b)))
     price = 5 - 0.3 * x + MARKUP * b + chance.normal(0, 0.5, size)
     return pd.DataFrame({"a": 1 - p, "b": p, "x": x, "d": approved, "price": price})
 
 
-def with_probabilities(size: int, behind: float, audits: int) -> list[str]:
-    """How often four intervals hold the truth, each with its mean error, and the weighted rate's mean error."""
+def with_probabilities(size: int, behind: float, by_place: bool, audits: int) -> list[str]:
+    """How often each interval holds the truth, with its mean error, and the weighted rate's mean error."""
     chance, (nodes, weights) = np.random.default_rng([size, 3]), np.polynomial.hermite_e.hermegauss(40)
     a, b = (
         np.average(1 / (1 + np.exp(less - 1 - nodes)), weights=weights) for less in (0, behind + np.log(ODDS_RATIO))
@@ -253,17 +253,20 @@ def with_probabilities(size: int, behind: float, audits: int) -> list[str]:
         ({"metric": "selection_rate"}, b),
         ({"metric": "impact_ratio"}, b / a),
         ({"metric": "odds_ratio"}, ODDS_RATIO),
+        ({"metric": "corrected_odds_ratio"}, ODDS_RATIO),
         ({"metric": "controlled_difference", "model": "price"}, MARKUP),
+        ({"metric": "corrected_difference", "model": "price"}, MARKUP),
         ({"metric": "selection_rate", "variant": "weighted"}, b),
     )
     options = CONTROLLED | PRICED | {"protected": (), "probabilities": "g=a,b", "reference": "g=a"}
-    results = [audit(guessed(chance, size, behind), **options) for _ in range(audits)]
+    results = [audit(guessed(chance, size, behind, by_place), **options) for _ in range(audits)]
     cells = []
     for place, truth in truths:
         found = [each.get(**{"attribute": "g", "group": "b", "variant": "linear"} | place) for each in results]
         error = f"{np.mean([each.value for each in found]) / truth - 1:+.1%}"
         held = [each.low <= truth <= each.high for each in found if each.low is not None]
-        cells.append(f"{sum(held) / audits:.1%} ({error})" if held else error)
+        is_known = not by_place or truth in (ODDS_RATIO, MARKUP)  # The rates' truths are worked out for groups alone.
+        cells.append((f"{sum(held) / audits:.1%} ({error})" if held else error) if is_known else "")
     return cells
 
 
@@ -271,11 +274,16 @@ def main(audits: int) -> None:
     from harness import print_table
 
     print_table(("Planted", "Counts as found", "Found"), rows(audits, REGRESSED))
+    fitted = ("Odds ratio", "Corrected", "Controlled difference", "Corrected")
     print_table(
-        ("People", "Behind by", "Linear rate", "Impact ratio", "Odds ratio", "Controlled difference", "Weighted rate"),
+        ("People", "Behind by", "Linear rate", "Impact ratio", *fitted, "Weighted rate"),
         (
-            (f"{size:,}", behind, *with_probabilities(size, behind, audits))
-            for size, behind in ((1000, 0), (1000, 1), (10_000, 1))
+            (
+                f"{size:,}",
+                f"{behind}, by place" if by_place else behind,
+                *with_probabilities(size, behind, by_place, audits),
+            )
+            for size, behind, by_place in ((1000, 0, False), (1000, 1, False), (10_000, 1, False), (10_000, 1, True))
         ),
     )
 

@@ -33,15 +33,18 @@ def _exp(power: float) -> float:
     return math.exp(min(power, 700))
 
 
+_ODDS = GapScale(lambda apart: _exp(-apart), lambda odds: -math.log(odds), 1)
 _AMOUNT = GapScale(float, float, 0)
 _PAY = GapScale(lambda apart: 1 - _exp(apart), lambda gap: math.log(max(1 - gap, 1e-300)), 1)
 GAUGES = {
-    "odds_ratio": GapScale(lambda apart: _exp(-apart), lambda odds: -math.log(odds), 1),
+    **dict.fromkeys(("odds_ratio", "corrected_odds_ratio"), _ODDS),
     "controlled_impact_ratio": GapScale(_exp, math.log, -1),
     "marginal_effect": GapScale(float, float, -1),
     "raw_effect": GapScale(float, float, -1),
-    **dict.fromkeys(("amount_difference", "raw_difference", "controlled_difference"), _AMOUNT),
-    **dict.fromkeys(("mean_pay_gap", "median_pay_gap", "geometric_pay_gap", "controlled_pay_gap"), _PAY),
+    **dict.fromkeys(("amount_difference", "raw_difference", "controlled_difference", "corrected_difference"), _AMOUNT),
+    **dict.fromkeys(
+        ("mean_pay_gap", "median_pay_gap", "geometric_pay_gap", "controlled_pay_gap", "corrected_pay_gap"), _PAY
+    ),
 }
 
 
@@ -52,11 +55,15 @@ class Walk(NamedTuple):
     part: str
     remaining: str
     judged: str
+    corrected: str
+    """The judged one, allowing for what the controls tell of groups that are known as probabilities."""
 
 
-OF_DECISIONS = Walk("raw_effect", "explained_effect", "marginal_effect", "odds_ratio")
-OF_AMOUNTS = Walk("raw_difference", "explained_difference", "controlled_difference", "controlled_difference")
-OF_PAY = Walk("geometric_pay_gap", "explained_pay_gap", "controlled_pay_gap", "controlled_pay_gap")
+OF_DECISIONS = Walk("raw_effect", "explained_effect", "marginal_effect", "odds_ratio", "corrected_odds_ratio")
+OF_AMOUNTS = Walk(
+    "raw_difference", "explained_difference", "controlled_difference", "controlled_difference", "corrected_difference"
+)
+OF_PAY = Walk("geometric_pay_gap", "explained_pay_gap", "controlled_pay_gap", "controlled_pay_gap", "corrected_pay_gap")
 WALKS = {walk.judged: walk for walk in (OF_DECISIONS, OF_AMOUNTS, OF_PAY)}
 NEED_CONTROLS = {"controlled_rate", "controlled_impact_ratio", *(metric for walk in WALKS.values() for metric in walk)}
 PARTS = tuple(walk.part for walk in WALKS.values())
@@ -65,6 +72,10 @@ _GAP = Role.OWN_COMPARATOR
 _WIDEST = Role.WIDEST | Role.TELLING
 _ALIKE = "among people who are alike in the controls"
 _PART = "that comes from the groups' differing in the control that the item names. It does not justify that part."
+_CORRECTED = (
+    "allowing for what the controls tell of groups that are known as probabilities. It assumes that the controls "
+    "follow those probabilities only because the groups differ in them. A gap is clear only if this one is too."
+)
 _OAXACA = "Oaxaca; Blinder"
 _DIRECTIVE = "Directive (EU) 2023/970"
 _PAY_RULE = "A significant gap is a warning, and is flagged from 5%."
@@ -75,6 +86,8 @@ CONTROLS = (
            "from a logistic regression. It is further from 1 than a ratio of rates. A significant gap is a warning, "
            "and is flagged from 1.25, or if the controlled impact ratio is under 0.8.", "ratio", "one",
            reveals=Reveals.CONTRAST, judged=11),
+    Metric("corrected_odds_ratio", "corrected odds ratio", f"The odds ratio, {_CORRECTED}", "ratio", "one",
+           reveals=Reveals.CONTRAST, role=_GAP),
     Metric("controlled_rate", "controlled rate", "The share of everyone who would get the named outcome if all were "
            "treated as this group is, each with their own values of the controls.", "rate", reveals=Reveals.PEOPLE),
     Metric("controlled_impact_ratio", "controlled impact ratio", "The group's controlled rate of the favourable "
@@ -103,6 +116,8 @@ AMOUNTS = (
            judged=13),
     Metric("controlled_difference", "controlled difference", f"The same difference {_ALIKE}, by least squares. A "
            "significant gap to the group's cost is a warning.", "amount", "zero", reveals=Reveals.CONTRAST, judged=14),
+    Metric("corrected_difference", "corrected difference", f"The controlled difference, {_CORRECTED}", "amount", "zero",
+           reveals=Reveals.CONTRAST, role=_GAP),
     Metric("raw_difference", "raw difference in the fit", "The difference without controls, among the people who "
            "have every control.", "amount", "zero", reveals=Reveals.CONTRAST, role=_GAP),
     Metric("explained_difference", "part of the difference", f"The part of the raw difference {_PART}", "amount", "",
@@ -120,6 +135,8 @@ PAY_GAPS = (
            reveals=Reveals.CONTRAST, judged=16, layer=STRATA),
     Metric("controlled_pay_gap", "controlled pay gap", f"By what share the group is paid less {_ALIKE}, from a "
            f"regression of the logarithm of pay. {_PAY_RULE}", "rate", "zero", reveals=Reveals.CONTRAST, judged=17),
+    Metric("corrected_pay_gap", "corrected pay gap", f"The controlled pay gap, {_CORRECTED}", "rate", "zero",
+           reveals=Reveals.CONTRAST, role=_GAP),
     Metric("geometric_pay_gap", "gap in geometric means", "What that regression gives without controls. Very high "
            "pay counts for less in it than in the mean pay gap.", "rate", "zero", reveals=Reveals.CONTRAST, role=_GAP),
     Metric("explained_pay_gap", "part of the pay gap", f"The part of the gap in geometric means {_PART}", "points", "",

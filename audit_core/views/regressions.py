@@ -14,7 +14,13 @@ from .types import Note, Row, Scale, Table
 MOST_WALKS = 4
 """Of one table. The rest are in the evidence of their problems, and in an export."""
 _OF_ODDS = ("controlled_rate", "controlled_impact_ratio")
-_DIFFERENCES = ("amount_difference", "raw_difference", "controlled_difference", "explained_difference")
+_DIFFERENCES = (
+    "amount_difference",
+    "raw_difference",
+    "controlled_difference",
+    "explained_difference",
+    "corrected_difference",
+)
 
 
 def tables_of(audit: Audit, dimension: str, metric: str) -> list[Measurement]:
@@ -80,24 +86,31 @@ def gap_table(
     """A row for each group, with the metrics `beside` under their headings, and then the one that is judged."""
     rows, own = [], rows_of(audit, table)
     beside = {name: said for name, said in beside.items() if rows_of(audit, table.at(metric=name))}
+    corrected = [WALKS[table.metric].corrected] if table.metric in WALKS else []
     for figure in own:
         others = [audit.find(figure.at(metric=name)) for name in beside]
         cells = ["" if each and is_reference(each) else text(audit, each and turned(each)) for each in others]
         more = [figure.at(metric=name) for name in _OF_ODDS if figure.metric == OF_DECISIONS.judged]
+        more += [figure.at(metric=name) for name in corrected]
         more.append(figure.at(metric="p_value", item=figure.metric))
         about = (figure, *filter(None, (*others, *map(audit.find, more))))
         last = (text(audit, figure), interval(audit, figure))
         rows.append(Row((figure.group, size(figure), *cells, *last), about, figure.verdict, scaled(audit, figure)))
+        for each in filter(None, (audit.find(figure.at(metric=name)) for name in corrected)):
+            rows += () if is_reference(each) else [_further(audit, "corrected", each, len(cells))]
         if (widest := audit.find(gauges.as_widest(figure))) and is_widest(widest):
-            name, last = f"{INDENT}vs {widest.against}", (text(audit, widest), interval(audit, widest))
-            rows.append(
-                Row((name, "", *[""] * len(cells), *last), (widest,), widest.verdict, scaled(audit, underlying(widest)))
-            )
+            rows.append(_further(audit, f"vs {widest.against}", widest, len(cells)))
     gauge = GAUGES[table.metric]
     marks = [gauge.shown(0), *[gauges.limit(audit.settings, table, audit.find)] * bool(gauge.worse)]
     note += unsettled_by_number(own)
     columns = (table.attribute, "people", *beside.values(), heading, interval_heading(audit))
     return Table(title, columns, tuple(rows), scale_of((row.bar for row in rows if row.bar), *marks), note)
+
+
+def _further(audit: Audit, name: str, figure: Measurement, beside: int) -> Row:
+    """A row that adds a figure to the one above it."""
+    cells = (INDENT + name, "", *[""] * beside, text(audit, figure), interval(audit, figure))
+    return Row(cells, (figure,), figure.verdict, scaled(audit, underlying(figure)))
 
 
 def unsettled_by_number(figures: Iterable[Measurement]) -> str:
@@ -184,8 +197,12 @@ def remarks(audit: Audit, dimension: str, about: Callable[[Finding], bool]) -> I
 
 def understated(audit: Audit) -> Iterator[Note]:
     if audit.settings.control and (names := listed(audit.facts_named(ESTIMATED))):
-        told = "where groups differ in a control, it tells more about someone's group than their probabilities do"
-        yield Note(f"With {names} estimated, a controlled gap tends to be too small: {told}.", faint=True)
+        told = (
+            f"With {names} estimated, a controlled gap is too small where the groups differ in a control. The "
+            "corrected gap allows for that, and is too large where it is places or names that differ. The data cannot "
+            "tell which, so a gap is clear only if both are."
+        )
+        yield Note(told, faint=True)
 
 
 def sampled(audit: Audit) -> Iterator[Note]:

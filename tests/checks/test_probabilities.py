@@ -11,6 +11,7 @@ from pytest import approx
 
 from audit_core import audit
 from audit_core.errors import InputError
+from audit_core.views.sections import section
 from support import public
 
 COLUMNS = ["pa", "pb", "pc"]
@@ -157,3 +158,44 @@ def test_a_linear_rate_past_an_end_is_kept_inside(frame):
     assert_sane(result)
     assert [linear(result, "selection_rate", group).value for group in ("pa", "pb")] == [1, 0]
     assert linear(result, "impact_ratio").verdict == "flagged"
+
+
+def test_the_corrected_gaps_are_those_of_the_best_linear_guess_of_the_groups(frame):
+    result, chances = audit(frame, control=["x", "kind"], **EVERYTHING | GIVEN), frame[COLUMNS]
+    controls = pd.get_dummies(frame[["x", "kind"]], drop_first=True, dtype=float).to_numpy()
+    means = np.linalg.lstsq(chances, controls)[0]
+    left = controls - chances.to_numpy() @ means
+    doubt = sum(np.diag(each) - np.outer(each, each) for each in chances.to_numpy())
+    guesses = chances + left @ np.linalg.solve(left.T @ left, means.T @ doubt)
+    odds, price = (Oracle(frame, y, ["x", "kind"], guesses) for y in (frame.d, frame.price))
+    for group in COLUMNS[1:]:
+        assert linear(result, "corrected_odds_ratio", group).estimate == near(odds.odds(group))
+        assert linear(result, "corrected_difference", group, model="price").estimate == near(price.gap(group))
+        expected = pay_oracle(frame, ["x", "kind"], guesses).pay_gap(group)
+        assert linear(result, "corrected_pay_gap", group).estimate == near(expected)
+
+
+def priced(behind, markup, by_place=False, size=100_000):
+    """Each person's group is drawn from their probability."""
+    rng = np.random.default_rng(0)
+    pb = rng.beta(0.3, 0.7, size)
+    b = rng.random(size) < pb
+    x = rng.normal(size=size) - behind * (pb if by_place else b)
+    rows = pd.DataFrame({"pa": 1 - pb, "pb": pb, "x": x, "price": markup * b - 0.3 * x + rng.normal(0, 0.2, size)})
+    result = audit(rows, probabilities="g=pa,pb", reference="g=pa", price="price", control="x")
+    return result, *(linear(result, f"{each}_difference", model="price") for each in ("controlled", "corrected"))
+
+
+@pytest.mark.parametrize("by_place", [False, True])
+def test_the_truth_is_the_corrected_gap_if_groups_differ_in_a_control_and_the_plain_one_if_places_do(by_place):
+    result, plain, corrected = priced(1, 0.2, by_place)
+    assert [each.low <= 0.2 <= each.high for each in (plain, corrected)] == [by_place, not by_place]
+    assert f"of the groups, it is {corrected.value:.3f} higher" in said(result, "controlled_amount_gap")
+    rows = (row for view in section(result, "prices").views for row in getattr(view, "rows", ()))
+    assert [row.about for row in rows if row.cells[0].strip() == "corrected"] == [(corrected,)]
+
+
+def test_a_gap_is_not_clear_where_it_cannot_be_corrected():
+    assert priced(1, 0, by_place=True, size=20_000)[1].verdict == "clear"
+    _, plain, corrected = priced(3, 0, by_place=True, size=20_000)
+    assert (plain.verdict, corrected.value) == ("inconclusive", None)

@@ -12,6 +12,7 @@ from ...metrics.regressions import GAUGES, OF_DECISIONS, THE_REST, Walk
 from ...progress import checkpoint
 from ...result import Measurement
 from ...settings import Settings
+from ...stats.attenuation import disattenuated
 from ...stats.decomposition import contributions, standardised_rates
 from ...stats.model_matrix import ModelMatrix, Term
 from ...stats.rates import critical
@@ -159,10 +160,12 @@ class Regression:
     def table(self, reference: str, wildest: float, spread: Measurement | None = None) -> GapTable:
         assert self.fit
         walk, groups, fit = self.walk, self.groups, self.fit
-        estimates = {walk.judged: self.fit.groups}
+        estimates = {walk.judged: fit.groups}
         if walk is OF_DECISIONS:
             estimates |= {"controlled_impact_ratio": self.rates.logarithms(), walk.remaining: self.rates}
         estimates[walk.raw] = groups.means.groups
+        if groups.attribute.is_estimated:
+            estimates[walk.corrected] = disattenuated(fit)
         return GapTable(
             self.settings,
             self.place,
@@ -173,7 +176,7 @@ class Regression:
             spread,
             lacking=self._one_sided,
             unsteady=self._unsteady() if groups.is_rate else (),
-            overlap=self.fit.columns.overlap,
+            overlap=fit.columns.overlap,
             inflation=fit.columns.inflation,
             scatter=lambda: 0.0 if groups.is_rate else scatter(fit, groups.outcome),
         )

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ...metrics.counts import MIN_REFERENCE
-from ...metrics.regressions import GAUGES, PAY
+from ...metrics.regressions import GAUGES, PAY, WALKS
 from ...registry import describe
 from ...result import CLEAR, FLAGGED, INCONCLUSIVE, SERIOUS, UNDEFINED, WARNING, Measurement, gauges, severity
 from ...settings import Settings
@@ -142,8 +142,11 @@ class GapTable:
             )
         is_sure = group not in self.unsteady and other not in self.unsteady
         # A pay gap is one whichever way it runs, and between two groups the other has no row to say so.
-        both = [*figures, *[self.figure(other, group, "", least_error)] * (self.place.dimension == PAY)]
-        if is_sure and not any(beyond(each, gauges.bad_end(self.settings, each)) for each in both):
+        ways = ((group, other), (other, group)) if self.place.dimension == PAY else ((group, other),)
+        figures += (self.figure(*way, "", least_error) for way in ways[1:])
+        if (walk := WALKS.get(metric or self.lead)) and walk.corrected in self.estimates:
+            figures += (self.figure(*way, walk.corrected, least_error).at(metric=self.lead) for way in ways)
+        if is_sure and not any(beyond(each, gauges.bad_end(self.settings, each)) for each in figures):
             return CLEAR
         return INCONCLUSIVE
 

@@ -3,7 +3,18 @@
 from collections.abc import Iterator
 
 from ...metrics.counts import LINEAR
-from ...metrics.regressions import CONTROLLED, ESTIMATED, GAUGES, OF_AMOUNTS, OF_DECISIONS, OF_PAY, PAY, PERCENT, UNIT
+from ...metrics.regressions import (
+    CONTROLLED,
+    ESTIMATED,
+    GAUGES,
+    OF_AMOUNTS,
+    OF_DECISIONS,
+    OF_PAY,
+    PAY,
+    PERCENT,
+    UNIT,
+    WALKS,
+)
 from ...text import capitalised, listed
 from ..formatting import amount, show, show_interval
 from ..gauges import between, is_behind, recorded
@@ -102,6 +113,7 @@ def of_gap(results: Results, place: Measurement) -> Iterator[str]:
         yield f"{who}: more often {unfavourable(results, place)} than {other}, {ALIKE}"
         rates = _pair(results, place, "controlled_rate", turned=results.settings.helps)
         yield f"{capitalised(f'{rates} {same}'.strip())} (odds ratio {show(place.metric, figure.value)}, {interval})."
+        yield from _corrected(results, place)
         return
     kind = {"mean_pay_gap": "mean ", "median_pay_gap": "median "}.get(place.metric, "")
     headline = f"{who}: {kind}{amount_name(results, place)} {_size(results, figure)} than {other}"
@@ -109,6 +121,7 @@ def of_gap(results: Results, place: Measurement) -> Iterator[str]:
         yield f"{headline}, {ALIKE}"
         raw = _gap(results, place.at(metric=_RAW[place.metric]))
         yield f"{capitalised(same)} ({interval}).{f' Without controls it is {_size(results, raw)}.' if raw else ''}"
+        yield from _corrected(results, place)
         return
     left = None if place.item else _gap(results, place.at(metric=_CONTROLLED[place.metric]))
     yield headline + f", but not {ALIKE}" * bool(left and left.verdict == CLEAR)
@@ -125,6 +138,13 @@ def of_gap(results: Results, place: Measurement) -> Iterator[str]:
         before = f", against {_size(results, raw)} without controls" if raw else ""
         size = f"{'typical pay' if raw else 'it'} is {_size(results, left)} ({_interval(results, left)})"
         yield f"{capitalised(same)}, {size}{before}.{_no_excuse(left)}"
+
+
+def _corrected(results: Results, place: Measurement) -> Iterator[str]:
+    if figure := _gap(results, place.at(metric=WALKS[place.metric].corrected)):
+        is_odds = place.metric == OF_DECISIONS.judged
+        size = f"the odds ratio is {show(place.metric, figure.value)}" if is_odds else f"it is {_size(results, figure)}"
+        yield f"Corrected for what the controls tell of the groups, {size}."
 
 
 def _no_excuse(left: Measurement) -> str:
