@@ -125,3 +125,31 @@ def pay_oracle(frame, *terms, **design):
         frame = frame.assign(once=(frame[design["weight"]] if "weight" in design else 1) / rows)
         design = design | {"weight": "once"}
     return Oracle(frame, np.log(frame.pay), *terms, **design)
+
+
+def assert_decisions(result, oracle, helps=True, **place):
+    for group in "BC":
+
+        def pair(at, group=group):
+            return oracle.rate(at, group), oracle.rate(at, "A")
+
+        expected = {
+            "odds_ratio": oracle.odds(group),
+            "controlled_rate": oracle.delta(lambda at: pair(at)[0], lambda rate: rate if helps else 1 - rate),
+            "marginal_effect": oracle.delta(lambda at: np.subtract(*pair(at))),
+            "controlled_impact_ratio": oracle.delta(lambda at: np.log(np.divide(*pair(at))), math.exp),
+        }
+        for metric, estimate in expected.items():
+            assert figure(result, metric, group, **place).estimate == near(estimate), metric
+
+
+def assert_amounts(result, frame, controls, **design):
+    prices, pay = Oracle(frame, frame.price, controls, **design), pay_oracle(frame, controls, **design)
+    for group in "BC":
+        assert figure(result, "controlled_difference", group, model="price").estimate == near(prices.gap(group))
+        assert figure(result, "controlled_pay_gap", group).estimate == near(pay.pay_gap(group))
+        for name in controls:
+            part = figure(result, "explained_difference", group, model="price", item=name)
+            assert part.value == near(prices.explained(name, group))
+    raw = Oracle(frame, frame.price, [], **design).gap("B")
+    assert figure(result, "amount_difference", model="price").estimate == near(raw)
