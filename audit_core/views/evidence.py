@@ -16,7 +16,7 @@ from ..result.problems.problem import TREATMENT
 from ..result.steps import of_step
 from ..result.worded import worded
 from .alike import judged_beside
-from .explanation import Topic, details
+from .explanation import details
 from .regressions import walk_table
 from .scoreboard import Treatment
 from .sections import section
@@ -24,7 +24,7 @@ from .sections.checklists import radar, score_views
 from .sections.grid import interval_heading
 from .sections.stages import funnels
 from .sections.steps import at_step
-from .types import Note, Row, Table, View
+from .types import Note, Row, Table, Topic, View
 
 _PLAN = {"recommendation": "Recommendation", "owner": "Owner", "due": "Due", "response": "Management's response"}
 
@@ -54,10 +54,10 @@ def of_problem(audit: Audit, problem: Problem, review: Review) -> Iterator[View]
 
 def _review(problem: Problem, review: Review) -> Iterator[View]:
     if review.note:
-        yield Topic(f"Note ({review.status})\n{review.note}")
-    yield from (Topic(f"{title}\n{text}") for name, title in _PLAN.items() if (text := getattr(review, name)))
+        yield Topic(review.note, heading=f"Note ({review.status})")
+    yield from (Topic(text, heading=title) for name, title in _PLAN.items() if (text := getattr(review, name)))
     if not review.recommendation:
-        yield Topic(f"A sensible next step\n{problem.next_step}")
+        yield Topic(problem.next_step, heading="A sensible next step")
 
 
 def chart(audit: Audit, problem: Problem) -> Iterator[Table]:

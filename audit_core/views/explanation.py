@@ -7,7 +7,7 @@ from ..registry import describe, dimension
 from ..result import CLEAR, FLAGGED, INCONCLUSIVE, UNDEFINED, WARNING, Audit, Finding, Measurement
 from ..result.formatting import show_figure, show_interval
 from ..text import counted
-from .types import Note, Row, Table, View
+from .types import Note, Row, Table, Topic, View
 
 MOST_FIGURES = 300
 VERDICT_MEANINGS = {
@@ -24,10 +24,6 @@ _BETTER = {
     "one": "Closer to 1 is better.",
     "zero": "Closer to 0 is better.",
 }
-
-
-class Topic(Note):
-    """A note whose first line is its heading."""
 
 
 def _subject(figure: Measurement) -> str:
@@ -85,7 +81,7 @@ def _definition(name: str, figure: Measurement | None = None) -> Note:
         head = f"{head}: {show_figure(figure)} ({'; '.join(notes)})".removesuffix(" ()")
     source = f"Source: {metric.source.rstrip('.')}." if metric.source else ""
     body = " ".join(filter(None, (metric.definition, _BETTER.get(metric.better), source)))
-    return Topic(f"{head}\n{body}".strip())
+    return Topic(body, heading=head)
 
 
 def explanation(figures: Sequence[Measurement], finding: Finding | None, charted: Sequence[str]) -> Iterator[View]:
@@ -102,6 +98,8 @@ def explanation(figures: Sequence[Measurement], finding: Finding | None, charted
     verdicts = [finding.verdict] if finding else [figure.verdict for figure in figures]
     for verdict in dict.fromkeys(verdicts):
         if verdict in VERDICT_MEANINGS:
-            yield Topic(f"{verdict.capitalize()}\n{VERDICT_MEANINGS[verdict]}")
+            yield Topic(VERDICT_MEANINGS[verdict], heading=verdict.capitalize())
     if any(figure.low is not None for figure in figures):
-        yield Topic("Interval\nThe range of true values that agree with these data. Fewer people make it wider.")
+        yield Topic(
+            "The range of true values that agree with these data. Fewer people make it wider.", heading="Interval"
+        )

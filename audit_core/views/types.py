@@ -15,6 +15,13 @@ class Note:
     faint: bool = False
 
 
+@dataclass(frozen=True, kw_only=True)
+class Topic(Note):
+    """A note under a heading."""
+
+    heading: str
+
+
 @dataclass(frozen=True)
 class Scale:
     """The axis of a table's bars. Marks are drawn as guides, such as 0.8 and 1."""

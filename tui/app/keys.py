@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from audit_core.views.explanation import Topic
-from audit_core.views.types import View
+from audit_core.views.types import Topic, View
 
 KEYS = {
     "Everywhere": {
@@ -120,4 +119,4 @@ KEYS = {
 
 def key_views() -> Iterator[View]:
     for place, keys in KEYS.items():
-        yield Topic("\n".join([place, *(f"  {key:<21}{meaning}" for key, meaning in keys.items())]))
+        yield Topic("\n".join(f"  {key:<21}{meaning}" for key, meaning in keys.items()), heading=place)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from rich.text import Text
 
 from audit_core.result import FLAGGED
-from audit_core.views.types import Note
+from audit_core.views.types import Note, Topic
 
 from .pen import VERDICT_STYLES, Line, Pen, size
 
@@ -23,6 +23,8 @@ def paragraph(text: str, pen: Pen, style: str = "") -> list[Line]:
 
 
 def note_lines(note: Note, pen: Pen) -> list[Line]:
+    if isinstance(note, Topic):
+        return [*paragraph(note.heading, pen, "bold"), *paragraph(note.text, pen)]
     if note.finding is None:
         return paragraph(note.text, pen, "bold" if note.strong else "dim" if note.faint else "")
     verdict = note.finding.verdict

@@ -16,9 +16,8 @@ from audit_core.checklists.evidence import name_in_words
 from audit_core.result import Answer
 from audit_core.result.checklist import SETTLES, Standing, credit
 from audit_core.result.formatting import show
-from audit_core.views.explanation import Topic
 from audit_core.views.sections import checklists as section
-from audit_core.views.types import Note, Radar, View
+from audit_core.views.types import Note, Radar, Topic, View
 
 from ..render import lines, verdict_text
 from ..widgets.browser import PickFile
@@ -288,7 +287,7 @@ class ChecklistsPane(TabbedPane):
         if question := self.question:
             standing = self.said.get(question.id)
             views: list[View | None] = [
-                Topic(question.text),
+                Topic("", heading=question.text),
                 self._objection(question),
                 section.said_table(standing) if standing else None,
                 Note(f"{question.help}\n{_articles(question)}".strip()),

@@ -12,8 +12,8 @@ from textual.message import Message
 
 from audit_core.result import Audit, Finding, Measurement, Problem
 from audit_core.result.worded import worded
-from audit_core.views.explanation import Topic, details, explanation
-from audit_core.views.types import Note, ProblemList, Scoreboard, Table, View
+from audit_core.views.explanation import details, explanation
+from audit_core.views.types import Note, ProblemList, Scoreboard, Table, Topic, View
 
 from ..render import lines
 from .dialogs import Dialog
@@ -112,7 +112,8 @@ class ViewList(CursorList):
                 if problems := tuple(found):
                     yield replace(view, rows=problems)
             elif isinstance(view, Note):
-                if matches(self.wanted, view.text, view.finding.verdict if view.finding else ""):
+                heading = view.heading if isinstance(view, Topic) else ""
+                if matches(self.wanted, heading, view.text, view.finding.verdict if view.finding else ""):
                     yield view
             elif matches(self.wanted, view.title):
                 yield view
@@ -122,10 +123,7 @@ class ViewList(CursorList):
         for number, view in enumerate(views):
             if number:
                 yield Entry(Text())
-            drawn = lines(view, width, self.app.ascii)
-            if isinstance(view, Topic):
-                drawn[0].text.stylize("bold")
-            for line in drawn:
+            for line in lines(view, width, self.app.ascii):
                 subject = Selected(line.about, line.finding, line.problem)
                 yield Entry(line.text, subject if any(subject) else None, line.selectable)
 
@@ -138,7 +136,7 @@ class ViewList(CursorList):
         if self.check_action("open", ()):
             problem = self.subject.problem
             title, lead = (
-                ("Evidence", [Topic(f"{problem.headline}\n{' '.join(problem.detail)}".strip())])
+                ("Evidence", [Topic(" ".join(problem.detail), heading=problem.headline)])
                 if problem
                 else ("Details", [])
             )
