@@ -66,7 +66,7 @@ def _blind(check: Check, settings: Settings) -> str:
 
 def _detached(entry: Entry) -> Entry:
     """A result keeps a rate's three numbers, and nothing of the people behind it."""
-    if isinstance(entry, Measurement) and entry.rate and type(entry.rate) is not Rate:
+    if isinstance(entry, Measurement) and entry.rate and entry.rate.has_design:
         return entry.at(rate=Rate(*entry.rate))
     return entry
 

@@ -51,6 +51,11 @@ class Tally(NamedTuple):
         return [Rate.counted(each.people, everyone) for each in tallies]
 
     @property
+    def has_design(self) -> bool:
+        """As for a rate."""
+        return False
+
+    @property
     def people(self) -> int:
         return sum(self)
 
@@ -76,8 +81,8 @@ class Tally(NamedTuple):
 
 
 def _kind(tallies: Sequence[Tally]) -> type[Tally]:
-    """Tallies of weighted or repeated rows do not simply add up. An empty one among them is plain."""
-    return next((type(each) for each in tallies if type(each) is not Tally), Tally)
+    """An empty tally among those of weighted or repeated rows is plain."""
+    return next((type(each) for each in tallies if each.has_design), Tally)
 
 
 @cache

@@ -76,6 +76,7 @@ def _rate(hits: float, misses: float, squares: float, sizes: float, people: int,
 class DesignRate(Rate):
     """Knows its people, since one who is in two rates counts once in their pool."""
 
+    has_design = True
     source: Callable[[], _People]
 
     @classmethod
@@ -185,6 +186,7 @@ def standardised(pairs: Sequence[tuple[Any, Any]]) -> tuple[Rate, Rate]:
 class DesignTally(Tally):
     """Its cells share out the real people in proportion to weight."""
 
+    has_design = True
     source: Rows
     """All rows, in order of person."""
     chosen: Any

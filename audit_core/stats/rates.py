@@ -28,11 +28,16 @@ class Rate(NamedTuple):
     @classmethod
     def pooled(cls, rates: Iterable["Rate"]) -> "Rate":
         every = list(rates)
-        return next((type(each) for each in every if type(each) is not Rate), Rate)._pool(every)
+        return next((each for each in every if each.has_design), Rate)._pool(every)
 
     @classmethod
     def _pool(cls, rates: Sequence["Rate"]) -> "Rate":
         return Rate._make(map(sum, zip(Rate(0, 0, 0), *rates, strict=True)))
+
+    @property
+    def has_design(self) -> bool:
+        """Whether it is of weighted or repeated rows, and knows its people. Such rates do not simply add up."""
+        return False
 
     @property
     def value(self) -> float | None:

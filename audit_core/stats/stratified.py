@@ -98,7 +98,7 @@ def cochran_mantel_haenszel(pairs: Sequence[Pair]) -> Gap:
 
 def is_plain(pairs: Sequence[Pair]) -> bool:
     """Where rows have weights or people repeat, the strata are not independent samples of their stated sizes."""
-    return not pairs or type(pairs[0][0]) is Rate
+    return not (pairs and pairs[0][0].has_design)
 
 
 def _standardised(pairs: Sequence[Pair]) -> Pair | None:
