@@ -66,7 +66,7 @@ def _data(audit: Audit) -> str:
 
 
 def _has_outcome(audit: Audit, *columns: str) -> str:
-    values = " or ".join(f"“{value}”" for value in audit.settings.outcome)
+    values = " or ".join(f"“{value}”" for value in audit.words.outcome)
     return values and f"{', or '.join(map(audit.words.column, columns))} is {values}"
 
 

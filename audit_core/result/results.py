@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 from ..errors import InputError, suggest
 from ..metrics.counts import SELECTION
@@ -82,7 +83,7 @@ class Results:
         return next((layer.levels for layer in self.layers if layer.kind == kind), ())
 
     @cached_property
-    def _indexes(self) -> dict[tuple[str | None, str], dict[object, list[Measurement]]]:
+    def _indexes(self) -> dict[tuple[str | None, str], Mapping[Any, list[Measurement]]]:
         return {}
 
     def _having(self, dimension: str | None, name: str, value: str) -> Sequence[Measurement]:

@@ -93,6 +93,11 @@ class Words:
             return f"{column} “{group}”"
         return name if speaks_for_itself or (again and len(group) > 2) else f"{column} {name}"
 
+    @property
+    def outcome(self) -> list[str]:
+        """The values of the named outcome. A code that was read as 1.0 is 1."""
+        return [value if parse_number(value) is None else fold(value) for value in self._settings.outcome]
+
     def decided(self, named: bool = True) -> str:
         """What the named decision, or its opposite, does to someone: 'approved', 'rated high risk'."""
         settings = self._settings

@@ -3,11 +3,12 @@
 from collections.abc import Collection
 
 from ..metrics.counts import KNOWN_ONLY, SCORING, SELECTION, TRAINING, WEIGHTED
+from ..models.variants import VARIANTS
 from ..registry import DIMENSIONS, Dimension, describe
 from ..result import CLEAR, INCONCLUSIVE, Audit, Finding, Measurement, worst
 from ..result.formatting import show, show_figure, variant_of
 from ..result.widest import is_reference, underlying
-from ..text import counted, listed
+from ..text import listed
 from .types import Row, Table
 
 _ASIDE = (WEIGHTED, TRAINING, SELECTION, SCORING)
@@ -56,13 +57,21 @@ def _dimension_row(dimension: Dimension, figures: list[Measurement], findings: l
         }
         told = (by_place[finding.place.key] for finding in found if finding.place.key in by_place)
         figure = next(told, figure) or next(iter(own if not found else ()), None)
-    text = _lead(figure) if figure else counted(len(found or findings), "finding")
+    text = _lead(figure) if figure else _told(found or findings)
     if figure and any(f.value == 0 and f.key == figure.at(metric="deployable", item="").key for f in figures):
         text = f"not deployable: {text}"
     return Row((dimension.title, text), (figure,) if figure else (), verdict)
 
 
+def _told(findings: list[Finding]) -> str:
+    """Where no figure leads, the first sentence of the weightiest finding."""
+    if not findings:
+        return "no finding"
+    more = f" ({len(findings) - 1:,} more)" if len(findings) > 1 else ""
+    return findings[0].message.partition(". ")[0].rstrip(".") + more
+
+
 def _lead(figure: Measurement) -> str:
     figure, who = underlying(figure), figure.group or figure.attribute
-    where = ", ".join(filter(None, (figure.model, variant_of(figure), who, figure.item)))
+    where = ", ".join(filter(None, (figure.model, VARIANTS.get(figure.variant, variant_of(figure)), who, figure.item)))
     return f"{describe(figure.metric).label} {show_figure(figure)}" + (f" ({where})" if where else "")

@@ -98,7 +98,8 @@ class Exploration:
             f"lowest impact ratio {show('impact_ratio', self._lowest[self.position])}",
             *([f"accuracy {show('accuracy', everyone.rate('accuracy').value)}"] if settings.label else []),
         ]
-        score, means = Words(settings).column(settings.score), settings.outcome_name or settings.outcome[0]
+        words = Words(settings)
+        score, means = words.column(settings.score), settings.outcome_name or words.outcome[0]
         rule = f"{score} at or {side} {plain(self.cut.threshold)} means {means}"
         return [rule, "   ".join(figures)]
 

@@ -10,11 +10,13 @@ import statsmodels.api as sm
 from audit_core import History, InputError, audit
 from audit_core.disclosure.cells import cell_of
 from audit_core.disclosure.withholding import withhold
-from audit_core.result import SERIOUS, Review
+from audit_core.result import SERIOUS, Audit, Measurement, Review
 from audit_core.result.problems.kinds import KINDS
+from audit_core.settings import Settings
 from audit_core.stats.interaction import interaction
 from audit_core.stats.rates import Rate
 from audit_core.views import evidence
+from audit_core.views.scorecard import scorecard
 from audit_core.views.types import Note, Table
 from support import ROOT, counted_audit, printed, public
 
@@ -188,3 +190,26 @@ def test_the_problems_of_a_format_1_history_have_its_notes():
 def test_every_kind_of_problem_is_the_code_of_a_finding():
     source = "".join(p.read_text(encoding="utf-8") for p in (ROOT / "audit_core").rglob("*.py") if p.name != "kinds.py")
     assert [code for code in KINDS if f'"{code}"' not in source] == []
+
+
+def test_that_a_model_rests_on_an_attribute_joins_the_problem_of_changing_only_that():
+    used = [
+        Measurement("explanations", "m", item=name).finding("protected_feature_used", "warning", name, 1)
+        for name in ("sex", "age")
+    ]
+    flipped = Measurement("flips", "m", attribute="sex").finding("group_decides", "warning", "sex", 0.5)
+    result = Audit.of(Settings(), [*used, flipped])
+    assert [[result.findings[at] for at in each.findings] for each in result.problems] == [
+        [used[1]],
+        [flipped, used[0]],
+    ]
+
+
+def test_the_scorecard_names_a_variant_and_quotes_a_finding_that_has_no_figure():
+    figure = Measurement("mitigation", "tree", "threshold_optimizer", "sex").of(
+        "bias_reduction", -0.1, verdict="warning"
+    )
+    told = Measurement("explanations", "tree").finding("main_features", "", "It rests most on income. So on.")
+    cells = dict(row.cells for row in scorecard(Audit.of(Settings(), [figure, told])).rows)
+    assert cells["Mitigation"] == "bias reduction -0.100 (tree, Threshold optimizer, sex)"
+    assert cells["Explanations"] == "It rests most on income"

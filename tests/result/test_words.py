@@ -9,7 +9,9 @@ from audit_core.comparison.changes import compare
 from audit_core.comparison.verify import verify
 from audit_core.errors import InputError
 from audit_core.history import History
+from audit_core.result.sexes import men_and_women
 from audit_core.result.worded import worded
+from audit_core.result.words import Words
 from audit_core.settings import Settings
 from audit_core.views.comparison import views
 from audit_core.views.sections import sections
@@ -161,3 +163,12 @@ def test_a_slice_is_told_in_words_and_recorded_in_the_data_s(tmp_path):
     assert found.message.startswith("Where sex is 'Female' and branch is 'a', people are given the adverse decision")
     assert "Where sex is 'Female' and branch is 'a'" in _shown([part.views for part in sections(named)])
     assert set(_shown(views(plain, named)[2:])) == set(_shown(views(named, named)[2:]))
+
+
+def test_a_coded_outcome_is_written_without_a_needless_fraction():
+    assert Words(Settings(favourable=("1.0", "2.5", "Yes"))).outcome == ["1", "2.5", "Yes"]
+
+
+@pytest.mark.parametrize(("column", "expected"), [("geslacht", ("M", "V")), ("Sexo", ("", ""))])
+def test_v_is_a_woman_in_dutch_but_not_in_spanish(column, expected):
+    assert men_and_women(Words(Settings()), column, "MV") == expected

@@ -20,15 +20,22 @@ from .wording import described
 SHORT, OVER = 0.9, 1.25
 """An intersection stands alone under this share of the rate that is explained, or over this multiple of the harm."""
 
+_USED = "used"
+"""In place of a dimension: that a model rests on an attribute, where changing only that is shown to matter."""
+
 Gathered = dict[ProblemSubject, list[int]]
 
 
 def gather(results: Results) -> tuple[Problem, ...]:
     findings = results.findings
     by_subject: Gathered = {}
+    flipped = {(f.model, f.attribute) for f in findings if f.dimension == "flips" and f.verdict in SERIOUS}
     for at, finding in enumerate(findings):
         if finding.verdict in SERIOUS and not (_is_of_evenness(finding) and results.is_pair(finding.attribute)):
-            by_subject.setdefault(subject_of(results, finding.key), []).append(at)
+            subject = subject_of(results, finding.key)
+            if finding.code == "protected_feature_used" and (finding.model, finding.item) in flipped:
+                subject = ProblemSubject(_USED, folded(results.parts(finding.item)))
+            by_subject.setdefault(subject, []).append(at)
     keys = {subject: key_of(findings[own[0]]) for subject, own in by_subject.items()}
     hosts = dict(_hosts(results, by_subject))
     problems = []
@@ -75,7 +82,9 @@ def _hosts(results: Results, found: Gathered) -> Iterator[tuple[ProblemSubject, 
     tests = sum(len(own) for subject, own in found.items() if not subject.dimension and len(subject.parts) > 1)
     for subject, own in found.items():
         lead = findings[own[0]]
-        if lead.dimension == "slices":
+        if subject.dimension == _USED:
+            yield subject, subject._replace(dimension="flips")
+        elif lead.dimension == "slices":
             part = folded(((lead.attribute, results.fact("slice of", lead.group, lead.attribute)),))
             if (host := ProblemSubject("", part)) in weight:
                 yield subject, host
