@@ -1,5 +1,6 @@
 """Writes the reference of commands and metrics from the declarations that the program uses. Run by `make docs`."""
 
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -12,6 +13,8 @@ from audit_tui.cli import build
 
 PAGES = Path(__file__).parent / "reference"
 MARK = "<!-- The rest of this page is written by `make docs`. -->\n"
+COMMON_FROM = 3
+"""An option that so many commands have alike is listed once."""
 _BETTER = {"one": "near 1", "zero": "near 0"}
 
 
@@ -32,20 +35,32 @@ def typed(parameter) -> str:
 
 def commands() -> Iterator[str]:
     settings = {setting.field for setting in declared(Settings)}
-    parameters = {}
-    for name, command in typer.main.get_command(build()).commands.items():
+    program = typer.main.get_command(build()).commands
+    uses = Counter(row(typed(each), each.help or "") for command in program.values() for each in command.params)
+    parameters, common = {}, {}
+    for name, command in program.items():
         yield f"\n## `audit-tui {name}`\n\n{' '.join(command.help.split(chr(10) * 2)[0].split())}\n"
         shared = [
             each for each in command.params if each.name in settings and "spec" in {p.name for p in command.params}
         ]
         parameters |= {each.name: each for each in shared}
-        own = [each for each in command.params if each not in shared and each.name != "spec"]
-        yield table("Option", "Meaning")
-        yield from (row(typed(each), each.help or "") for each in own)
+        own = []
+        for each in (each for each in command.params if each not in shared and each.name != "spec"):
+            line = row(typed(each), each.help or "")
+            if uses[line] >= COMMON_FROM:
+                common.setdefault(line, []).append(f"`{name}`")
+            else:
+                own.append(line)
+        if own:
+            yield from (table("Option", "Meaning"), *own, "")
         taken = {each.name for each in shared}
-        if titles := [title for title, group in GROUPS.items() if taken & {s.field for s in declared(group)}]:
-            links = (f"[{title}](#{title.lower().replace(' ', '-')})" for title in titles)
-            yield f"\nIt also takes `--spec` and settings from: {'; '.join(links)}."
+        titles = [title for title, group in GROUPS.items() if taken & {s.field for s in declared(group)}]
+        links = (f"[{title}](#{title.lower().replace(' ', '-')})" for title in titles)
+        settings_too = f", `--spec`, and settings from: {'; '.join(links)}" if titles else ""
+        if titles or any(f"`{name}`" in names for names in common.values()):
+            yield f"It also takes [common options](#common-options){settings_too}."
+    yield f"\n## Common options\n\n{table('Option', 'Meaning', 'Commands')}"
+    yield from (f"{line} {', '.join(names)} |" for line, names in common.items())
     for title, group in GROUPS.items():
         yield f"\n## {title}\n\n{table('Setting', 'Meaning')}"
         yield from (row(typed(parameters[s.field]), parameters[s.field].help) for s in declared(group))
@@ -64,7 +79,7 @@ def metrics() -> Iterator[str]:
 def pages() -> dict[Path, str]:
     paths = {PAGES / f"{write.__name__}.md": write for write in (commands, metrics)}
     return {
-        path: path.read_text(encoding="utf-8").partition(MARK)[0] + MARK + "\n".join(write()) + "\n"
+        path: path.read_text(encoding="utf-8").partition(MARK)[0] + MARK + "\n".join(write()).replace("\n\n\n", "\n\n") + "\n"
         for path, write in paths.items()
     }
 
