@@ -1,6 +1,5 @@
 """Writes the reference of commands and metrics from the declarations that the program uses. Run by `make docs`."""
 
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -34,33 +33,27 @@ def typed(parameter) -> str:
 
 
 def commands() -> Iterator[str]:
-    settings = {setting.field for setting in declared(Settings)}
     program = typer.main.get_command(build()).commands
-    uses = Counter(row(typed(each), each.help or "") for command in program.values() for each in command.params)
-    parameters, common = {}, {}
+    fields = {setting.field for setting in declared(Settings)}
+    parameters, taken, own = {}, {}, {}
     for name, command in program.items():
-        yield f"\n## `audit-tui {name}`\n\n{' '.join(command.help.split(chr(10) * 2)[0].split())}\n"
-        shared = [
-            each for each in command.params if each.name in settings and "spec" in {p.name for p in command.params}
-        ]
-        parameters |= {each.name: each for each in shared}
-        own = []
-        for each in (each for each in command.params if each not in shared and each.name != "spec"):
-            line = row(typed(each), each.help or "")
-            if uses[line] >= COMMON_FROM:
-                common.setdefault(line, []).append(f"`{name}`")
-            else:
-                own.append(line)
-        if own:
-            yield from (table("Option", "Meaning"), *own, "")
-        taken = {each.name for each in shared}
-        titles = [title for title, group in GROUPS.items() if taken & {s.field for s in declared(group)}]
-        links = (f"[{title}](#{title.lower().replace(' ', '-')})" for title in titles)
-        settings_too = f", `--spec`, and settings from: {'; '.join(links)}" if titles else ""
-        if titles or any(f"`{name}`" in names for names in common.values()):
-            yield f"It also takes [common options](#common-options){settings_too}."
+        every = {each.name: each for each in command.params}
+        taken[name] = fields & every.keys() if "spec" in every else set()
+        parameters |= {field: every[field] for field in taken[name]}
+        own[name] = [(typed(each), each.help) for each in command.params if each.name not in {"spec", *taken[name]}]
+    takers = {option: [name for name in own if option in own[name]] for options in own.values() for option in options}
+    common = {option: names for option, names in takers.items() if len(names) >= COMMON_FROM}
+
     yield f"\n## Common options\n\n{table('Option', 'Meaning', 'Commands')}"
-    yield from (f"{line} {', '.join(names)} |" for line, names in common.items())
+    yield from (row(*option, ", ".join(names)) for option, names in common.items())
+    for name, command in program.items():
+        summary = " ".join(command.help.partition("\n\n")[0].split())
+        yield f"\n## `audit-tui {name}`\n\n{summary}"
+        if rows := [row(*option) for option in own[name] if option not in common]:
+            yield from ("", table("Option", "Meaning"), *rows)
+        if titles := [title for title, group in GROUPS.items() if taken[name] & {s.field for s in declared(group)}]:
+            links = (f"[{title}](#{title.lower().replace(' ', '-')})" for title in titles)
+            yield f"\nIt also takes `--spec` and settings from: {'; '.join(links)}."
     for title, group in GROUPS.items():
         yield f"\n## {title}\n\n{table('Setting', 'Meaning')}"
         yield from (row(typed(parameters[s.field]), parameters[s.field].help) for s in declared(group))
@@ -79,7 +72,7 @@ def metrics() -> Iterator[str]:
 def pages() -> dict[Path, str]:
     paths = {PAGES / f"{write.__name__}.md": write for write in (commands, metrics)}
     return {
-        path: path.read_text(encoding="utf-8").partition(MARK)[0] + MARK + "\n".join(write()).replace("\n\n\n", "\n\n") + "\n"
+        path: path.read_text(encoding="utf-8").partition(MARK)[0] + MARK + "\n".join(write()) + "\n"
         for path, write in paths.items()
     }
 
