@@ -1,25 +1,22 @@
 """Fitting the paper's mitigations with Fairlearn, and reweighing."""
 
-import hashlib
 import time
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from fairlearn import reductions
-from sklearn.base import clone
 from sklearn.dummy import DummyClassifier
-from sklearn.linear_model import LogisticRegression
+from sklearn.tree import DecisionTreeClassifier
 
 from ...errors import InputError
-from ...progress import checkpoint
 from ..deciders import Mixture
 from ..model import Model
 from ..refitting import LabelledRows, favoured_classes, refit, training_rows, unfitted, why_not_refittable
-from ..training.fitting import fit
 from ..training.train import FEWEST_OF_EACH, favoured
 from ..variants import BOUND, REFITTED, REWEIGHING, THRESHOLDS, UNMITIGATED
+from .oracle import Oracle, Question
+from .splits import Splits
 from .thresholds import best_thresholds
 
 MOMENTS = {
@@ -75,21 +72,24 @@ def mitigate(model: Model, attribute: str, variant: str, plain: Model | None = N
 def _reduced(model: Model, rows: LabelledRows, groups: np.ndarray, variant: str) -> Model:
     """Fairlearn works on 1 for the favourable outcome. Its labels become the model's classes before any fit."""
     started, label, classes = time.thread_time(), favoured(rows.label, model.helps), favoured_classes(model)
-    cache = FitCache(unfitted(model), rows.encoded, classes)
-    if cache.convex and not model.loaded:  # A reduction starts with equal weights, as training did.
-        cache.keep(label, np.ones(len(label)), model.classifier)
+    oracle = Oracle(unfitted(model), rows.encoded, classes)
+    if not model.loaded and type(model.classifier) is DecisionTreeClassifier:
+        oracle.splits = Splits(model.classifier, rows.encoded, 2 * groups + label)
+    elif not model.loaded and oracle.convex:  # A reduction starts with equal weights, as training did.
+        oracle.keep(label, np.ones(len(label)), model.classifier)
     moment = MOMENTS[variant if model.helps else _MIRRORED.get(variant, variant)](difference_bound=BOUND)
     # Fairlearn gets row numbers in place of rows, so that it never checks, copies or encodes them.
-    reduction = reductions.ExponentiatedGradient(CachedEstimator(cache), moment)
+    reduction = reductions.ExponentiatedGradient(Question(oracle), moment)
     reduction.fit(np.arange(len(rows))[:, None], label, sensitive_features=groups)
     found = Mixture.of(reduction)
     members = [
         # Where every row is relabelled alike, Fairlearn puts in a constant of its own.
-        each.classifier if isinstance(each, CachedEstimator) else DummyClassifier().fit([[0]], classes[[each.constant]])
+        each.classifier() if isinstance(each, Question) else DummyClassifier().fit([[0]], classes[[each.constant]])
         for each in found.members
     ]
     classifier = Mixture(members, found.weights, tuple(classes[1:].tolist())).answering(classes)
-    return replace(model, classifier=classifier, seconds=time.thread_time() - started, fits=len(cache.fits), notes=())
+    seconds = time.thread_time() - started
+    return replace(model, classifier=classifier, seconds=seconds, fits=len(oracle.answers), notes=())
 
 
 def reweigh(label: np.ndarray, groups: np.ndarray) -> np.ndarray:
@@ -99,45 +99,3 @@ def reweigh(label: np.ndarray, groups: np.ndarray) -> np.ndarray:
         cells.groupby(keys).transform("size") for keys in ("label", "group", ["label", "group"])
     )
     return (by_label * by_group / (by_both * len(cells))).to_numpy()
-
-
-class FitCache:
-    """Fits of one classifier to the training rows. The reduction asks for many of them more than once."""
-
-    def __init__(self, blank: Any, encoded: Any, classes: np.ndarray) -> None:
-        self.unfitted, self.encoded, self.classes = blank, encoded, classes
-        # Weights often differ only by rounding. That can break a tree's ties, but it does not move a convex fit.
-        self.convex = type(blank) is LogisticRegression
-        self.fits: dict[bytes, tuple[Any, np.ndarray]] = {}
-
-    def _key(self, label: np.ndarray, weights: np.ndarray) -> bytes:
-        return hashlib.sha256(label.tobytes() + (weights.round(10) if self.convex else weights).tobytes()).digest()
-
-    def keep(self, label: np.ndarray, weights: np.ndarray, classifier: Any) -> None:
-        decisions = np.ravel(classifier.predict(self.encoded)) == self.classes[1]
-        self.fits[self._key(label, weights)] = classifier, decisions
-
-    def fitted(self, label: np.ndarray, weights: np.ndarray) -> tuple[Any, np.ndarray]:
-        """The fitted classifier and its decisions on the training rows."""
-        if (key := self._key(label, weights)) not in self.fits:
-            classifier = fit(clone(self.unfitted), self.encoded, self.classes[label], sample_weight=weights)
-            self.keep(label, weights, classifier)
-        checkpoint(1 - 0.97 ** len(self.fits))  # How many fits it will take is not known beforehand.
-        return self.fits[key]
-
-
-class CachedEstimator:
-    """What the reduction fits in place of the classifier."""
-
-    def __init__(self, cache: FitCache) -> None:
-        self.cache = cache
-
-    def __sklearn_clone__(self) -> "CachedEstimator":
-        return CachedEstimator(self.cache)
-
-    def fit(self, _: Any, label: pd.Series, sample_weight: pd.Series) -> "CachedEstimator":
-        self.classifier, self.decisions = self.cache.fitted(label.to_numpy(), sample_weight.to_numpy())
-        return self
-
-    def predict(self, _: Any) -> np.ndarray:
-        return self.decisions.astype(int)
