@@ -5,8 +5,7 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from scipy.spatial import KDTree
-from sklearn.neighbors import BallTree, NearestNeighbors
+from threadpoolctl import threadpool_limits
 
 from ..counting.features import drawn, is_number, left_out
 from ..counting.sample import Sample
@@ -16,6 +15,7 @@ from ..progress import Progress, quiet
 from ..result import Entry, Fact, Measurement
 from ..result.formatting import show
 from ..reuse import reusable
+from ..stats.neighbours import nearest
 from .context import Context
 
 NEIGHBOURS = 5
@@ -23,12 +23,8 @@ SAMPLE = 50_000
 MOST_CATEGORIES = 100
 MOST_WORK = 100 * SAMPLE**2
 """Rows squared times encoded columns: a wide table gets fewer rows."""
-TREE_DIRECTIONS = 12
-"""Where points spread in more directions, comparing all pairs is quicker than a tree."""
 LARGEST = 1e100
 """Some exports write the largest float for 'not known', and its square overflows."""
-BATCH_CELLS = 10_000
-"""Neighbours fetched between two chances to cancel."""
 
 
 def check(context: Context) -> Iterator[Entry]:
@@ -119,6 +115,8 @@ def unscaled(points: np.ndarray, label: np.ndarray, progress: Progress = quiet) 
     distinct, which = _distinct(points)
     near, tied = _neighbourhoods(distinct - np.median(distinct, axis=0), which, label, step, progress)
     if tied.any():
+        from sklearn.neighbors import BallTree  # It takes as long to import as a small table takes to measure.
+
         tree, theirs = BallTree(points, leaf_size=30), np.zeros(len(distinct))
         batches = np.array_split(np.flatnonzero(tied), 1 + tied.sum() // 200)
         for done, batch in enumerate(batches):
@@ -136,46 +134,22 @@ def _distinct(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return cleaned[first], which
 
 
-def _directions(points: np.ndarray) -> float:
-    """The effective rank: the number of equally wide directions that the points' spread is like."""
-    centred = points - points.mean(axis=0)
-    spreads = np.linalg.eigvalsh(centred.T @ centred)
-    shares = spreads[spreads > 0] / spreads[spreads > 0].sum()
-    return float(np.exp(-shares @ np.log(shares)))
-
-
 def _neighbourhoods(
     distinct: np.ndarray, which: np.ndarray, label: np.ndarray, step: str, progress: Progress
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each row's mean label among its nearest, and for each distinct point whether that hangs on a tie."""
     people, positives = np.bincount(which), np.bincount(which, label)
     near, tied = np.zeros(len(distinct)), np.zeros(len(distinct), bool)
-    if _directions(distinct) <= TREE_DIRECTIONS:
-        tree = KDTree(distinct, leafsize=32, balanced_tree=False)
-        # In the tree's order, one search finds in the cache what the last one fetched.
-        nearest, pending, scale = partial(tree.query, workers=2), tree.indices, np.zeros(len(distinct))
-    else:
-        # All pairs are compared through their squared lengths, which sets the size of the rounding error.
-        nearest = NearestNeighbors(algorithm="brute").fit(distinct).kneighbors
-        pending, scale = np.arange(len(distinct)), (distinct**2).sum(axis=1)
-    reach, finished = NEIGHBOURS + 1, 0
-    while len(pending):
-        reach, unfinished = min(reach, len(distinct)), []
-        for batch in np.array_split(pending, min(len(pending), 1 + len(pending) * reach // BATCH_CELLS)):
-            progress(step, finished / len(distinct))
-            distances, found = (each.reshape(-1, reach) for each in nearest(distinct[batch], reach))
-            squared, crowd, named = distances**2, people[found], positives[found]
-            last = np.take_along_axis(squared, (crowd.cumsum(axis=1) >= NEIGHBOURS).argmax(axis=1)[:, None], axis=1)
-            # Distances that differ by no more than their rounding error are equal.
-            slack = 1e-13 * (last + scale[batch, None])
-            nearer, level = squared < last - slack, np.abs(squared - last) <= slack
-            places, rivals = NEIGHBOURS - (crowd * nearer).sum(axis=1), (crowd * level).sum(axis=1)
-            share = (named * level).sum(axis=1) / rivals
-            near[batch] = ((named * nearer).sum(axis=1) + places * share) / NEIGHBOURS
+    with threadpool_limits(1):  # On a busy server, BLAS threads spend longer waiting for each other than they save.
+        for batch, slack, place, other, squared in nearest(distinct, NEIGHBOURS, partial(progress, step)):
+            crowd, named = people[other], positives[other]
+            upto, firsts = crowd.cumsum(), np.searchsorted(place, np.arange(len(batch)))
+            beyond = squared - squared[np.searchsorted(upto, (upto - crowd)[firsts] + NEIGHBOURS)][place]
+            nearer, level = beyond < -slack[place], np.abs(beyond) <= slack[place]
+            places, rivals = NEIGHBOURS - np.bincount(place, crowd * nearer), np.bincount(place, crowd * level)
+            share = np.bincount(place, named * level) / rivals
+            near[batch] = (np.bincount(place, named * nearer) + places * share) / NEIGHBOURS
             tied[batch] = (rivals > places) & (share > 0) & (share < 1)
-            unfinished.append(batch[level[:, -1] & (reach < len(distinct))])
-            finished += len(batch) - len(unfinished[-1])
-        pending, reach = np.concatenate(unfinished), reach * 8
     # In a crowd of identical people, each is still one of their own neighbours.
     others = (positives[which] - label) / np.maximum(people[which] - 1, 1)
     return np.where(people[which] > NEIGHBOURS, (label + (NEIGHBOURS - 1) * others) / NEIGHBOURS, near[which]), tied
