@@ -58,7 +58,6 @@ def check(context: Context) -> Iterator[Entry]:
 
 def _one_model(opened: OpenModels, model: Model, mitigate: bool, context: Context) -> Iterator[Entry]:
     settings, progress = opened.settings, context.progress
-    budget = robustness.budget_of(model, settings, opened.fixed)
 
     def gathered(step: str, entries: Callable[..., Iterable[Entry]], *more: object) -> list[Entry]:
         return alone(lambda: list(entries(model, *more)), f"{step} {model.name}", progress)
@@ -76,7 +75,8 @@ def _one_model(opened: OpenModels, model: Model, mitigate: bool, context: Contex
         yield from gathered("Timing", cost.measure, settings)
     if context.wants("explanations"):
         yield from gathered("Explaining", _explanations, opened)
-    if context.wants("robustness"):
+    budget = robustness.budget_of(model, settings, opened.fixed) if context.wants("robustness") else None
+    if budget:
         yield from robustness.check(model, budget, settings, progress)
     if context.wants("alternatives"):
         from .alternatives.results import check as alternatives
@@ -90,7 +90,7 @@ def _one_model(opened: OpenModels, model: Model, mitigate: bool, context: Contex
         yield from table
         if settings.wants("cost"):
             yield from gathered("Timing the mitigations of", cost.of_variants, variants, settings)
-        if variants and context.wants("robustness") and robustness.can_attack(model, budget):
+        if variants and budget and robustness.can_attack(model, budget):
             yield from tradeoffs.check(model, variants, table, budget, settings, progress)
 
 

@@ -4,14 +4,16 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.ensemble import RandomForestClassifier
-from sklearn.linear_model import LogisticRegression
-from sklearn.neural_network import MLPClassifier
-from sklearn.svm import LinearSVC
-from sklearn.tree import DecisionTreeClassifier
 
-# These always predict their best-scored class, which saves asking them twice.
-_PREDICT_BEST_SCORE = (DecisionTreeClassifier, LogisticRegression, RandomForestClassifier, LinearSVC, MLPClassifier)
+# These always predict their best-scored class, which saves asking them twice. By name, so that none is imported.
+_PREDICT_BEST_SCORE = {
+    "sklearn": (
+        "DecisionTreeClassifier RandomForestClassifier ExtraTreesClassifier HistGradientBoostingClassifier "
+        "LogisticRegression LinearSVC MLPClassifier"
+    ),
+    "lightgbm": "LGBMClassifier",
+    "xgboost": "XGBClassifier",
+}
 
 
 class Outputs(NamedTuple):
@@ -47,22 +49,33 @@ def ask(classifier: Any, encoded: Any, named: tuple[Any, ...] = (1,), groups: An
     if isinstance(classifier, RandomisedClassifier):
         own = classifier.outputs(encoded, groups)
         return own if wanted[classifier.position] else Outputs((1 - own.chance).round(12), -own.score)
-    score: Any = None
-    best: Any = None
     if has_margin(classifier):
-        margin = np.asarray(classifier.decision_function(encoded), float).ravel()
-        score, best = margin if wanted[1] else -margin, (margin > 0).astype(int)
+        given = np.asarray(classifier.decision_function(encoded), float).ravel()
+        score, best = given if wanted[1] else -given, (given > 0).astype(int)
     elif hasattr(classifier, "predict_proba"):
-        chances = np.asarray(classifier.predict_proba(encoded), float)
-        score, best = chances[:, wanted].sum(axis=1), chances.argmax(axis=1)
-    if best is not None and type(classifier) in _PREDICT_BEST_SCORE:
-        decided = wanted[best].astype(float)
+        given = np.asarray(classifier.predict_proba(encoded), float)
+        score, best = given[:, wanted].sum(axis=1), given.argmax(axis=1)
     else:
         decided = np.isin(np.ravel(classifier.predict(encoded)), named).astype(float)
-    return Outputs(decided, decided if score is None else score)
+        return Outputs(decided, decided)
+    kind = type(classifier)
+    if kind.__name__ in _PREDICT_BEST_SCORE.get(kind.__module__.partition(".")[0], "").split():
+        return Outputs(wanted[best].astype(float), score)
+    classes = classifier.cut(given) if isinstance(classifier, CutsScores) else classifier.predict(encoded)
+    return Outputs(np.isin(np.ravel(classes), named).astype(float), score)
 
 
-class AtCutoff(ClassifierMixin, BaseEstimator):
+class CutsScores:
+    """A classifier of ours, whose decisions follow from its margins, or else its chances, without asking again."""
+
+    def cut(self, scores: np.ndarray) -> np.ndarray:
+        raise NotImplementedError
+
+    def predict(self: Any, encoded: Any) -> np.ndarray:
+        return self.cut(self.decision_function(encoded) if has_margin(self) else self.predict_proba(encoded))
+
+
+class AtCutoff(CutsScores, ClassifierMixin, BaseEstimator):
     """A classifier that decides by a threshold of ours, not its own."""
 
     def __init__(self, base: Any, positive: Any, threshold: float) -> None:
@@ -86,10 +99,10 @@ class Cutoff(AtCutoff):
     def predict_proba(self, encoded: Any) -> np.ndarray:
         return np.asarray(self.base.predict_proba(encoded), float)
 
-    def predict(self, encoded: Any) -> np.ndarray:
-        chances, wanted = self.predict_proba(encoded), self.classes_ == self.positive
-        reaches = chances[:, wanted].sum(axis=1) >= self.threshold
-        return self.classes_[np.where(reaches, wanted.argmax(), np.where(wanted, -1, chances).argmax(axis=1))]
+    def cut(self, scores: np.ndarray) -> np.ndarray:
+        wanted = self.classes_ == self.positive
+        reaches = scores[:, wanted].sum(axis=1) >= self.threshold
+        return self.classes_[np.where(reaches, wanted.argmax(), np.where(wanted, -1, scores).argmax(axis=1))]
 
 
 def uncut(classifier: Any) -> Any:

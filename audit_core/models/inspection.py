@@ -115,7 +115,9 @@ class OpenModels:
             from .explanations.cases import explain
             from .explanations.shapley import Shapley
 
-            shapley = self._explainers.setdefault(subject.name, Shapley(subject, self.settings.helps))
+            if subject.name not in self._explainers:
+                self._explainers[subject.name] = Shapley(subject, self.settings.helps)
+            shapley = self._explainers[subject.name]
             return explain(shapley, positions[0], refusal, self.unchangeable(subject), self.settings.attack_queries)
 
         return alone(work, f"Explaining row {row}", progress)

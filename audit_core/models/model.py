@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -58,8 +58,8 @@ class Model:
     """Whether the named outcome is the favourable one."""
     training: Sample | None = None
     """The rows of `--train`. With them, every labelled row of the sample is a test row."""
-    refit_cutoff: list[float | None] = field(default_factory=list)
-    """Empty until `refitting.moved_cutoff` has found it."""
+    moved_cutoff: float | None = None
+    """Of a refit that would not approve as many as the user's model at that model's own cut-off."""
 
     @property
     def loaded(self) -> bool:
@@ -86,6 +86,11 @@ class Model:
         if self.loaded:
             return np.random.default_rng(self.seed).permutation(len(self.rows))
         return np.concatenate([self.split.test, self.split.validation])
+
+    @property
+    def typical(self) -> np.ndarray:
+        """Rows that stand for those it learnt from, in random order. With `--train`, no audited row is for training."""
+        return self.split.training if self.training is None else self.unseen
 
     @property
     def outcomes(self) -> tuple[str, str]:

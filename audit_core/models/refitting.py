@@ -113,54 +113,51 @@ def why_not_refittable(model: Model) -> str:
     return ""
 
 
-def unfitted(model: Model) -> Any:
-    """A copy of the classifier with its own settings, seed and rate of approval, that fits quietly on one thread."""
-    blank, cutoff = _as_stored(model), moved_cutoff(model)
-    return blank if cutoff is None else Cutoff(uncut(blank), own_classes(model).tolist()[1], cutoff)
+def control(model: Model) -> Model:
+    """The model fitted to the training rows as they are. Every other refit starts from this one.
 
-
-def moved_cutoff(model: Model) -> float | None:
-    """The cut-off at which a refit approves as many as the model does, where the model's own would not.
-
-    Weights of rows, oversampling and some files' class weights are not stored, and they shift every chance.
+    Weights of rows, oversampling and some files' class weights are not stored, and they shift every chance. Where a
+    refit would so approve another share of people, it gets the cut-off at which it approves as many as the model.
     """
-    if not model.refit_cutoff:
-        model.refit_cutoff.append(_matching_cutoff(model))
-    return model.refit_cutoff[0]
-
-
-def _matching_cutoff(model: Model) -> float | None:
-    if not (model.loaded and hasattr(model.classifier, "predict_proba")):
-        return None
+    if not model.loaded:
+        return model
     training = training_rows(model)
+    plain = refit(model, training)
+    if not hasattr(model.classifier, "predict_proba"):
+        return plain
     rows = training if model.training is not None else audited_rows(model, model.split.validation)
-    plain = refit(model, training, classifier=_as_stored(model)).classifier
     with model.blamed("be compared with its refit"):
-        own, again = (ask(each, rows.encoded, model.named).chance for each in (model.classifier, plain))
+        own, again = (ask(each.classifier, rows.encoded, model.named).chance for each in (model, plain))
         drift = abs((again - own).sum())
         if drift <= max(RATE_SLACK * len(rows), BEYOND_NOISE * np.abs(again - own).sum() ** 0.5):
-            return None
-        chances = plain.predict_proba(rows.encoded)[:, np.isin(plain.classes_, model.named)].sum(axis=1)
-    return threshold_for(np.asarray(chances, float), float(own.mean()))
+            return plain
+        estimator, named = uncut(plain.classifier), own_classes(model).tolist()[1]
+        chances = np.asarray(estimator.predict_proba(rows.encoded), float)[:, list(estimator.classes_).index(named)]
+    cutoff = threshold_for(chances, float(own.mean()))
+    return replace(plain, classifier=Cutoff(estimator, named, cutoff), moved_cutoff=cutoff)
 
 
-def said_of_cutoff(model: Model) -> str:
-    """For a finding, once the model has been refitted."""
-    if not model.refit_cutoff or (cutoff := model.refit_cutoff[0]) is None:
+def said_of_cutoff(plain: Model) -> str:
+    """For a finding about a control."""
+    if plain.moved_cutoff is None:
         return ""
     return (
-        f"Refitted, {model.name} would approve another share of people: something of its training, such as weights, "
-        f"is not stored. Refits keep its share by giving '{model.outcomes[1]}' from a chance of {cutoff:.2f}."
+        f"Refitted, {plain.name} would approve another share of people: something of its training, such as weights, "
+        f"is not stored. Refits keep its share by giving '{plain.outcomes[1]}' from a chance of "
+        f"{plain.moved_cutoff:.2f}."
     )
 
 
-def _as_stored(model: Model) -> Any:
+def unfitted(model: Model) -> Any:
+    """A copy of the classifier with its own settings, seed and cut-off, that fits quietly on one thread."""
     if reason := why_not_refittable(model):
         raise InputError(f"{model.name} cannot be fitted again, because {reason}.", "Audit it as it is.")
     blank = clone(model.classifier)
     inner = uncut(blank)
     if booster := boosters.library(inner):
         inner.set_params(**_QUIET[booster])
+        if booster == boosters.LIGHTGBM and not inner.get_params().get("force_col_wise"):
+            inner.set_params(force_row_wise=True)  # Otherwise it chooses by the clock, and sums in another order.
         return blank
     for name, value in inner.get_params().items():
         match name.rpartition("__")[2]:
@@ -173,10 +170,9 @@ def _as_stored(model: Model) -> Any:
     return blank
 
 
-def refit(model: Model, rows: LabelledRows, weights: np.ndarray | None = None, classifier: Any = None) -> Model:
-    """The model with its last step fitted to these rows. `classifier` is an altered `unfitted(model)`."""
+def refit(model: Model, rows: LabelledRows, weights: np.ndarray | None = None) -> Model:
+    """The model with its last step fitted to these rows."""
     started, weighted = time.thread_time(), {} if weights is None else {"sample_weight": weights}
     with model.blamed("be refitted"):
-        blank = unfitted(model) if classifier is None else classifier
-        fitted = fit_stoppably(blank, rows.encoded, rows.target, **weighted)
+        fitted = fit_stoppably(unfitted(model), rows.encoded, rows.target, **weighted)
     return replace(model, classifier=fitted, seconds=time.thread_time() - started, fits=1, notes=())

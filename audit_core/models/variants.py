@@ -35,12 +35,15 @@ BOUND = 0.01
 
 ALTERNATIVE = "alternative"
 """The confirmed candidate of a search. `alternative-7` is the one with that number."""
+CONFIRMED = "confirmed"
 
 
 def candidate_in(variant: str) -> str:
     """Which candidate of a search a variant names, if any."""
     name, dash, number = variant.partition("-")
-    return "" if name != ALTERNATIVE else number * number.isdecimal() if dash else "confirmed"
+    if name != ALTERNATIVE or (dash and not number.isdecimal()):
+        return ""
+    return number or CONFIRMED
 
 
 def control_among(variants: Container[str]) -> str:

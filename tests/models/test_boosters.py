@@ -13,8 +13,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from audit_core.errors import InputError
-from audit_core.models.mitigation.methods import control
-from audit_core.models.refitting import said_of_cutoff
+from audit_core.models.refitting import control, said_of_cutoff
 
 lightgbm, xgboost, catboost = map(pytest.importorskip, ("lightgbm", "xgboost", "catboost"))
 OUTCOME = {"label": "y", "favourable": 1}
@@ -161,5 +160,6 @@ def test_refits_approve_as_many_as_a_model_whose_weights_are_not_stored(weights,
     book.to_csv(tmp_path / "train.csv", index=False)
     model = loaded(saved(theirs, "lightgbm", "file", tmp_path), book[:500], train=tmp_path / "train.csv")
     share = theirs.predict(book[:500].drop(columns="y")).mean()
-    assert control(model).decisions().mean() == pytest.approx(share, abs=0.03)
-    assert bool(said_of_cutoff(model)) == bool(weights)
+    plain = control(model)
+    assert plain.decisions().mean() == pytest.approx(share, abs=0.03)
+    assert bool(said_of_cutoff(plain)) == bool(weights)

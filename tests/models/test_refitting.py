@@ -245,3 +245,21 @@ def test_another_release_may_have_split_the_rows_otherwise(result):
         GapsOverTime(each, result).matching.is_exact(figure) for each in (result, replace(result, version="0.2.0a"))
     ]
     assert exact == [True, False]
+
+
+def test_a_model_with_training_rows_can_be_explained_and_attacked(files):
+    found = audited(files, train=files / "train.csv", checks=["explanations", "robustness"], attack_queries=50)
+    assert [m.item for m in found.select(metric="importance")] == ["income", "debts"]
+    assert 0 < found.get("flip_rate", model="m.joblib", item="generator").value < 1
+
+
+def test_a_control_with_a_moved_cutoff_takes_one_fit_and_its_mixture_keeps_the_columns(opened, tmp_path, monkeypatch):
+    earlier, fits, fit = book(2), [], refitting.fit_stoppably
+    own = DecisionTreeClassifier(max_depth=3, random_state=0)
+    joblib.dump(own.fit(earlier[FEATURES], earlier.default, 1 + 5 * earlier.default), tmp_path / "m.joblib")
+    options = {"label": "default", "favourable": 0, "trust_model": True}
+    models = opened(frame := book(1, 1000), model=tmp_path / "m.joblib", **options)
+    monkeypatch.setattr(refitting, "fit_stoppably", lambda *given: fits.append(1) or fit(*given))
+    assert refitting.control(models.model()).moved_cutoff is not None and len(fits) == 1
+    models.export_model(tmp_path / "fairer.joblib", variant="tpr_parity")
+    assert opened(frame.iloc[:, ::-1], model=tmp_path / "fairer.joblib", **options).model().space.names == FEATURES

@@ -45,7 +45,7 @@ class Bench:
             raise refuse(model, "the search counts every row as one person", "Leave out the person and the weight.")
         if not len(model.split.test):
             raise refuse(model, f"it takes a label with {FEWEST_OF_EACH} rows of each value", "Name one (`--label`).")
-        self.model, self.helps = model, settings.helps
+        self.model, self.control, self.helps = model, refitting.control(model), settings.helps
         self.training, self.validation = refitting.training_and_validation(model)
         self.test = refitting.audited_rows(model, model.split.test)
         self.named = refitting.own_classes(model)[1]
@@ -83,14 +83,11 @@ class Bench:
 
     def blank(self, recipe: Recipe | None) -> Any:
         """An unfitted classifier. Without a recipe it is the baseline's, which keeps the model's own cut-off."""
-        whole = refitting.unfitted(self.model)
+        whole = refitting.unfitted(self.control)
         estimator = uncut(whole)
-        given = estimator.get_params()
-        if boosters.library(estimator) == boosters.LIGHTGBM and not given.get("force_col_wise"):
-            estimator.set_params(force_row_wise=True)  # Otherwise it chooses by the clock, and sums in another order.
         if recipe is None:
             return whole
-        seed = {} if recipe.seed is None else {name_used(given, "random_state"): recipe.seed}
+        seed = {} if recipe.seed is None else {name_used(estimator.get_params(), "random_state"): recipe.seed}
         return estimator.set_params(**dict(recipe.settings), **seed)
 
     def unused(self, recipe: Recipe | None) -> list[str]:

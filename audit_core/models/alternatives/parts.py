@@ -55,5 +55,5 @@ class MarginCutoff(AtCutoff):
         shift = self.threshold if self.classes_[1] == self.positive else -self.threshold
         return np.ravel(self.base.decision_function(encoded)) - shift
 
-    def predict(self, encoded: Any) -> np.ndarray:
-        return self.classes_[(self.decision_function(encoded) > 0).astype(int)]
+    def cut(self, scores: np.ndarray) -> np.ndarray:
+        return self.classes_[(scores > 0).astype(int)]

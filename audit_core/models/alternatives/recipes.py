@@ -61,10 +61,15 @@ class Recipe(NamedTuple):
     def changes(self) -> int:
         return len(self.dropped) + len(self.settings) + (self.seed is not None)
 
+    @property
+    def altered(self) -> list[str]:
+        """Its settings and seed, in words."""
+        seed = [] if self.seed is None else [f"seed {self.seed}"]
+        return [*(f"{name} {value:g}" for name, value in self.settings), *seed]
+
     def __str__(self) -> str:
-        parts = [f"without {', '.join(self.dropped)}"] * bool(self.dropped)
-        parts += [f"{name} {value:g}" for name, value in self.settings]
-        return "; ".join(parts + [f"seed {self.seed}"] * (self.seed is not None)) or "no protected column"
+        without = [f"without {', '.join(self.dropped)}"] if self.dropped else []
+        return "; ".join(without + self.altered) or "no protected column"
 
 
 def name_used(given: Mapping[str, Any], name: str) -> str:
@@ -98,7 +103,7 @@ def recipes(estimator: Any, proxies: Sequence[str], has_protected: bool, seed: i
     """`proxies` are all the features that may be used, with those that tell most of a group first."""
     options, random = _options(estimator), np.random.default_rng(seed)
     most = len(proxies) - 1
-    planned = [Recipe()] * has_protected
+    planned = [Recipe()] if has_protected else []
     planned += [Recipe((name,)) for name in proxies[:MOST_SINGLES] if most]
     planned += [Recipe(tuple(proxies[:size])) for size in TOGETHER if size <= most]
     planned += [Recipe(settings=((name, value),)) for name, values in options.items() for value in values]

@@ -50,7 +50,7 @@ class _Report:
         parts = {"training": bench.training, VALIDATION: bench.validation, TEST: bench.test}
         yield Fact("search rows", listed(f"{len(rows):,} for {name}" for name, rows in parts.items()), self.name)
         yield Fact("never used", ", ".join(map(self.words.column, bench.protected)), self.name)
-        if moved := said_of_cutoff(bench.model):
+        if moved := said_of_cutoff(bench.control):
             yield self.place.finding("refit_cutoff", "", moved)
         yield from self._figures(BASELINE, VALIDATION, found.validation, found.baseline, by_group=True)
         frontiers = {gap: [each.number for each in found.frontier(gap)] for gap in self.gaps}
@@ -152,11 +152,8 @@ class _Report:
     def _how(self, candidate: Alternative) -> str:
         recipe = candidate.recipe
         unused = listed(map(self.words.column, (*recipe.dropped, *self.found.bench.protected)), 12)
-        others = [f"{name} {value:g}" for name, value in recipe.settings]
-        others += [f"seed {recipe.seed}"] * (recipe.seed is not None)
-        return ", and ".join(
-            filter(None, (unused and f"without {unused}", listed(others) and f"with {listed(others)}"))
-        )
+        parts = {"without": unused, "with": listed(recipe.altered)}
+        return ", and ".join(f"{word} {what}" for word, what in parts.items() if what)
 
 
 def _parts(rows: HeldOut) -> Iterator[tuple[tuple[str, str], np.ndarray]]:

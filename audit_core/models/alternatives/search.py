@@ -13,6 +13,7 @@ from ...settings import Settings
 from ..deciders import uncut
 from ..model import Model
 from ..threads import alone, together
+from ..variants import CONFIRMED
 from . import choosing
 from .bench import Bench, refuse
 from .confirming import Confirmation, Decided, confirm
@@ -20,7 +21,6 @@ from .gaps import GroupPair, HeldOut, Measured, widest
 from .recipes import Recipe, recipes
 from .trials import trial_for
 
-CONFIRMED = "confirmed"
 Result = TypeVar("Result")
 
 
@@ -89,7 +89,8 @@ def search(
     step = f"Fitting {model.name} as a baseline"
     bench = alone(partial(Bench, model, settings), step, progress)
     validation, test = bench.people(bench.validation), bench.people(bench.test)
-    control = alone(partial(bench.fitted, None), step, progress) if model.loaded else model
+    # The control has seen all of a training file, part of which is for validation here.
+    control = bench.control if model.training is None else alone(partial(bench.fitted, None), step, progress)
     if not any(hasattr(uncut(control.classifier), each) for each in ("predict_proba", "decision_function")):
         raise refuse(model, "it gives no score on which to set a cut-off")
     first = alone(partial(bench.decided, control, bench.validation), step, progress)

@@ -25,7 +25,7 @@ PROBES = 30_000
 class Generator:
     def __init__(self, model: Model, budget: Budget, seed: int) -> None:
         self.moves = Moves(model.space, budget)
-        rows = model.rows[model.split.training[:QUERIED_ROWS]]
+        rows = model.rows[model.typical[:QUERIED_ROWS]]
         decided = model.outputs(rows).chance >= 0.5
         self.encode = Encoder(preprocessing(frame := model.space.frame(rows)).fit(frame), model.space)
         shape = {"learning_rate_init": 0.01, "random_state": seed}

@@ -8,7 +8,7 @@ from scipy import sparse
 from scipy.special import expit, logit
 
 from ...progress import checkpoint
-from ..deciders import Cutoff, has_margin
+from ..deciders import has_margin, uncut
 from ..loading import boosters
 from ..loading.scorers import Scorer
 from ..model import Model
@@ -57,9 +57,11 @@ class Boosted(NamedTuple):
         return self.slope * float(found[0, -1]) + self.shift, self.slope * summed
 
 
-def estimator_of(model: Model) -> Any:
-    """Without the user's cut-off."""
-    return model.classifier.base if isinstance(model.classifier, Cutoff | Scorer) else model.classifier
+def booster_in(model: Model) -> Any:
+    """The booster's estimator that gives a model its scores, or None."""
+    own = model.classifier
+    scoring = own.base if isinstance(own, Scorer) else uncut(own)
+    return scoring if boosters.library(scoring) else None
 
 
 def _contributions(model: Model, rows: np.ndarray) -> np.ndarray | None:
@@ -69,7 +71,7 @@ def _contributions(model: Model, rows: np.ndarray) -> np.ndarray | None:
         checkpoint(start / len(rows))
         encoded = model.encode(rows[start : start + BATCH])
         try:
-            parts.append(dense(_from_library(estimator_of(model), encoded)))
+            parts.append(dense(_from_library(booster_in(model), encoded)))
         except Exception:  # Each library has errors of its own, and sampling still works.
             return None
     return np.concatenate(parts)

@@ -16,7 +16,7 @@ from ..deciders import RandomisedClassifier, ask, has_margin
 from ..loading import boosters
 from ..model import Model
 from ..training.encoding import Encoder, dense, owners
-from .boosted import Boosted, estimator_of
+from .boosted import Boosted, booster_in
 
 _LINEAR = (LogisticRegression, LinearSVC, RidgeClassifier, SGDClassifier)
 _TREES = (
@@ -43,9 +43,8 @@ class Contributions(NamedTuple):
 class Shapley:
     def __init__(self, model: Model, helps: bool) -> None:
         self.model, self.helps = model, helps
-        self.background = model.rows[model.split.training[:1000]]
-        is_booster = boosters.library(estimator_of(model))
-        self._boosted = Boosted.of(model, self._trial_rows()) if is_booster else None
+        self.background = model.rows[model.typical[:1000]]
+        self._boosted = Boosted.of(model, self._trial_rows) if booster_in(model) is not None else None
         self._log_odds = bool(self._boosted and self._boosted.log_odds)
         """A booster's contributions add up to log-odds, so those take the place of its chances."""
         self.is_margin = has_margin(model.classifier) or isinstance(model.classifier, RandomisedClassifier)
@@ -107,7 +106,7 @@ class Shapley:
         if getattr(classifier, "init", None) is not None:
             return None
         encode = self.model.encode
-        owner = encode.owners if isinstance(encode, Encoder) else owners(encode, self._trial_rows())
+        owner = encode.owners if isinstance(encode, Encoder) else owners(encode, self._trial_rows)
         if owner is None:
             return None
         if isinstance(classifier, _TREES):
@@ -115,9 +114,10 @@ class Shapley:
         average = dense(encode(self.background)).mean(axis=0, keepdims=True)
         return shap.LinearExplainer(classifier, average), owner
 
+    @cached_property
     def _trial_rows(self) -> np.ndarray:
         """Rows in which every category and every blank of the sample occurs."""
-        picks = [self.model.split.training[:50]]
+        picks = [self.model.typical[:50]]
         for column, is_number in zip(self.model.rows.T, self.model.space.is_number, strict=True):
             kinds = np.isnan(column) + 2 * (column > np.nanmin(column, initial=np.inf)) if is_number else column
             picks.append(np.unique(kinds, return_index=True)[1][:200])

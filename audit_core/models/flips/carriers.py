@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from ...counting.names import ground_of, likely_protected, words_of
 from ...result import MISSING
@@ -34,16 +35,19 @@ def carriers(model: Model, attribute: str, column: str) -> Carriers:
 
 
 def _codes(values: np.ndarray) -> np.ndarray:
-    return np.unique(values, return_inverse=True)[1]
+    return pd.factorize(values, use_na_sentinel=False)[0]
 
 
 def _follows(values: np.ndarray, source: np.ndarray) -> bool:
     """Whether each value of the source goes with one value alone, in enough rows for that to be no accident."""
     if not values.any() or SUPPORT * (source.max() + 1) > len(source):
         return False
+    partner = np.zeros(source.max() + 1, int)
+    partner[source] = values
+    if (partner[source] != values).any():
+        return False
     repeated = values[np.bincount(source)[source] > 1]
-    is_function = len(np.unique(source * (values.max() + 1) + values)) == source.max() + 1
-    return bool(is_function and len(repeated) - np.bincount(repeated).max() >= SUPPORT)
+    return bool(len(repeated) - np.bincount(repeated).max() >= SUPPORT)
 
 
 def _indicators(model: Model, column: str) -> list[int]:

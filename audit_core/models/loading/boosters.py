@@ -67,9 +67,7 @@ def native(classifier: Any) -> Any:
         return getattr(classifier, "booster_", classifier)
     if library(classifier) == XGBOOST:
         return classifier.get_booster() if hasattr(classifier, "get_booster") else classifier
-    if library(classifier) == CATBOOST:
-        return classifier
-    return native(classifier.base) if type(classifier).__name__ == "Cutoff" else None
+    return classifier if library(classifier) == CATBOOST else None
 
 
 def feature_names(model: Any) -> list[str] | None:

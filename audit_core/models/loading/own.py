@@ -9,6 +9,7 @@ from typing import Any
 
 from sklearn.base import is_regressor
 from sklearn.compose import ColumnTransformer
+from sklearn.dummy import DummyClassifier
 from sklearn.exceptions import NotFittedError
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
@@ -74,7 +75,8 @@ class OwnModel:
         if steps := [step for _, step in self.steps if not isinstance(step, Held)]:
             return steps[0]
         if isinstance(self.classifier, Mixture):
-            return max(self.classifier.members, key=lambda member: hasattr(member, "feature_names_in_"))
+            # A constant member takes any columns, and so names none.
+            return min(map(uncut, self.classifier.members), key=lambda member: isinstance(member, DummyClassifier))
         return uncut(self.classifier)
 
     def columns(self, available: Sequence[str]) -> list[str] | None:

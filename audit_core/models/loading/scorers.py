@@ -9,13 +9,14 @@ import pandas as pd
 from ...errors import Cancelled, InputError
 from ...settings import Settings
 from ...text import fold, listed
+from ..deciders import CutsScores
 from .booster_inputs import Coded
 
 MOST_ANSWERS = 10
 """More different words than this are no decisions, and may be the rows themselves."""
 
 
-class Scorer:
+class Scorer(CutsScores):
     """Class 1, the named outcome, is for a score at the threshold or beyond it. Without one it decides nothing."""
 
     classes_ = np.array([0, 1])
@@ -34,10 +35,10 @@ class Scorer:
         beyond = (self.scores(encoded) - (self.threshold or 0.0)).astype(float)
         return -beyond if self.lower else beyond
 
-    def predict(self, encoded: Any) -> np.ndarray:
+    def cut(self, scores: np.ndarray) -> np.ndarray:
         if self.threshold is None:
             raise InputError("This model gives scores, and decides nothing.", "Give its cut-off (`--model-threshold`).")
-        return (self.decision_function(encoded) >= 0).astype(int)
+        return (scores >= 0).astype(int)
 
 
 def decides(classifier: Any) -> bool:

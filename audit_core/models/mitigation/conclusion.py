@@ -56,7 +56,8 @@ def conclusion(model: Model, attribute: str, tried: list[Judged], rows: int, wor
         message = f"For {model.name} by {attribute}, the gap aimed at narrows by more than noise under {_names(real)}."
         return "mitigation_helps", "", f"{message} {_deployment(model, real, words)}{harm}"
     message = f"On {rows:,} test rows, no mitigation of {model.name} by {attribute} narrows the gap that it aims at by "
-    but = ", except by giving nearly everyone one decision" * any(not each.verdicts[each.aim] for each in tried)
+    trivially = any(not each.verdicts[each.aim] for each in tried)
+    but = ", except by giving nearly everyone one decision" if trivially else ""
     return "mitigation_within_noise", INCONCLUSIVE, f"{message}more than noise{but}.{harm}"
 
 
@@ -79,5 +80,6 @@ def _deployment(model: Model, real: list[Judged], words: Words) -> str:
     if free := [each for each in real if not each.bar]:
         others = [words.column(name) for name in model.space.names if likely_protected(name)]
         doubt = f", but the model takes {listed(others)}, which may be protected too" if others else ""
-        said.append(f"{capitalised(_names(free))} need{'s' * (len(free) == 1)} neither chance nor the group{doubt}.")
+        need = "needs" if len(free) == 1 else "need"
+        said.append(f"{capitalised(_names(free))} {need} neither chance nor the group{doubt}.")
     return " ".join(said)

@@ -12,10 +12,10 @@ from sklearn.tree import DecisionTreeClassifier
 from ...errors import InputError
 from ..deciders import Mixture
 from ..model import Model
-from ..refitting import LabelledRows, favoured_classes, refit, training_rows, unfitted, why_not_refittable
+from ..refitting import LabelledRows, control, favoured_classes, refit, training_rows, unfitted, why_not_refittable
 from ..training.train import FEWEST_OF_EACH, favoured
 from ..variants import BOUND, REFITTED, REWEIGHING, THRESHOLDS, UNMITIGATED
-from .oracle import Oracle, Question
+from .oracle import Oracle, StandIn
 from .splits import Splits
 from .thresholds import best_thresholds
 
@@ -43,11 +43,6 @@ def require_mitigable(model: Model) -> None:
         )
 
 
-def control(model: Model) -> Model:
-    """The model as it is with the mitigations' rows and no mitigation."""
-    return refit(model, training_rows(model)) if model.loaded else model
-
-
 def mitigate(model: Model, attribute: str, variant: str, plain: Model | None = None) -> Model:
     """The model with this mitigation for this attribute. Only the classifier is refitted.
 
@@ -55,18 +50,19 @@ def mitigate(model: Model, attribute: str, variant: str, plain: Model | None = N
     """
     if variant == UNMITIGATED:
         return model
+    plain = plain or control(model)
     if variant == REFITTED:
-        return plain or control(model)
+        return plain
     with model.blamed("be refitted"):
         if variant == THRESHOLDS:
-            plain, started = plain or control(model), time.thread_time()
+            started = time.thread_time()
             best = best_thresholds(plain, attribute)
             return replace(best, seconds=(plain.seconds or 0) + time.thread_time() - started)
         rows = training_rows(model)
         groups = pd.factorize(rows.groups_of(attribute), sort=True)[0]
         if variant == REWEIGHING:
-            return refit(model, rows, reweigh(rows.label, groups))
-        return _reduced(model, rows, groups, variant)
+            return refit(plain, rows, reweigh(rows.label, groups))
+        return _reduced(plain, rows, groups, variant)
 
 
 def _reduced(model: Model, rows: LabelledRows, groups: np.ndarray, variant: str) -> Model:
@@ -79,12 +75,12 @@ def _reduced(model: Model, rows: LabelledRows, groups: np.ndarray, variant: str)
         oracle.keep(label, np.ones(len(label)), model.classifier)
     moment = MOMENTS[variant if model.helps else _MIRRORED.get(variant, variant)](difference_bound=BOUND)
     # Fairlearn gets row numbers in place of rows, so that it never checks, copies or encodes them.
-    reduction = reductions.ExponentiatedGradient(Question(oracle), moment)
+    reduction = reductions.ExponentiatedGradient(StandIn(oracle), moment)
     reduction.fit(np.arange(len(rows))[:, None], label, sensitive_features=groups)
     found = Mixture.of(reduction)
     members = [
         # Where every row is relabelled alike, Fairlearn puts in a constant of its own.
-        each.classifier() if isinstance(each, Question) else DummyClassifier().fit([[0]], classes[[each.constant]])
+        each.classifier() if isinstance(each, StandIn) else DummyClassifier().fit([[0]], classes[[each.constant]])
         for each in found.members
     ]
     classifier = Mixture(members, found.weights, tuple(classes[1:].tolist())).answering(classes)

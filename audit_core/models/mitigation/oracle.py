@@ -19,7 +19,7 @@ SURELY_BETTER = 1e-6
 """A fall in the weighted error rate that is well above Fairlearn's precision."""
 
 
-class Answer(NamedTuple):
+class _Answer(NamedTuple):
     decisions: np.ndarray
     """On the training rows."""
     classifier: Any = None
@@ -32,7 +32,7 @@ class Oracle:
         # Weights often differ only by rounding. That can break a tree's ties, but it does not move a convex fit.
         self.convex = type(blank) is LogisticRegression
         self.splits: Splits | None = None
-        self.answers: dict[bytes, Answer] = {}
+        self.answers: dict[bytes, _Answer] = {}
         """Many questions are asked more than once."""
         self._surely_kept: list[np.ndarray] = []
 
@@ -42,7 +42,7 @@ class Oracle:
     def keep(self, label: np.ndarray, weights: np.ndarray, classifier: Any) -> None:
         self.answers[self._key(label, weights)] = self._answer_of(classifier)
 
-    def answer(self, label: np.ndarray, weights: np.ndarray) -> Answer:
+    def answer(self, label: np.ndarray, weights: np.ndarray) -> _Answer:
         if (key := self._key(label, weights)) not in self.answers:
             self.answers[key] = self._new_answer(label, weights)
         checkpoint(1 - 0.97 ** len(self.answers))  # How many it will take is not known beforehand.
@@ -51,10 +51,10 @@ class Oracle:
     def fitted(self, label: np.ndarray, weights: np.ndarray) -> Any:
         return fit_stoppably(clone(self.blank), self.encoded, self.classes[label], sample_weight=weights)
 
-    def _answer_of(self, classifier: Any) -> Answer:
-        return Answer(np.ravel(classifier.predict(self.encoded)) == self.classes[1], classifier)
+    def _answer_of(self, classifier: Any) -> _Answer:
+        return _Answer(np.ravel(classifier.predict(self.encoded)) == self.classes[1], classifier)
 
-    def _new_answer(self, label: np.ndarray, weights: np.ndarray) -> Answer:
+    def _new_answer(self, label: np.ndarray, weights: np.ndarray) -> _Answer:
         if self.splits is None:
             return self._answer_of(self.fitted(label, weights))
 
@@ -66,7 +66,7 @@ class Oracle:
         if found and (
             found.certain or any(error(each) <= error(found.decisions) + 1e-12 for each in self._surely_kept)
         ):
-            answer = Answer(found.decisions)
+            answer = _Answer(found.decisions)
         else:
             answer = self._answer_of(self.fitted(label, weights))
         bar = error(answer.decisions) + SURELY_BETTER
@@ -75,16 +75,16 @@ class Oracle:
         return answer
 
 
-class Question:
+class StandIn:
     """What the reduction fits in place of the classifier."""
 
     def __init__(self, oracle: Oracle) -> None:
         self.oracle = oracle
 
-    def __sklearn_clone__(self) -> "Question":
-        return Question(self.oracle)
+    def __sklearn_clone__(self) -> "StandIn":
+        return StandIn(self.oracle)
 
-    def fit(self, _: Any, label: pd.Series, sample_weight: pd.Series) -> "Question":
+    def fit(self, _: Any, label: pd.Series, sample_weight: pd.Series) -> "StandIn":
         self.asked = label.to_numpy(), sample_weight.to_numpy()
         self.answer = self.oracle.answer(*self.asked)
         return self

@@ -15,12 +15,12 @@ from ...stats.rates import Estimate
 from ...text import counted
 from ..expected_rates import expected, expected_gaps, left_to_lot, mean_of, resampled_gaps
 from ..model import Model
-from ..refitting import said_of_cutoff, training_sample
+from ..refitting import control, said_of_cutoff, training_sample
 from ..threads import MOST_WORKERS, alone, together
 from ..training.fitting import takes_turns
 from ..variants import GAPS, MITIGATIONS, REFITTED, THRESHOLDS, VARIANTS, aim_of, control_among
 from .conclusion import Judged, bar_to_deploying, conclusion
-from .methods import MOST_GROUPS, control, mitigate
+from .methods import MOST_GROUPS, mitigate
 from .thresholds import groups_with_thresholds
 
 TRIVIAL = 0.01
@@ -36,7 +36,7 @@ def fit_variants(model: Model, progress: Progress) -> Variants:
     wanted = [(name, variant) for name in model.sample.groups if not why_not(model, name) for variant in names]
     if not wanted:
         return {}
-    plain = alone(partial(control, model), f"Refitting {model.name}", progress) if model.loaded else model
+    plain = alone(partial(control, model), f"Refitting {model.name}", progress)
     tasks = [partial(mitigate, model, *task, plain) for task in wanted]
     # Where fits take turns, more threads than cores keep one always ready for its turn.
     workers = MOST_WORKERS if takes_turns(model.classifier) else 0
@@ -55,7 +55,8 @@ def why_not(model: Model, attribute: str, called: str = "") -> str:
 
 
 def measure(model: Model, variants: Variants, settings: Settings) -> Iterator[Entry]:
-    if moved := said_of_cutoff(model):
+    plain = next((each[control_among(each)] for each in variants.values()), model)
+    if moved := said_of_cutoff(plain):
         yield Finding("refit_cutoff", "", moved, "mitigation", model.name)
     for attribute in model.sample.groups:
         if attribute in variants:
