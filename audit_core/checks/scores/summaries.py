@@ -2,7 +2,8 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from itertools import pairwise
 from typing import Any
 
@@ -11,13 +12,14 @@ import numpy as np
 from ...counting.counts import Counts
 from ...counting.ranks import ranked
 from ...metrics.counts import QUANTILES
+from ...progress import stoppable
 from ...readers.workspace import double
 from ...stats.confusion import NAMED, OTHER
 from ...stats.means import Moments
 from .bands import BINS, Bands
 
 AT_ONCE = 2_000_000
-"""Cells in memory."""
+"""Cells in a range, of which two are in memory."""
 
 Columns = dict[str, Any]
 
@@ -107,39 +109,50 @@ class Summary:
 def summaries(counts: Counts, cells: int, bands: Bands | None) -> list[dict[str, Summary]]:
     """For each attribute, of the groups that have any of the `cells` with a score."""
     groupings, settings = counts.reading.groupings, counts.reading.cells.settings
-    codes = [f"g{at}" for at in range(len(groupings))]
+    codes, workspace = [f"g{at}" for at in range(len(groupings))], counts.reading.cells.table.workspace
     found: dict[str, dict[int, Summary]] = defaultdict(dict)
     for code in codes:
         query = f"SELECT {code}, sum(people) FROM {counts.scored} GROUP BY 1 ORDER BY 1"
-        for group, people in counts.reading.cells.table.workspace.rows(query):
+        for group, people in workspace.rows(query):
             found[code][group] = Summary(people, settings.lower_scores)
     columns = [f"{code}::SMALLINT AS {code}" for code in codes]
     columns += ["label::TINYINT AS label", f"{bands.sql}::TINYINT AS band"] if bands else []
     columns += ["coalesce(target, 'nan') AS target"] if settings.target else []
-    for part in _rising(counts, cells, columns):
+
+    def add(part: Columns) -> None:
         for code, groups in zip(codes, [part.pop(code) for code in codes], strict=True):
             order, sizes = np.argsort(groups, kind="stable"), np.bincount(groups)
             for at, own in enumerate(np.split(order, np.cumsum(sizes[:-1]))):
                 if len(own):
                     found[code][at].add({name: values.take(own) for name, values in part.items()})
+
+    # One range is summed up while the next is fetched and sorted.
+    with ThreadPoolExecutor(1) as pool:
+        adding: list[Future[None]] = []
+        for query in stoppable(_ranges(counts, cells, f"SELECT score, {', '.join(columns)}")):
+            wait(adding[:-2])
+            adding.append(pool.submit(add, _by_score(workspace.arrays(query))))
+    for each in adding:
+        each.result()
     return [
         {grouping.groups[group]: summary for group, summary in found[code].items()}
         for code, grouping in zip(codes, groupings, strict=True)
     ]
 
 
-def _rising(counts: Counts, cells: int, columns: Sequence[str]) -> Iterator[Columns]:
-    """The cells with a score, by ranges of it. One at which a range ends is counted apart, as millions may share it."""
+def _by_score(part: Columns) -> Columns:
+    order = np.argsort(part["score"])
+    return {name: part.pop(name).take(order) for name in list(part)}
+
+
+def _ranges(counts: Counts, cells: int, select: str) -> Iterator[str]:
+    """A query for each. The score at which a range ends is counted apart, as millions may share it."""
     workspace, ranges = counts.reading.cells.table.workspace, math.ceil(cells / AT_ONCE)
     shares = [step / ranges for step in range(1, ranges)]
     ends = ranked(workspace, f"(SELECT score AS x, 1 AS w FROM {counts.scored})", shares) if shares else []
-    wanted = f"SELECT score, {', '.join(columns)}"
     for low, high in pairwise([-math.inf, *sorted({end for end, _ in ends}), math.inf]):
-        between = f"FROM {counts.scored} WHERE score > {double(low)} AND score < {double(high)}"
-        queries = [f"{wanted}, people::DOUBLE AS people {between}"]
+        between = f"score > {double(low)} AND score < {double(high)}"
+        yield f"{select}, people::DOUBLE AS people FROM {counts.scored} WHERE {between}"
         if high < math.inf:
-            at_end = f"FROM {counts.scored} WHERE score = {double(high)} GROUP BY ALL"
-            queries.append(f"{wanted}, sum(people)::DOUBLE AS people {at_end}")
-        for part in map(workspace.arrays, queries):
-            order = np.argsort(part["score"])
-            yield {name: part.pop(name).take(order) for name in list(part)}
+            at_end = f"score = {double(high)}"
+            yield f"{select}, sum(people)::DOUBLE AS people FROM {counts.scored} WHERE {at_end} GROUP BY ALL"
