@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from ..errors import InputError
 from ..readers.conventions import NUMBER, SHOWN_COMMA, Decimal
-from ..readers.numerals import Numeral, tidied
+from ..readers.numerals import Numeral, tidied, with_numbers
 from ..readers.table import SourceTable
 from ..readers.workspace import double, literal
 from ..settings import Settings
@@ -43,8 +44,7 @@ class Cells:
     def of(cls, table: SourceTable, name: str, settings: Settings, columns: Sequence[str]) -> "Cells":
         """Those that a table gave for these columns."""
         parsed = [each for each in table.parsed.get(name, ()) if each.text in map(table.local, columns)]
-        added = "".join(f", {each.definition}" for each in parsed)
-        return cls(table, name, settings, prepared=lambda rows: f"(SELECT *{added} FROM {rows})", parsed=parsed)
+        return cls(table, name, settings, prepared=partial(with_numbers, parsed), parsed=parsed)
 
     def rows(self, select: str, rest: str = "") -> list[tuple]:
         return self.table.workspace.rows(f"SELECT {select} FROM {self.name} {rest}")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from weakref import WeakKeyDictionary
 
-from ..readers.table import SourceTable
+from ..readers.table import SourceTable, key_of
 from ..readers.workspace import literal
 from ..text import MISSING, NOT_KNOWN, fold
 from .groups import EVERYONE, Grouping
@@ -20,8 +20,7 @@ _repeats: WeakKeyDictionary[SourceTable, dict[str, bool]] = WeakKeyDictionary()
 
 def identity(cells: Cells, column: str) -> str:
     """SQL for a row's person, and NULL where that is not known."""
-    text = f"lower(trim({cells.table.local(column)}))"
-    text = rf"CASE WHEN contains({text}, '.') THEN regexp_replace({text}, '^(\d+)\.0*$', '\1') ELSE {text} END"
+    text = key_of(cells.table.local(column))
     unknown = ", ".join(map(literal, sorted({*NOT_KNOWN, *cells.missing(column), "unknown", "none", "-"})))
     return f"(CASE WHEN {text} NOT IN ({unknown}) THEN {text} END)"
 

@@ -1,5 +1,6 @@
 """Text as a number, in the workspace's SQL."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from .conventions import CURRENCY, GROUPING
@@ -41,6 +42,7 @@ class Numeral(NamedTuple):
         """Of a column that holds it."""
         return f"{'amount' if self.is_formatted else 'number'}_{self.text}"
 
-    @property
-    def definition(self) -> str:
-        return f"{self.sql} AS {self.name}"
+
+def with_numbers(numerals: Sequence[Numeral], relation: str) -> str:
+    """A relation of text, with a further column for each."""
+    return f"(SELECT *{''.join(f', {each.sql} AS {each.name}' for each in numerals)} FROM {relation})"

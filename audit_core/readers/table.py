@@ -223,6 +223,13 @@ class SourceTable(ABC):
         self.close()
 
 
+def key_of(column: str) -> str:
+    """Workspace SQL for an identifier, whatever its case or outer spaces, and the same for 1 and 1.0."""
+    text = f"concat({column})"
+    whole = rf"regexp_replace(trim({text}), '^(\d+)\.0*$', '\1')"
+    return f"lower(CASE WHEN contains({text}, '.') THEN {whole} ELSE trim({text}) END)"
+
+
 def copied_columns(names: Sequence[str]) -> str:
     """Columns as the workspace holds them: `n` and `r` as whole numbers, and all else as text."""
     return ", ".join(f"{name}::{'BIGINT' if name in ('n', 'r') else 'VARCHAR'} AS {name}" for name in names)

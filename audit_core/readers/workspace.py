@@ -80,13 +80,13 @@ class Workspace:
         link.symlink_to(path.absolute())
         return literal(str(link))
 
-    def spool(self, select: str, run: Callable[[str], object]) -> str:
-        """A table, kept on disk, of a query's rows in any order, each with an `n` of 1."""
+    def spool(self, relation: str, run: Callable[[str], object]) -> str:
+        """A table, kept on disk, of a relation's rows in any order, each with an `n` of 1."""
         name, path = self.name(), self.path()
         # A small limit, since much of the time would go to dictionaries that are given up.
         options = "COMPRESSION uncompressed, DICTIONARY_SIZE_LIMIT 2048, PRESERVE_ORDER false, USE_TMP_FILE false"
         try:
-            run(f"COPY ({select}) TO {literal(str(path))} (FORMAT parquet, {options})")
+            run(f"COPY {relation} TO {literal(str(path))} (FORMAT parquet, {options})")
         except BaseException:
             path.unlink(missing_ok=True)
             raise

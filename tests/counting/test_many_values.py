@@ -162,3 +162,12 @@ def test_ranks_equal_those_of_a_sort(workspace, seed, size, shape):
     edges = sorted(set(values[:9].tolist()))
     found = workspace.arrays(f"SELECT {position('x', edges)} AS place FROM drawn")["place"]
     assert found.tolist() == np.searchsorted(edges, values, side="right").tolist()
+
+
+def test_a_file_that_is_mended_at_its_first_rows_and_a_join_give_the_same(rows, saved):
+    text = rows.to_csv()
+    expected = figures(audit(saved(text), **OPTIONS))
+    assert figures(audit(saved(text.replace("\n", "\r\n", 300)), **OPTIONS)) == expected
+    first = saved(rows.drop(columns="s").to_csv(index_label="key"))
+    second = saved(rows.s[::-1].to_csv(index_label="key"), "scores.csv")
+    assert figures(audit(first, join=second, key="key", **OPTIONS)) == expected

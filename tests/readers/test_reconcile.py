@@ -10,7 +10,7 @@ import pytest
 
 from audit_core import InputError, Settings, audit
 from audit_core.readers import open_table
-from audit_core.readers.files import table as local
+from audit_core.readers.files import opening
 from audit_core.readers.files.delimited import DelimitedPart
 
 
@@ -136,14 +136,14 @@ def test_rows_that_the_first_parser_loses_are_read_by_the_second(saved, monkeypa
 
 def test_a_parquet_file_must_give_the_rows_of_its_footer(tmp_path, monkeypatch):
     duckdb.sql("SELECT 'F' AS sex FROM range(10)").write_parquet(str(tmp_path / "a.parquet"))
-    parquet_part = local.parquet_part
+    parquet_part = opening.parquet_part
 
     def lossy(*arguments):
         part = parquet_part(*arguments)
         part.source = f"(FROM {part.source} LIMIT 7)"
         return part
 
-    monkeypatch.setattr(local, "parquet_part", lossy)
+    monkeypatch.setattr(opening, "parquet_part", lossy)
     with pytest.raises(InputError, match="should hold 10 rows, but 7"):
         read(tmp_path / "a.parquet")
 

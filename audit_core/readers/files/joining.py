@@ -4,12 +4,7 @@ from typing import NamedTuple
 
 from ...errors import InputError
 from ...text import counted
-from ..table import Unmatched
-
-
-def key_of(column: str) -> str:
-    """SQL for a key, whatever its case or outer spaces, and the same for 1 and 1.0."""
-    return rf"regexp_replace(lower(trim(concat({column}))), '^(\d+)\.0*$', '\1')"
+from ..table import Unmatched, key_of
 
 
 class Keys(NamedTuple):

@@ -11,7 +11,7 @@ import duckdb
 
 from ...errors import InputError
 from ...progress import stoppable
-from ...text import fold_name
+from ...text import fold_name, listed
 from ..conventions import Decimal
 from ..table import distinct_names
 from ..workspace import Workspace, literal
@@ -121,3 +121,24 @@ def rows_part(workspace: Workspace, rows: Iterable[Sequence[Any]], columns: Sequ
         f"escape = '\"', strict_mode = true, allow_quoted_nulls = false, columns = {{{types}}})"
     )
     return part
+
+
+def stack(parts: Sequence[Part], clean: bool, folders: dict[str, list[str]]) -> str:
+    """Files of one shape as one relation, with their columns matched by name."""
+    if len(parts) == 1:
+        added = [f"{literal(value)} AS c{at}" for at, [value] in enumerate(folders.values(), len(parts[0].columns))]
+        return f"(SELECT *, {', '.join(added)} FROM {parts[0].select(clean)})" if added else parts[0].select(clean)
+    wanted = [fold_name(column) for column in parts[0].columns]
+    selects = []
+    for number, part in enumerate(parts):
+        found = [fold_name(column) for column in part.columns]
+        if sorted(found) != sorted(wanted):
+            raise InputError(
+                f"{part.name} and {parts[0].name} differ in their columns: {listed(sorted({*found} ^ {*wanted}))}.",
+                remedy="Name only files of one shape; for predictions in a second file, use --join and --key.",
+            )
+        values = [f"c{at if found == wanted else found.index(name)}::VARCHAR" for at, name in enumerate(wanted)]
+        values += [literal(each[number]) for each in folders.values()]
+        named = ", ".join(f"{value} AS c{at}" for at, value in enumerate(values))
+        selects.append(f"SELECT {named} FROM {part.select(clean)}")
+    return union(selects)

@@ -1,15 +1,14 @@
-"""Rows that counting would not shrink, such as those with a model's unrounded score, are kept in a file instead.
+"""Rows that counting would not shrink, such as those with a model's unrounded score, are spooled to a file instead.
 
 Grouping ten million different values takes longer than reading them, and a gigabyte. Parquet takes no memory, and
-its dictionaries make a query on the other columns nearly as quick as one on their count.
+its dictionaries make a query on the other columns nearly as quick as one on their count. The first rows decide.
 """
 
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from ..conventions import SHOWN_COMMA, Decimal
 from ..numerals import Numeral
-from ..table import copied_columns
-from ..workspace import Workspace
 
 HEAD = 4096
 MOST_COUNTED = 1_000_000
@@ -18,22 +17,17 @@ MOST_COUNTED = 1_000_000
 Query = Callable[[str], list[tuple[Any, ...]]]
 
 
-def spooled(
-    workspace: Workspace, query: Query, names: Sequence[str], relation: str, mark: str
-) -> tuple[str, list[Numeral]] | None:
-    """The rows as cells of one each, with their columns of many numbers read once. None if counting is better."""
-    text = f"SELECT {copied_columns(names)} FROM {relation}"
-    sizes = f"SELECT *, count(*) AS n FROM ({text} LIMIT {HEAD}) GROUP BY ALL"
+def resists_counting(query: Query, head: str) -> bool:
+    """By Chao's estimate of how many combinations the relation `head` has not shown."""
+    sizes = f"SELECT *, count(*) AS n FROM {head} GROUP BY ALL"
     [(rows, once, twice)] = query(f"SELECT sum(n), count_if(n = 1), count_if(n = 2) FROM ({sizes})")
-    # Chao's estimate of how many combinations the first rows have not shown.
-    if rows != HEAD or once**2 / (2 * (twice + 1)) < MOST_COUNTED:
-        return None
+    return rows == HEAD and once**2 / (2 * (twice + 1)) >= MOST_COUNTED
+
+
+def many_numbers(query: Query, head: str, names: Sequence[str], decimal: Decimal) -> list[Numeral]:
+    """The columns that are worth reading as numbers once and for all, each in the ways that it needs."""
+    mark = "comma" if decimal == SHOWN_COMMA else "point"
     ways = [Numeral(name, mark, is_formatted) for name in names for is_formatted in (False, True)]
-    [counts] = query(f"SELECT {', '.join(f'count(DISTINCT {way.sql})' for way in ways)} FROM ({text} LIMIT {HEAD})")
-    distinct = dict(zip(ways, counts, strict=True))
-    parsed = [
-        way
-        for way in ways
-        if distinct[way] > max(HEAD / 4, distinct[Numeral(way.text, mark)] if way.is_formatted else 0)
-    ]
-    return workspace.spool(f"SELECT *{''.join(f', {each.definition}' for each in parsed)} FROM ({text})", query), parsed
+    [counts] = query(f"SELECT {', '.join(f'count(DISTINCT {way.sql})' for way in ways)} FROM {head}")
+    found = {way: count for way, count in zip(ways, counts, strict=True) if count > HEAD / 4}
+    return [way for way in found if not way.is_formatted or found[way] > found.get(Numeral(way.text, mark), 0)]

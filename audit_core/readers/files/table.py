@@ -1,6 +1,7 @@
 """Files and frames, counted by DuckDB in this process."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,22 +14,20 @@ from ...settings import Settings
 from ...settings.reading import FILE_LAYOUT, KEEP
 from ...text import fold_name, listed, same_names
 from ..arrays import ARRAYS, GivenArray, free_names, spoken_for
-from ..conventions import SHOWN_COMMA
 from ..fingerprint import Fingerprint
-from ..table import Result, SourceTable, copied_columns, copy_as_text, distinct_names
+from ..numerals import with_numbers
+from ..table import Result, SourceTable, copied_columns, copy_as_text, distinct_names, key_of
 from ..workspace import Workspace, literal
-from .arff import arff_part
 from .array_columns import arrays_part, repeated_columns
 from .delimited import DelimitedPart
-from .folders import is_hidden, partitions
+from .folders import partitions
 from .frames import frame_part
-from .joining import Keys, key_of
-from .json_objects import json_part
-from .part import Part, codes_of, parquet_part, union, unreadable
+from .joining import Keys
+from .opening import in_files, left_out_notes, open_part
+from .part import Part, codes_of, stack, unreadable
 from .reconcile import Reconciliation, read_footers
-from .spool import spooled
-from .statistics import STATISTICS, statistics_part
-from .unpack import JSON, WORKBOOKS, gather, unpack
+from .spool import HEAD, many_numbers, resists_counting
+from .unpack import gather
 
 HEAD_ROWS, THINNING = 50_000, 64
 """A repeated identifier is looked for in a file's first rows, and among one in so many of all its values."""
@@ -51,7 +50,7 @@ class LocalTable(SourceTable):
         files = gather(workspace, settings.data, self._left_out) if frame is None and settings.data else []
         second = gather(workspace, [settings.join], self._left_out) if settings.join else []
         self._fingerprint = begun or (Fingerprint([path for path, _ in files + second]) if files else None)
-        self._parts = [_open(workspace, *file, settings, self._left_out, parquet) for file in files]
+        self._parts = [open_part(workspace, *file, settings, self._left_out, parquet) for file in files]
         has_data = bool(files) or frame is not None
         if not has_data:
             for each in arrays:
@@ -72,7 +71,7 @@ class LocalTable(SourceTable):
         self.sheets, self.sheet, self.decimal = first.sheets, first.sheet, first.decimal
         self._folders = partitions([name for _, name in files], first.columns)
         self._own = self.columns = distinct_names([*first.columns, *self._folders])
-        self._joined = [_open(workspace, *file, Settings(), self._left_out, parquet) for file in second]
+        self._joined = [open_part(workspace, *file, Settings(), self._left_out, parquet) for file in second]
         self._left_key = self._right_key = 0
         self._keeps = settings.unmatched == KEEP
         self._may_have_filler = False
@@ -111,7 +110,7 @@ class LocalTable(SourceTable):
 
     def _first(self, clean: bool) -> str:
         """The rows before any join."""
-        rows = _stack(self._parts, clean or bool(self._beside), self._folders)
+        rows = stack(self._parts, clean or bool(self._beside), self._folders)
         return f"(SELECT * FROM {rows} POSITIONAL JOIN {self._beside})" if self._beside else rows
 
     def find(self, typed: str) -> str:
@@ -131,7 +130,7 @@ class LocalTable(SourceTable):
         notes = list(sources)
         if len(self._parts) > 1:
             kinds = {part.notes[0] for part in self._parts}
-            notes = [note if note in kinds else f"{_in(names)}: {note}" for note, names in sources.items()]
+            notes = [note if note in kinds else f"{in_files(names)}: {note}" for note, names in sources.items()]
             notes.insert(0, f"{len(self._parts):,} files: {listed(Path(part.name).name for part in self._parts)}.")
         if self._beside:
             notes.append(f"From arrays in Python, by position: {listed(self._added.values(), 20)}.")
@@ -141,8 +140,8 @@ class LocalTable(SourceTable):
             theirs = {fold_name(column) for column in self._joined[0].columns} - {fold_name(self._own[self._left_key])}
             if both := [column for column in self._own if fold_name(column) in theirs]:
                 notes.append(f"Both files have {listed(both)}: a name as it stands means the first file's column.")
-            notes += (f"{_in([Path(part.name).name])}: {note}" for part in self._joined for note in part.notes[1:])
-        return (*notes, *_left_out(self._left_out))
+            notes += (f"{in_files([Path(part.name).name])}: {note}" for part in self._joined for note in part.notes[1:])
+        return (*notes, *left_out_notes(self._left_out))
 
     def _instead_of(self, typed: str) -> str:
         first, remedy = self._parts[0], super()._instead_of(typed)
@@ -164,14 +163,26 @@ class LocalTable(SourceTable):
         rows = self._first(clean or bool(self._joined))
         if not self._joined:
             return rows
-        others = [position for position in range(len(self._joined[0].columns)) if position != self._right_key]
-        added = "".join(f", b.c{position} AS c{at}" for at, position in enumerate(others, len(self._own)))
         # A blank key is nobody's partner.
         on = f"{key_of(f'a.c{self._left_key}')} = nullif({key_of(f'b.c{self._right_key}')}, '')"
         kind = "LEFT" if self._keeps else "INNER"
         # Files keep their order in a scan but not in a join, and samples depend on it.
         numbered = f"(SELECT *, row_number() OVER () AS place FROM {rows})"
-        return f"(SELECT a.*{added} FROM {numbered} a {kind} JOIN {_stack(self._joined, True, {})} b ON {on})"
+        return f"(SELECT {self._both} FROM {numbered} a {kind} JOIN {stack(self._joined, True, {})} b ON {on})"
+
+    @property
+    def _both(self) -> str:
+        """The columns of a join of `a` and `b`."""
+        others = [position for position in range(len(self._joined[0].columns)) if position != self._right_key]
+        return "a.*" + "".join(f", b.c{position} AS c{at}" for at, position in enumerate(others, len(self._own)))
+
+    def _head(self, names: Sequence[str]) -> str:
+        """Enough rows to show how varied some columns are. A true join would first read all of the second file."""
+        rows = f"(FROM {self._first(False)} LIMIT {HEAD})"
+        if self._joined:
+            second = f"(FROM {stack(self._joined, False, {})} LIMIT {HEAD})"
+            rows = f"(SELECT {self._both} FROM {rows} a POSITIONAL JOIN {second} b)"
+        return f"(SELECT {copied_columns(names)} FROM {rows})"
 
     def numbered(self, columns: Sequence[str]) -> tuple[str, str]:
         return ("place", self.relation()) if self._joined else super().numbered(columns)
@@ -230,7 +241,7 @@ class LocalTable(SourceTable):
         self._left_key, self._right_key = self.columns.index(self.find(key)), theirs.pop()
 
         def count_keys() -> Keys:
-            own, other = self._first(True), _stack(self._joined, True, {})
+            own, other = self._first(True), stack(self._joined, True, {})
             return Keys(*self._rows(Keys.query(own, self._left_key, other, self._right_key))[0])
 
         keys = count_keys()
@@ -244,26 +255,24 @@ class LocalTable(SourceTable):
         with self.workspace.lock:
             return self._reconciled(lambda: self._without_filler(columns, thinned))
 
-    def _count(self, columns: Sequence[str], relation: str, limit: str = "") -> str:
-        mark = "comma" if self.decimal == SHOWN_COMMA else "point"
-        if not (found := spooled(self.workspace, self._rows, list(map(self.local, columns)), relation, mark)):
-            return super()._count(columns, relation, limit)
-        cells, self.parsed[cells] = found
+    def _cells(self, columns: Sequence[str], thinned: Sequence[str], clean: bool) -> str:
+        """The `thinned` columns are counted too, but keep only one in THINNING of their distinct values."""
+        names, watched = list(map(self.local, columns)), list(map(self.local, thinned))
+        # A query may mend the file, so each names its rows afresh.
+        resists = resists_counting(self._rows, self._head(names))
+        parsed = many_numbers(self._rows, self._head(names), names, self.decimal) if resists else []
+        kept = ", ".join(f"CASE WHEN hash({name}) % {THINNING} = 0 THEN {name} END AS {name}" for name in watched)
+        rows = f"(SELECT * REPLACE ({kept}) FROM {self.relation(clean)})" if kept else self.relation(clean)
+        if not resists:
+            return self._count([*columns, *thinned], rows)
+        text = f"(SELECT {copied_columns([*names, *watched])} FROM {rows})"
+        cells = self.workspace.spool(with_numbers(parsed, text), self._rows)
+        self.parsed[cells] = parsed
         return cells
 
     def _without_filler(self, columns: Sequence[str], thinned: Sequence[str]) -> str:
-        """Filler rows are looked for only if the count shows one that could be, as few files have any.
-
-        The `thinned` columns are counted too, but keep only one in THINNING of their distinct values.
-        """
-
-        def counting(clean: bool) -> str:
-            kept = [f"CASE WHEN hash({c}) % {THINNING} = 0 THEN {c} END AS {c}" for c in map(self.local, thinned)]
-            rows = self.relation(clean)
-            return self._count(
-                [*columns, *thinned], f"(SELECT * REPLACE ({', '.join(kept)}) FROM {rows})" if kept else rows
-            )
-
+        """Filler rows are looked for only if the count shows one that could be, as few files have any."""
+        counting = partial(self._cells, columns, thinned)
         own = [column for column in columns if self.columns.index(column) < len(self._parts[0].columns)]
         if self._joined or not own or self._may_have_filler:
             return counting(clean=True)
@@ -339,63 +348,3 @@ class LocalTable(SourceTable):
         if self._fingerprint:
             self._fingerprint.wanted = False
         super().close()
-
-
-def _open(
-    workspace: Workspace, path: Path, name: str, settings: Settings, left_out: list[str], parquet: dict[Part, Path]
-) -> Part:
-    """Adds what a zip holds beside its table to `left_out`, and a Parquet file to `parquet`."""
-    with file_errors(name):
-        path, suffix = unpack(workspace, path, name, left_out)
-        if suffix == ".parquet":
-            part = parquet_part(workspace, path, name)
-            parquet[part] = path
-            return part
-        if suffix in STATISTICS:
-            return statistics_part(workspace, path, name, suffix, settings.encoding)
-        if suffix in JSON:
-            return json_part(workspace, path, name, settings.encoding)
-        if suffix == ".arff":
-            return arff_part(workspace, path, name, settings.encoding)
-        if suffix in WORKBOOKS:
-            from .workbook import WorkbookPart
-
-            return WorkbookPart(workspace, path, name, suffix, settings)
-        return DelimitedPart(workspace, path, name, settings)
-
-
-def _in(names: Sequence[str]) -> str:
-    return f"In {'each of ' * (len(names) > 1)}{listed(names)}"
-
-
-def _left_out(names: Sequence[str]) -> list[str]:
-    """Hidden files are named apart, as a Spark folder has one for each of its parts."""
-    hidden = [name for name in names if any(map(is_hidden, Path(name).parts))]
-    others = sorted(set(names) - set(hidden))
-    notes = [f"Left out, as not data: {listed(others, len(others))}."] if others else []
-    return notes + ([f"Left out, as hidden: {listed(sorted(hidden, key=_is_checksum), 10)}."] if hidden else [])
-
-
-def _is_checksum(name: str) -> bool:
-    return name.endswith(".crc")
-
-
-def _stack(parts: Sequence[Part], clean: bool, folders: dict[str, list[str]]) -> str:
-    """Files of one shape as one relation, with their columns matched by name."""
-    if len(parts) == 1:
-        added = [f"{literal(value)} AS c{at}" for at, [value] in enumerate(folders.values(), len(parts[0].columns))]
-        return f"(SELECT *, {', '.join(added)} FROM {parts[0].select(clean)})" if added else parts[0].select(clean)
-    wanted = [fold_name(column) for column in parts[0].columns]
-    selects = []
-    for number, part in enumerate(parts):
-        found = [fold_name(column) for column in part.columns]
-        if sorted(found) != sorted(wanted):
-            raise InputError(
-                f"{part.name} and {parts[0].name} differ in their columns: {listed(sorted({*found} ^ {*wanted}))}.",
-                remedy="Name only files of one shape; for predictions in a second file, use --join and --key.",
-            )
-        values = [f"c{at if found == wanted else found.index(name)}::VARCHAR" for at, name in enumerate(wanted)]
-        values += [literal(each[number]) for each in folders.values()]
-        named = ", ".join(f"{value} AS c{at}" for at, value in enumerate(values))
-        selects.append(f"SELECT {named} FROM {part.select(clean)}")
-    return union(selects)
