@@ -3,7 +3,9 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -23,6 +25,8 @@ from .tally import AttributeTallies, Count, Layers, attribute_of, layers_from, s
 
 MAX_VALUES = 20_000_000
 """Rows times columns: a wide table gets a smaller sample."""
+MOST_PICKS = 4
+_picks: WeakKeyDictionary[SourceTable, dict[object, str]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -111,7 +115,8 @@ def sample(
         features = [c for c in table.columns if c not in taken] if columns is None else list(map(table.find, columns))
         wanted = list(dict.fromkeys([*features, *reading.columns]))
         limit = min(limit, MAX_VALUES // len(wanted))
-        picked, rows = drawing.picked(reading, wanted, MAX_COUNT_ROWS + 1 if settings.count else limit)
+        drawn = MAX_COUNT_ROWS + 1 if settings.count else limit
+        _, rows = drawing.picked(reading, wanted, drawn, partial(_kept_pick, table))
         cells = Cells(table, rows, replace(settings, missing=()) if as_written else settings)
         values = [_feature(cells, column) for column in features]
         named = "".join(f", {sql} AS f{at}" for at, sql in enumerate(values))
@@ -119,11 +124,19 @@ def sample(
             f"SELECT * REPLACE ({design.person_number('person')} AS person) "
             f"FROM (SELECT r, {reading.select()}{named} FROM {cells.name}) ORDER BY r, decision"
         )
-        table.workspace.rows(f"DROP TABLE {picked}")
     if settings.count:
         frame = _people(frame, limit, settings.seed)
     typed = {c: _typed(frame[f"f{at}"], cells.missing(c), as_written) for at, c in enumerate(features)}
     return _identified(reading, _assemble(reading, frame, pd.DataFrame(typed, index=frame.index), int(population)))
+
+
+def _kept_pick(table: SourceTable, columns: Sequence[str], limit: int, seed: int | None) -> str:
+    """As `table.pick`. The last few stay in the workspace, so that the next check or audit need not read the source."""
+    kept, key = _picks.setdefault(table, {}), (frozenset(columns), limit, seed)
+    kept[key] = kept.pop(key, "") or table.pick(columns, limit, seed)
+    if len(kept) > MOST_PICKS:
+        table.workspace.rows(f"DROP TABLE {kept.pop(next(iter(kept)))}")
+    return kept[key]
 
 
 def _assemble(reading: Roles, frame: pd.DataFrame, features: pd.DataFrame, population: int) -> Sample:
