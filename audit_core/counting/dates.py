@@ -10,7 +10,7 @@ from ..errors import DayOrMonth, InputError
 from ..readers.workspace import literal
 from ..result import MISSING
 from ..text import NOT_KNOWN, fold
-from .groups import Grouping, lookup
+from .groups import Grouping, joined_lookup
 from .numbers import Cells
 
 MAX_DAYS = 100_000
@@ -84,7 +84,7 @@ def periods(cells: Cells, column: str, unit: str) -> Grouping:
     if len(positions) > MAX_PERIODS:
         raise InputError(f"'{column}' spans more than the limit of {MAX_PERIODS} periods.", "Use a longer unit.")
     codes = {text: positions[period] for text, period in zip(texts, found, strict=True)}
-    return Grouping(column, lookup(day, codes, len(positions)), (*positions, MISSING))
+    return Grouping(column, joined_lookup(cells, day, codes, len(positions)), (*positions, MISSING))
 
 
 def _without_time(sql: str) -> str:

@@ -169,7 +169,7 @@ def _categories(
     positions = {group: position for position, group in enumerate(groups)}
     raw, codes = cells.table.local(column), {text: positions[shown[value]] for text, value in folded.items()}
     if len(groups) - 1 > MAX_GROUPS:
-        return Grouping(name, _joined_lookup(cells, raw, codes, len(groups) - 1), groups)
+        return Grouping(name, joined_lookup(cells, raw, codes, len(groups) - 1), groups)
     sql = lookup(raw, codes, len(groups) - 1)
     known = cells.settings.known_in(column, cells.table.columns)
     unsettled = [group for group in groups[:-1] if fold(group) not in known]
@@ -191,7 +191,7 @@ def crossed(cells: Cells, factors: Sequence[Grouping]) -> Grouping:
     parts = tuple(tuple(each.groups[at] for each, at in zip(factors, key, strict=True)) for key in found)
     if len(found) > MAX_GROUPS:
         positions = {",".join(map(str, key)): at for at, key in enumerate(found)}
-        sql = _joined_lookup(cells, f"concat_ws(',', {', '.join(each.sql for each in factors)})", positions, len(found))
+        sql = joined_lookup(cells, f"concat_ws(',', {', '.join(each.sql for each in factors)})", positions, len(found))
     else:
         sql = f"(list_position({found}, {codes}) - 1)"
     return Grouping(name, sql, (*map(joined, parts), MISSING), parts=parts)
@@ -202,7 +202,7 @@ def lookup(sql: str, codes: Mapping[str, int], otherwise: int) -> str:
     return f"(CASE {sql} {cases} ELSE {otherwise} END)" if cases else f"{otherwise}::INT"
 
 
-def _joined_lookup(cells: Cells, sql: str, codes: Mapping[str, int], otherwise: int) -> str:
+def joined_lookup(cells: Cells, sql: str, codes: Mapping[str, int], otherwise: int) -> str:
     """Through a table, since a CASE tries its branches one by one."""
     texts, numbers = json.dumps(list(codes)), json.dumps(list(codes.values()))
     table = cells.table.derived(
