@@ -5,7 +5,7 @@ A rate is sum(wy) / sum(w). Its variance is linearised over people, and becomes 
 
 import math
 from collections.abc import Callable, Sequence
-from functools import cached_property, partial
+from functools import partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -57,7 +57,7 @@ class _People(NamedTuple):
         return _People(self.person[starts], self.copies[starts], *(np.add.reduceat(each, starts) for each in self[2:]))
 
     def sum(self, values: Any) -> float:
-        return float((self.copies * values).sum())
+        return float(np.add.reduce(self.copies * values))
 
 
 def _rate(hits: float, misses: float, squares: float, sizes: float, people: int, rows: float) -> Rate:
@@ -73,29 +73,55 @@ def _rate(hits: float, misses: float, squares: float, sizes: float, people: int,
     return Rate(hits / total * effective, effective, people)
 
 
+class _Moments(NamedTuple):
+    """Sums over people, with all weight as 1."""
+
+    hits: float
+    """Of the squares, as are the next."""
+    misses: float
+    rows: float
+    """Of each row's weight."""
+    both: float
+    """Of hits times misses."""
+
+    @property
+    def people(self) -> float:
+        """Of the squares of each person's weight."""
+        return self.hits + 2 * self.both + self.misses
+
+    def about(self, rate: float) -> float:
+        """Of the squared residuals from a rate."""
+        return self.hits * (1 - rate) ** 2 - 2 * self.both * rate * (1 - rate) + self.misses * rate**2
+
+
 class DesignRate(Rate):
     """Knows its people, since one who is in two rates counts once in their pool."""
 
     has_design = True
     source: Callable[[], _People]
+    weight: float
+    _moments: _Moments
 
     @classmethod
     def of(cls, source: Callable[[], _People]) -> "DesignRate":
         found = source()
         size, hits, misses = found.hits + found.misses, found.sum(found.hits), found.sum(found.misses)
         squares = found.sum((found.hits - size * (hits / (hits + misses or 1))) ** 2)
+        sums = map(found.sum, (found.hits**2, found.misses**2, size**2 / found.rows, found.hits * found.misses))
+        moments = _Moments._make(each / ((hits + misses) ** 2 or 1) for each in sums)
         rate = cls(*_rate(hits, misses, squares, found.sum(size**2), int(found.copies.sum()), found.sum(found.rows)))
+        rate.weight, rate._moments = hits + misses, moments
         rate.source = (lambda: found) if len(found.person) <= MOST_KEPT else source
         return rate
 
     @property
     def opposite(self) -> Rate:
         def turned() -> _People:
-            found = self.source()
-            return found._replace(hits=found.misses, misses=found.hits)
+            person, copies, rows, hits, misses = self.source()
+            return _People(person, copies, rows, misses, hits)
 
-        rate = DesignRate(*super().opposite)
-        rate.source = turned
+        rate, (hits, misses, rows, both) = DesignRate(*super().opposite), self._moments
+        rate.source, rate.weight, rate._moments = turned, self.weight, _Moments(misses, hits, rows, both)
         return rate
 
     def only(self, hits: bool) -> Rate:
@@ -105,18 +131,6 @@ class DesignRate(Rate):
             return _People._make(column[found.hits + found.misses > 0] for column in found)
 
         return DesignRate.of(part)
-
-    @cached_property
-    def weight(self) -> float:
-        found = self.source()
-        return found.sum(found.hits + found.misses)
-
-    @cached_property
-    def _moments(self) -> tuple[float, ...]:
-        """Sums of hits squared, hits times weight, and weight squared by person and by row. All weight is 1."""
-        found = self.source()
-        hits, size = found.hits / self.weight, (found.hits + found.misses) / self.weight
-        return tuple(map(found.sum, (hits**2, hits * size, size**2, size**2 / found.rows)))
 
     def least_p_value(self, other: Rate) -> float:
         """A few people who happen to agree look like a large sample, so a gap must pass further tests.
@@ -129,11 +143,10 @@ class DesignRate(Rate):
         common, variance = (self.hits + other.hits) / (self.effective + other.effective), 0.0
         by_people, by_rows = [], []
         for rate in (self, other):
-            squares, products, people, rows = rate._moments
             # Three fewer people, not one, stand in for the longer tails of t.
-            variance += (squares - 2 * common * products + common**2 * people) * rate.people / max(1, rate.people - 3)
-            by_people.append(_resized(rate, 1 / people))
-            by_rows.append(_resized(rate, 1 / rows))
+            variance += rate._moments.about(common) * rate.people / max(1, rate.people - 3)
+            by_people.append(_resized(rate, 1 / rate._moments.people))
+            by_rows.append(_resized(rate, 1 / rate._moments.rows))
         apart = self.hits / self.effective - other.hits / other.effective
         score = two_sided(apart / math.sqrt(variance)) if variance > 0 else 1.0
         return max(gap(*by_rows).p_value, min(score, gap(*by_people).p_value))
@@ -159,13 +172,10 @@ def mixed(rates: Sequence[DesignRate], factors: Sequence[float]) -> DesignRate:
     """The pool of several rates, with the weights of each multiplied by a factor."""
 
     def source() -> _People:
-        scaled = [
-            found._replace(hits=found.hits * factor, misses=found.misses * factor)
-            for found, factor in zip((rate.source() for rate in rates), factors, strict=True)
-        ]
-        columns = [np.concatenate(each) for each in zip(*scaled, strict=True)]
-        order = np.argsort(columns[0], kind="stable")
-        return _People._make(column[order] for column in columns).merged()
+        parts = [rate.source() for rate in rates]
+        person, copies, rows, hits, misses = (np.concatenate(each) for each in zip(*parts, strict=True))
+        scale, order = np.repeat(factors, [len(each.person) for each in parts]), np.argsort(person, kind="stable")
+        return _People._make(each[order] for each in (person, copies, rows, hits * scale, misses * scale)).merged()
 
     return DesignRate.of(source)
 
@@ -191,7 +201,7 @@ class DesignTally(Tally):
     """All rows, in order of person."""
     chosen: Any
     _people: int
-    _rates: dict[str, Rate]
+    _rates: dict[tuple[Sequence[bool], Sequence[bool]], Rate]
 
     @classmethod
     def among(cls, source: Rows, chosen: Any) -> Self:
@@ -215,9 +225,12 @@ class DesignTally(Tally):
         return self._people
 
     def _rate(self, name: str) -> Rate:
-        if name not in self._rates:
-            self._rates[name] = DesignRate.of(partial(_by_person, self.source, self.chosen, *sides(name)))
-        return self._rates[name]
+        hits, misses = sides(name)
+        if (misses, hits) in self._rates:
+            return self._rates[misses, hits].opposite
+        if (hits, misses) not in self._rates:
+            self._rates[hits, misses] = DesignRate.of(partial(_by_person, self.source, self.chosen, hits, misses))
+        return self._rates[hits, misses]
 
     @classmethod
     def _shares(cls, tallies: Sequence[Tally]) -> list[Rate]:

@@ -1,4 +1,4 @@
-"""Two rates compared within strata, and over all strata together."""
+"""Two rates of plain counts compared within strata, and over all strata together."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -82,8 +82,6 @@ def _excess(pairs: Sequence[Pair]) -> Excess:
 
 def mantel_haenszel(pairs: Sequence[Pair], confidence: float) -> Estimate:
     """The common ratio of group to reference over strata, with Greenland and Robins' interval."""
-    if both := _standardised(pairs):
-        return ratio(*both, confidence)
     return RatioSums(*_summed(ratio_terms, pairs)).estimate(confidence, lambda: pooled(pairs))
 
 
@@ -91,22 +89,7 @@ def cochran_mantel_haenszel(pairs: Sequence[Pair]) -> Gap:
     """The test that the common ratio is 1, with a continuity correction for thin strata."""
     if len(pairs) == 1:
         return gap(*pairs[0])
-    if both := _standardised(pairs):
-        return gap(*both)
     return _excess(pairs).test
-
-
-def is_plain(pairs: Sequence[Pair]) -> bool:
-    """Where rows have weights or people repeat, the strata are not independent samples of their stated sizes."""
-    return not (pairs and pairs[0][0].has_design)
-
-
-def _standardised(pairs: Sequence[Pair]) -> Pair | None:
-    if is_plain(pairs):
-        return None
-    from .design import standardised
-
-    return standardised(pairs)
 
 
 def pooled(pairs: Sequence[Pair]) -> Pair:
@@ -123,7 +106,6 @@ class PooledTests(NamedTuple):
 
 
 def pooled_tests(pairs: Sequence[Pair]) -> PooledTests:
-    """Of plain counts."""
     excess, people = _excess(pairs), (sum(each.people for each, _ in pairs), sum(each.people for _, each in pairs))
     tables = sorted(((a, n1, c, n0) for (a, n1, _), (c, n0, _) in pairs), key=lambda each: -each[1] - each[3])
     homogeneity = breslow_day(tables, sum(map(variance_of, tables)))

@@ -1,5 +1,6 @@
 """Mantel and Haenszel's ratios, over the strata that have both groups."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Protocol
@@ -7,8 +8,8 @@ from typing import Protocol
 from ...metrics.counts import ADJUSTED, ADJUSTED_ADVERSE
 from ...stats import stratified
 from ...stats.confusion import Tally
-from ...stats.rates import Estimate, Rate
-from ...stats.significance import Gap
+from ...stats.rates import Estimate, Rate, ratio
+from ...stats.significance import Gap, gap
 from .pairs import RateTable
 from .references import Breakdown
 from .verdicts import Side
@@ -41,6 +42,7 @@ class Listed:
     def __init__(self, each: Breakdown) -> None:
         self.each, self.confidence = each, each.settings.confidence
         self.levels = [each.rates(groups) for groups in each.attribute.strata.values() or [each.groups]]
+        self._standings: dict[str, Estimate] = {}
 
     @cached_property
     def _totals(self) -> list[Rate]:
@@ -49,26 +51,74 @@ class Listed:
     def _pairs(self, group: str, other: str) -> list[stratified.Pair]:
         return [(rates[group], rates[other]) for rates in self.levels if group in rates and other in rates]
 
-    def against_all(self, group: str) -> Estimate:
-        pairs = [
-            (rates[group], total) for rates, total in zip(self.levels, self._totals, strict=True) if group in rates
-        ]
+    def _ratio(self, pairs: Sequence[stratified.Pair]) -> Estimate:
         return stratified.mantel_haenszel(pairs, self.confidence)
+
+    def against_all(self, group: str) -> Estimate:
+        if group not in self._standings:
+            levels = zip(self.levels, self._totals, strict=True)
+            self._standings[group] = self._ratio([(rates[group], total) for rates, total in levels if group in rates])
+        return self._standings[group]
 
     def test(self, group: str, other: str) -> Gap | None:
         return stratified.cochran_mantel_haenszel(pairs) if (pairs := self._pairs(group, other)) else None
 
     def contrast(self, group: str, other: str, good: bool) -> tuple[Rate, Rate, Estimate]:
         pairs = [pair if good else (pair[0].opposite, pair[1].opposite) for pair in self._pairs(group, other)]
-        return *stratified.pooled(pairs), stratified.mantel_haenszel(pairs, self.confidence)
+        return *stratified.pooled(pairs), self._ratio(pairs)
 
     def pooled_tests(self, group: str, other: str) -> stratified.PooledTests | None:
-        if stratified.is_plain(pairs := self._pairs(group, other)):
-            return stratified.pooled_tests(pairs) if pairs else None
+        return stratified.pooled_tests(pairs) if (pairs := self._pairs(group, other)) else None
+
+
+class ListedWithDesign(Listed):
+    """Where rows have weights or people repeat, the strata are not independent samples of their stated sizes.
+
+    So two groups are compared by their rates at one mix of strata. Those take a pass over the people, and are kept.
+    """
+
+    def __init__(self, each: Breakdown) -> None:
+        super().__init__(each)
+        self._kept: dict[tuple[object, str, str], stratified.Pair] = {}
+
+    def _over(
+        self, combine: Callable[[Sequence[stratified.Pair]], stratified.Pair], group: str, other: str
+    ) -> stratified.Pair:
+        if (combine, group, other) not in self._kept:
+            ours, theirs = combine(self._pairs(group, other))
+            self._kept[combine, group, other], self._kept[combine, other, group] = (ours, theirs), (theirs, ours)
+        return self._kept[combine, group, other]
+
+    @staticmethod
+    def _standardised(pairs: Sequence[stratified.Pair]) -> stratified.Pair:
+        from ...stats.design import standardised
+
+        return standardised(pairs) if pairs else stratified.pooled(pairs)
+
+    def _ratio(self, pairs: Sequence[stratified.Pair]) -> Estimate:
+        return ratio(*self._standardised(pairs), self.confidence)
+
+    def test(self, group: str, other: str) -> Gap | None:
+        if len(pairs := self._pairs(group, other)) < 2:
+            return gap(*pairs[0]) if pairs else None
+        return gap(*self._over(self._standardised, group, other))
+
+    def contrast(self, group: str, other: str, good: bool) -> tuple[Rate, Rate, Estimate]:
+        plain, alike = (self._over(combine, group, other) for combine in (stratified.pooled, self._standardised))
+        ours, theirs, *mixed = (rate if good else rate.opposite for rate in (*plain, *alike))
+        return ours, theirs, ratio(mixed[0], mixed[1], self.confidence)
+
+    def pooled_tests(self, group: str, other: str) -> stratified.PooledTests | None:
         from ...stats.pools import Members, matched
 
+        if not (pairs := self._pairs(group, other)):
+            return None
         ours, theirs = (Members.of_rates(side) for side in zip(*pairs, strict=True))
         return matched(ours, theirs, homogeneity=True).tests
+
+
+def listed_strata(each: Breakdown) -> Listed:
+    return ListedWithDesign(each) if any(tally.has_design for tally in each.groups.values()) else Listed(each)
 
 
 @dataclass(frozen=True, kw_only=True)

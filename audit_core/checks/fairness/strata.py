@@ -7,7 +7,7 @@ from ...metrics.counts import ADJUSTED, FEWEST
 from ...result import INCONCLUSIVE, SERIOUS, UNDEFINED, WARNING, Entry, Finding, severity
 from ...result.formatting import show, show_interval
 from ...text import listed
-from .adjusted import Adjusted, Listed, OverStrata, outcome_table
+from .adjusted import Adjusted, OverStrata, listed_strata, outcome_table
 from .decisions import rate_of
 from .pairs import RateTable
 from .pooled import pooled_entries
@@ -33,7 +33,7 @@ class Strata:
             if not (each.attribute.is_pair and each.place.variant in each.settings.steps):
                 self._of_many_pools()
         elif each.reference and each.attribute.strata:
-            self.adjusted = Adjusted(whole, Listed(each))
+            self.adjusted = Adjusted(whole, listed_strata(each))
             levels = () if each.attribute.is_pair else each.attribute.strata
             self._listed = [outcome_table(each.in_stratum(level)) for level in levels]
         self.tables = [*self._listed, *filter(None, [self.adjusted, self._search])]
@@ -73,7 +73,7 @@ class Strata:
             for group in self.adjusted.rates:
                 yield from self._over_all(self.adjusted, group)
         if not self.whole.each.attribute.is_pair:
-            yield from self._pooled(self.adjusted.over if self.adjusted else Listed(self.whole.each))
+            yield from self._pooled(self.adjusted.over if self.adjusted else listed_strata(self.whole.each))
         if self._search:
             yield from self._search.entries()
         if self._arrayed:
