@@ -7,7 +7,7 @@ from functools import partial
 from typing import TypeVar
 
 from ..errors import DayOrMonth, InputError
-from ..readers.workspace import literal
+from ..readers.workspace import literals
 from ..result import MISSING
 from ..text import NOT_KNOWN, fold
 from .groups import Grouping, joined_lookup
@@ -68,7 +68,7 @@ def _numbered(cells: Cells, column: str) -> str:
         numbers = ",".join(str(day_number(day)) for day in _settled(cells, column, texts, "day", day_of))
         # Two long constants load far faster than a row of parameters for each day.
         found = (
-            f"SELECT unnest(string_split({literal(';'.join(texts))}, ';')) AS day, "
+            f"SELECT unnest({literals(texts)}) AS day, "
             f"TRY_CAST(unnest(string_split('{numbers}', ',')) AS INT) AS number"
         )
         return f"SELECT text, number FROM {written} JOIN ({found}) USING (day)"

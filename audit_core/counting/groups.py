@@ -1,6 +1,5 @@
 """From a protected column's text to its groups: spellings merged, values joined, numbers cut into bands."""
 
-import json
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
@@ -10,7 +9,7 @@ from typing import NamedTuple
 from ..errors import InputError, TooManyGroups
 from ..readers.conventions import TOTALS, marks
 from ..readers.table import SourceTable
-from ..readers.workspace import double, literal
+from ..readers.workspace import double, literal, literals
 from ..result import MISSING
 from ..settings import Settings
 from ..settings.specs import CODES, QUARTERS, ColumnSpec, GroupBy, NamedGroup
@@ -204,10 +203,8 @@ def lookup(sql: str, codes: Mapping[str, int], otherwise: int) -> str:
 
 def joined_lookup(cells: Cells, sql: str, codes: Mapping[str, int], otherwise: int) -> str:
     """Through a table, since a CASE tries its branches one by one."""
-    texts, numbers = json.dumps(list(codes)), json.dumps(list(codes.values()))
-    table = cells.table.derived(
-        f"SELECT unnest(from_json({literal(texts)}, '[\"VARCHAR\"]')) AS spelt, unnest('{numbers}'::INT[]) AS position"
-    )
+    texts, numbers = literals(list(codes)), list(codes.values())
+    table = cells.table.derived(f"SELECT unnest({texts}) AS spelt, unnest('{numbers}'::INT[]) AS position")
     return f"coalesce((SELECT position FROM {table} WHERE spelt = {sql}), {otherwise})"
 
 

@@ -8,13 +8,15 @@ from ..errors import InputError
 from ..readers.conventions import NUMBER, SHOWN_COMMA, Decimal
 from ..readers.numerals import Numeral, tidied, with_numbers
 from ..readers.table import SourceTable
-from ..readers.workspace import double, literal
+from ..readers.workspace import double, literal, literals
 from ..settings import Settings
 from ..text import BLANK, NO_VALUE, NOT_KNOWN, fold, parse_number, plain
 from .ranks import ranked
 from .unknown import may_be_unknown, says_unknown
 
 THINNING = 64
+GLANCE = 200
+"""Rows."""
 
 
 class NotNumeric(InputError):
@@ -96,24 +98,53 @@ class Cells:
         """SQL for a column as a DOUBLE, and NULL where it is not known."""
         if age := self.ages.get(column):
             return f"(CASE WHEN {age} >= 0 THEN {age}::DOUBLE END)"
-        raw, extra = self._unlabelled(column), self.missing(column)
-        unknown = ", ".join(map(literal, sorted({*NOT_KNOWN, *extra})))
-        known = f"lower({tidied(raw)}) NOT IN ({unknown})"
+        raw, (value, fails) = self._unlabelled(column), self._plainly(column, whole)
+        known = self._known(column, tidied(raw))
+        if self.rows("1", f"WHERE CASE WHEN {fails} THEN {known} END LIMIT 1"):
+            texts = f"(FROM (SELECT {tidied(raw)} AS text FROM {self.name}) WHERE {self._known(column, 'text')})"
+            value = self._read(Numeral(raw, self._mark(column, texts, whole) or "point", is_formatted=True))
+            # No other way to say 'not known' reads as a number.
+            if any(map(str.isdigit, "".join(self.missing(column) - NO_VALUE))):
+                value = f"CASE WHEN {known} THEN {value} END"
+        return self._without_codes(column, value)
+
+    def plain_numbers(self, columns: Sequence[str]) -> dict[str, str]:
+        """As `number`, for those of many columns that hold nothing but plain numbers, and none with a leading zero."""
+        values, others = {}, {}
+        for column in columns:
+            values[column], fails = self._plainly(column)
+            known = self._known(column, self._unlabelled(column))
+            others[column] = f"bool_or(CASE WHEN {fails} THEN {known} ELSE {self.is_padded(column)} END)"
+        # Most text shows itself in the first rows, which spares the look at all of them.
+        for rows in (f"(FROM {self.name} LIMIT {GLANCE})", self.name):
+            [found] = self.table.workspace.rows(f"SELECT {', '.join([*others.values(), 'count(*)'])} FROM {rows}")
+            others = {column: others[column] for column, has_any in zip(others, found, strict=False) if not has_any}
+        return {column: self._without_codes(column, values[column]) for column in others}
+
+    def is_padded(self, column: str) -> str:
+        """SQL for whether a value has a leading zero, as codes do."""
+        raw = self.table.local(column)
+        return f"CASE WHEN {raw} >= '00' AND {raw} < '0:' THEN ltrim({raw}, '0123456789') = '' END"
+
+    def _plainly(self, column: str, whole: bool = False) -> tuple[str, str]:
+        """SQL for the quickest reading of a column, and for whether it fails on a value."""
+        raw = self._unlabelled(column)
         usual = Decimal(self.settings.decimal, shown=True) if self.settings.decimal else self.table.decimal
         # In a count a comma may set off thousands, and a code for 'not known' that has one is known by its text.
-        has_comma = usual == SHOWN_COMMA and not (whole or any("," in each for each in extra))
-        plainly = Numeral(raw, "comma" if has_comma else "point")
-        value = self._read(plainly)
-        odd = f"NOT coalesce(isfinite({value}), false)"
-        odd += "" if usual.mark == plainly.mark else f" OR contains({raw}, '.')"
-        if self.rows("1", f"WHERE CASE WHEN {odd} THEN {known} END LIMIT 1"):
-            texts = f"(FROM (SELECT {tidied(raw)} AS text FROM {self.name}) WHERE lower(text) NOT IN ({unknown}))"
-            value = self._read(Numeral(raw, self._mark(column, texts, whole) or "point", is_formatted=True))
-            if any(map(str.isdigit, "".join(extra - NO_VALUE))):  # No other way to say 'not known' reads as a number.
-                value = f"CASE WHEN {known} THEN {value} END"
-        codes = [double(code) for each in sorted(extra) if (code := parse_number(each)) is not None]
-        is_code = "".join(f" AND {value} != {code}" for code in codes)
-        return f"(CASE WHEN isfinite({value}){is_code} THEN {value} END)"
+        has_comma = usual == SHOWN_COMMA and not (whole or "," in "".join(self.missing(column)))
+        numeral = Numeral(raw, "comma" if has_comma else "point")
+        fails = f"NOT coalesce(isfinite({self._read(numeral)}), false)"
+        fails += "" if usual.mark == numeral.mark else f" OR contains({raw}, '.')"
+        return self._read(numeral), fails
+
+    def _known(self, column: str, text: str) -> str:
+        # One constant, since a long IN becomes a join, which takes longer to plan than most of these queries to run.
+        return f"NOT list_contains({literals(sorted({*NOT_KNOWN, *self.missing(column)}))}, lower({text}))"
+
+    def _without_codes(self, column: str, value: str) -> str:
+        codes = [double(code) for each in sorted(self.missing(column)) if (code := parse_number(each)) is not None]
+        is_no_code = "".join(f" AND {value} != {code}" for code in codes)
+        return f"(CASE WHEN isfinite({value}){is_no_code} THEN {value} END)"
 
     def _read(self, numeral: Numeral) -> str:
         return numeral.name if numeral in self.parsed else numeral.sql

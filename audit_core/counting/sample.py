@@ -19,7 +19,7 @@ from ..text import fold
 from . import design, drawing, people
 from .drawing import MAX_COUNT_ROWS
 from .identifiers import MOST_KINDS, is_identifier, is_named_for_people
-from .numbers import Cells, NotNumeric
+from .numbers import GLANCE, Cells, NotNumeric
 from .roles import Roles, read
 from .tally import AttributeTallies, Count, Layers, attribute_of, layers_from, singles_and_pairs
 
@@ -118,7 +118,8 @@ def sample(
         drawn = MAX_COUNT_ROWS + 1 if settings.count else limit
         _, rows = drawing.picked(reading, wanted, drawn, partial(_kept_pick, table))
         cells = Cells(table, rows, replace(settings, missing=()) if as_written else settings)
-        values = [_feature(cells, column) for column in features]
+        plain = cells.plain_numbers(features)
+        values = [plain.get(column) or _feature(cells, column) for column in features]
         named = "".join(f", {sql} AS f{at}" for at, sql in enumerate(values))
         frame = table.workspace.frame(
             f"SELECT * REPLACE ({design.person_number('person')} AS person) "
@@ -169,9 +170,8 @@ def _assemble(reading: Roles, frame: pd.DataFrame, features: pd.DataFrame, popul
 def _feature(cells: Cells, column: str) -> str:
     """SQL for a feature: a number if every known value is one, and otherwise text."""
     raw = cells.table.local(column)
-    # Most text shows itself in the first rows, which spares the look at all of them.
-    for rows in (replace(cells, name=f"(FROM {cells.name} LIMIT 200)"), cells):
-        if rows.rows("1", rf"WHERE regexp_full_match({raw}, '0\d+') LIMIT 1"):
+    for rows in (replace(cells, name=f"(FROM {cells.name} LIMIT {GLANCE})"), cells):
+        if rows.rows("1", f"WHERE {cells.is_padded(column)} LIMIT 1"):
             return raw
         try:
             number = rows.number(column)

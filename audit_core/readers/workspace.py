@@ -1,6 +1,7 @@
 """A private DuckDB database and temporary folder, for the life of one table."""
 
 import errno
+import json
 import os
 import tempfile
 import threading
@@ -23,6 +24,11 @@ _NO_ROOM = (os.strerror(errno.ENOSPC), os.strerror(errno.EDQUOT), "max_temp_dire
 def literal(text: str) -> str:
     """Text as a DuckDB constant."""
     return "('" + text.replace("'", "''").replace("\0", "' || chr(0) || '") + "')"
+
+
+def literals(texts: Sequence[str]) -> str:
+    """A list of texts as one constant, which DuckDB reads far faster than many."""
+    return f"from_json({literal(json.dumps(texts))}, '[\"VARCHAR\"]')"
 
 
 def double(number: float) -> str:
