@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Mapping
 
 from ..metrics.counts import LINEAR
-from ..registry import dimension
+from ..metrics.metric import Role
+from ..registry import METRICS, dimension
 from ..result import WARNING, Answer, Audit, Checklist, Finding, Link, Measurement, Question, severity
 from ..result.formatting import figure_name, show
 from ..result.widest import is_reference, underlying
@@ -11,6 +12,7 @@ from ..text import counted
 
 DIMENSION = "checklist"
 CONTRADICTED = "answer_contradicted"
+_WIDEST = {name for name, metric in METRICS.items() if Role.WIDEST in metric.role}
 
 
 def evidence(audit: Audit, question: Question) -> list[Measurement]:
@@ -45,14 +47,14 @@ def _linked(audit: Audit, link: Link) -> list[Measurement]:
     figures = [
         figure
         for figure in audit.measurements
-        if not {figure.metric, underlying(figure).metric}.isdisjoint(link.metrics)
+        if (figure.metric in link.metrics or (figure.metric in _WIDEST and underlying(figure).metric in link.metrics))
         and figure.variant in ("", LINEAR, "unmitigated")
         and dimension(figure.dimension).of_system
         and figure.value is not None
     ]
     # Where the real decisions were measured, a model trained for the audit does not stand in for them.
     real = {figure.metric for figure in figures if not audit.model_of(figure)}
-    references = {_group(figure) for figure in audit.measurements if figure.metric == "reference"}
+    references = {_group(figure) for figure in audit.select(metric="reference")}
     return [
         figure
         for figure in figures

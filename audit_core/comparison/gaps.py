@@ -81,7 +81,7 @@ class GapsOverTime:
         if place.against and describe(place.metric).contrast and place.variant != LINEAR:
             rates = audit.rates(place, other)
             return ratio(*rates, confidence) if rates else Estimate()
-        for figure in audit.tables.get(audit.names.table(place), ()):
+        for figure in audit.of_group(place):
             if audit.names.key(underlying(figure)) == audit.names.key(place) and self._is_against(audit, figure, other):
                 return figure.estimate
         if place.against and place.metric in LIKE_WITH_LIKE_RATIOS:

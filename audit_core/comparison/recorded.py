@@ -64,6 +64,7 @@ class Recorded:
     def __init__(self, audit: Audit, names: Names) -> None:
         self.audit, self.names = audit, names
         self.figures = {self.names.key(figure): figure for figure in audit.measurements}
+        self._groups: dict[tuple[object, ...], set[object]] = {}
 
     def find(self, place: Measurement) -> Measurement | None:
         return self.figures.get(self.names.key(place))
@@ -74,6 +75,17 @@ class Recorded:
         for figure in self.audit.measurements:
             found.setdefault(self.names.table(figure), []).append(figure)
         return found
+
+    @cached_property
+    def _by_group(self) -> dict[tuple[object, ...], list[Measurement]]:
+        found: dict[tuple[object, ...], list[Measurement]] = {}
+        for key, figure in self.figures.items():
+            found.setdefault(key[:4], []).append(figure)
+        return found
+
+    def of_group(self, place: Measurement) -> list[Measurement]:
+        """A group's figures in one table."""
+        return self._by_group.get(self.names.key(place)[:4], [])
 
     @cached_property
     def references(self) -> dict[tuple[object, ...], Measurement]:
@@ -110,9 +122,9 @@ class Recorded:
             if self.audit.fact("person") or self.audit.fact("weight"):
                 return None  # The recorded strata say nothing of their weights, or of who is in several.
             main = restated(figure) if figure.metric == ADJUSTED else figure.of("adverse_ratio")
-            layered = [m for m in self.tables.get(self.names.table(figure), ()) if m.item]
-            both = (self.names.group(figure), self.names.group(reference))
-            if any(m.withheld and self.names.group(m) in both for m in layered):
+            both = figure, figure.at(attribute=reference.attribute, group=reference.group)
+            layered = [m for each in both for m in self.of_group(each) if m.item]
+            if any(m.withheld for m in layered):
                 return None
             levels = dict.fromkeys(m.item for m in layered)
             strata = [self.rates(main.at(item=level), reference) for level in levels]
@@ -137,8 +149,10 @@ class Recorded:
 
     def groups(self, figure: Measurement) -> set[object]:
         """Who is in the table that a figure sums up."""
-        table = self.tables.get(self.names.table(_counted_in(figure)), ())
-        return {self.names.group(m) for m in table if m.group and m.metric not in population.NAMES}
+        if (table := self.names.table(_counted_in(figure))) not in self._groups:
+            counted = (m for m in self.tables.get(table, ()) if m.group and m.metric not in population.NAMES)
+            self._groups[table] = set(map(self.names.group, counted))
+        return self._groups[table]
 
     def variances(self, figure: Measurement) -> dict[str, float]:
         """The sampling variance of a table's summary figures, from how one more person would move them."""
