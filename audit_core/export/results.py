@@ -10,6 +10,8 @@ from ..views.types import Lines, Note, Table, View
 from .blocks import Chapter
 from .ratio_tables import TESTS, in_full
 
+MOST_CANDIDATES = 20
+"""A longer list of them would bury the answer."""
 _ELSEWHERE = ("overview", "findings", "ledger")
 _OF_RATIOS = ("fairness", "labels")
 _TESTED = Note(
@@ -33,6 +35,9 @@ def results(audit: Audit, apart: Sequence[Audit]) -> list[Chapter]:
         if name in (*_OF_RATIOS, "pay"):
             further += filter(_is_further, views)
             views = [view for view in views if not _is_further(view)]
+        elif name == "alternatives":
+            further += filter(_is_long, views)
+            views = [view for view in views if not _is_long(view)]
         elif name == "stages":
             # The grid and the funnels answer the question. The tables after them are the evidence.
             tables = [view for view in views[1:] if isinstance(view, Table)]
@@ -52,6 +57,10 @@ def results(audit: Audit, apart: Sequence[Audit]) -> list[Chapter]:
 def _is_further(view: View) -> bool:
     """The tables that are judged have a scale."""
     return isinstance(view, Table) and not view.scale
+
+
+def _is_long(view: View) -> bool:
+    return isinstance(view, Table) and len(view.rows) > MOST_CANDIDATES
 
 
 def _printable(audit: Audit, views: Sequence[View]) -> Iterator[View]:

@@ -206,7 +206,8 @@ def lines(chart: Lines) -> Markup:
             parts.append(_path("grid", [(x, top), (x, bottom + 5)]))
             parts.append(_text(text, start + text_width(text) / 2, bottom + 19, "middle"))
     parts.append(_text(_wrapped(chart.x_title, WIDTH - 80, 1)[0], (WIDTH + left) / 2, bottom + 37, "middle"))
-    for index, series in enumerate(chart.series):
+    # In a scatter chart, the few points that stand for something go over the many.
+    for index, series in sorted(enumerate(chart.series), key=lambda each: 0 if chart.joined else -len(each[1].values)):
         shape = [list(map(place, run)) for run in runs(geometry.series_points(series))]
         parts += _series(index, shape, chart.joined)
     return _picture("chart", WIDTH, bottom + (44 if chart.x_title else 26), parts, chart.title or "Chart")

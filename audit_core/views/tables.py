@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
-from itertools import starmap
+from itertools import starmap, zip_longest
 
 from ..registry import describe
 from ..result import Measurement
@@ -78,14 +78,18 @@ def _radar(chart: Radar) -> Table:
 
 
 def _lines(chart: Lines) -> Table:
-    points = [(series.name, [p for p in series_points(series) if p]) for series in chart.series]
     if not chart.joined:
-        body = [Row((name, x_text(chart, x), _text(chart.metric, y))) for name, own in points for x, y in own]
+        body = [
+            Row((label or series.name, x_text(chart, point[0]), _text(chart.metric, point[1])))
+            for series in chart.series
+            for point, label in zip_longest(series_points(series), series.labels)
+            if point
+        ]
         columns = ("", chart.x_title, describe(chart.metric).label)
         return Table(chart.title, columns, tuple(body), note=chart.note)
-    heights = [dict(own) for _, own in points]
+    heights = [dict(filter(None, series_points(series))) for series in chart.series]
     body = [
         Row((x_text(chart, x), *(_text(chart.metric, each.get(x)) for each in heights)))
         for x in sorted({x for each in heights for x in each})
     ]
-    return Table(chart.title, (chart.x_title, *(name for name, _ in points)), tuple(body), note=chart.note)
+    return Table(chart.title, (chart.x_title, *(each.name for each in chart.series)), tuple(body), note=chart.note)

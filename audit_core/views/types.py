@@ -63,6 +63,8 @@ class Series:
     values: tuple[float | None, ...]
     x: tuple[float, ...] = ()
     """Positions in a `Lines` chart; 0, 1, 2 and so on if empty."""
+    labels: tuple[str, ...] = ()
+    """Names of a scatter chart's points, for where it is given as a table."""
 
 
 @dataclass(frozen=True)

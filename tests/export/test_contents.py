@@ -10,9 +10,11 @@ from scipy.stats import chi2_contingency
 from audit_core import History, audit, write_report
 from audit_core.disclosure.withholding import withhold
 from audit_core.export import pages
+from audit_core.export.blocks import Chapter, Document
 from audit_core.export.statements import with_statements
 from audit_core.history.baseline import with_pin
 from audit_core.result import Review
+from audit_core.views.types import Lines, Series
 from support import counted_audit
 
 WORDS = {"outcome_name": "rated high risk", "opposite_name": "rated low risk", "label_name": "reoffended"}
@@ -257,3 +259,10 @@ def test_a_count_that_withholding_lowers_says_so(tmp_path):
     assert "2 findings are inconclusive, not counting groups that are withheld" in chapters(report)["Summary"]
     assert sum(each.verdict == "inconclusive" for each in result.findings) == 3
     assert any("1 more inconclusive finding" in notice for notice in report.notices)
+
+
+def test_a_scatter_chart_as_a_table_names_its_points():
+    named = Series("frontier", (0.81, None, 0.79), (0.7, 0.8, 0.9), ("3: without zip", "4: none", "5: shallower"))
+    chart = Lines("Frontier", (Series("baseline", (0.8,), (0.6,)), named), "auc", "ratio", joined=False)
+    text = pages.markdown(Document("Report", "Title", "", (Chapter("first", "First", (chart,)),)))
+    assert "| baseline | 0.6 | 0.800 |\n| 3: without zip | 0.7 | 0.810 |\n| 5: shallower | 0.9 | 0.790 |" in text

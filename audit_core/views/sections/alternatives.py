@@ -150,7 +150,12 @@ class _Search:
             "confirmed" if self.confirmed else "tested, not confirmed": [self.chosen] * (self.chosen in points),
         }
         series = (
-            Series(name, tuple(points[each][1] for each in some), tuple(points[each][0] for each in some))
+            Series(
+                name,
+                tuple(points[each][1] for each in some),
+                tuple(points[each][0] for each in some),
+                tuple(self._name(each) + ", on the frontier" * (each in best) for each in some),
+            )
             for name, some in kinds.items()
             if some
         )
