@@ -7,10 +7,11 @@ from dataclasses import replace
 from ..comparison.reaudit import Reaudit
 from ..result import CLEAR, FLAGGED, INCONCLUSIVE, UNDEFINED, WARNING, Audit
 from ..result.problems.reviews import ACTION
-from ..text import printable
+from ..text import counted, listed, printable
 from ..views.alike import verdicts_among_alike
 from ..views.scoreboard import attribute_scores
-from ..views.types import Note, ProblemList, ProblemRow, Score, Scoreboard, ScoreRow
+from ..views.sections import section
+from ..views.types import Note, ProblemList, ProblemRow, Row, Score, Scoreboard, ScoreRow, Table
 from . import opening
 from .actions import action_plan, plan_row
 from .agenda import Item, the_rest
@@ -31,6 +32,8 @@ _SCOPE = (
     "Scope",
     "Compared by",
     "Controls",
+    "Prices",
+    "Pay",
     "Withdrew, where",
     "Judged with",
 )
@@ -70,6 +73,7 @@ def board_summary(
         *([Notice(f"{STATEMENTS['conclusion'].label}.", conclusion)] if said else []),
         Details("", tuple(covered)),
         *_scores(audit, since),
+        *_directive(audit),
     ]
     end = (
         Note(f"{opening.unsettled(audit, withheld)} {_LIMITS} Record {audit.id}.".strip(), faint=True),
@@ -138,6 +142,23 @@ def _scores(audit: Audit, since: Reaudit | None) -> Iterator[Block]:
             yield opening.short_names(Scoreboard(columns, rows, f"{more.strip()} {_KEY}".strip(), "At a glance"))
     if (trust := opening.trust(audit, since)).rows:
         yield replace(trust, note=f"{trust.note} From the organisation's own answers, which were not checked.".strip())
+
+
+def _directive(audit: Audit) -> Iterator[Table]:
+    """The pay figures that an employer in the EU must report, with one line for all categories of worker."""
+    if not (tables := [view for view in section(audit, "directive").views if isinstance(view, Table)]):
+        return
+    whole, *by_category = tables
+    *rows, last = whole.rows
+    for categories in by_category:
+        measured = [row for row in categories.rows if row.cells[-1]]
+        wide = [row.cells[0] for row in measured if row.cells[-1] == "yes"]
+        said = f"5% or more in {len(wide)} of the {counted(len(measured), 'category', 'categories')} with a figure"
+        last = Row((last.cells[0], clipped(f"{said}: {listed(wide, 4)}" if wide else said, 2, 0.5)))
+    if not by_category and audit.settings.within:
+        last = Row((last.cells[0], "too few people"))
+    note = "Gaps are how much less women are paid, as a share of men's pay."
+    yield replace(whole, rows=(*rows, last), note=note)
 
 
 def _in_words(score: Score) -> Score:

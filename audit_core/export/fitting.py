@@ -80,6 +80,8 @@ def _height(block: Block) -> float:
             tall = (max(lines(name, 0.25), *(lines(each, 0.2) for each in rest), 1) for name, *rest in names)
             heading = max(lines(each, 0.33) for each in block.columns)
             return sum(0.9 * count + 0.3 for count in tall) + heading + 0.3 + lines(block.note, 1 / _SMALL)
+        case Table(scale=None, columns=(_, _)):
+            return sum(0.9 * lines(row.cells[-1], 0.5) + 0.3 for row in block.rows) + 1.5 + lines(block.note)
         case Table(scale=None):
             tall = (max(3, *map(lines, row.cells, PLAN_COLUMNS)) for row in block.rows)
             return sum(0.9 * count + 0.8 for count in tall) + 6 + lines(block.note)

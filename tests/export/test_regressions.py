@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from gaps_planted import LOANS, PAYROLL, loans, payroll
+from openpyxl import load_workbook
 
 from audit_core import History, audit, write_report
 from audit_core.disclosure.withholding import withhold
@@ -70,6 +71,23 @@ def test_the_directive_divides_by_the_pay_of_men_whoever_is_the_reference():
     per_job = rows(audit(frame, **PAYROLL), "directive", "(g)")
     means = frame.groupby(["job", "sex"]).salary.mean()
     assert per_job["lead"] == (f"{1 - means['lead', 'Female'] / means['lead', 'Male']:.1%}", "yes")
+
+
+def test_a_board_gets_the_directives_table_and_the_categories_at_five_percent(tmp_path):
+    frame = payroll(gap=0)
+    frame.loc[(frame.job == "lead") & (frame.sex == "Female"), "salary"] *= 0.85
+    means = frame.groupby("sex").salary.mean()
+    text = report(tmp_path, audit(frame, **PAYROLL), template="summary")
+    assert f"| (a) mean gap | {1 - means['Female'] / means['Male']:.1%} |" in text
+    assert "| (g) gaps per category | 5% or more in 1 of the 3 categories with a figure: lead |" in text
+
+
+def test_basis_points_are_numbers_in_a_workbook(tmp_path):
+    result = audit(loans(refusal=1, markup=0.1), **LOANS)
+    report(tmp_path, result, "a.xlsx")
+    left = result.select("controlled", metric="controlled_difference", group="p_b")[0].value
+    [walk] = (sheet for sheet in load_workbook(tmp_path / "a.xlsx") if "in basis points" in sheet["A1"].value)
+    assert {row[0]: row[2] for row in walk.values}["what remains"] == round(left * 100, 1)
 
 
 def test_no_sum_in_a_history_gives_one_persons_pay(tmp_path):

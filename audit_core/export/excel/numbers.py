@@ -14,7 +14,7 @@ from ...views.tables import NO_VALUE, cells_of, score_text
 from ...views.types import Row, Table
 
 _NUMBER = r"[+-]?(?:0|[1-9]\d{0,2}(?:,\d{3}){0,4})(?:\.\d{1,12})?%?"
-_FIGURE = re.compile(rf"({_NUMBER})( (?:pp|s|kB|SD))?(?: \(({_NUMBER}) to ({_NUMBER})\))?", re.ASCII)
+_FIGURE = re.compile(rf"({_NUMBER})( (?:pp|bp|s|kB|SD))?(?: \(({_NUMBER}) to ({_NUMBER})\))?", re.ASCII)
 _INTERVAL = re.compile(rf"({_NUMBER}) to ({_NUMBER})", re.ASCII)
 _NO_FIGURE = ("", NO_VALUE, WITHHELD, "undefined", "reference", "<0.001")
 
@@ -67,7 +67,7 @@ def columns(table: Table, is_chart: bool = False) -> Iterator[SheetColumn]:
     def matches(cells: Sequence[str], known: Sequence[set[str]]) -> int:
         return sum(cell in own for cell, own in zip(cells, known, strict=True) if cell not in _NO_FIGURE)
 
-    evidence = [(matches(cells, printed) or any(map(_has_interval, cells))) - matches(cells, names) for cells in texts]
+    evidence = [(matches(cells, printed) or any(map(_is_no_name, cells))) - matches(cells, names) for cells in texts]
     has_figures = any(each > 0 for each in evidence[1:])
     for at, (heading, cells) in enumerate(zip(table.columns, texts, strict=True)):
         # Such as an earlier audit's values, which stand beside the row's own.
@@ -80,8 +80,9 @@ def columns(table: Table, is_chart: bool = False) -> Iterator[SheetColumn]:
             yield SheetColumn(heading, tuple(cells))
 
 
-def _has_interval(text: str) -> bool:
-    return all(_parts(text))
+def _is_no_name(text: str) -> bool:
+    """A figure with its interval, or a difference with its sign."""
+    return all(_parts(text)) or (text.startswith("+") and "." in text and _parts(text)[0] != text)
 
 
 def _behind(row: Row) -> tuple[Measurement, ...]:
