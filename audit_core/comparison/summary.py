@@ -1,4 +1,4 @@
-"""A comparison in a few sentences, and in the shape that scripts read."""
+"""A comparison in a few sentences."""
 
 import math
 from collections import Counter
@@ -17,6 +17,11 @@ NOTHING_COMPARABLE = "nothing_comparable"
 TOLD = 3
 """Changes of each kind that get a sentence."""
 
+STANDING = {
+    "unchanged_but_flagged": ("No change beyond noise, but flagged", (NOISE, SAME)),
+    "flagged_uncompared": ("Flagged, with no trend to give", (INCOMPARABLE, NEW)),
+}
+"""The findings on flags that have not moved, by their codes."""
 _OPENINGS = {WORSENED: "Worse", IMPROVED: "Better", CHANGED: "Changed, for neither better nor worse"}
 
 
@@ -59,10 +64,7 @@ def findings(comparison: Comparison) -> Iterator[Finding]:
     elif not (by_trend.keys() & {WORSENED, IMPROVED} or fresh or ended):
         yield Finding("no_change", "", _calm(by_trend))
     flags = [c for c in ordered if _is_standing_flag(c) and key(c.figure) not in told]
-    for code, opening, trends in (
-        ("unchanged_but_flagged", "No change beyond noise, but flagged", (NOISE, SAME)),
-        ("flagged_uncompared", "Flagged, with no trend to give", (INCOMPARABLE, NEW)),
-    ):
+    for code, (opening, trends) in STANDING.items():
         if still := [name_of(change.figure) for change in flags if change.trend in trends]:
             yield Finding(code, FLAGGED, f"{opening}: {listed(still, TOLD)}.")
     reasons = Counter(c.reason for c in by_trend.get(INCOMPARABLE, []) if c.is_headline)

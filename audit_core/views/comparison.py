@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from ..comparison.changes import Change, Comparison, compare
 from ..comparison.other_changes import changed_answers
-from ..comparison.reaudit import Carried, Reaudit
-from ..comparison.summary import findings, name_of, rank, weightiest_first
+from ..comparison.reaudit import BETTER, FIXED, Carried, Reaudit
+from ..comparison.summary import STANDING, findings, name_of, rank, weightiest_first
 from ..comparison.trends import Trend, trends, whole
 from ..history.baseline import Run
 from ..history.choosing import when
@@ -36,12 +36,15 @@ def comparison_views(
 ) -> Iterator[View]:
     earlier, later = comparison.earlier, comparison.later
     yield Note(f"From {_title(earlier)} to {_title(later)}.")
-    followed = with_problems and earlier.kind == later.kind == "audit"
-    if followed and (problems := problem_list(later, Reaudit(earlier, later, carried))).rows:
+    followed, told = with_problems and earlier.kind == later.kind == "audit", set[str]()
+    if followed and (problems := problem_list(later, since := Reaudit(earlier, later, carried))).rows:
         yield problems
+        # One problem shows in many figures. What got worse is always spelt out.
+        told = {*STANDING, *(IMPROVED for each in since.problems if each.fate in (FIXED, BETTER))}
     if later.words.renames:
         comparison = compare(in_words_of(later, earlier), worded(later))
-    yield from (Note(finding.message, finding if finding.verdict else None) for finding in findings(comparison))
+    untold = (finding for finding in findings(comparison) if finding.code not in told)
+    yield from (Note(finding.message, finding if finding.verdict else None) for finding in untold)
     if comparison.other_changes:
         rows = tuple(Row(tuple(each)) for each in comparison.other_changes)
         yield Table("What else changed", ("what", "earlier", "later"), rows)

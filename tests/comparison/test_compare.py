@@ -17,9 +17,9 @@ from audit_core.history import History
 from audit_core.result import Audit, Fact, Measurement
 from audit_core.settings import Settings
 from audit_core.stats.changes import REAL
-from audit_core.views.comparison import trend_views, views
+from audit_core.views.comparison import comparison_views, trend_views, views
 from audit_core.views.sections import section
-from audit_core.views.types import Table
+from audit_core.views.types import Note, Table
 from support import ROOT, command, printed
 
 EVEN = {"a": (700, 1000), "b": (690, 1000), "c": (350, 500)}
@@ -175,6 +175,25 @@ def test_imported_scores_are_compared_only_with_each_other():
     assert compare(imported(0.5), imported(0.6)).trends() == {"improved"}
     ours = checklists.assess("agqc", {question.id: "yes" for question in checklists.load("agqc").questions})
     assert change(compare(imported(0.5), ours), "score").trend == "not comparable"
+
+
+@pytest.mark.parametrize(("people", "trend"), [(400, "changed"), (20_000, "improved")])
+def test_a_ratio_that_crosses_parity_is_better_only_if_surely_nearer_to_it(audit, people, trend):
+    """From 0.86 to 1.06. With fewer people the move is real, but the new gap could be as wide as the old."""
+    before, after = (
+        audit({"a": (people * 7 // 10, people), "b": (round(people * 0.7 * ratio), people)}, reference="g=a")
+        for ratio in (0.86, 1.06)
+    )
+    assert change(compare(before, after), "impact_ratio", "b").trend == trend
+
+
+def test_a_fixed_problem_is_told_once_and_what_got_worse_always(audit):
+    def said(earlier, later):
+        shown = comparison_views(compare(audit(earlier), audit(later)))
+        return [view.text.partition(":")[0] for view in shown if isinstance(view, Note)][1:]
+
+    assert said(SKEWED, EVEN) == []
+    assert "Worse" in said(SKEWED, EVEN | {"c": (200, 500)})
 
 
 def test_trends_follow_one_reference_and_skip_what_is_not_comparable(audit):
