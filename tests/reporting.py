@@ -1,11 +1,6 @@
-"""Small audits to report on, and a real browser to print them."""
+"""Small audits to report on."""
 
 import csv
-import os
-import shutil
-import subprocess
-
-import pytest
 
 from audit_core import audit
 from audit_core.checklists import load, with_answers
@@ -13,16 +8,6 @@ from audit_core.export import pages
 from audit_core.export.documents import document
 from audit_core.export.selection import Selection
 from audit_core.result import Answer
-
-needs_chromium = pytest.mark.skipif(not shutil.which("chromium"), reason="no chromium is on PATH")
-
-
-def chromium(page, *options):
-    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking disable-component-update"
-    flags += " disable-sync" + " no-sandbox" * (os.geteuid() == 0)
-    words = [*(f"--{flag}" for flag in flags.split()), *options, f"--user-data-dir={page.parent}/profile"]
-    command = ["chromium", *words, page.as_uri()]
-    return subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120, check=True).stdout
 
 
 def audited(path, header, rows, **options):

@@ -4,7 +4,7 @@ import random
 import re
 
 import pytest
-from reporting import answered, audited, chapters, chromium, loans, made, needs_chromium, risk
+from reporting import answered, audited, chapters, loans, made, risk
 
 from audit_core import audit
 from audit_core.export import pages
@@ -23,11 +23,9 @@ STATED = {
 }
 
 
-def printed(report, folder, without="none"):
-    page, pdf = folder / "page.html", folder / "page.pdf"
-    page.write_text(pages.html(report) + f"<style>{without} {{ display: none }}</style>", encoding="utf-8")
-    chromium(page, "--no-pdf-header-footer", f"--print-to-pdf={pdf}")
-    return len(re.findall(rb"/Type /Page\b", pdf.read_bytes()))
+def printed(report, browser, without="none"):
+    pdf = browser.pdf(pages.html(report) + f"<style>{without} {{ display: none }}</style>")
+    return len(re.findall(rb"/Type /Page\b", pdf))
 
 
 @pytest.fixture(scope="module")
@@ -44,26 +42,23 @@ def test_the_false_positives_of_compas_are_on_the_first_page(compas):
     assert "opposite directions" in first
 
 
-@needs_chromium
 @pytest.mark.parametrize("complete", [False, True])
-def test_compas_has_one_first_page_and_a_body_of_eight_at_most(compas, tmp_path, complete):
+def test_compas_has_one_first_page_and_a_body_of_eight_at_most(compas, browser, complete):
     report = made(with_statements(answered(compas), STATED) if complete else compas)
-    assert printed(report, tmp_path, without=FIRST_PAGE) == 1
-    assert 3 < printed(report, tmp_path, without=BODY) <= 8
+    assert printed(report, browser, without=FIRST_PAGE) == 1
+    assert 3 < printed(report, browser, without=BODY) <= 8
 
 
-@needs_chromium
-def test_a_reaudit_with_many_problems_has_one_first_page(tmp_path):
+def test_a_reaudit_with_many_problems_has_one_first_page(tmp_path, browser):
     groups = {f"Region {letter}": (60 + 5 * at, 300) for at, letter in enumerate("ABCDEFGHIJKLMN")}
     earlier, later = (answered(loans(tmp_path, str(top), Capital=(top, 300), **groups)) for top in (250, 280))
     for problem in later.problems:
         later = later.reviewed(problem, note="The branch has been asked to explain. " * 3)
-    assert printed(made(with_statements(later, STATED), earlier=earlier), tmp_path, without=FIRST_PAGE) == 1
+    assert printed(made(with_statements(later, STATED), earlier=earlier), browser, without=FIRST_PAGE) == 1
 
 
-@needs_chromium
 @pytest.mark.parametrize("filler", ["a rather long name ", "WM" * 10, "女性" * 10])
-def test_the_summary_takes_two_pages_at_most_whatever_the_audit(tmp_path, filler):
+def test_the_summary_takes_two_pages_at_most_whatever_the_audit(tmp_path, browser, filler):
     chance, columns = random.Random(0), [f"{filler * 4}{at}" for at in range(6)]
     people = [[chance.randrange(8 if at == 0 else 2) for at in range(6)] for _ in range(3000)]
     rows = [
@@ -75,16 +70,15 @@ def test_the_summary_takes_two_pages_at_most_whatever_the_audit(tmp_path, filler
     ]
     options = {"protected": columns, "prediction": "ok", "label": "able", "favourable": "1", "outcome_name": filler * 4}
     result = answered(audited(tmp_path / "d.csv", (*columns, "ok", "able"), rows, **options))
-    assert printed(made(result, "summary"), tmp_path) <= 2
+    assert printed(made(result, "summary"), browser) <= 2
     texts = dict.fromkeys(("note", "recommendation", "owner", "due", "response"), f"{filler}\n" * 200)
     for rank, problem in enumerate(result.problems, 1):
         result = result.reviewed(problem, rank=rank, **texts)
     report = made(with_statements(result, dict.fromkeys(STATEMENTS, texts["note"])), "summary")
-    assert printed(report, tmp_path) <= 2
+    assert printed(report, browser) <= 2
     assert any("problems that you chose" in notice for notice in report.notices)
 
 
-@needs_chromium
-def test_an_ordinary_audit_has_one_first_page(tmp_path):
+def test_an_ordinary_audit_has_one_first_page(tmp_path, browser):
     report = made(with_statements(answered(risk(tmp_path)), STATED))
-    assert printed(report, tmp_path, without=FIRST_PAGE) == 1
+    assert printed(report, browser, without=FIRST_PAGE) == 1

@@ -9,7 +9,6 @@ from html.parser import HTMLParser
 import pytest
 from driving import drive
 from markdown_it import MarkdownIt
-from reporting import chromium, needs_chromium
 
 from audit_core import History, InputError, Settings, audit, write_report
 from audit_core.checklists import assess, load, with_answers
@@ -256,8 +255,7 @@ document.body.textContent = JSON.stringify({labels: document.querySelectorAll("s
 """
 
 
-@needs_chromium
-def test_in_a_real_browser_no_label_is_clipped_and_no_table_is_too_wide(awkward, tmp_path):
+def test_in_a_real_browser_no_label_is_clipped_and_no_table_is_too_wide(awkward, browser):
     series = tuple(Series(name, (0.2, None, 0.9, 1, 0.5, 0)) for name in AWKWARD)
     charts = (
         Radar("Radar", AWKWARD, series),
@@ -269,8 +267,6 @@ def test_in_a_real_browser_no_label_is_clipped_and_no_table_is_too_wide(awkward,
     html = written(awkward, "r.html", template="ai-act")[0].partition("</main>")[0] + more
     # The width of A4 between its margins, and a script of the test's own, which the page's policy would stop.
     html = re.sub("<meta http-equiv.*", "", html).replace("@media print", "@media all")
-    page = tmp_path / "page.html"
-    page.write_text(html + f"<style>main {{ width: 178mm }}</style><script>{MEASURE}</script>", encoding="utf-8")
-    seen = json.loads(Page(chromium(page, "--dump-dom", "--window-size=1000,800").partition("<body>")[2]).text)
+    seen = json.loads(browser.text(html + f"<style>main {{ width: 178mm }}</style><script>{MEASURE}</script>"))
     assert seen["labels"] > 50
     assert seen["faults"] == []
