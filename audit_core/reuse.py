@@ -88,8 +88,11 @@ class KeptWork:
             found = function(**arguments)
             return list(found) if inspect.isgenerator(found) else found
 
+        def called() -> bytes:
+            return _digest((function.__module__, function.__qualname__, given))
+
         try:
-            call = _digest((function.__module__, function.__qualname__, given))
+            call = called()
         except Exception:  # What cannot be written down cannot be known again. Any library's error may say so.
             return work()
 
@@ -103,6 +106,8 @@ class KeptWork:
                 return pickle.loads(kept)
         found = work()
         with suppress(Exception):
+            if called() != call:  # It has changed an argument, which a kept result would not do.
+                return found
             kept = pickle.dumps(found, pickle.HIGHEST_PROTOCOL)
             # The copy goes on, so that later work is given the same bytes now as it will be next time.
             found, names = pickle.loads(kept), frozenset(read)

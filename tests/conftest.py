@@ -5,6 +5,8 @@ import sys
 import pytest
 from hypothesis import HealthCheck, settings
 
+from audit_tui.garbage import collect_seldom
+
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 os.environ["AUDIT_TUI_DEBUG"] = "1"
 # Each worker has one core. A numerical library's further threads would only spin while they wait for it.
@@ -12,8 +14,7 @@ os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")
 # Without cached bytecode, every child process compiles the product anew.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False
-# As the command does. By default, a tenth of the time goes on searching the libraries' own objects for garbage.
-gc.set_threshold(100_000)
+collect_seldom()
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=40, database=None, suppress_health_check=list(HealthCheck)
 )

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from audit_core.settings import Settings
 from audit_tui.app.application import AuditApp
 from audit_tui.session import Session
-from audit_tui.textual_internals import XTermParser, has_pending_work, screen_strips
+from audit_tui.textual_internals import XTermParser, has_pending_work, painting_on_request, screen_strips
 
 
 class User:
@@ -24,6 +24,8 @@ class User:
                     continue
                 await self.pilot.pause(0)
                 quiet = 0 if self._busy() or has_pending_work(self.app) else quiet + 1
+        if quiet:
+            self.sees()  # Every screen that a user could read is painted, whether or not the test reads it.
 
     def _busy(self):
         searching = any(worker.node is not self.app and not worker.is_finished for worker in self.app.workers)
@@ -57,11 +59,13 @@ class User:
         return " ".join(self.sees().replace("│", " ").split())
 
 
-def drive(scenario, history, settings=None, resume=False, demo="", ascii=False, size=(80, 24)):
+def drive(scenario, history, settings=None, resume=False, demo="", ascii=False, size=(80, 24), every_frame=False):
     """Run `async def scenario(user)` in a fresh app, and return what it returns."""
 
     async def main():
         with ExitStack() as scratch:
+            if not every_frame:
+                scratch.enter_context(painting_on_request())
             app = AuditApp(Session((settings or Settings()).anchored(), history, scratch, demo), resume, ascii)
             try:
                 async with app.run_test(size=size) as pilot:

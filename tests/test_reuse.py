@@ -57,6 +57,17 @@ def test_a_caller_cannot_change_a_kept_result():
         found.append(2)
 
 
+@reusable
+def marked(notes):
+    notes.append("seen")
+
+
+def test_work_that_changes_its_argument_is_always_done():
+    for notes in ([], []):
+        marked(notes)
+        assert notes == ["seen"]
+
+
 class Program(Volatile):
     pass
 

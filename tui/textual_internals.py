@@ -1,12 +1,16 @@
 """Every private name of Textual's that we use, each with its reason. Check them all when Textual's bound is raised."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
+
+from textual._context import visible_screen_stack
 
 # The driver has its own input loop, which needs the parser that turns bytes into events.
 from textual._xterm_parser import XTermParser
 from textual.app import App
 from textual.driver import Driver
+from textual.screen import Screen
 from textual.strip import Strip
 
 from audit_core.errors import exit_status
@@ -45,7 +49,23 @@ def has_pending_work(app: App[Any]) -> bool:
     return bool(waiting or app.screen._layout_required or app.screen._callbacks)
 
 
+@contextmanager
+def painting_on_request() -> Iterator[None]:
+    """For tests: a key causes half a dozen frames, which a headless app would paint and throw away."""
+
+    def forget(screen: Screen[Any]) -> None:
+        screen._dirty_widgets.clear()
+        screen._compositor._dirty_regions.clear()
+
+    paint, Screen._compositor_refresh = Screen._compositor_refresh, forget  # type: ignore[method-assign,assignment]
+    try:
+        yield
+    finally:
+        Screen._compositor_refresh = paint  # type: ignore[method-assign]
+
+
 def screen_strips(app: App[Any]) -> list[Strip]:
     """For tests and the screenshot: Textual's public export is SVG only."""
     app.screen._refresh_layout()
+    visible_screen_stack.set(app._background_screens)  # As when painting, or a dialog would have nothing behind it.
     return app.screen._compositor.render_strips()

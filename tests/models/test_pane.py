@@ -16,6 +16,8 @@ def test_from_a_run_to_a_vote_and_an_export(loans, options, tmp_path, monkeypatc
 
     async def scenario(user):
         await user.press("5", *RUN)
+        assert user.app.place() == "results/overview"
+        await user.press(*["right"] * list(user.app.main.steps.panes["results"].tabs.titles).index("models"))
         assert "How well each model decides" in user.reads()
         await user.press("5")
         assert "It uses protected columns: sex" in user.reads()
@@ -56,6 +58,8 @@ def test_a_typed_command_runs_and_a_resumed_audit_asks_before_it_does(loans_file
 
     async def first(user):
         await user.press("5", "down", "down", "enter", "end", "up", "enter", *command, "enter", "escape", *RUN)
+        assert user.app.place() == "results/overview"
+        await user.press(*["right"] * list(user.app.main.steps.panes["results"].tabs.titles).index("models"))
         assert "How well each model decides" in user.reads()
 
     async def resumed(user):

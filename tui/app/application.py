@@ -40,12 +40,6 @@ from .typeahead import Typeahead
 AUDITING = "Auditing"
 
 
-def run_in_child(settings: Settings, trust_model: bool, progress: Progress) -> Audit:
-    from audit_core.runner import run
-
-    return run(settings, progress=progress, trust_model=trust_model)
-
-
 class AuditApp(BaseApp, NoTracebackApp):
     TITLE = "audit-tui"
     # The main screen opens the palette itself: Textual would also open it over a dialog.
@@ -191,7 +185,9 @@ class AuditApp(BaseApp, NoTracebackApp):
                 self.changed()
 
         if settings.has_model or settings.checks:
-            job = self.jobs.start_in_child(AUDITING, run_in_child, settings, trust_model, done=done)
+            from ..jobs.auditing import audit
+
+            job = self.jobs.start_in_child(AUDITING, audit, settings, trust_model, self.session.path, done=done)
         else:
             job = self.jobs.start(AUDITING, run_here, done)
         job.failed = failing(self, partial(self.run_audit, tab, trust_model))

@@ -1,7 +1,5 @@
 """The `audit-tui` command: picks the subcommand, and turns every failure into a message and an exit status."""
 
-import atexit
-import gc
 import io
 import os
 import signal
@@ -16,6 +14,8 @@ import typer
 from audit_core.errors import Cancelled, exit_status, explained
 from audit_core.text import printable
 from audit_core.version import VERSION
+
+from ..garbage import collect_seldom
 
 COMMANDS = ("app", "run", "study", "sources", "model", "matched", "checklist", "history", "compare", "report", "verify")
 _OWN_OPTIONS = ("--help", "-h", "--version", "--install-completion", "--show-completion")
@@ -65,9 +65,7 @@ def _opens_app(first: str) -> bool:
 
 
 def main() -> None:
-    # Looking for garbage among freshly imported modules, and again on the way out, is a tenth of a short run.
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
+    collect_seldom()
     arguments = sys.argv[1:]
     if "_AUDIT_TUI_COMPLETE" not in os.environ and _opens_app(arguments[0] if arguments else ""):
         arguments.insert(0, "app")

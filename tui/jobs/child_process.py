@@ -1,19 +1,30 @@
-"""One call in a process of its own, which can be stopped at any moment and can start a pool."""
+"""A call in a process of its own, which can be stopped at any moment and can start a pool.
 
+A process that has finished its call waits for the next, with its libraries loaded and whatever the call has kept.
+"""
+
+import atexit
 import os
 import pickle
+import queue
 import signal
 import subprocess
 import sys
 import tempfile
 import threading
+import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from audit_core.errors import Cancelled, InputError, explained
 from audit_core.history import SavedAudit
 from audit_core.progress import Progress, interruptible
+
+from ..garbage import collect_seldom
+
+_STOP = b""
 
 
 def portable(listing: Iterable[SavedAudit]) -> list[SavedAudit]:
@@ -21,45 +32,123 @@ def portable(listing: Iterable[SavedAudit]) -> list[SavedAudit]:
     return [SavedAudit(saved.id, [bytes(save) for save in saved.saves]) for saved in listing]
 
 
-class ChildProcess:
-    """With `patience`, a call that is asked to stop has that many seconds to return what it has so far."""
+def _current_folder() -> Path:
+    try:
+        return Path.cwd()
+    except OSError:  # It has been removed.
+        return Path()
 
-    def __init__(self, function: Callable[..., Any], *arguments: Any, patience: float = 0) -> None:
-        self._call = (function, arguments)
-        self._patience = patience
-        self._process: subprocess.Popen[bytes] | None = None
+
+class _Child:
+    def __init__(self) -> None:
+        self.born = time.monotonic()
+        # A killed child cannot clear up, so its temporary files go in a folder of ours.
+        self._folder = tempfile.TemporaryDirectory(prefix="audit-tui-", ignore_cleanup_errors=True)
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=self._environment(),
+            start_new_session=True,
+        )
+
+    def _environment(self) -> dict[str, str]:
+        return os.environ | {"TMPDIR": self._folder.name}
+
+    @property
+    def alive(self) -> bool:
+        return self._process.poll() is None
+
+    def call(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> None:
+        """Through a pipe, since an address may hold a password. It runs where a new child would."""
+        self.send(pickle.dumps((_current_folder(), self._environment(), pickle.dumps((function, arguments)))))
+
+    def send(self, message: bytes) -> None:
+        assert self._process.stdin
+        self._process.stdin.write(pickle.dumps(message))
+        self._process.stdin.flush()
+
+    def receive(self) -> tuple[str, Any]:
+        assert self._process.stdout
+        return pickle.load(self._process.stdout)
+
+    def kill(self) -> None:
+        if self._process.returncode is None:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self._process.pid, signal.SIGKILL)
+
+    def end(self) -> None:
+        with suppress(BrokenPipeError), self._folder, self._process:
+            self.kill()
+
+
+_lock = threading.Lock()
+_waiting: list[_Child] = []
+
+
+def _waiting_child() -> _Child | None:
+    with _lock:
+        child = _waiting.pop() if _waiting else None
+    if child and not child.alive:
+        child.end()
+        return None
+    return child
+
+
+def _let_wait(child: _Child) -> None:
+    """Of two the older, which has kept more."""
+    with _lock:
+        older, *surplus = sorted([child, *_waiting], key=lambda each: each.born)
+        _waiting[:] = [older]
+    for each in surplus:
+        each.end()
+
+
+@atexit.register
+def end_waiting_child() -> None:
+    if child := _waiting_child():
+        child.end()
+
+
+class ChildProcess:
+    """With `patience`, a call that is asked to stop has that many seconds to return what it has so far.
+
+    A call that leaves a pool or a large model behind needs a process for it `only`.
+    """
+
+    def __init__(self, function: Callable[..., Any], *arguments: Any, patience: float = 0, only: bool = False) -> None:
+        self._function, self._arguments = function, arguments
+        self._patience, self._only = patience, only or patience > 0
+        self._child: _Child | None = None
+        self._killed = False
 
     def __call__(self, progress: Progress) -> Any:
-        # The call goes through a pipe, since an address may hold a password. A killed child cannot
-        # clear up, so its temporary files go in a folder of ours.
-        with (
-            tempfile.TemporaryDirectory(prefix="audit-tui-", ignore_cleanup_errors=True) as folder,
-            subprocess.Popen(
-                [sys.executable, "-P", "-m", __name__],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.DEVNULL,
-                env=os.environ | {"TMPDIR": folder},
-                start_new_session=True,
-            ) as self._process,
-        ):
-            try:
-                return self._converse(progress)
-            finally:
-                self.kill()
+        self._child = child = (None if self._only else _waiting_child()) or _Child()
+        finished = False
+        try:
+            result = self._converse(child, progress)
+            finished = True
+            return result
+        finally:
+            with _lock:
+                self._child = None
+            # After a failure, its threads may still be at work.
+            if finished and not (self._only or self._killed):
+                _let_wait(child)
+            else:
+                child.end()
 
     def until_cancelled(self, progress: Progress) -> Any:
         """As one step of a job, whose checkpoints end it."""
         return interruptible(lambda: self(progress), self.kill)
 
-    def _converse(self, progress: Progress) -> Any:
-        assert self._process and self._process.stdin and self._process.stdout
+    def _converse(self, child: _Child, progress: Progress) -> Any:
         progress("", None)
         try:
-            pickle.dump(self._call, self._process.stdin)
-            self._process.stdin.flush()
+            child.call(self._function, self._arguments)
             while True:
-                kind, content = pickle.load(self._process.stdout)
+                kind, content = child.receive()
                 if kind == "result":
                     return content
                 if kind == "error":
@@ -74,26 +163,29 @@ class ChildProcess:
 
     def stop(self) -> None:
         patience, self._patience = self._patience, 0
-        if not (patience and self._process and self._process.stdin):
+        if not (patience and (child := self._child)):
             self.kill()
             return
         with suppress(OSError, ValueError):
-            os.write(self._process.stdin.fileno(), b".")
+            child.send(_STOP)
         deadline = threading.Timer(patience, self.kill)
         deadline.daemon = True
         deadline.start()
 
     def kill(self) -> None:
-        if self._process and self._process.returncode is None:
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(self._process.pid, signal.SIGKILL)
+        with _lock:
+            if self._child:
+                self._killed = True
+                self._child.kill()
 
 
 def _serve_parent() -> None:
-    # Whatever a library prints must stay out of the channel.
-    channel = os.fdopen(os.dup(1), "wb")
+    collect_seldom()
+    # Whatever a library prints must stay out of the channel, and whatever it starts must not read from it.
+    orders, channel = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    lock, stopping = threading.Lock(), threading.Event()
+    lock, stopping, calls = threading.Lock(), threading.Event(), queue.SimpleQueue[bytes]()
 
     def send(kind: str, content: Any) -> None:
         with lock:
@@ -105,18 +197,31 @@ def _serve_parent() -> None:
             raise Cancelled
         send("progress", (step, share))
 
-    def end_with_parent() -> None:
-        while os.read(0, 1):
-            stopping.set()
-        os.killpg(0, signal.SIGKILL)
+    def listen() -> None:
+        try:
+            while True:
+                if (message := pickle.load(orders)) == _STOP:
+                    stopping.set()
+                else:
+                    calls.put(message)
+        finally:  # The parent has gone.
+            os.killpg(0, signal.SIGKILL)
 
-    try:
-        function, arguments = pickle.load(sys.stdin.buffer)
-        threading.Thread(target=end_with_parent, daemon=True).start()
+    def answer(message: bytes) -> None:
+        folder, environment, call = pickle.loads(message)
+        with suppress(OSError):  # A user may start the app in a folder that is closed to them.
+            os.chdir(folder)
+        os.environ.update(environment)
+        function, arguments = pickle.loads(call)
         send("result", function(*arguments, progress=progress))
-    except Exception as error:
-        known = explained(error)
-        send("error", (known.cause, known.remedy))
+
+    threading.Thread(target=listen, daemon=True).start()
+    while True:
+        try:
+            answer(calls.get())
+        except Exception as error:
+            known = explained(error)
+            send("error", (known.cause, known.remedy))
 
 
 if __name__ == "__main__":

@@ -77,9 +77,15 @@ class Jobs:
         return job
 
     def start_in_child(
-        self, title: str, function: Callable[..., Any], *arguments: Any, done: Done, patience: float = 0
+        self,
+        title: str,
+        function: Callable[..., Any],
+        *arguments: Any,
+        done: Done,
+        patience: float = 0,
+        only: bool = False,
     ) -> Job:
-        job = self.start(title, ChildProcess(function, *arguments, patience=patience), done, alone=True)
+        job = self.start(title, ChildProcess(function, *arguments, patience=patience, only=only), done, alone=True)
         job.keeps_partial_result = patience > 0
         return job
 

@@ -17,7 +17,6 @@ from audit_core.views.sections.modelling import models_in
 from audit_core.views.sections.models import described
 from audit_core.views.types import Note
 
-from ..jobs.child_process import ChildProcess
 from ..widgets.browser import PickFile
 from ..widgets.dialogs import Choose, ChooseMany, Confirm
 from ..widgets.menu import Choice, Menu
@@ -30,7 +29,6 @@ from .settings import CHECKS, SettingRows
 
 if TYPE_CHECKING:
     from audit_core.models.inspection import OpenModels
-    from audit_core.models.model import Model
 
 KIND_NAMES = ("decision tree", "logistic regression", "random forest", "support vector machine", "neural network")
 TRAINING = ("model_rows", "tree_depth", "mitigate", "seed")
@@ -56,14 +54,6 @@ HELP = {
     "cases": "Shapley values, a local surrogate and a counterfactual, side by side. No case is saved.",
     "export": "Write a model, a mitigation or a less discriminatory alternative to a file, or its decisions as CSV.",
 }
-
-
-def _fitting(tasks: "Sequence[Callable[[], Model]]", step: str, progress: Progress) -> "list[Model]":
-    """In a child process, since a fit in a thread cannot be stopped."""
-    from audit_core.models.threads import together
-
-    progress(step, None)
-    return list(ChildProcess(together, tasks, step).until_cancelled(progress))
 
 
 class MoreSettings(SessionDialog):
@@ -156,7 +146,7 @@ class ModelPane(Pane):
     def choose_run(self) -> None:
         def run(trust: bool) -> None:
             self.app.revise(self._settings)
-            self.app.run_audit("models", trust)
+            self.app.run_audit(trust_model=trust)
 
         self.app.opener.need(partial(self._with_trust, run))
 
@@ -212,10 +202,10 @@ class ModelPane(Pane):
                 ready(models)
 
             def work(progress: Progress) -> "OpenModels":
-                from audit_core.models.inspection import OpenModels
+                from ..jobs.models import open_models
 
                 assert table
-                return OpenModels.open(settings, table, progress, trust, _fitting)
+                return open_models(settings, table, trust, progress)
 
             self.app.jobs.start("Preparing the models", work, keep)
 

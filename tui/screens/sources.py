@@ -15,4 +15,4 @@ class SourcesPane(AnalysisPane):
     RUN = "Compare outlets"
 
     def start(self) -> None:
-        self.app.jobs.start_in_child("Comparing outlets", sources.run, self.settings, done=self.keep)
+        self.app.jobs.start_in_child("Comparing outlets", sources.run, self.settings, done=self.keep, only=True)

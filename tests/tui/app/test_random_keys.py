@@ -93,5 +93,5 @@ def test_random_keys_crash_nothing(start, seed, ready, applications, history, fa
     scored = ready.updated({"label": "repaid", "score": "rating"})
     settings = chance.choice([scored, type(ready)(data=ready.data)])
     settings = type(ready)(data=(applications,)) if start in LEADS else settings
-    drive(scenario, history, None if start == "demo" else settings, demo="credit" * (start == "demo"))
+    drive(scenario, history, None if start == "demo" else settings, demo="credit" * (start == "demo"), every_frame=True)
     assert not faults, faults[0]

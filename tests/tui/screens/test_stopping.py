@@ -15,10 +15,29 @@ async def begun(user, title):
     return running[0]
 
 
+def hold_next_job(jobs, wanted):
+    """It does its work, but hands the result over only once it has been stopped: the latest that a key can come."""
+
+    def start(title, function, *rest, **options):
+        def held(progress):
+            result = function(progress)
+            while jobs.busy_with(wanted):
+                time.sleep(0.002)
+            return result
+
+        if title != wanted:
+            return usual(title, function, *rest, **options)
+        del jobs.start
+        return usual(title, held, *rest, **options)
+
+    usual, jobs.start = jobs.start, start
+
+
 @pytest.mark.parametrize("key", ["ctrl+c", "escape"])
 def test_a_stopped_export_writes_nothing(key, ready, history, folder):
     async def scenario(user):
         await user.press("2", "r", "e")
+        hold_next_job(user.app.jobs, "Preparing the export")
         user.app.simulate_key("enter")
         job = await begun(user, "Preparing the export")
         await user.press(key)
@@ -38,27 +57,12 @@ def test_leaving_an_export_in_one_burst_of_keys(ready, history):
     drive(scenario, history, ready)
 
 
-def prolong_next_job(jobs):
-    """It then lasts until it is stopped, so that it cannot end before the test has seen it."""
-
-    def endless(progress):
-        while True:
-            progress("", None)
-            time.sleep(0.01)
-
-    def start(title, _, *rest, **options):
-        del jobs.start
-        return jobs.start(title, endless, *rest, **options)
-
-    jobs.start = start
-
-
 def test_a_stopped_comparison_does_not_start_itself_again(ready, history):
     async def scenario(user):
         await user.press("2", "r")
         user.app.change(label="repaid")
         await user.press("r", "6")
-        prolong_next_job(user.app.jobs)
+        hold_next_job(user.app.jobs, "Comparing audits")
         user.app.simulate_key("right")
         await begun(user, "Comparing audits")
         await user.press("ctrl+c")
@@ -89,6 +93,7 @@ def test_a_late_count_of_groups_does_not_undo_what_was_chosen_meanwhile(ready, h
 def test_training_for_the_refused_cases_can_be_stopped_and_begun_again(ready, history):
     async def scenario(user):
         await user.press("5", "end", "up")
+        hold_next_job(user.app.jobs, "Preparing the models")
         user.app.simulate_key("enter")
         await begun(user, "Preparing the models")
         await user.press("ctrl+c")
