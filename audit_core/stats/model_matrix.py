@@ -31,7 +31,10 @@ class Term(NamedTuple):
         known = numbers[np.isfinite(numbers)] if np.isnan(numbers).any() else numbers
         if not len(known) or known.min() == known.max():
             return cls(np.zeros((1, len(numbers))), 1)
-        return cls(((numbers - known.mean()) / known.std())[None], 1)
+        centred = numbers - (mean := known.mean())
+        own = centred if known is numbers else known - mean
+        centred /= math.sqrt(np.einsum("i,i", own, own) / len(own))
+        return cls(centred[None], 1)
 
     @property
     def is_factor(self) -> bool:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .collinearity import Collinearity, inverse
+from .collinearity import EXACT, Collinearity, independent, inverse
 from .model_matrix import Block, ModelMatrix
 
 CONVERGED, DIVERGING = 1e-12, 1e-4
@@ -163,9 +163,9 @@ def logistic(
         if len(matrix) >= WARM_FROM:
             few = slice(None, None, WARM_EVERY)
             sparse = matrix.take(few)
-            kept = Collinearity(sparse, sparse.gram(mass[few])).kept
-            if set(kept) == set(columns.kept):
-                start = _Newton(sparse, outcome[few], mass[few], kept).climb(start, WARM_STEPS, progress)[0]
+            gram = sparse.gram(mass[few])
+            if independent(gram, columns.kept, EXACT * np.diag(gram) + 1e-200) == columns.kept:
+                start = _Newton(sparse, outcome[few], mass[few], columns.kept).climb(start, WARM_STEPS, progress)[0]
         coefficients, bread, step = newton.climb(start, MOST_STEPS, progress)
         if step is not None and Collinearity(matrix, matrix.gram(mass * ~newton.moving(step))).rank == columns.rank:
             # The other rows still decide every coefficient, so these only lie far out, as the very rich do.

@@ -26,7 +26,7 @@ def per_category(analysis: Analysis, attribute: Membership, parts: dict[str, Any
     cases, stratum = analysis.cases, analysis.context.counts.reading.stratum
     assert stratum
     place, words = Measurement(PAY, attribute=attribute.name), analysis.words
-    factor, present = words.column(stratum.name), np.unique(cases.strata).tolist()
+    factor, present = words.column(stratum.name), np.flatnonzero(np.bincount(cases.strata)).tolist()
     if len(present) > MAX_GROUPS:
         message = f"Skipped the gaps per category: {factor} has more than the limit of {MAX_GROUPS} levels."
         analysis.entries.append(place.at(item="categories").finding("skipped", UNDEFINED, message))

@@ -61,7 +61,7 @@ def _gaps(
     analysis.entries += levels(table, "mean_pay", groups.means.groups) if with_levels else ()
     if groups.attribute.is_estimated or (place.model and place.item):
         return
-    order = np.argsort(groups.outcome, kind="stable")
+    order = np.argsort(groups.outcome)
     medians = log_medians(groups.matrix, groups.outcome, order)
     # The median of a few is someone's own pay, and so would be the other group's median less the gap.
     is_rounded = (np.array(groups.people) <= ROUNDED_UP_TO) & (not place.item)
