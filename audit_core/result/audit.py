@@ -1,7 +1,7 @@
 """Everything that is known about one audit."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cached_property
@@ -65,6 +65,16 @@ class Audit(Results):
     def problems(self) -> tuple[Problem, ...]:
         """The flags and warnings, gathered by their subject, the worst first."""
         return gather(self)
+
+    @cached_property
+    def _copies(self) -> "dict[Callable[[Audit], Audit], Audit]":
+        return {}
+
+    def derived(self, make: "Callable[[Audit], Audit]") -> "Audit":
+        """A copy that many views need, made once, so that they also share its indexes."""
+        if make not in self._copies:
+            self._copies[make] = make(self)
+        return self._copies[make]
 
     def review_of(self, problem: Problem) -> Review:
         """The auditor's word on a problem. It is open until they say otherwise."""

@@ -20,9 +20,11 @@ _ABOUT_COLUMNS = ("cuts", CODES, "decision", "meaning", "stage", PROBABILITIES, 
 
 def worded(audit: Audit) -> Audit:
     """Its measurements and findings keep their positions."""
+    return audit.derived(_renamed) if audit.words.renames else audit
+
+
+def _renamed(audit: Audit) -> Audit:
     words, settings = audit.words, audit.settings
-    if not words.renames:
-        return audit
     strata = [layer for layer in audit.layers if layer.kind == STRATA]
     levels = {level: words.group(layer.column, level) for layer in strata for level in layer.levels}
     slices = audit.facts_named(SLICE_NAME)

@@ -56,7 +56,9 @@ def section(audit: Audit, name: str) -> Section:
     if name == "overview":
         return Section(name, TITLES[name], tuple(_views(audit, name)))
     shown = worded(audit)
-    return Section(name, TITLES[name], tuple(_views(_without_pairs(shown) if name in _PAIRS_APART else shown, name)))
+    return Section(
+        name, TITLES[name], tuple(_views(shown.derived(_without_pairs) if name in _PAIRS_APART else shown, name))
+    )
 
 
 def has_intersections(audit: Audit, name: str) -> bool:
@@ -72,7 +74,8 @@ def intersections(audit: Audit, singles: Section) -> tuple[View, ...]:
 
 def filled_titles(audit: Audit) -> dict[str, str]:
     """Of the sections that have something to show. Each is built only as far as its first view."""
-    singles = _without_pairs(audit)  # A section that has nothing on single attributes has nothing on their pairs.
+    # A section that has nothing on single attributes has nothing on their pairs.
+    singles = audit.derived(_without_pairs)
     return {name: title for name, title in TITLES.items() if audit.measurements and any(_views(singles, name))}
 
 
