@@ -73,7 +73,7 @@ class Tally(NamedTuple):
 
     def _rate(self, name: str) -> Rate:
         hits, misses = _RATES[name](self)
-        return Rate(hits, hits + misses, hits + misses)
+        return Rate.counted(hits, hits + misses)
 
     def favourable(self, name: str, helps: bool) -> Rate:
         """A rate of the named outcome, turned round where that outcome harms."""
