@@ -1,19 +1,18 @@
 """Settings that say who is compared, on what outcome, and how strictly."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from ..registry import OPTIONAL
 from ..text import joined
 from .conditions import Condition
-from .option import option
+from .option import option, option_group
 from .specs import GroupBy, Headcount, MissingValue, NamedGroup, Period, Reference, Threshold
 
 NOBODY = "none"
 """As `--person`: every row is a person of its own."""
 
 
-@dataclass(frozen=True)
+@option_group
 class ColumnOptions:
     protected: tuple[GroupBy, ...] = option(
         (),
@@ -110,7 +109,7 @@ class ColumnOptions:
         return MissingValue.in_column(self.known, column, columns)
 
 
-@dataclass(frozen=True)
+@option_group
 class CheckOptions:
     threshold: Threshold | None = option(
         None, "A score at or above this is the named outcome; or 'median'.", "X", spec=Threshold

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..errors import InputError
-from .option import option
+from .option import option, option_group
 
 KINDS = ("tree", "logistic", "forest", "svm", "mlp")
 TREE_DEPTH = 5
@@ -26,7 +26,7 @@ class InPerson:
     """The types of a DataFrame's categorical columns, which a function expects back."""
 
 
-@dataclass(frozen=True)
+@option_group
 class ModelOptions:
     model: tuple[str, ...] = option(
         (),
@@ -50,7 +50,7 @@ class ModelOptions:
         "Seconds that the scoring command may take over one batch of rows.",
         "S",
         between=(0.1, 86_400),
-        label="Time limit",
+        label="Seconds allowed",
     )
     model_threshold: str = option(
         "",

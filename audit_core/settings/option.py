@@ -4,11 +4,12 @@ import math
 import os
 from collections.abc import Mapping
 from dataclasses import Field, dataclass, field, fields
-from typing import Any
+from typing import Any, NamedTuple, TypeVar, dataclass_transform
 
 from ..errors import InputError, suggest
 from .specs import Spec
 
+Group = TypeVar("Group")
 _TRUTHS = {
     "true": True,
     "yes": True,
@@ -21,8 +22,7 @@ _TRUTHS = {
 }
 
 
-@dataclass(frozen=True)
-class Option:
+class Option(NamedTuple):
     """How a setting is typed and checked. The type of its default is the type of the setting."""
 
     help: str
@@ -48,8 +48,13 @@ def option(default: Any, help: str, metavar: str = "", **more: Any) -> Any:
     return field(default=default, metadata={"option": Option(help, metavar, **more)})
 
 
-@dataclass(frozen=True)
-class Setting:
+@dataclass_transform(frozen_default=True)
+def option_group(group: type[Group]) -> type[Group]:
+    """A part of `Settings`. It gets no methods of its own, as writing those is much of a short run's time."""
+    return dataclass(frozen=True, init=False, repr=False, eq=False)(group)
+
+
+class Setting(NamedTuple):
     """A declared field, as the code that reads and writes settings sees it."""
 
     field: str

@@ -1,9 +1,8 @@
 """Settings that say where the rows are and how to read them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
-from .option import option
+from .option import option, option_group
 from .specs import MissingValue
 
 FILE_LAYOUT = ("columns", "delimiter", "encoding", "header_row", "sheet")
@@ -11,7 +10,7 @@ FILE_LAYOUT = ("columns", "delimiter", "encoding", "header_row", "sheet")
 KEEP = "keep"
 
 
-@dataclass(frozen=True)
+@option_group
 class ReadingOptions:
     data: tuple[str, ...] = option(
         (),

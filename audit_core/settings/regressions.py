@@ -1,12 +1,10 @@
 """Settings whose figures come from a regression on the rows: controls, amounts, and groups that are probabilities."""
 
-from dataclasses import dataclass
-
-from .option import option
+from .option import option, option_group
 from .specs import GroupBy, Probabilities
 
 
-@dataclass(frozen=True)
+@option_group
 class RegressionOptions:
     control: tuple[GroupBy, ...] = option(
         (),

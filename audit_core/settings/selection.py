@@ -1,12 +1,10 @@
 """Settings for decisions that are more than one column of yes and no."""
 
-from dataclasses import dataclass
-
 from .conditions import Condition, Stage, Top
-from .option import option
+from .option import option, option_group
 
 
-@dataclass(frozen=True)
+@option_group
 class SelectionOptions:
     stage: tuple[Stage, ...] = option(
         (),

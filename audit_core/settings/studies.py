@@ -1,17 +1,17 @@
 """Settings of the imbalance study and the news-source audit."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import fields, replace
 from typing import Self
 
 from ..errors import InputError
 from .auditing import ColumnOptions
-from .option import _TRUTHS, option
+from .option import _TRUTHS, option, option_group
 from .reading import ReadingOptions
 from .specs import Permutations
 from .wording import WordOptions
 
 
-@dataclass(frozen=True)
+@option_group
 class StudyOptions:
     attribute: str = option("", "Study only this protected attribute, not each in turn.", "NAME")
     seeds: int = option(100, "Runs of each permutation.", "N", between=(1, 10_000))
@@ -38,7 +38,7 @@ class StudyOptions:
         return replace(self, resample_first=not _TRUTHS[self.split_first], split_first="")
 
 
-@dataclass(frozen=True)
+@option_group
 class SourceOptions:
     outlet: str = option("", "The column that names the outlet.", "COL")
     event: str = option("", "The column that names the event that an article covers.", "COL")

@@ -1,13 +1,13 @@
 """Settings that change no figure: the auditor's own words for outcomes, columns and groups."""
 
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from typing import Any
 
-from .option import option
+from .option import option, option_group
 from .specs import ColumnName, GroupName
 
 
-@dataclass(frozen=True)
+@option_group
 class WordOptions:
     outcome_name: str = option("", "What the named decision does to someone, such as 'rated high risk'.", "WORDS")
     opposite_name: str = option("", "The same for the opposite decision, such as 'refused'.", "WORDS")

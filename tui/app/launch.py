@@ -12,7 +12,7 @@ from audit_core.errors import InputError
 from audit_core.settings import Settings
 from audit_core.text import printable
 
-from ..render.alphabet import only_ascii
+from ..alphabet import only_ascii
 from ..session import Session
 from .application import AuditApp
 

@@ -57,8 +57,8 @@ def showing_progress() -> Iterator[Progress]:
 def _drawing(ascii: bool) -> tuple["Console", Callable[["View"], list["Text"]]]:
     from rich.console import Console
 
+    from ..alphabet import only_ascii
     from ..render import lines
-    from ..render.alphabet import only_ascii
 
     console = Console(highlight=False)
     width = min(console.width, 140) if console.is_terminal else max(console.width, 100)

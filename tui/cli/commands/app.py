@@ -7,20 +7,13 @@ import typer
 from audit_core.demo import chosen
 from audit_core.errors import InputError
 from audit_core.settings import (
-    CheckOptions,
-    ColumnOptions,
-    ModelOptions,
-    ReadingOptions,
-    RegressionOptions,
-    SelectionOptions,
     Settings,
-    WordOptions,
 )
 
-from ..options import Ascii, takes
+from ..options import OF_AN_AUDIT, Ascii, takes
 
 
-@takes(ReadingOptions, ColumnOptions, SelectionOptions, RegressionOptions, CheckOptions, WordOptions, ModelOptions)
+@takes(*OF_AN_AUDIT)
 def command(
     settings: Settings,
     resume: Annotated[Path | None, typer.Option(metavar="FILE", help="Go on where this history stops.")] = None,

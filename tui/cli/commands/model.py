@@ -129,8 +129,8 @@ def _print_refusals(models: "OpenModels", refusals: "list[Refusal]", output: Out
 
 
 def _print_cases(cases: "list[Case]", words: Words, output: Output, ascii: bool) -> None:
+    from ...alphabet import only_ascii
     from ...cases import case_lines
-    from ...render.alphabet import only_ascii
 
     rows: list[tuple[Any, ...]] = []
     for case in cases:
