@@ -81,7 +81,9 @@ class Check(NamedTuple):
     findings: Mapping[str, Reveals] = {}
     """By code, those that reveal less or more than the figure that they are about."""
     per_decision: bool = False
-    """Where several decisions are audited, it runs once for each, and its section is drawn for each."""
+    """Where several decisions are audited, its figures and its section are of each in turn."""
+    takes_all_decisions: bool = False
+    """Its module goes through them itself. Otherwise it is run once for each."""
     honours: tuple[str, ...] = ()
     """Which of `--person` and `--weight` its figures allow for. With the other it is skipped, and says so."""
     probabilities: bool = False
@@ -117,7 +119,7 @@ CHECKS: tuple[Check, ...] = (
     Check("labels", "the labels", _LABELS, "", "Labels", counts.LABELS, honours=_BOTH),
     Check("fairness", "fairness", _DECISIONS, "checks.fairness.check", "Fairness", counts.DECISIONS,
           findings=_harmless("skipped") | {"unknown_could_decide": Reveals.TABLE}, honours=_BOTH,
-          probabilities=True),
+          probabilities=True, per_decision=True, takes_all_decisions=True),
     Check("stages", "the stages", _DECISIONS, "", "Stages", stages.METRICS, after="balance", honours=_BOTH,
           findings={"stage_skipped": Reveals.NOBODY, "uneven_withdrawal": Reveals.CONTRAST}),
     Check("cuts", "the ordered outcomes", _DECISIONS, "", "Ordered outcomes", honours=_BOTH),

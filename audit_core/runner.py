@@ -107,7 +107,7 @@ def _entries(check: Check, context: "Context") -> Iterator[Entry]:
         if check.module:
             context.progress(f"Checking {check.title}", None)
             measure = import_module(f".{check.module}", __package__).check
-            several = check.per_decision and context.counts.reading.decisions
+            several = check.per_decision and not check.takes_all_decisions and context.counts.reading.decisions
             yield from _of_each_decision(measure, context) if several else measure(context)
     except Skipped as reason:
         place = Measurement(check.dimension.name, item=check.name)

@@ -16,7 +16,7 @@ TITLES = {"overview": "Overview", **_OF_CHECKS, "findings": "Findings"}
 
 _PAIRS_APART = ("balance", "labels", "fairness", "scores", "strata", "models", "stages", "cuts")
 """The sections that show intersections on request. Local Law 144 requires its own."""
-_PER_DECISION = {"fairness"} | {name for name, check in registry.sections().items() if check.per_decision}
+_PER_DECISION = {name for name, check in registry.sections().items() if check.per_decision}
 
 
 def _of_each_decision(audit: Audit, name: str) -> Iterator[View]:
