@@ -1,4 +1,7 @@
-"""How long the app takes to answer: its first screen on a real terminal, then each step from key to screen."""
+"""How long the app takes to answer: its first screen on a real terminal, then each step from key to screen.
+
+python benchmarks/screens.py [start] [steps] [again]
+"""
 
 import asyncio
 import os
@@ -15,6 +18,8 @@ from harness import AUDIT_TUI, ROOT, print_table
 
 from audit_core.runner import run
 from audit_core.settings import Settings
+from audit_tui.garbage import collect_seldom
+from audit_tui.jobs.child_process import end_waiting_child
 
 sys.path.insert(0, str(ROOT / "tests"))
 
@@ -33,6 +38,13 @@ SHAPES = {
 }
 STEPS = ("preview", "profile", "first audit", "change a band", "change a reference", "open Fairness")
 STEPS += ("open the explorer", "move the cut", "answer a question", "resume, whole process")
+# Each on 1M rows.
+FURTHER = {
+    "proxies": {"checks": "proxies"},
+    "a forest": {"model": "forest", "model_rows": 20_000},
+    "a tree, explained and attacked": {"model": "tree", "checks": "explanations,robustness"},
+}
+CHANGES = {"another impact band": {"impact_band": 0.9}, "other age bands": {"protected": ("age:25,45", "sex")}}
 
 
 def until_painted(words: list[str], text: bytes, folder: Path, repeats: int = 5) -> float:
@@ -97,27 +109,68 @@ def time_steps(settings: Settings, history: Path) -> list[float]:
         await user.press("3", "left", "left", "left")
         return app.session.settings, app.session.audit
 
-    final, audit = drive(scenario, history)
+    final, audit = drive(scenario, history, every_frame=True)
     assert set(run(final).measurements) <= set(audit.measurements), "the app and `run` disagree"
     return [*seconds, until_painted([*AUDIT_TUI, "--resume", str(history)], b"FLAGGED", history.parent, 3)]
 
 
+def time_again(settings: Settings, history: Path) -> list[float]:
+    """The first run, a run after each change, and the last of those once more with nothing kept."""
+
+    async def scenario(user):
+        seconds, app = [], user.app
+
+        async def timed_run():
+            start = time.perf_counter()
+            await user.press("2", "r")
+            assert app.place() == "results/overview", user.sees()
+            seconds.append(time.perf_counter() - start)
+
+        end_waiting_child()
+        for change in ({}, *CHANGES.values()):
+            app.change(**change)
+            await timed_run()
+        reused = app.session.audit.id
+        end_waiting_child()
+        await timed_run()
+        assert app.session.audit.id == reused, "a fresh run gave other results"
+        return seconds
+
+    return drive(scenario, history, settings, every_frame=True)
+
+
+def first_screen(folder: Path) -> None:
+    bare = until_painted([sys.executable, "-c", BARE_APP], b"Which data", folder)
+    ours = until_painted(AUDIT_TUI, b"Which data", folder)
+    rows = [("a bare Textual app", f"{bare:.2f}", "1.0x"), ("audit-tui", f"{ours:.2f}", f"{ours / bare:.1f}x")]
+    print_table(("First screen", "Seconds", "Against the bare app"), rows)
+
+
+def steps(folder: Path) -> None:
+    found = [
+        time_steps(write_data(folder / f"{n}.csv", *shape), folder / f"history-{n}.csv")
+        for n, shape in enumerate(SHAPES.values())
+    ]
+    rows = [(step, *(f"{each:.2f}" for each in times)) for step, *times in zip(STEPS, *found, strict=True)]
+    print_table(("Seconds until the screen shows it", *SHAPES), rows)
+
+
+def again(folder: Path) -> None:
+    plain = write_data(folder / "again.csv", *SHAPES["1M rows"]).updated({"protected": ("age:25", "sex")})
+    rows = (
+        (name, *(f"{each:.2f}" for each in time_again(plain.updated(further), folder / f"{name}.csv")))
+        for name, further in FURTHER.items()
+    )
+    print_table(("Seconds on 1M rows, with", "first run", *CHANGES, "the same with nothing kept"), rows)
+
+
 def main() -> None:
+    collect_seldom()
+    tables = {"start": first_screen, "steps": steps, "again": again}
     with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
         os.environ |= {"XDG_STATE_HOME": name, "TERM": "xterm", "COLUMNS": "80", "LINES": "24"}
-        # As after an installation, the modules are compiled already; the median leaves out the first start.
-        os.environ |= {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": name}
-        bare = until_painted([sys.executable, "-c", BARE_APP], b"Which data", folder)
-        ours = until_painted(AUDIT_TUI, b"Which data", folder)
-        rows = [("a bare Textual app", f"{bare:.2f}", "1.0x"), ("audit-tui", f"{ours:.2f}", f"{ours / bare:.1f}x")]
-        print_table(("First screen", "Seconds", "Against the bare app"), rows)
-        found = [
-            time_steps(write_data(folder / f"{n}.csv", *shape), folder / f"history-{n}.csv")
-            for n, shape in enumerate(SHAPES.values())
-        ]
-        rows = [(step, *(f"{each:.2f}" for each in times)) for step, *times in zip(STEPS, *found, strict=True)]
-        print_table(("Seconds until the screen shows it", *SHAPES), rows)
+        for table in [tables[each] for each in sys.argv[1:] or tables]:
+            table(Path(name))
 
 
 if __name__ == "__main__":

@@ -10,8 +10,8 @@ from audit_tui.textual_internals import XTermParser, has_pending_work, painting_
 
 
 class User:
-    def __init__(self, pilot):
-        self.pilot, self.app = pilot, pilot.app
+    def __init__(self, pilot, every_frame=True):
+        self.pilot, self.app, self.every_frame = pilot, pilot.app, every_frame
         self.keystrokes = 0
 
     async def settle(self):
@@ -24,7 +24,7 @@ class User:
                     continue
                 await self.pilot.pause(0)
                 quiet = 0 if self._busy() or has_pending_work(self.app) else quiet + 1
-        if quiet:
+        if quiet and not self.every_frame:
             self.sees()  # Every screen that a user could read is painted, whether or not the test reads it.
 
     def _busy(self):
@@ -69,7 +69,7 @@ def drive(scenario, history, settings=None, resume=False, demo="", ascii=False, 
             app = AuditApp(Session((settings or Settings()).anchored(), history, scratch, demo), resume, ascii)
             try:
                 async with app.run_test(size=size) as pilot:
-                    user = User(pilot)
+                    user = User(pilot, every_frame)
                     await user.settle()
                     return await scenario(user)
             finally:
