@@ -263,6 +263,11 @@ class Session:
         same_source = self._ran_on is not None and reading_of(settings) == reading_of(self._ran)
         return same_source and (result.settings != self.audit.settings or _repeats(result, self.audit))
 
+    def read_last_audit(self, settings: Settings) -> None:
+        """For a job: a large audit takes a while to parse, and the history then has it at hand."""
+        with suppress(InputError):
+            last_like(self.history.listing(), settings)
+
     def continuing(self, settings: Settings) -> Settings:
         """With the earlier audit's references. The words are this session's, from which one can be taken away."""
         with suppress(InputError):

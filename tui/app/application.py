@@ -145,8 +145,9 @@ class AuditApp(BaseApp, NoTracebackApp):
         self.opener.put_away()
 
     def run_audit(self, tab: str = "overview", trust_model: bool = False) -> None:
-        self.jobs.cancel(AUDITING)
-        self.opener.need(partial(self._audit, self.main.steps.current, tab, trust_model), afresh=True)
+        audit = partial(self._audit, self.main.steps.current, tab, trust_model)
+        read = partial(self.session.read_last_audit, self.session.settings)
+        self.jobs.start(AUDITING, lambda _: read(), lambda _: self.opener.need(audit, afresh=True), alone=True)
 
     def fail(self, error: InputError) -> None:
         if not (isinstance(error, Individuals) and error.doubted):

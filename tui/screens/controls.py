@@ -9,7 +9,7 @@ from audit_core.counting.names import may_hold_codes
 from audit_core.counting.suggestions import is_birth_date
 from audit_core.settings import editing
 from audit_core.settings.control_editing import with_control_as, with_controls
-from audit_core.settings.kinds import AuditKind
+from audit_core.settings.kinds import PAY, AuditKind
 from audit_core.settings.specs import CODES, GroupBy
 from audit_core.text import listed
 
@@ -39,9 +39,11 @@ class ControlRows:
 
     @property
     def likely(self) -> list[str]:
-        """A column with another role may be a control, but is not suggested as one."""
+        """A column with another role may be a control, but of those only the worker category is suggested."""
         used = taken_columns(self.session, CONTROL).union(*(columns_of(self.session, role) for role in ALSO_A_CONTROL))
-        return [each for each in control_suggestions.controls(self.session.profile, self.kind) if each not in used]
+        found = [each for each in control_suggestions.controls(self.session.profile, self.kind) if each not in used]
+        # Workers are not alike if they do different work.
+        return [*columns_of(self.session, "within"), *found] if self.kind is PAY else found
 
     @property
     def _numbers(self) -> list[GroupBy]:

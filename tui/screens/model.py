@@ -42,6 +42,7 @@ OWN = (
     "model_timeout",
 )
 ATTACKS_AND_COST = ("attack_features", "attack_distance", "attack_queries", "watts", "co2_per_kwh")
+NO_MODELS = (".csv", ".tsv", ".parquet", ".xlsx", ".xls", ".ods", ".sav", ".dta", ".db", ".yaml", ".yml")
 NO_CHECKS = "accuracy and fairness only"
 OWN_UNSET = "cut-off, training rows, scoring command"
 HELP = {
@@ -130,7 +131,7 @@ class ModelPane(Pane):
         def add(path: Path) -> None:
             self.app.change(model=tuple(dict.fromkeys([*self.session.settings.model, str(path)])))
 
-        self.app.ask(PickFile("Add a model file"), add)
+        self.app.ask(PickFile("Add a model file", last=NO_MODELS), add)
 
     def choose_checks(self) -> None:
         wanted = list(filter(self.session.settings.wants, OPTIONAL))

@@ -51,6 +51,8 @@ def help_for(field: str) -> str:
 
 
 def _as_text(value: Any) -> str:
+    if isinstance(value, float):
+        return str(value).removesuffix(".0")
     return ", ".join(map(str, value)) if isinstance(value, tuple) else str(value)
 
 
@@ -83,7 +85,7 @@ class SettingRows:
             return row(_UNSET.get(field, unset))
         if len(SETTINGS[field].option.choices) == 2 and value in _MEANINGS:
             return row(plain(_MEANINGS[value]))
-        return row(plain(said(value)))
+        return row(plain(_as_text(value) if isinstance(value, float) else said(value)))
 
     def _edit_values(
         self, label: str, values: tuple[MissingValue, ...], help: str, keep: Callable[[Any], None]

@@ -15,6 +15,9 @@ from audit_core.result import Audit
 from ..widgets.text import plain
 from .base import TAB_KEYS, Pane, TabbedPane
 
+AROUND_THE_NAME = len("‹› saved ")
+"""What stands on the top line besides the steps and the history's name."""
+
 
 class Page(NamedTuple):
     title: str
@@ -110,5 +113,6 @@ class Steps(PaneSwitcher):
         if session.demo:
             return plain("synthetic demo", "dim")
         name = plain(session.path.name, "dim")
-        name.truncate(max(8, self.app.size.width - 72), overflow="ellipsis")
+        room = self.app.size.width - sum(map(len, self.tabs.titles.values())) - AROUND_THE_NAME
+        name.truncate(max(8, room), overflow="ellipsis")
         return name.append(" saved") if session.saved else Text()

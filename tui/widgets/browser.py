@@ -27,12 +27,16 @@ def _file_size(count: float) -> str:
     return f"{count:,.1f} GB"
 
 
-def listing(folder: Path, wanted: str) -> Iterator[Choice]:
-    """The files and folders whose names hold `wanted`: an exact name first, then those that start with it."""
+def listing(folder: Path, wanted: str, last: tuple[str, ...] = ()) -> Iterator[Choice]:
+    """The files and folders whose names hold `wanted`: an exact name first, then those that start with it.
+
+    Files with an ending in `last` come after the others.
+    """
     low = wanted.casefold()
 
-    def rank(entry: os.DirEntry[str]) -> tuple[bool, bool, bool, str]:
-        return entry.name != wanted, not entry.name.casefold().startswith(low), entry.is_dir(), entry.name.casefold()
+    def rank(entry: os.DirEntry[str]) -> tuple[object, ...]:
+        name = entry.name.casefold()
+        return entry.name != wanted, not name.startswith(low), entry.is_dir(), name.endswith(last), name
 
     try:
         shown = (entry for entry in os.scandir(folder) if low.startswith(".") or not entry.name.startswith("."))
@@ -48,11 +52,11 @@ def listing(folder: Path, wanted: str) -> Iterator[Choice]:
 class Browser(Vertical):
     """In its menu a Path is a folder to go into. Any other choice goes on to the owner."""
 
-    def __init__(self, placeholder: str, whole_folders: bool = False) -> None:
+    def __init__(self, placeholder: str, whole_folders: bool = False, last: tuple[str, ...] = ()) -> None:
         super().__init__()
         self.menu = Menu()
         self.field = SteeringField(self.menu, placeholder=placeholder)
-        self.whole_folders = whole_folders
+        self.whole_folders, self.last = whole_folders, last
         self.offers: Sequence[Choice] = ()
         """Listed above the files while nothing is typed."""
         self._listed_for: str | None = None
@@ -77,7 +81,7 @@ class Browser(Vertical):
         folder = Path(os.path.normpath(Path(head).absolute()))
         yield from () if typed else self.offers
         yield Choice(None, "In this folder", str(folder))
-        found = list(listing(folder, name))
+        found = list(listing(folder, name, self.last))
         yield from found
         if not name:
             yield Choice(folder.parent, "../", "the folder above")
@@ -105,9 +109,9 @@ class Browser(Vertical):
 class PickFile(Dialog):
     DEFAULT_CLASSES = "tall"
 
-    def __init__(self, title: str, help: str = "", offers: Sequence[Choice] = ()) -> None:
+    def __init__(self, title: str, help: str = "", offers: Sequence[Choice] = (), last: tuple[str, ...] = ()) -> None:
         super().__init__(title, help)
-        self.browser = Browser("Type a path, or pick below")
+        self.browser = Browser("Type a path, or pick below", last=last)
         self.browser.offers = offers
 
     def body(self) -> ComposeResult:

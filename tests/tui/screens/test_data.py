@@ -66,3 +66,21 @@ def test_the_first_rows_do_not_wait_for_the_profile(folder, history, monkeypatch
 
     drive(scenario, history)
     assert asked[0] == BLOCK < asked[-1]
+
+
+def test_a_model_is_listed_before_the_data_beside_it(ready, folder, history):
+    (folder / "model.txt").touch()
+
+    async def scenario(user):
+        await user.press("5", "down", "enter")
+        assert "› model.txt" in user.sees() and "loans.csv" in user.sees()
+
+    drive(scenario, history, ready)
+
+
+def test_the_name_of_the_history_takes_the_room_that_there_is(ready, folder):
+    async def scenario(user):
+        await user.press("2", "r")
+        assert re.search("Data ✓ .* History +hiring.csv saved$", user.sees(), re.MULTILINE)
+
+    drive(scenario, folder / "hiring.csv", ready)

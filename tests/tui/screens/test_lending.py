@@ -114,7 +114,8 @@ def test_enter_leads_through_a_pay_audit(staff, history):
         return user.app.session.audit
 
     audit = drive(scenario, history, staff)
-    chosen = {"pay": "salary", "variable-pay": "bonus", "within": "department", "control": ["grade", "tenure"]}
+    chosen = {"pay": "salary", "variable-pay": "bonus", "within": "department"}
+    chosen["control"] = ["department", "grade", "tenure"]
     assert chosen.items() <= audit.settings.options().items() and not audit.settings.outcome
 
 
