@@ -95,6 +95,6 @@ def _one_model(opened: OpenModels, model: Model, mitigate: bool, context: Contex
 
 
 def _explanations(model: Model, opened: OpenModels) -> Iterator[Entry]:
-    from .explanations.importance import check  # Importing shap takes seconds, so it happens where it can be cancelled.
+    from .explanations.importance import check
 
     return check(model, opened.settings)

@@ -20,6 +20,7 @@ from . import export, recorded, requested
 from .attacks.unchangeable import unchangeable
 from .loading.load import load
 from .loading.own import OwnModel
+from .loading.scorers import decides
 from .mitigation.conclusion import caution
 from .model import Model
 from .threads import alone, together
@@ -68,7 +69,10 @@ class OpenModels:
         if len(ready) == 1:
             [(name, own)] = ready.items()
             facts = alone(lambda: list(recorded.compared(own, settings)), f"Checking {name}", progress)
-            ready[name] = replace(own, notes=(*own.notes, *facts))
+            ready[name] = replace(own, notes=(*own.notes, *facts)) if facts else own
+        for name, own in ready.items():
+            if decides(own.classifier):  # One that fails on these rows is refused before any other work.
+                alone(own.decisions, f"Checking {name}", progress)
         if kinds := [name for name in chosen if name not in ready]:
             progress("Sampling rows", None)
             rows = sample(table, settings, settings.model_rows)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -116,9 +117,18 @@ class Model:
                 parts.append(ask(self.classifier, self.encode(rows[batch]), self.named, theirs))
         return Outputs(*np.concatenate(parts, axis=1))
 
+    @cached_property
+    def answers(self) -> Outputs:
+        """For each row of the sample."""
+        return self.outputs(self.rows)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Reused work is filed under a model's pickle, which must not depend on what it has been asked."""
+        return {name: value for name, value in vars(self).items() if name != "answers"}
+
     def decisions(self) -> np.ndarray:
         """For each row of the sample, whether it gets the named outcome."""
-        return self.drawn(self.outputs(self.rows).chance)
+        return self.drawn(self.answers.chance)
 
     def drawn(self, chance: np.ndarray) -> np.ndarray:
         """Decisions from chances of the named outcome, by the lots that the classifier itself draws with this seed."""

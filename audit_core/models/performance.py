@@ -54,8 +54,7 @@ def measure(model: Model, settings: Settings) -> Iterator[Entry]:
     if not decides(model.classifier):
         yield from (*model.notes, *_features(model, Words(settings)))
         return
-    rows = model.audited
-    outputs = model.outputs(model.rows)
+    rows, outputs = model.audited, model.answers
     chance, score, label = outputs.chance[rows], outputs.score[rows], model.label[rows]
     decided = model.drawn(outputs.chance)[rows]
     weight = None if model.sample.weight is None else model.sample.weight[rows]

@@ -17,7 +17,7 @@ def compared(model: Model, settings: Settings) -> Iterator[Fact]:
     """Refuses unless every recorded decision is the model's. No share of agreement could rule out a fault."""
     if len(settings.prediction) != 1 or model.sample.decision is None or not decides(model.classifier):
         return
-    chance, score = model.outputs(model.rows)
+    chance, score = model.answers
     known = ~np.isnan(model.sample.decision) & np.isin(chance, (0, 1))
     recorded, ours, column = model.sample.decision[known] == 1, chance[known] == 1, settings.prediction[0]
     wrong = int((recorded != ours).sum())

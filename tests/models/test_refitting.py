@@ -207,7 +207,8 @@ def test_the_training_file_gets_the_audited_bands_and_spellings(opened, files, t
         (lambda rows: rows.drop(columns="sex"), "sex"),
         (lambda rows: rows.assign(default=rows.default.map({0: "no", 1: "yes"})), "default"),
         (lambda rows: rows.assign(sex=rows.sex.map({"F": 2, "M": 1})), "'sex' has .* there"),
-        (lambda rows: rows.assign(debts="many"), "'debts' holds text"),
+        (lambda rows: rows.assign(debts="many"), "'debts' holds text such as 'many'"),
+        (lambda rows: rows.assign(debts=None), "'debts' is empty"),
         (lambda rows: rows.head(15), "at least 10 rows"),
         (lambda _: book(3, 1500), "the audited rows themselves"),
     ],
@@ -228,6 +229,16 @@ def test_audited_rows_among_the_training_rows_are_reported(files, result, tmp_pa
     pd.concat([book(3, 1500).head(750), book(4)]).to_csv(tmp_path / "t.csv", index=False)
     assert "training_rows_audited" in [each.code for each in audited(files, train=tmp_path / "t.csv").findings]
     assert "training_rows_audited" not in [each.code for each in result.findings]
+
+
+@pytest.mark.parametrize(("spelling", "warns"), [("STEADY", False), ("permanent", True)])
+def test_a_category_that_the_training_file_writes_otherwise_is_reported(
+    opened, loans, own_model, tmp_path, spelling, warns
+):
+    loans[500:].replace({"job": {"steady": spelling}}).to_csv(tmp_path / "t.csv", index=False)
+    joblib.dump(own_model(DecisionTreeClassifier()), tmp_path / "m.joblib")
+    model = opened(loans[:500], True, model=tmp_path / "m.joblib", train=tmp_path / "t.csv").model()
+    assert any("common value of job" in getattr(note, "message", "") for note in model.notes) == warns
 
 
 def test_reductions_against_another_control_are_not_compared(result):

@@ -12,6 +12,7 @@ RARE = 0.1
 """A feature that moves under this share of the rows has those rows sampled as a group of their own."""
 MOST_PROBES = 400_000
 """Rows times features that are tried in order to find them."""
+FEWEST_AT_ONCE = 2000
 
 
 class Drawn(NamedTuple):
@@ -63,9 +64,15 @@ def _groups(model: Model, rows: np.ndarray) -> Iterator[np.ndarray]:
         yield from (codes == code for code in np.unique(codes))
     tried = model.rows[rows[: MOST_PROBES // model.rows.shape[1]]]
     score = model.outputs(tried).score
+    size, too_many = max(FEWEST_AT_ONCE, len(tried) // 8), RARE * len(tried)
     for feature in range(tried.shape[1]):
-        swapped = tried.copy()
-        swapped[:, feature] = np.roll(tried[:, feature], 1)
-        moved = ~np.isclose(model.outputs(swapped).score, score, rtol=1e-6, atol=1e-9)
-        if 0 < moved.mean() < RARE:
+        moved, others = np.zeros(len(tried), bool), np.roll(tried[:, feature], 1)
+        for start in range(0, len(tried), size):
+            some = slice(start, start + size)
+            swapped = tried[some].copy()
+            swapped[:, feature] = others[some]
+            moved[some] = ~np.isclose(model.outputs(swapped).score, score[some], rtol=1e-6, atol=1e-9)
+            if moved.sum() >= too_many:  # Most features show it in their first rows.
+                break
+        if 0 < moved.sum() < too_many:
             yield np.pad(moved, (0, len(rows) - len(tried)))

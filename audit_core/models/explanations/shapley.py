@@ -4,7 +4,6 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-import shap
 from scipy.special import logit
 from sklearn import ensemble
 from sklearn.linear_model import LogisticRegression, RidgeClassifier, SGDClassifier
@@ -109,6 +108,8 @@ class Shapley:
         owner = encode.owners if isinstance(encode, Encoder) else owners(encode, self._trial_rows)
         if owner is None:
             return None
+        import shap  # It takes longer to import than a booster takes to explain itself.
+
         if isinstance(classifier, _TREES):
             return shap.TreeExplainer(classifier), owner
         average = dense(encode(self.background)).mean(axis=0, keepdims=True)
@@ -124,6 +125,8 @@ class Shapley:
         return self.model.rows[np.unique(np.concatenate(picks))]
 
     def _sampled(self, rows: np.ndarray) -> Contributions:
+        import shap
+
         explainer = shap.KernelExplainer(self.output, self.background[:BACKGROUND])
         coalitions = max(COALITIONS, 10 * rows.shape[1])
         found: list[np.ndarray] = []

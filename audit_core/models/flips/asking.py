@@ -47,7 +47,8 @@ def counted_rows(model: Model) -> np.ndarray:
 
 def moves(model: Model, attribute: str, reference: str, columns: list[int], helps: bool) -> Iterator[Regrouped]:
     """Each group to the reference, and then the reference to each other group."""
-    groups, audited, first = model.groups(attribute), counted_rows(model), _answers(model, model.rows)
+    groups, audited = model.groups(attribute), counted_rows(model)
+    first = model.answers if decides(model.classifier) else _answers(model, model.rows)
     weight = np.ones(len(groups)) if model.sample.weight is None else model.sample.weight
     present = set(groups[weight > 0])
     others = [group for group in model.sample.groups[attribute].cat.categories if group in present - {reference}]

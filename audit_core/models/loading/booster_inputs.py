@@ -109,17 +109,17 @@ def _is_fitted(part: Any) -> bool:
 
 
 def _is_text(column: pd.Series) -> bool:
-    return any(isinstance(each, str) for each in column.dropna().unique())
+    return column.dtype.kind not in "fiub" and any(isinstance(each, str) for each in column.dropna().unique())
 
 
 def _lightgbm(name: str, booster: Any, encoded: pd.DataFrame) -> Casts:
     stored, split = booster.pandas_categorical or [], boosters.lightgbm_categorical(booster)
-    fits = [[at for at in range(encoded.shape[1]) if _holds(encoded.iloc[:, at], each)] for each in stored]
     texts = {at for at in range(encoded.shape[1]) if _is_text(encoded.iloc[:, at])}
     if len(stored) == len(split) and texts <= set(split):
         places = split
     else:
         # It lists the categories in the columns' order without naming the columns, and ordered ones pass for numbers.
+        fits = [[at for at in range(encoded.shape[1]) if _holds(encoded.iloc[:, at], each)] for each in stored]
         places = _earliest(fits)
         latest = [-at for at in _earliest([[-at for at in each] for each in fits[::-1]])][::-1]
         if len(places) != len(stored) or places != latest:
@@ -132,8 +132,9 @@ def _lightgbm(name: str, booster: Any, encoded: pd.DataFrame) -> Casts:
 
 
 def _holds(column: pd.Series, categories: list[Any]) -> bool:
-    values, known = ({fold(str(each)) for each in some} for some in (column.dropna().unique(), categories))
-    return bool(values & known) if _is_text(column) else bool(values) and values <= known
+    distinct = column.dropna().unique()
+    values, known = (fold(str(each)) for each in distinct), {fold(str(each)) for each in categories}
+    return not known.isdisjoint(values) if _is_text(column) else len(distinct) > 0 and all(x in known for x in values)
 
 
 def _earliest(options: list[list[int]]) -> list[int]:

@@ -65,9 +65,7 @@ def load(file: OwnModel, sample: Sample, names: list[str] | None, settings: Sett
             unsaved=not file.size,
             notes=(*notes, *unknown_values(name, space, names, known), *_identity(file, classifier, settings)),
         )
-        if decides(classifier):
-            model.outputs(rows)
-        else:
+        if not decides(classifier):
             classifier.scores(encode(rows))
     return model
 

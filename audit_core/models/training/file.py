@@ -17,12 +17,14 @@ from ...settings import Settings
 from ...settings.auditing import NOBODY
 from ...settings.reading import FILE_LAYOUT
 from ...settings.specs import CODES, GroupBy
-from ...text import fold, listed
+from ...text import fold, listed, parse_number
 from ..model import Model, Split
 from ..variants import TRAINING_FILE
 from .train import FEWEST_OF_EACH, can_split, favoured, split
 
 _SHARED = ("decimal", "missing", "group", "known", "label", "favourable", "adverse", "other", "age_on", "date_order")
+COMMON = 0.1
+"""A value that this share of one file's rows has, and no row of the other, is probably written otherwise there."""
 _NO_ROWS = np.empty(0, int)
 
 
@@ -81,8 +83,15 @@ def _aligned(model: Model, rows: Sample) -> Sample:
         )
     features, groups = rows.features.set_axis(model.space.names, axis=1), {}
     for name, column in features.items():
-        if column.dtype != float and model.sample.features[name].dtype == float and column.notna().any():
-            raise InputError(f"'{name}' holds text there, and numbers in the audited data.", "Write both alike.")
+        audited = model.sample.features[name]
+        if column.isna().all() and audited.notna().any():
+            raise InputError(f"'{name}' is empty there.", "Check how the file was exported.")
+        if column.dtype != float and audited.dtype == float:
+            words = [f" such as '{each[:40]}'" for each in column.cat.categories if parse_number(each) is None]
+            raise InputError(
+                f"'{name}' holds text{''.join(words[:1])} there, and numbers in the audited data.",
+                remedy="Write both alike, or leave a value that is not known blank.",
+            )
     for name, (_, column) in zip(model.sample.groups, rows.groups.items(), strict=True):
         ours = {fold(group): group for group in model.sample.groups[name].unique()}
         if not ours.keys() & set(map(fold, column.unique())):
@@ -94,12 +103,24 @@ def _aligned(model: Model, rows: Sample) -> Sample:
     return replace(rows, features=features, groups=pd.DataFrame(groups))
 
 
+def _written_otherwise(*columns: pd.Series) -> bool:
+    ours, theirs = (each.value_counts(normalize=True).rename(lambda value: fold(str(value))) for each in columns)
+    return any((one[~one.index.isin(other.index)] >= COMMON).any() for one, other in ((ours, theirs), (theirs, ours)))
+
+
 def _notes(model: Model, rows: Sample, name: str, digest: str) -> Iterator[Entry]:
     used = int((~np.isnan(rows.label)).sum())
     drawn = f", from a sample of {len(rows):,}" if len(rows) < rows.population else ""
     yield Fact("training rows", f"{used:,} labelled rows of the {rows.population:,} in {name}{drawn}", model.name)
     if digest:
         yield Fact("sha256", digest, TRAINING_FILE)
+    categories = (feature.name for feature in model.space.features if feature.categories is not None)
+    if unlike := [each for each in categories if _written_otherwise(model.sample.features[each], rows.features[each])]:
+        message = (
+            f"A common value of {listed(unlike)} is in only one of the audited data and {name}. If the two write it "
+            f"differently, every refit of {model.name} is wrong."
+        )
+        yield Finding("model_unknown_values", WARNING, message, "fairness", model.name, item=TRAINING_FILE)
     ours, theirs = (
         pd.util.hash_pandas_object(each.features[model.space.names], False) for each in (model.sample, rows)
     )
