@@ -48,6 +48,7 @@ class OpenModels:
     """Runs fits, which reach no checkpoint. The app runs them in a process that it can kill."""
     _explainers: "dict[str, Shapley]" = field(default_factory=dict)
     _searches: "dict[str, AlternativeSearch]" = field(default_factory=dict)
+    _mitigated: dict[tuple[str, str, str], Model] = field(default_factory=dict)
 
     @classmethod
     def open(
@@ -195,12 +196,12 @@ class OpenModels:
             fitted = self.alternatives(model, progress).candidate(wanted).model
             assert fitted
             return fitted, ""
-        from .mitigation.methods import mitigate, require_mitigable
+        from .mitigation.methods import require_mitigable
         from .mitigation.results import why_not
 
         require_mitigable(subject)
         if variant == REFITTED:
-            return self.fitting([partial(mitigate, subject, "", variant)], "Refitting", progress)[0], ""
+            return self._mitigation(subject, "", variant, "Refitting", progress), ""
         attributes = list(subject.sample.groups)
         attribute = attribute or (attributes[0] if len(attributes) == 1 else "")
         if attribute not in attributes:
@@ -208,7 +209,15 @@ class OpenModels:
         if reason := why_not(subject, attribute):
             raise InputError(reason, remedy="Join groups (`--group`), or choose another attribute.")
         step = f"Mitigating: {VARIANTS[variant].lower()}"
-        return self.fitting([partial(mitigate, subject, attribute, variant)], step, progress)[0], attribute
+        return self._mitigation(subject, attribute, variant, step, progress), attribute
+
+    def _mitigation(self, subject: Model, attribute: str, variant: str, step: str, progress: Progress) -> Model:
+        """Fitted once, since a model and its decisions are often exported together."""
+        from .mitigation.methods import mitigate
+
+        if (key := (subject.name, attribute, variant)) not in self._mitigated:
+            [self._mitigated[key]] = self.fitting([partial(mitigate, subject, attribute, variant)], step, progress)
+        return self._mitigated[key]
 
 
 def _load(

@@ -3,11 +3,12 @@
 Threads suit it better than processes: the fits release the interpreter's lock, and share one copy of the rows.
 """
 
+import sys
 import threading
 import time
 import warnings
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, TypeVar
 
 from joblib import cpu_count
@@ -23,13 +24,19 @@ MOST_WORKERS = 4
 """By default. The server is shared, and each fit needs memory of its own."""
 
 
+@lru_cache(maxsize=1)
+def _pools(_modules: int) -> ThreadpoolController:
+    """Finding them takes longer than many a task, and only an import brings another."""
+    return ThreadpoolController()
+
+
 def together(tasks: Sequence[Callable[[], Result]], step: str, progress: Progress, workers: int = 0) -> list[Result]:
     """The result of each task, in order. Tasks must not share a random generator."""
     results: list[Any] = [None] * len(tasks)
     shares = [0.0] * len(tasks)
     failures: list[BaseException] = []
     stop, waiting = threading.Event(), iter(range(len(tasks)))
-    pools = ThreadpoolController()
+    pools = _pools(len(sys.modules))
 
     def note(position: int, _: str, share: float | None) -> None:
         if stop.is_set():
@@ -47,7 +54,7 @@ def together(tasks: Sequence[Callable[[], Result]], step: str, progress: Progres
         except BaseException as error:
             failures.append(error)
 
-    count = min(len(tasks), workers or min(cpu_count(), MOST_WORKERS))
+    count = min(len(tasks), workers or min(cpu_count(), MOST_WORKERS)) if len(tasks) > 1 else len(tasks)
     threads = [threading.Thread(target=serve, daemon=True) for _ in range(count)]
     # Several BLAS threads make small fits many times slower, and change the last digits.
     # scikit-learn clears the warning filters for a moment, for all threads; recording hides what slips through.

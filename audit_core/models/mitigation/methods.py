@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -73,7 +74,7 @@ def _reduced(model: Model, rows: LabelledRows, groups: np.ndarray, variant: str)
         oracle.splits = Splits(model.classifier, rows.encoded, 2 * groups + label)
     elif not model.loaded and oracle.convex:  # A reduction starts with equal weights, as training did.
         oracle.keep(label, np.ones(len(label)), model.classifier)
-    moment = MOMENTS[variant if model.helps else _MIRRORED.get(variant, variant)](difference_bound=BOUND)
+    moment = _remembering(MOMENTS[variant if model.helps else _MIRRORED.get(variant, variant)])
     # Fairlearn gets row numbers in place of rows, so that it never checks, copies or encodes them.
     reduction = reductions.ExponentiatedGradient(StandIn(oracle), moment)
     reduction.fit(np.arange(len(rows))[:, None], label, sensitive_features=groups)
@@ -86,6 +87,19 @@ def _reduced(model: Model, rows: LabelledRows, groups: np.ndarray, variant: str)
     classifier = Mixture(members, found.weights, tuple(classes[1:].tolist())).answering(classes)
     seconds = time.thread_time() - started
     return replace(model, classifier=classifier, seconds=seconds, fits=len(oracle.answers), notes=())
+
+
+def _remembering(kind: Any) -> Any:
+    """Fairlearn projects each vector of multipliers several times, which on a small table is a third of its work."""
+    projected: dict[bytes, pd.Series] = {}
+
+    class Remembering(kind):
+        def project_lambda(self, multipliers: pd.Series) -> pd.Series:
+            if (key := multipliers.to_numpy().tobytes()) not in projected:
+                projected[key] = super().project_lambda(multipliers)
+            return projected[key]
+
+    return Remembering(difference_bound=BOUND)
 
 
 def reweigh(label: np.ndarray, groups: np.ndarray) -> np.ndarray:
