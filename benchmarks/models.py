@@ -2,9 +2,13 @@
 
 The plain calls get the same classifier and the libraries' defaults; Fairlearn's rows are already encoded.
 Its calls are timed in a process of their own, which nothing of ours has tuned.
+
+Usage: models.py [wide] [libraries] [whole]. `wide` is a tree on 10,000 synthetic rows of 200 columns.
 """
 
 import json
+import sys
+import time
 import warnings
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
@@ -48,9 +52,15 @@ def plain_table(classifier, rows, label, groups, split, constraint):
     return chances
 
 
+def processor_timed(function):
+    started = time.process_time()
+    result = function()
+    return time.process_time() - started, result
+
+
 def timed_plain_table(*arguments):
     warnings.filterwarnings("ignore", module="fairlearn")
-    return timed(lambda: plain_table(*arguments))
+    return processor_timed(lambda: plain_table(*arguments))
 
 
 def mitigation(title, model, apart):
@@ -61,11 +71,11 @@ def mitigation(title, model, apart):
         }
         return chances, variants["threshold_optimizer"].classifier.constraint
 
-    seconds, (chances, constraint) = timed(ours)
+    seconds, (chances, constraint) = processor_timed(ours)
     data = model.encode(model.rows), model.label.astype(int), model.groups("SEX"), model.split
     plainly, expected = apart.submit(timed_plain_table, model.classifier, *data, constraint).result()
     gap = max(np.abs(chances[name] - expected[name]).max() for name in expected)
-    return compared(f"Mitigation, {title}", seconds, plainly, gap)
+    return compared(f"Mitigation, {title}, in processor time", seconds, plainly, gap)
 
 
 def every_cut(scores, _):
@@ -114,6 +124,19 @@ def compared(title, seconds, plainly, gap):
     return title, f"{seconds:.3g} s", f"{plainly:.3g} s", f"{plainly / seconds:.2f}x", f"{gap:.0e}"
 
 
+def wide():
+    random, size = np.random.default_rng(0), 10_000
+    sex = random.choice(["F", "M"], size)
+    frame = pd.DataFrame(random.normal(size=(size, 200)).round(3)).add_prefix("x")
+    merit = 0.6 * frame.iloc[:, :5].sum(axis=1) + random.logistic(size=size) + 0.8 * (sex == "M")
+    frame = pd.concat([frame, pd.DataFrame({"SEX": sex, "repaid": (merit > 0) * 1})], axis=1)
+    with (
+        open_models(frame, protected="SEX", label="repaid", favourable=1, model="tree") as bench,
+        ProcessPoolExecutor(1, get_context("spawn")) as apart,
+    ):
+        yield mitigation("tree", bench.model(), apart)
+
+
 def against_the_libraries():
     with (
         open_models(CREDIT, **OPTIONS, model=["tree", "logistic", "forest"]) as bench,
@@ -147,7 +170,11 @@ def whole_runs():
 
 if __name__ == "__main__":
     warnings.filterwarnings("ignore", module="fairlearn")
-    print_table(
-        ("Credit default data", "audit-tui", "plain calls", "speed-up", "largest difference"), against_the_libraries()
-    )
-    print_table(("Run", "time", "peak memory", "the models' rows"), whole_runs())
+    wanted = sys.argv[1:] or ("wide", "libraries", "whole")
+    columns = ("audit-tui", "plain calls", "speed-up", "largest difference")
+    if "wide" in wanted:
+        print_table(("10,000 synthetic rows of 200 columns", *columns), wide())
+    if "libraries" in wanted:
+        print_table(("Credit default data", *columns), against_the_libraries())
+    if "whole" in wanted:
+        print_table(("Run", "time", "peak memory", "the models' rows"), whole_runs())

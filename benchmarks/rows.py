@@ -1,19 +1,23 @@
-"""Consistency against AIF360, intervals against Fairlearn's bootstrap, and proxies and slices on a million rows.
+"""Consistency against scikit-learn and AIF360, intervals against Fairlearn, and proxies and slices on a million rows.
 
-AIF360 is installed into an environment of its own on the first run. Fairlearn is timed on a few bootstrap draws
-and scaled to 100; `python benchmarks/rows.py 100` times them all.
+Usage: rows.py [consistency] [aif360] [intervals] [million] [DRAWS]. AIF360 is installed into an environment of its own
+on the first run. Fairlearn is timed on 5 bootstrap draws, or DRAWS, and scaled to 100.
 """
 
 import json
 import subprocess
 import sys
+import time
 import venv
+from itertools import chain
 
 import numpy as np
 import pandas as pd
 from fairlearn import metrics as fairlearn
 from harness import AUDIT_TUI, PUBLIC, WORK, print_table, process, timed
 from sklearn.metrics import accuracy_score, precision_score
+from sklearn.neighbors import NearestNeighbors
+from sklearn.preprocessing import StandardScaler
 from slices import OPTIONS, applicants
 
 from audit_core import audit
@@ -109,13 +113,34 @@ def million_rows():
         yield f"run --with {check}", sample, f"{run.seconds:.1f} s", f"{run.megabytes:,.0f} MB"
 
 
-def comparisons(draws):
-    yield from against_aif360()
-    yield from against_fairlearn(draws)
+def against_scikit_learn():
+    """The whole audit of 100,000 rows, against a search of as many rows as it samples, standardised and not."""
+    for numbers, categories in ((4, 0), (10, 0), (6, 6), (50, 0)):
+        chance = np.random.default_rng(0)
+        frame = pd.DataFrame(chance.normal(size=(100_000, numbers)).round(3)).add_prefix("x")
+        frame = frame.assign(**{f"c{at}": chance.choice([*"abcde"], len(frame)) for at in range(categories)})
+        frame["sex"] = chance.integers(2, size=len(frame))
+        label = (frame.x0 + frame.x1 + chance.logistic(size=len(frame)) > 0).to_numpy(int)
+        started = time.process_time()
+        result = audit(frame.assign(y=label), protected="sex", label="y", favourable=1, checks="consistency")
+        ours, started = time.process_time() - started, time.process_time()
+        points, known = pd.get_dummies(frame).to_numpy(float)[: consistency.SAMPLE], label[: consistency.SAMPLE]
+        for variant, each in (("", StandardScaler().fit_transform(points)), ("unscaled", points)):
+            near = NearestNeighbors(n_neighbors=5).fit(each).kneighbors(each, return_distance=False)
+            # The two draw different samples.
+            expected = 1 - np.abs(known - known[near].mean(axis=1)).mean()
+            assert abs(result.get("consistency", variant=variant).value - expected) < 0.01
+        task = f"Consistency, 100,000 rows of {numbers} numbers and {categories} categories, in processor time"
+        yield compared(task, "scikit-learn's NearestNeighbors", time.process_time() - started, ours)
 
 
 if __name__ == "__main__":
     WORK.mkdir(exist_ok=True)
-    draws = int(sys.argv[1]) if sys.argv[1:] else 5
-    print_table(("Task", "Peer", "Peer's time", "Ours", "Speed-up"), comparisons(draws))
-    print_table(("1,000,000 synthetic rows of 22 columns", "People sampled", "Time", "Peak memory"), million_rows())
+    draws = next((int(word) for word in sys.argv[1:] if word.isdecimal()), 5)
+    cases = {"consistency": against_scikit_learn(), "aif360": against_aif360(), "intervals": against_fairlearn(draws)}
+    wanted = [word for word in sys.argv[1:] if not word.isdecimal()] or [*cases, "million"]
+    if chosen := [rows for name, rows in cases.items() if name in wanted]:
+        print_table(("Task", "Peer", "Peer's time", "Ours", "Speed-up"), chain(*chosen))
+    if "million" in wanted:
+        columns = ("1,000,000 synthetic rows of 22 columns", "People sampled", "Time", "Peak memory")
+        print_table(columns, million_rows())
