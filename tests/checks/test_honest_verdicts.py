@@ -1,6 +1,7 @@
 """Seeded simulations on synthetic counts: false alarms, power, coverage, and what must not change a finding."""
 
 import itertools
+import math
 
 import numpy as np
 import pandas as pd
@@ -21,7 +22,7 @@ def findings(chance, people, shares, rate=lambda groups, label: 0.3 + 0.4 * labe
     """Of one audit of attributes with these shares, whose decisions follow `rate`."""
     cells = list(itertools.product(*map(range, map(len, shares)), range(strata or 1), (0, 1), (0, 1)))
     odds = [
-        np.prod([each[at] for each, at in zip(shares, groups, strict=True)]) * abs(1 - decision - rate(groups, label))
+        math.prod(each[at] for each, at in zip(shares, groups, strict=True)) * abs(1 - decision - rate(groups, label))
         for *groups, _, label, decision in cells
     ]
     drawn = list(zip(cells, chance.multinomial(people, np.divide(odds, sum(odds))).tolist(), strict=True))

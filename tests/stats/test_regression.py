@@ -6,9 +6,12 @@ import pytest
 import statsmodels.api as sm
 from lending import loans, near
 
-from audit_core.stats.model_matrix import BLOCK, ModelMatrix, Sampling, Term
+from audit_core.stats import model_matrix
+from audit_core.stats.model_matrix import ModelMatrix, Sampling, Term
 from audit_core.stats.quantiles import log_medians
 from audit_core.stats.regression import least_squares, logistic
+
+BLOCK = 8192
 
 
 @pytest.fixture(scope="module")
@@ -23,10 +26,12 @@ def factor(values):
 
 
 @pytest.mark.parametrize("errors", ["HC0", "HC3", "cluster", "logistic"])
-def test_predictions_and_their_covariance_equal_statsmodels(frame, errors):
+def test_predictions_and_their_covariance_equal_statsmodels(frame, errors, monkeypatch):
+    monkeypatch.setattr(model_matrix, "BLOCK", BLOCK)
     person, weight = pd.factorize(frame.who)[0], frame.w.to_numpy()
     terms = [factor(frame.g), factor(frame.branch), Term.standardised(frame.x.to_numpy()), factor(frame.trade)]
     matrix = ModelMatrix(terms, Sampling(np.ones(len(frame)), weight, person if errors == "cluster" else None))
+    assert [len(block.bundles) for block in matrix.blocks] == [2, 2]
     x = sm.add_constant(pd.get_dummies(frame[["g", "branch", "x", "trade"]], drop_first=True, dtype=float)).to_numpy()
     if errors == "logistic":
         ours = logistic(matrix, frame.d.to_numpy(float), np.ones(len(frame), bool))
@@ -36,14 +41,14 @@ def test_predictions_and_their_covariance_equal_statsmodels(frame, errors):
         more = {"cov_kwds": {"groups": person}} if errors == "cluster" else {}
         theirs = sm.WLS(frame.price, x, weight).fit(cov_type=errors, **more)
     assert np.allclose(matrix.times(ours.coefficients), x @ theirs.params, rtol=0, atol=1e-7)
-    some = np.arange(0, len(frame), 400)
+    some = np.arange(0, len(frame), 50)
     gradients = matrix.take(some).times(np.eye(matrix.width)).T
     assert ours.covariance(gradients) == near(x[some] @ theirs.cov_params().to_numpy() @ x[some].T)
 
 
-def test_a_heavy_tailed_control_is_not_taken_for_separation(frame):
+def test_a_heavy_tailed_control_is_not_taken_for_separation():
     """Its largest values are all but certain of their outcome, and yet the likelihood has a maximum."""
-    rng = np.random.default_rng(0)
+    rng, frame = np.random.default_rng(0), loans(model_matrix.BLOCK + 900)
     wealth = rng.lognormal(0, 3, len(frame))
     outcome = (rng.logistic(size=len(frame)) < wealth - 1) * 1.0
     ones = np.ones(len(frame))
