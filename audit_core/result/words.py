@@ -93,6 +93,12 @@ class Words:
             return f"{column} “{group}”"
         return name if speaks_for_itself or (again and len(group) > 2) else f"{column} {name}"
 
+    def decider(self, model: str) -> str:
+        """A column of decisions or a model: 'the tree model', but 'credit.txt'."""
+        if model in self._settings.prediction:
+            return f"'{self.column(model)}'"
+        return model if "." in model or "model" in model.casefold() else f"the {model} model"
+
     @property
     def outcome(self) -> list[str]:
         """The values of the named outcome. A code that was read as 1.0 is 1."""

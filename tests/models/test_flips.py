@@ -79,7 +79,7 @@ def test_gains_and_losses_equal_the_rule_and_make_a_problem(flipped, people):
         assert figure(result, "flip_p_value", *place).value == pytest.approx(binomtest(0, own.sum()).pvalue, abs=0)
     assert result.select(metric="flip_share")[0].value == pytest.approx(between.mean())
     [problem] = (each for each in result.problems if each.subject.dimension == "flips")
-    assert (problem.verdict, problem.headline) == ("flagged", "Sex alone changes decisions of the m.skops model")
+    assert (problem.verdict, problem.headline) == ("flagged", "Sex alone changes decisions of m.skops")
     assert "of 'women' would newly be given the favourable decision if recorded as 'men'" in problem.message
     for views in (section(result, "flips").views, of_problem(result, problem, result.review_of(problem))):
         [table] = (view for view in views if isinstance(view, Table))

@@ -4,6 +4,7 @@ import random
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 import statsmodels.api as sm
 
@@ -213,3 +214,30 @@ def test_the_scorecard_names_a_variant_and_quotes_a_finding_that_has_no_figure()
     cells = dict(row.cells for row in scorecard(Audit.of(Settings(), [figure, told])).rows)
     assert cells["Mitigation"] == "bias reduction -0.100 (tree, Threshold optimizer, sex)"
     assert cells["Explanations"] == "It rests most on income"
+
+
+def test_a_gap_in_errors_that_leads_still_gives_the_gap_in_decisions():
+    cells = {"A": (550, 50, 50, 350), "B": (400, 110, 200, 290)}
+    rows = [
+        (g, y, d, n)
+        for g, own in cells.items()
+        for (y, d), n in zip(((1, 1), (0, 1), (1, 0), (0, 0)), own, strict=True)
+    ]
+    frame = pd.DataFrame(rows, columns=["g", "y", "d", "n"])
+    result = audit(frame, protected="g", label="y", prediction="d", favourable=1, count="n", outcome_name="approved")
+    [problem] = [each for each in result.problems if each.group == "B"]
+    assert result.findings[problem.findings[0]].code == "error_gap"
+    assert "Also approved 0.85 times as often as g A (51% against 60%)." in problem.detail
+
+
+def test_labels_beside_a_models_gap_are_not_called_decisions():
+    places = (
+        Measurement("fairness", "credit.txt", attribute="g", group="B"),
+        Measurement("bias", attribute="g", group="B"),
+    )
+    found = (
+        place.finding(code, "flagged", "") for place, code in zip(places, ("impact_gap", "label_gap"), strict=True)
+    )
+    result = Audit.of(Settings(), found)
+    assert result.problems[0].detail[-1] == "Also in recorded outcomes."
+    assert [result.words.decider(each) for each in ("tree", "credit.txt")] == ["the tree model", "credit.txt"]

@@ -23,11 +23,6 @@ MOST_NAMED = 40
 """Flagged or warned groups of one table that get a finding each."""
 
 
-def _decider(each: Breakdown) -> str:
-    name = each.place.model
-    return f"'{each.words.column(name)}'" if name in each.settings.prediction else f"the {name} model"
-
-
 def who(each: Breakdown, group: str, level: str = "") -> str:
     """The opening of a sentence about a group, perhaps in one stratum."""
     place, words = each.place, each.words
@@ -35,7 +30,7 @@ def who(each: Breakdown, group: str, level: str = "") -> str:
     factor = each.settings.factor
     parts += [f"at {stage}"] if (stage := words.stage(place.variant)) else []
     parts += [f"where {words.column(factor)} is {words.group(factor, level)}"] if level else []
-    parts += [f"under {_decider(each)}"] if place.model else []
+    parts += [f"under {words.decider(place.model)}"] if place.model else []
     parts += [f"in the {place.variant} rows"] if place.variant == TRAINING else []
     return capitalised(", ".join(parts))
 
@@ -168,7 +163,7 @@ def scope_of(each: Breakdown) -> str:
     place, words = each.place, each.words
     step = words.where(place.variant, "") or (f"and {place.variant}" if place.variant in each.settings.steps else "")
     return " ".join(
-        filter(None, (f"For {words.column(place.attribute)}", step, place.model and f"in {_decider(each)}"))
+        filter(None, (f"For {words.column(place.attribute)}", step, place.model and f"in {words.decider(place.model)}"))
     )
 
 

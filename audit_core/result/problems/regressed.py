@@ -83,7 +83,7 @@ def _interval(results: Results, figure: Measurement) -> str:
         # Turned to read in the direction that the sentence names.
         ends = sorted(end * (-1 if (figure.value or 0) < 0 else 1) for end in (figure.low, figure.high))
         if is_percent(results, figure):
-            return f"interval {basis_points(ends[0])} to {basis_points(ends[1])}"
+            return f"interval {basis_points(ends[0])} to {basis_points(ends[1])} basis points"
         figure = figure.at(low=ends[0], high=ends[1])
     return f"interval {show_interval(figure)}"
 

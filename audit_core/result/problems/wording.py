@@ -66,10 +66,10 @@ def described(
         headline, *detail = _of_small_groups(results, unheard)
     own = [finding for finding in findings if (finding.attribute, finding.group) == (attribute, group)]
     if not subject.dimension:
-        errors = [*_of_errors(results, lead, own)]
-        said = {"error_gap": errors, "controlled_gap": alike}
+        decisions, errors = [*_of_decisions(results, lead, own)], [*_of_errors(results, lead, own)]
+        said = {"impact_gap": decisions, "error_gap": errors, "controlled_gap": alike}
         untold = [each for each in rest if not (said.get(each.code) and each in own)]
-        detail += [*errors, *_of_the_rest(results, lead, own, untold)]
+        detail += [*decisions, *errors, *_of_the_rest(results, lead, own, untold)]
     elif lead.dimension == PAY:
         levels = dict.fromkeys(each.item for each in rest if each.item and each.item != lead.item)
         factor = results.settings.factor
@@ -105,7 +105,7 @@ def _of_kind(results: Results, lead: Finding, kind: Kind, names: dict[str, str])
 
 
 def _decider(results: Results, model: str) -> str:
-    return f"'{results.words.column(model)}'" if model in results.decisions else f"the {model} model"
+    return f"'{results.words.column(model)}'" if model in results.decisions else results.words.decider(model)
 
 
 def _factor(results: Results) -> str:
@@ -204,6 +204,16 @@ def _of_the_largest(results: Results, finding: Finding, turned: bool = False) ->
     return f", and {rate} for {results.words.people(place.attribute, largest)}"
 
 
+def _of_decisions(results: Results, lead: Finding, own: Sequence[Finding]) -> Iterator[str]:
+    """The plain gap in decisions, where one in errors has the worse verdict and so leads."""
+    gaps = [each for each in own if each.code == "impact_gap"]
+    if lead.code != "error_gap" or [(each.model, each.variant) for each in gaps] != [(lead.model, lead.variant)]:
+        return
+    if (rates := rates_of(results, place := gaps[0].place)) and rates.ratio is not None:
+        happens, other = _happens(results, place, True), results.words.other(place.attribute, place.against)
+        yield f"Also {happens} {show(place.metric, rates.ratio)} times as often as {other} ({rates})."
+
+
 def _of_errors(results: Results, lead: Finding, own: Sequence[Finding]) -> Iterator[str]:
     """The error that harms people, which the rates of decisions alone do not show."""
     harmful, complement = ("fnr_ratio", "tpr_ratio") if results.settings.helps else ("fpr_ratio", "tnr_ratio")
@@ -216,10 +226,10 @@ def _of_errors(results: Results, lead: Finding, own: Sequence[Finding]) -> Itera
 
 def _of_the_rest(results: Results, lead: Finding, own: Sequence[Finding], rest: Sequence[Finding]) -> Iterator[str]:
     def name(finding: Finding) -> str:
-        if finding.model != lead.model:
-            return _decider(results, finding.model) if finding.model else "the recorded decisions"
         if finding.dimension == LABELS.dimension:
             return "recorded outcomes"
+        if finding.model != lead.model:
+            return _decider(results, finding.model) if finding.model else "the recorded decisions"
         if results.settings.steps and finding.variant != lead.variant and finding.variant != LINEAR:
             where = results.words.where("", finding.item) * bool(finding.variant)
             return f"{results.words.stage(finding.variant) or finding.variant or 'the overall rate'} {where}".strip()

@@ -76,7 +76,10 @@ def filled_titles(audit: Audit) -> dict[str, str]:
     """Of the sections that have something to show. Each is built only as far as its first view."""
     # A section that has nothing on single attributes has nothing on their pairs.
     singles = audit.derived(_without_pairs)
-    return {name: title for name, title in TITLES.items() if audit.measurements and any(_views(singles, name))}
+    filled = (
+        name for name in TITLES if audit.measurements and any(_views(audit if name == "overview" else singles, name))
+    )
+    return {name: TITLES[name] for name in filled}
 
 
 def sections(audit: Audit) -> list[Section]:
