@@ -14,6 +14,7 @@ _PREDICT_BEST_SCORE = {
     "lightgbm": "LGBMClassifier",
     "xgboost": "XGBClassifier",
 }
+_LOGISTIC = (None, "binary", "cross_entropy", "xentropy")
 
 
 class Outputs(NamedTuple):
@@ -40,6 +41,10 @@ def threshold_for(score: np.ndarray, share: float) -> float:
 
 
 def has_margin(classifier: Any) -> bool:
+    """One number whose sign decides. LightGBM gives its raw sums, which are that under a logistic objective alone."""
+    objectives = (getattr(classifier, name, None) for name in ("objective", "objective_"))
+    if type(classifier).__name__.startswith("LGBM") and any(each not in _LOGISTIC for each in objectives):
+        return False
     return hasattr(classifier, "decision_function") and len(classifier.classes_) == 2
 
 

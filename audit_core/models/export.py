@@ -7,13 +7,15 @@ from typing import Any
 
 import joblib
 import numpy as np
+from sklearn.compose import ColumnTransformer
 from sklearn.pipeline import Pipeline
 
 from ..counting.sample import Sample
 from ..errors import InputError
 from ..progress import checkpoint
 from ..text import csv_text
-from .deciders import ask
+from .deciders import Mixture, Thresholds, ask, uncut
+from .loading import boosters
 from .loading.blame import brief
 from .loading.onnx import OnnxClassifier
 from .loading.scorers import BlackBox, Scorer
@@ -38,13 +40,24 @@ def model_file(model: Model, path: Path, attribute: str = "") -> bytes:
     remedy = "Give the file a name that ends in .joblib." if as_skops else "Export its decisions instead."
     rows, groups = model.rows[:BATCH], model.groups(attribute)[:BATCH] if attribute else None
     try:
-        content, again = _saved_and_read(Pipeline([*model.steps, ("model", classifier)]), as_skops)
+        content, again = _saved_and_read(Pipeline([*(model.steps or _by_name(model)), ("model", classifier)]), as_skops)
         chance = ask(again[-1], model.encode(rows), named, groups).chance
     except Exception as error:  # The user's own steps can hold anything.
         raise InputError(f"{model.name} cannot be saved as {path.name}: {brief(error)}", remedy) from error
     if not np.allclose(chance, model.outputs(rows, groups).chance):
         raise InputError(f"Saved as {path.name} and read again, {model.name} would decide otherwise.", remedy)
     return content
+
+
+def _by_name(model: Model) -> list[tuple[str, Any]]:
+    """LightGBM takes columns by position whatever their names, so a step before it picks them by name."""
+    own = model.classifier
+    members = own.members if isinstance(own, Mixture) else [own.base if isinstance(own, Thresholds) else own]
+    if not any(boosters.library(x) == boosters.LIGHTGBM and boosters.feature_names(x) for x in map(uncut, members)):
+        return []
+    rows = model.encode(model.rows[:1])
+    picking = ColumnTransformer([("taken", "passthrough", list(rows))], verbose_feature_names_out=False)
+    return [("columns", picking.set_output(transform="pandas").fit(rows))]
 
 
 def _saved_and_read(pipeline: Pipeline, as_skops: bool) -> tuple[bytes, Pipeline]:

@@ -18,6 +18,7 @@ from ..settings.whole import NOTHING_TO_REFIT
 from ..text import listed
 from . import export, recorded, requested
 from .attacks.unchangeable import unchangeable
+from .deciders import Cutoff
 from .loading.load import load
 from .loading.own import OwnModel
 from .loading.scorers import decides
@@ -181,10 +182,15 @@ class OpenModels:
         return self._searches[subject.name]
 
     def _caution(self, chosen: Model, variant: str) -> str:
+        cutoff, said = chosen.classifier, []
+        if isinstance(cutoff, Cutoff) and chosen.fitted_here and chosen.named == (cutoff.positive,):
+            said.append(f"It gives '{chosen.outcomes[1]}' from a chance of {cutoff.threshold:.4f}.")
         if wanted := candidate_in(variant):
             found = self.alternatives(chosen.name)
-            return f"It is {found.described(found.candidate(wanted))}."
-        return caution(chosen) if variant in MITIGATIONS else ""
+            said.append(f"It is {found.described(found.candidate(wanted))}.")
+        elif variant in MITIGATIONS:
+            said.append(caution(chosen))
+        return " ".join(said).strip()
 
     def _variant(self, model: str, variant: str, attribute: str, progress: Progress) -> tuple[Model, str]:
         subject = self.model(model)

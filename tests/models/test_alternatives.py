@@ -119,11 +119,15 @@ def test_an_export_is_the_reported_candidate_and_is_blind_to_what_it_does_withou
     with open_models(frame, **options) as models:
         note = models.export_model(tmp_path / "fairer.joblib", variant="alternative")
         models.export_decisions(tmp_path / "fairer.csv", variant="alternative")
-    assert "without area" in note
+    assert "without area" in note and (kind == "svm" or "from a chance of 0." in note)
+    assert ("own.pkl itself has" in said(result)["alternative_found"].message) != kind.startswith("trained")
     assert note.endswith("confirmed on the test rows.")
     decisions, exported = pd.read_csv(tmp_path / "fairer.csv"), joblib.load(tmp_path / "fairer.joblib")
     for rows in (frame, frame.assign(group=frame.group.to_numpy()[::-1], area=10 - frame.area)):
         assert (np.ravel(exported.predict(rows[FEATURES].astype({"group": "category"}))) == decisions.decision).all()
+
+    shuffled = frame.iloc[:, ::-1].astype({"group": "category"})
+    assert kind != "lightgbm" or (exported.predict(shuffled) == decisions.decision).all()
 
     test, variant = decisions.part == "test", said(result)["alternative_found"].variant
     rates = decisions.decision[test].groupby(frame.group).mean()
@@ -138,6 +142,15 @@ def test_an_export_is_the_reported_candidate_and_is_blind_to_what_it_does_withou
     with open_models(frame, **options | {"model": str(tmp_path / "fairer.joblib"), "trust_model": True}) as models:
         models.export_decisions(tmp_path / "again.csv")
     assert pd.read_csv(tmp_path / "again.csv").decision.equals(decisions.decision)
+
+
+def test_a_candidate_that_beats_only_the_refit_is_not_confirmed():
+    """The model in use learnt from labels that were not marked down, and its refit from labels that are."""
+    fair = applicants(seed=1, marked_down=-0.5)
+    theirs = LogisticRegression().fit(fair[FEATURES[:3]], fair.repaid)
+    [finding] = (each for each in said(searched(applicants(), model=theirs)).values() if each.verdict)
+    assert finding.code == "alternative_unconfirmed"
+    assert "gains under 0.01 on LogisticRegression itself" in finding.message
 
 
 def test_trials_keep_the_proxy_and_threads_change_nothing(tmp_path, monkeypatch):

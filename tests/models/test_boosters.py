@@ -163,3 +163,19 @@ def test_refits_approve_as_many_as_a_model_whose_weights_are_not_stored(weights,
     plain = control(model)
     assert plain.decisions().mean() == pytest.approx(share, abs=0.03)
     assert bool(said_of_cutoff(plain)) == bool(weights)
+
+
+@pytest.mark.parametrize("objective", [{"objective": "regression"}, {"objective": "multiclass", "num_class": 2}])
+def test_lightgbm_decides_as_it_predicts_under_any_objective(objective, book, loaded):
+    theirs = fitted("lightgbm", book, objective)
+    assert (loaded(theirs, book).decisions() == theirs.predict(book.drop(columns="y"))).all()
+
+
+def squared_error(truth, raw):
+    return raw - truth, np.ones(len(raw))
+
+
+def test_lightgbm_with_an_objective_of_its_own_gives_scores(book, loaded):
+    theirs = fitted("lightgbm", book, {"objective": squared_error})
+    reaches = theirs.booster_.predict(book.drop(columns="y")) >= 0.3
+    assert (loaded(theirs, book, model_threshold=0.3).decisions() == reaches).all() and 0 < reaches.mean() < 1

@@ -57,7 +57,9 @@ def test_a_typed_command_runs_and_a_resumed_audit_asks_before_it_does(loans_file
     command = f"""awk 'NR > 1 {{ print NR % 2 ? "repaid" : "lost"; print > "{mark}" }}'"""
 
     async def first(user):
-        await user.press("5", "down", "down", "enter", "end", "up", "enter", *command, "enter", "escape", *RUN)
+        await user.press("5", "down", "down", "enter", "end", "up", "enter")
+        await user.type(command)
+        await user.press("enter", "escape", *RUN)
         assert user.app.place() == "results/overview"
         await user.press(*["right"] * list(user.app.main.steps.panes["results"].tabs.titles).index("models"))
         assert "How well each model decides" in user.reads()

@@ -119,12 +119,16 @@ class _Report:
         yield figure
         old, new = (show("candidate_ratio", each.ratios[gap]) for each in (before, after))
         who, how = words.people(*gap[:2]), self._how(choice.candidate)
-        moves = f"from {old} to {new}, and the AUC from {before.auc:.3f} to {after.auc:.3f}"
+        moves, refit = f"from {old} to {new}, and the AUC from {before.auc:.3f} to {after.auc:.3f}", ""
+        if self.found.own_on_test:
+            own = test.measured(*self.found.own_on_test, [gap])
+            ratio = show("candidate_ratio", None if np.isnan(own.ratios[gap]) else own.ratios[gap])
+            refit = f" Both start from a refit: {self.name} itself has {ratio} and {own.auc:.3f} on these rows."
         if not tested.confirmed:
             message = (
                 f"No less discriminatory alternative to {self.name} was confirmed. With the best of {self._tried} "
                 f"({how}), the impact ratio for {who} goes {moves} on the test rows, but "
-                f"{listed(tested.doubts)}. {NOT_PROOF}"
+                f"{listed(tested.doubts)}.{refit} {NOT_PROOF}"
             )
             yield figure.finding("alternative_unconfirmed", verdict, message)
         else:
@@ -134,9 +138,9 @@ class _Report:
             behind = listed(words.people(*each) for each in tested.set_back)
             message = (
                 f"{capitalised(how)}, the impact ratio goes {moves}"
-                + (f", but at the cost of {behind}. " if behind else ". ")
-                + f"Of the group's {people(members.sum())} in the test rows, {gain:,} would gain and {lose:,} would "
-                "lose. The overall approval rate is kept, so others lose what the group gains."
+                + (f", but at the cost of {behind}." if behind else ".")
+                + f"{refit} Of the group's {people(members.sum())} in the test rows, {gain:,} would gain and "
+                f"{lose:,} would lose. The overall approval rate is kept, so others lose what the group gains."
             )
             yield figure.finding(FOUND, verdict, message, min(1.0, 0.4 + (tested.gain.value or 0)))
         for attribute, group in tested.set_back:

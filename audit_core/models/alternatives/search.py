@@ -6,6 +6,7 @@ from functools import partial
 from typing import NamedTuple, TypeVar
 
 from ...errors import InputError
+from ...metrics.alternatives import LEAST_GAIN
 from ...metrics.counts import MIN_REFERENCE
 from ...progress import Progress, quiet
 from ...reuse import reusable
@@ -17,7 +18,7 @@ from ..variants import CONFIRMED
 from . import choosing
 from .bench import Bench, refuse
 from .confirming import Confirmation, Decided, confirm
-from .gaps import GroupPair, HeldOut, Measured, widest
+from .gaps import GroupPair, HeldOut, Measured, nearness, widest
 from .recipes import Recipe, recipes
 from .trials import trial_for
 
@@ -131,15 +132,21 @@ def search(
 
     def on_test_rows() -> AlternativeSearch:
         before, choice = bench.decided(control, bench.test), None
+        own = bench.decided(model, bench.test) if model.loaded else None
         if chosen := choosing.choose(validation, {each.recipe: each.measured for each in full}, baseline):
             candidate, gap = found[chosen[0]], chosen[1]
             assert candidate.model
             sign = -1 if baseline.ratios[gap] > 1 else 1
             after = bench.decided(candidate.model, bench.test)
-            choice = Nominee(
-                candidate, gap, after, confirm(test, before, after, gap, settings.confidence, settings.seed, sign)
-            )
-        own = bench.decided(model, bench.test) if model.loaded else None
+            tested = confirm(test, before, after, gap, settings.confidence, settings.seed, sign)
+            # A refit can be less fair than the model in use, and to beat that alone is no alternative.
+            if own and _nearer(test, gap, after, own) < LEAST_GAIN and tested.confirmed:
+                tested = tested._replace(doubts=[f"it gains under {LEAST_GAIN} on {model.name} itself"])
+            choice = Nominee(candidate, gap, after, tested)
         return AlternativeSearch(bench, validation, test, baseline, before, own, list(found.values()), choice)
 
     return alone(on_test_rows, "Confirming on the test rows", progress)
+
+
+def _nearer(people: HeldOut, gap: GroupPair, one: Decided, other: Decided) -> float:
+    return float(nearness(people.ratio(one.approved, gap)) - nearness(people.ratio(other.approved, gap)))

@@ -31,7 +31,7 @@ def trial_for(bench: Bench, baseline: Model) -> Trial | None:
     estimator = uncut(baseline.classifier)
     if _rounds(estimator)[1] < FEWEST_ROUNDS:
         return None
-    if bench.is_bare and boosters.library(estimator) == boosters.LIGHTGBM and not callable(estimator.objective):
+    if bench.is_bare and boosters.library(estimator) == boosters.LIGHTGBM:
         return _SharedBins(bench, estimator)
 
     def trial(recipe: Recipe | None) -> np.ndarray:

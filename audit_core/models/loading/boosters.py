@@ -119,7 +119,9 @@ def lightgbm_categorical(booster: Any) -> list[int]:
 
 def _lightgbm(model: Any) -> Any:
     booster = native(model)
-    estimator = _from_lightgbm(booster) if model is booster else copy.deepcopy(model)
+    # Under an objective of the user's own, a classifier's `predict` gives raw scores, as a regressor's does.
+    is_bare = model is booster or callable(model.objective)
+    estimator = _from_lightgbm(booster) if is_bare else copy.deepcopy(model)
     given = estimator.get_params()
     rounds = booster.best_iteration if booster.best_iteration > 0 else booster.current_iteration()
     changes: dict[str, Any] = {name: 0 for name in _LIGHTGBM_STOPS if name in given}
