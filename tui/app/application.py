@@ -21,6 +21,7 @@ from audit_core.settings import Settings
 from audit_core.settings.editing import is_a_day, vouched_for, without_idle_day
 from audit_core.settings.labels import without_options
 
+from ..jobs.child_process import load_ahead
 from ..jobs.runner import Jobs
 from ..screens.base import BaseApp
 from ..screens.counted import failing
@@ -77,6 +78,8 @@ class AuditApp(BaseApp, NoTracebackApp):
             await super().on_event(event)
 
     async def on_main_screen_ready(self) -> None:
+        if self.session.settings.has_model:
+            load_ahead("audit_core.models.check")
         if self._resuming:
             self.resume_file()
         elif self.session.demo:

@@ -15,6 +15,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -64,7 +65,8 @@ class _Child:
         """Through a pipe, since an address may hold a password. It runs where a new child would."""
         self.send(pickle.dumps((_current_folder(), self._environment(), pickle.dumps((function, arguments)))))
 
-    def send(self, message: bytes) -> None:
+    def send(self, message: bytes | str) -> None:
+        """A call, the name of a module to import, or the request to stop."""
         assert self._process.stdin
         self._process.stdin.write(pickle.dumps(message))
         self._process.stdin.flush()
@@ -103,6 +105,16 @@ def _let_wait(child: _Child) -> None:
         _waiting[:] = [older]
     for each in surplus:
         each.end()
+
+
+def load_ahead(module: str) -> None:
+    """Have the waiting child import what a likely call needs, while the user is still choosing."""
+    with suppress(OSError):  # The call itself will say what is wrong.
+        child = _waiting_child() or _Child()
+        try:
+            child.send(module)
+        finally:
+            _let_wait(child)
 
 
 @atexit.register
@@ -185,7 +197,7 @@ def _serve_parent() -> None:
     orders, channel = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    lock, stopping, calls = threading.Lock(), threading.Event(), queue.SimpleQueue[bytes]()
+    lock, stopping, calls = threading.Lock(), threading.Event(), queue.SimpleQueue[bytes | str]()
 
     def send(kind: str, content: Any) -> None:
         with lock:
@@ -207,7 +219,11 @@ def _serve_parent() -> None:
         finally:  # The parent has gone.
             os.killpg(0, signal.SIGKILL)
 
-    def answer(message: bytes) -> None:
+    def answer(message: bytes | str) -> None:
+        if isinstance(message, str):
+            with suppress(Exception):  # Nobody is listening. The call that needs it will say what is wrong.
+                import_module(message)
+            return
         folder, environment, call = pickle.loads(message)
         with suppress(OSError):  # A user may start the app in a folder that is closed to them.
             os.chdir(folder)

@@ -17,6 +17,7 @@ from audit_core.views.sections.modelling import models_in
 from audit_core.views.sections.models import described
 from audit_core.views.types import Note
 
+from ..jobs.child_process import load_ahead
 from ..widgets.browser import PickFile
 from ..widgets.dialogs import Choose, ChooseMany, Confirm
 from ..widgets.menu import Choice, Menu
@@ -96,6 +97,9 @@ class ModelPane(Pane):
 
     def compose(self) -> ComposeResult:
         yield from (self.menu, self.menu.help_line, self.list)
+
+    def on_mount(self) -> None:
+        load_ahead("audit_core.models.check")
 
     def draw(self) -> None:
         settings, audit = self.session.settings, self.session.audit

@@ -10,16 +10,18 @@ from driving import drive
 
 from audit_core.errors import InputError
 from audit_core.progress import quiet
-from audit_tui.jobs.child_process import ChildProcess, end_waiting_child
+from audit_tui.jobs.child_process import ChildProcess, end_waiting_child, load_ahead
 from support import python
 
 PATIENCE = 60
 """Only so that a broken app fails its test instead of hanging it."""
 WORK = """
-import os, tempfile, time
+import os, sys, tempfile, time
 def fit(progress):
     progress(str(os.getpid()), 0.5)
     time.sleep(600)
+def loaded(module, progress):
+    return module in sys.modules
 def whereabouts(divisor=1, progress=None):
     return os.getpid() // divisor, os.getcwd(), tempfile.mkstemp()[1]
 """
@@ -67,6 +69,13 @@ def test_a_child_serves_call_after_call_until_one_fails(work, folder, monkeypatc
         ChildProcess(work.whereabouts, 0)(quiet)
     assert not Path(left).exists()
     assert ChildProcess(work.whereabouts)(quiet)[0] != first
+
+
+def test_a_child_loads_ahead_and_survives_what_cannot_be_loaded(work):
+    load_ahead("no_such_module")
+    assert not ChildProcess(work.loaded, "colorsys")(quiet)
+    load_ahead("colorsys")
+    assert ChildProcess(work.loaded, "colorsys")(quiet)
 
 
 def test_a_child_that_was_killed_while_it_waited_is_replaced(work):
