@@ -23,7 +23,7 @@ from audit_core.result import Audit
 from audit_core.result.measurement import FIELDS
 from audit_core.targets import check_target
 
-from ..jobs.child_process import portable
+from ..jobs.child_process import load_ahead, portable
 from ..widgets.dialogs import Ask, Choose, Confirm
 from ..widgets.menu import Choice, Menu
 from ..widgets.prose import AskParagraph
@@ -84,6 +84,9 @@ class ExportDialog(SessionDialog):
         yield self.menu
         yield self.menu.help_line
 
+    def on_mount(self) -> None:
+        load_ahead("audit_core.export.documents")
+
     def draw(self) -> None:
         self.menu.show(self._rows())
 
@@ -125,8 +128,23 @@ class ExportDialog(SessionDialog):
             self.what = what
             self.named = self.named and self.named.with_suffix(self.ending)
             self.draw()
+            if what == "ll144" and not self.audit.settings.ll144 and self._can_run_again:
+                self._offer_the_tables()
 
         self.app.ask(Choose("What to export", map(Choice, CONTENTS, CONTENTS, CONTENTS.values()), self.what), keep)
+
+    @property
+    def _can_run_again(self) -> bool:
+        return self.audit.id == self.session.audit.id and self.session.measured and not self.session.stale
+
+    def _offer_the_tables(self) -> None:
+        def run(_: object) -> None:
+            self.app.change(ll144=True)
+            self.close()
+            self.app.run_audit("ll144")
+
+        text = "This audit was run without the tables of Local Law 144, which the summary is made of."
+        self.app.ask(Confirm("Add the tables?", text, "Yes, run it again with them", harmless=True), run)
 
     def _checked(self, typed: str) -> Path:
         path = typed_path(typed)

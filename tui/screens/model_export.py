@@ -40,7 +40,7 @@ def _variants(app: BaseApp, models: "OpenModels", model: str) -> Iterator[Choice
         yield Choice(None, f"Mitigated for {attribute}")
         for name in MITIGATIONS:
             found, about = figures(app.session.audit, "mitigation", model, variant=name, attribute=attribute), []
-            if found and not app.session.stale:
+            if found and not (app.session.stale or app.session.outdated):
                 about.append(f"accuracy {value(found.get('accuracy'))}, bias {value(found.get('bias_measure'))}")
             if about and is_barred(found):
                 about.append("not deployable")

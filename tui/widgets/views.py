@@ -119,7 +119,9 @@ class ViewList(CursorList):
                 yield view
 
     def lay_out(self, width: int) -> Iterator[Entry]:
-        views = list(self._filtered()) or [Note("Nothing matches." if self.wanted else self.empty)]
+        return self._entries(list(self._filtered()) or [Note("Nothing matches." if self.wanted else self.empty)], width)
+
+    def _entries(self, views: Iterable[View], width: int) -> Iterator[Entry]:
         for number, view in enumerate(views):
             if number:
                 yield Entry(Text())
@@ -162,10 +164,16 @@ class SidePane(ViewList, can_focus=False):
     DEFAULT_CSS = "SidePane { border-left: solid ansi_bright_black; overflow-y: hidden; scrollbar-gutter: auto; }"
 
     def lay_out(self, width: int) -> Iterator[Entry]:
-        entries = [Entry(entry.text) for entry in super().lay_out(width)]
-        if len(entries) > self.page_height > 1:
-            entries[self.page_height - 1 :] = [Entry(Text("Enter shows the rest.", "dim"))]
+        whole = [view for view in self.views if not self._falls_apart(view, width)]
+        entries = [Entry(entry.text) for entry in self._entries(whole, width)]
+        if len(entries) > self.page_height > 1 or len(whole) < len(self.views):
+            entries = [*entries, Entry(Text())][: max(1, self.page_height - 1)]
+            entries.append(Entry(Text("Enter shows the rest.", "dim")))
         return iter(entries)
+
+    def _falls_apart(self, view: View, width: int) -> bool:
+        """Whether its columns would take three tables or more, which have blank lines between them."""
+        return isinstance(view, Table) and sum(not line.text for line in lines(view, width, self.app.ascii)) > 1
 
     def on_resize(self) -> None:
         self.redraw()

@@ -138,3 +138,16 @@ def test_a_conclusion_is_in_sight_while_it_is_written(history, ready):
 
     drive(scenario, history, ready)
     assert History(history).latest().fact("statement", "conclusion") == said
+
+
+def test_a_table_that_would_fall_apart_beside_the_list_waits_for_enter(ready, history):
+    async def scenario(user):
+        await user.press("2", "r", "slash")
+        await user.type("alone\r")
+        assert "A sensible next step" in user.sees() and "Enter shows the rest." in user.sees()
+        assert "would gain" not in user.sees()
+        await user.press("enter")
+        assert "would gain" in user.sees()
+
+    options = {"prediction": "", "label": "approved", "exclude": ("repaid", "rating", "years"), "checks": "flips"}
+    drive(scenario, history, ready.updated(options), size=(120, 40))

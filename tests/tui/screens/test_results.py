@@ -73,3 +73,15 @@ def test_in_a_read_only_folder_the_report_is_offered_at_home(ready, folder, tmp_
     monkeypatch.setattr(os, "access", lambda path, mode: not os.path.samefile(path, folder))  # noqa: PTH121
     drive(lambda user: user.press("2", "r", "e", "enter"), tmp_path / "last.csv", ready)
     assert (tmp_path / "audit-report.html").exists()
+
+
+def test_the_summary_of_local_law_144_offers_to_add_its_tables(ready, history):
+    async def scenario(user):
+        await user.press("2", "r", "e", "down", "enter", "down", "down", "down", "enter")
+        assert "Add the tables?" in user.sees()
+        await user.press("enter")
+        assert "Selection rates by sex" in user.sees()
+        await user.press("e", "down", "enter", "down", "down", "down", "enter")
+        assert "ll144-report.html" in user.sees() and "Add the tables?" not in user.sees()
+
+    drive(scenario, history, ready)
