@@ -1,20 +1,28 @@
-"""A history of 500 audits: opening, saving and comparing; then a saving process killed 200 times."""
+"""A history of 500 audits: opening, saving and comparing; then a saving process killed 200 times.
+
+Arguments choose among speed and kills.
+"""
 
 import csv
 import random
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from harness import AUDIT_TUI, print_table, process, timed
+from harness import AUDIT_TUI, print_table, timed
+from reports import command_seconds
+from screens import until_painted
 
 from audit_core import checklists
+from audit_core.comparison.backlog import past
 from audit_core.demo import write_demo
-from audit_core.history import History
+from audit_core.history import History, SavedAudit
 from audit_core.result import Audit
 from audit_core.runner import run
 from audit_core.views.comparison import trend_views, views
@@ -47,11 +55,20 @@ def quarters(folder: Path) -> list[Audit]:
     return audits
 
 
+def month(template: Audit, number: int) -> Audit:
+    """With a date, a file name and a hash of its own, so that it is no trial run of another."""
+    facts = (fact._replace(text=f"{number:064x}") if fact.key == "sha256" else fact for fact in template.provenance)
+    created = f"{1980 + number // 12}-{number % 12 + 1:02}-01T00:00:00Z"
+    settings = replace(template.settings, data=(f"month-{number}.csv",))
+    return replace(template, id=f"a{number:010}", created=created, provenance=tuple(facts), settings=settings)
+
+
 def speed(folder: Path, templates: list[Audit]) -> Iterator[tuple[str, str, str]]:
     path = folder / "history.csv"
     history = History(path)
-    for number in range(AUDITS):
-        history.save(audit := replace(templates[number % 3], id=f"a{number:010}"))
+    for number in range(AUDITS - 1):
+        history.save(month(templates[number % 3], number))
+    history.save(audit := templates[0])
     del history
     print(f"{AUDITS} audits of {len(audit.measurements):,} measurements, {path.stat().st_size / 1e6:.0f} MB")
 
@@ -71,6 +88,10 @@ def speed(folder: Path, templates: list[Audit]) -> Iterator[tuple[str, str, str]
     def row(step: str, seconds: float) -> tuple[str, str, str]:
         return step, f"{seconds:.3f}", f"{seconds / plain:.3f}"
 
+    def afresh(work: Callable[[list[SavedAudit]], object]) -> float:
+        """On a listing of which nothing has been parsed."""
+        return statistics.median(timed(partial(work, History(path).listing()))[0] for _ in range(3))
+
     seconds, history = timed(open_and_list, 5)
     assert history.last_saved() == audit
     yield row("Open, list, and load the last audit", seconds)
@@ -81,13 +102,25 @@ def speed(folder: Path, templates: list[Audit]) -> Iterator[tuple[str, str, str]
         waits.append(time.perf_counter() - start)
     assert History(path).last_saved() == audit
     yield row("Score and save an answer, slowest of 36", max(waits))
-    listing = History(path).listing()
-    yield row("Compare two audits", timed(lambda: views(listing[-2].audit, listing[-1].audit))[0])
-    yield row("Trends over all audits", timed(lambda: trend_views([saved.audit for saved in listing]))[0])
-    words = [*AUDIT_TUI, *templates[0].settings.command().split()[1:], "--format", "csv"]
-    yield row("`run`, whole process", process(words, 3).seconds)
-    yield row("`run --history`, whole process", process([*words, "--history", path], 3).seconds)
-    yield row("`compare`, whole process", process([*AUDIT_TUI, "compare", path], 3).seconds)
+    yield row("Compare two audits", afresh(lambda listing: views(listing[-2].audit, listing[-1].audit)))
+    yield row("Find the baseline, and carry open problems", afresh(lambda listing: past(listing, audit)))
+    yield row("Trends over all audits", afresh(trend_views))
+    yield row(
+        "`--resume`, up to the first screen", until_painted([*AUDIT_TUI, "--resume", str(path)], b"Overview", folder, 3)
+    )
+    (answers := folder / "answers.csv").write_text("id,answer\norigin,yes\n", encoding="utf-8")
+    run_again = templates[0].settings.command().split()[1:]
+    for name, words in {
+        "`history`": ["history", path],
+        "`compare`": ["compare", path],
+        "`compare --trends`": ["compare", path, "--trends"],
+        "`verify`": ["verify", path],
+        "`report`": ["report", path, "--output", folder / "report.html"],
+        "`checklist --history`": ["checklist", "dataset", "--answers", answers, "--history", path],
+        "`run`": run_again,
+        "`run --history`": [*run_again, "--history", path],
+    }.items():
+        yield row(f"{name}, whole process", command_seconds(*words, repeats=3))
 
 
 def kills(folder: Path, template: Audit) -> tuple[int, int, int]:
@@ -123,7 +156,9 @@ def kills(folder: Path, template: Audit) -> tuple[int, int, int]:
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         templates = quarters(Path(scratch))
-        print_table(("Step", "Seconds", "Ratio"), list(speed(Path(scratch), templates)))
-        confirmed, lost, torn = kills(Path(scratch), templates[0])
-        print(f"{KILLS} kills, {torn} of them inside a write: {lost} of {confirmed:,} confirmed saves lost.")
-        sys.exit(bool(lost))
+        if "speed" in (chosen := sys.argv[1:] or ["speed", "kills"]):
+            print_table(("Step", "Seconds", "Ratio"), list(speed(Path(scratch), templates)))
+        if "kills" in chosen:
+            confirmed, lost, torn = kills(Path(scratch), templates[0])
+            print(f"{KILLS} kills, {torn} of them inside a write: {lost} of {confirmed:,} confirmed saves lost.")
+            sys.exit(bool(lost))

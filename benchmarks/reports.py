@@ -1,6 +1,6 @@
 """Reports on synthetic data: time against the number of small groups, what can be recovered, and each kind of audit.
 
-Arguments choose among groups, protection and kinds. Numbers choose the sizes for groups.
+Arguments choose among groups, comparisons, protection and kinds. Numbers choose the sizes for the first two.
 """
 
 import sys
@@ -32,9 +32,9 @@ SHAPES = {
 }
 
 
-def people(groups: int) -> pd.DataFrame:
+def people(groups: int, seed: int = 0) -> pd.DataFrame:
     """Sites differ in size, and a fifth or so have under five people."""
-    random, count = np.random.default_rng(groups), groups * PEOPLE_IN_A_GROUP
+    random, count = np.random.default_rng(groups + seed), groups * PEOPLE_IN_A_GROUP
     sizes, label = random.gamma(1.5, size=groups), random.random(count) < 0.45
     return pd.DataFrame(
         {
@@ -48,7 +48,7 @@ def people(groups: int) -> pd.DataFrame:
     )
 
 
-def audited(frame: pd.DataFrame, shape: str) -> Audit:
+def audited(frame: pd.DataFrame | Path, shape: str) -> Audit:
     return audit(frame, label="label", prediction="decision", favourable="1", **SHAPES[shape])
 
 
@@ -60,10 +60,13 @@ def groups(folder: Path, sizes: list[int]) -> Iterator[tuple[object, ...]]:
             yield shape, size, f"{len(result.measurements):,}", *(f"{each:.2f}" for each in seconds)
 
 
+def command_seconds(*words: object, repeats: int = 1) -> float:
+    """Without what the command says on standard error, which would break up a table."""
+    return process(["sh", "-c", 'exec "$@" 2>/dev/null', "sh", *AUDIT_TUI, *words], repeats).seconds
+
+
 def _report(path: Path, ending: str, template: str = "audit") -> float:
-    words = ["report", path, "--template", template, "--output", path.with_name(f"report.{ending}")]
-    # The command names what it withholds on standard error, which would break up the table.
-    return process(["sh", "-c", 'exec "$@" 2>/dev/null', "sh", *AUDIT_TUI, *words]).seconds
+    return command_seconds("report", path, "--template", template, "--output", path.with_name(f"report.{ending}"))
 
 
 def recovered(shown: Audit, frame: pd.DataFrame, metrics: tuple[str, ...]) -> tuple[int, int]:
@@ -110,27 +113,41 @@ def protection(size: int = 200) -> Iterator[tuple[object, ...]]:
             yield shape, outcome, small, without, found, hidden
 
 
+def comparisons(folder: Path, sizes: list[int]) -> Iterator[tuple[object, ...]]:
+    """Two samples of the same sites, by race."""
+    for size in sizes:
+        history = History(path := folder / f"two of {size}.csv")
+        for seed in range(2):
+            people(size, seed).to_csv(data := folder / f"{size} {seed}.csv", index=False)
+            history.add(audited(data, "by race"))
+        seconds = (command_seconds("compare", path), command_seconds("verify", path), _report(path, "html"))
+        yield size, *(f"{each:.2f}" for each in seconds)
+
+
 def kinds(folder: Path) -> Iterator[tuple[str, ...]]:
     for kind in DEMOS:
         history = History(path := folder / f"{kind}.csv")
         for ago in (1, 0):
-            result = run(history.continuing(write_demo(folder, ago, kind)))
+            result = run(history.continuing(replace(write_demo(folder, ago, kind), ll144=kind == "hiring")))
             for name in checklists.BUILT_IN:
                 result = assess(name, {each.id: "partly" for each in checklists.load(name).questions}, result)
             history.add(result)
-        for template in (each for each in TEMPLATES if each != "ll144" or result.settings.ll144):
+        for template in (each for each in TEMPLATES if each != "ll144" or kind == "hiring"):
             in_python, _ = timed(lambda: write_report(path, folder / "own.html", template, tell=str))  # noqa: B023
             seconds = (*(_report(path, ending, template) for ending in REPORT_FORMATS), in_python)
             yield kind, template, *(f"{each:.2f}" for each in seconds)
 
 
 if __name__ == "__main__":
-    chosen = [word for word in sys.argv[1:] if not word.isdigit()] or ["groups", "protection", "kinds"]
+    chosen = [word for word in sys.argv[1:] if not word.isdigit()] or ["groups", "comparisons", "protection", "kinds"]
+    numbers = [int(word) for word in sys.argv[1:] if word.isdigit()] or [20, 200, 500]
     with tempfile.TemporaryDirectory() as scratch:
         if "groups" in chosen:
-            numbers = [int(word) for word in sys.argv[1:] if word.isdigit()] or [20, 200, 500]
             columns = ("Seconds for `report`", "Groups", "Figures", *REPORT_FORMATS)
             print_table(columns, groups(Path(scratch), numbers))
+        if "comparisons" in chosen:
+            columns = ("Groups in a re-audit", "`compare`", "`verify`", "`report`")
+            print_table(columns, comparisons(Path(scratch), numbers))
         if "protection" in chosen:
             columns = ("200 groups", "Outcome", "Small cells", "Recovered if only they are hidden", "Recovered")
             print_table((*columns, "Hidden"), protection())
