@@ -105,9 +105,8 @@ def speed(folder: Path, templates: list[Audit]) -> Iterator[tuple[str, str, str]
     yield row("Compare two audits", afresh(lambda listing: views(listing[-2].audit, listing[-1].audit)))
     yield row("Find the baseline, and carry open problems", afresh(lambda listing: past(listing, audit)))
     yield row("Trends over all audits", afresh(trend_views))
-    yield row(
-        "`--resume`, up to the first screen", until_painted([*AUDIT_TUI, "--resume", str(path)], b"Overview", folder, 3)
-    )
+    resumed = until_painted([*AUDIT_TUI, "--resume", str(path)], b"FLAGGED", folder, 3)
+    yield row("`--resume`, up to the first problem on screen", resumed)
     (answers := folder / "answers.csv").write_text("id,answer\norigin,yes\n", encoding="utf-8")
     run_again = templates[0].settings.command().split()[1:]
     for name, words in {

@@ -1,6 +1,8 @@
 """An audit as lists of records, and a record as a row. docs/reference/history.md describes the format."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
 from itertools import repeat, zip_longest
 from typing import Any
 
@@ -56,7 +58,6 @@ UNKNOWN_SETTING = "setting"
 """The name of a fact that holds a setting which this release cannot use."""
 # Recorded even at their defaults, which a later release may change.
 _ALWAYS = ("confidence", "impact_band", "error_band", "seed")
-_DEFAULTS = Settings()
 _UNKNOWN = "unknown"
 _NUMBERS = ("value", "low", "high", "n", "replaces")
 
@@ -163,7 +164,7 @@ def audit_of(records: Records, known: Settings | None = None, **about: Any) -> A
         settings=settings,
         draft=settings_of(records["draft"])[0] if records["draft"] else None,
         measurements=tuple(m.at(against=of_figures[m.key]) if m.key in of_figures else m for m in figures),
-        findings=tuple(finding._replace(against=against.get(finding.key, "")) for finding in findings),
+        findings=tuple(f._replace(against=against[f.key]) if f.key in against else f for f in findings),
         provenance=tuple(dict.fromkeys((*map(Fact._make, records["fact"]), *unknown))),
         attributes=(
             *(
@@ -174,7 +175,7 @@ def audit_of(records: Records, known: Settings | None = None, **about: Any) -> A
         ),
         layers=tuple(Layer(kind, column, levels) for (kind, column), levels in _lists(records["level"]).items()),
         checklists=tuple(_checklists(records)),
-        answers=tuple(each._replace(carried=bool(each.carried)) for each in map(Answer._make, records["answer"])),
+        answers=tuple(Answer(*each[:4], bool(each[4]), *each[5:]) for each in records["answer"]),
         reviews=tuple(_reviews(records)),
         **about,
     )
@@ -211,9 +212,16 @@ def _checklists(records: Records) -> Iterator[Checklist]:
 
 def settings_of(recorded: list[tuple[Any, ...]]) -> tuple[Settings, list[Fact]]:
     """The settings, and as facts those that only another release understands."""
+    # The audits of one system mostly differ in their data alone, so the rest is read once.
+    settings, unknown = _settings_of(tuple(each for each in recorded if each[0] != "data"))
+    return replace(settings, data=tuple(text for name, text, _ in recorded if name == "data")), list(unknown)
+
+
+@lru_cache(maxsize=64)
+def _settings_of(recorded: tuple[tuple[Any, ...], ...]) -> tuple[Settings, list[Fact]]:
     listed = _lists((name, text) for name, text, _ in recorded)
     options = {name: texts[0] if len(texts) == 1 else texts for (name,), texts in listed.items()}
-    settings, unknown = _DEFAULTS, []
+    settings, unknown = Settings(), []
     try:
         settings = settings.updated(options)
     except InputError:
