@@ -1,15 +1,36 @@
 """Small audits to report on."""
 
 import csv
+import pickle
+from dataclasses import replace
 
+import support
 from audit_core import audit
 from audit_core.checklists import load, with_answers
 from audit_core.export import pages
 from audit_core.export.documents import document
 from audit_core.export.selection import Selection
-from audit_core.result import Answer
+from audit_core.result import Answer, Audit
 
 
+def once(make):
+    """`make` writes a file at a path and audits it. Asked the same again, this gives the file and a fresh copy."""
+    done = {}
+
+    def made_once(path, *arguments, **options):
+        if (key := pickle.dumps((path.name, arguments, options))) not in done:
+            done[key] = make(path, *arguments, **options), path.read_bytes()
+        (result, content), fresh = done[key], Audit()
+        path.write_bytes(content)
+        return replace(result, id=fresh.id, created=fresh.created, settings=replace(result.settings, data=[path]))
+
+    return made_once
+
+
+counted_audit = once(support.counted_audit)
+
+
+@once
 def audited(path, header, rows, **options):
     with path.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file).writerows([header, *rows])

@@ -5,10 +5,11 @@ from itertools import count
 
 import pytest
 from driving import drive
+from reporting import counted_audit
 
 from audit_core import History, follow_up, write_report
 from audit_core.comparison.backlog import past
-from support import command, counted_audit, printed
+from support import command, printed
 
 GAP = {"men": (800, 1000), "women": (400, 1000)}
 CURED = {"men": (800, 1000), "women": (790, 1000)}

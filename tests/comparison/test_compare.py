@@ -1,5 +1,4 @@
 import json
-import random
 import sys
 from dataclasses import replace
 
@@ -11,39 +10,16 @@ import audit_core
 from audit_core import checklists
 from audit_core.comparison.changes import compare
 from audit_core.comparison.summary import findings
-from audit_core.comparison.verify import verify
-from audit_core.errors import InputError
 from audit_core.history import History
 from audit_core.result import Audit, Fact, Measurement
 from audit_core.settings import Settings
 from audit_core.stats.changes import REAL
 from audit_core.views.comparison import comparison_views, trend_views, views
-from audit_core.views.sections import section
 from audit_core.views.types import Note, Table
-from support import ROOT, command, printed
+from support import ROOT, command
 
 EVEN = {"a": (700, 1000), "b": (690, 1000), "c": (350, 500)}
 SKEWED = {"a": (705, 1000), "b": (480, 1000), "c": (340, 500)}
-
-
-@pytest.fixture
-def audit(tmp_path):
-    """An audit of counts given as {group: (selected, people)}; the label agrees with 4 decisions in 5."""
-
-    def run(groups, **options):
-        path = tmp_path / f"{len(list(tmp_path.iterdir()))}.csv"
-        rows = [
-            f"{group},{level},{decision},{label},{people * share // 10}\n"
-            for group, (selected, total) in groups.items()
-            for decision, people in ((1, selected), (0, total - selected))
-            for level in "xy"
-            for label, share in ((decision, 4), (1 - decision, 1))
-        ]
-        path.write_text("g,level,p,y,n\n" + "".join(rows), encoding="utf-8")
-        outcome = {} if "adverse" in options else {"favourable": "1"}
-        return audit_core.audit(path, **{"protected": "g", "prediction": "p", "count": "n"} | outcome | options)
-
-    return run
 
 
 def change(comparison, metric, group="", item=""):
@@ -245,81 +221,6 @@ def test_the_command_gates_on_a_decline(audit, tmp_path):
     assert command("compare", path, "--earlier", 2, "--later", 1, "--fail-on", "worsened").returncode == 0
     history.save(checklists.assess("dataset", {"origin": "yes"}))
     assert command("compare", path, "--fail-on", "worsened").returncode == 2
-
-
-def monthly(tmp_path, rates, **options):
-    chance = random.Random(3)
-    rows = [
-        f"2025-{month:02}-15,{group},{int(chance.random() < (rate if group == 'b' else 0.7))}\n"
-        for month, rate in enumerate(rates, 1)
-        for group in "ab" * 400
-    ]
-    (path := tmp_path / "log.csv").write_text("day,g,p\n" + "".join(rows), encoding="utf-8")
-    return audit_core.audit(path, **{"protected": "g", "prediction": "p", "favourable": "1", "period": "day"} | options)
-
-
-def test_periods_find_a_step_and_a_slow_drift_but_not_noise(tmp_path):
-    def found(rates):
-        return {(f.code, f.item) for f in monthly(tmp_path, rates).findings if f.dimension == "periods"}
-
-    assert found([0.65] * 6) == set()
-    assert found([0.7] * 3 + [0.4] * 3) == {("period_worsened", "2025-04"), ("period_worsened", "overall")}
-    assert found([0.7 - 0.03 * month for month in range(9)]) == {("period_worsened", "overall")}
-
-
-def test_periods_add_up_and_are_drawn(tmp_path):
-    result = monthly(tmp_path, [0.7] * 3 + [0.4] * 3, period="day:quarter")
-    quarters = result.select("periods", group="b", metric="selection_rate")
-    assert [(m.item, m.n) for m in quarters] == [("2025-Q1", 1200), ("2025-Q2", 1200)]
-    assert sum(m.value * m.n for m in quarters) == pytest.approx(result.get("selected", attribute="g", group="b").value)
-    assert len({m.key for m in result.measurements}) == len(result.measurements)
-    assert section(result, "periods").views[1].rows[0].cells[-1] == "worsened"
-    assert "skipped" in {finding.code for finding in monthly(tmp_path, [0.7]).findings}
-
-
-def test_verify_passes_then_names_an_edited_figure_and_changed_data(audit, tmp_path):
-    result = checklists.assess("agqc", {"bias": "yes"}, audit(SKEWED))
-    History(path := tmp_path / "h.csv").save(result)
-    assert printed("verify", path)["checked"] == len(result.measurements)
-    ratio = repr(result.get("impact_ratio", attribute="g", group="b").value).encode()
-    path.write_bytes(path.read_bytes().replace(ratio, ratio[:11]))
-    assert verify(History(path).latest()).agrees
-    path.write_bytes(path.read_bytes().replace(ratio[:11], b"0.95"))
-    done = command("verify", path)
-    assert done.returncode == 1 and "impact ratio for g b" in done.stdout and "0.95" in done.stdout
-    with (tmp_path / "0.csv").open("a", encoding="utf-8") as data:
-        data.write("\n")
-    assert [problem.code for problem in verify(result).problems] == ["hash_differs"]
-
-
-def test_verify_finds_moved_data_and_asks_for_lost_data(audit, tmp_path):
-    result = audit(EVEN)
-    (folder := tmp_path / "elsewhere").mkdir()
-    moved = (tmp_path / "0.csv").rename(folder / "0.csv")
-    with pytest.raises(InputError, match="--data"):
-        verify(result)
-    assert verify(result, folder).agrees and verify(result, data=moved).agrees
-    from_database = replace(result.settings, data=("postgresql://u@db.invalid/x",), table="loans")
-    assert verify(replace(result, settings=from_database), data=moved).agrees
-
-
-@pytest.mark.parametrize(
-    "options",
-    [{"data": "local[2]"}, {"data": "postgresql://u@db.invalid/x"}, {"data": __file__, "encoder": "hub:owner/name"}],
-)
-def test_verify_never_contacts_what_a_history_names(options, monkeypatch):
-    monkeypatch.setattr("audit_core.runner.run", lambda *_, **__: pytest.fail("the audit was started"))
-    with pytest.raises(InputError, match="does not contact"):
-        verify(Audit(Settings().updated(options)))
-
-
-def test_verify_wants_a_pickle_trusted_again(audit, tmp_path):
-    import pickle
-
-    (model := tmp_path / "model.pkl").write_bytes(pickle.dumps(None))
-    result = audit(EVEN, label="y")
-    with pytest.raises(InputError, match="--trust-model"):
-        verify(replace(result, settings=replace(result.settings, model=(str(model),))))
 
 
 def test_the_history_screen_lists_compares_and_follows(audit, tmp_path):

@@ -3,12 +3,13 @@
 import random
 
 import pytest
+from reporting import counted_audit
 
 from audit_core import History, compare, follow_up
 from audit_core.comparison.reaudit import Reaudit
 from audit_core.disclosure.withholding import comparable, withhold
 from audit_core.views.scoreboard import attribute_scores
-from support import command, counted_audit, printed
+from support import command, printed
 
 EARLIER = {"men": (800, 1000), "women": (400, 1000)}
 

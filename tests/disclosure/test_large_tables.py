@@ -1,8 +1,11 @@
 """Tables large enough to be protected block by block."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from scipy.optimize import linprog
+from scipy.sparse import csr_array
 
 from audit_core.disclosure import suppression
 from audit_core.disclosure.suppression import CellCount, cover
@@ -45,7 +48,9 @@ def test_no_small_cell_follows_and_few_searches_take_in_every_cell(monkeypatch, 
 
     equations = np.array([[key in parts for key in hidden] for _, parts in sums], float)
     totals, bounds = equations @ [cells[key].hits for key in hidden], [(0, cells[key].people) for key in hidden]
-    for secret in small:
-        aim = np.array([key == secret for key in hidden], float)
-        low, high = (way * linprog(way * aim, A_eq=equations, b_eq=totals, bounds=bounds).fun for way in (1, -1))
-        assert high - low > 0.99
+    solve = partial(linprog, A_eq=csr_array(equations), b_eq=totals, bounds=bounds)
+    # Solutions in random directions show most cells to be free, and the rest are pushed both ways.
+    spread = np.ptp([solve(aim).x for aim in np.random.default_rng(0).normal(size=(12, len(hidden)))], axis=0)
+    for at in map(hidden.index, small):
+        aim = np.arange(len(hidden)) == at
+        assert spread[at] > 0.99 or -solve(-1.0 * aim).fun - solve(1.0 * aim).fun > 0.99

@@ -8,6 +8,7 @@ from functools import partial
 
 import numpy as np
 import pytest
+import reporting
 from scipy.optimize import Bounds, LinearConstraint, milp
 
 from audit_core import audit
@@ -24,13 +25,11 @@ LEVELS = ("FMX", "ABC", ("clerk", "driver"), ("2025-01-15", "2025-02-15"))
 
 def audited(tmp_path, cells, protected=("sex", "race"), **options):
     """`cells` gives, for some of sex, race, job and day, how many were hired and how many applied."""
-    rows = [(*COLUMNS[: len(next(iter(cells)))], "hired", "able")]
+    header, rows = (*COLUMNS[: len(next(iter(cells)))], "hired", "able"), []
     for key, (hired, people) in cells.items():
         rows += [(*key, "yes" if at < hired else "no", "yes" if at <= hired * 0.8 else "no") for at in range(people)]
-    path = tmp_path / "hiring.csv"
-    path.write_text(csv_text(rows), encoding="utf-8")
     options.setdefault("prediction", "hired")
-    result = audit(path, protected=protected, favourable="yes", **options)
+    result = reporting.audited(tmp_path / "hiring.csv", header, rows, protected=protected, favourable="yes", **options)
     return replace(result, id="a1", created="2026-01-01T00:00:00Z")
 
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 import pytest
-from reporting import answered, audited, chapters, loans, made, problem_of, risk
+from reporting import answered, audited, chapters, counted_audit, loans, made, problem_of, risk
 from scipy.stats import chi2_contingency
 
 from audit_core import History, audit, write_report
@@ -15,7 +15,6 @@ from audit_core.export.statements import with_statements
 from audit_core.history.baseline import with_pin
 from audit_core.result import Review
 from audit_core.views.types import Lines, Series
-from support import counted_audit
 
 WORDS = {"outcome_name": "rated high risk", "opposite_name": "rated low risk", "label_name": "reoffended"}
 FOUR = {"North": (800, 1000), "South": (300, 1000), "East": (400, 1000), "West": (500, 1000)}

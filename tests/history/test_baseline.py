@@ -5,12 +5,13 @@ from itertools import count
 
 import pandas as pd
 import pytest
+from reporting import counted_audit
 
 from audit_core import History, InputError, assess, audit, write_report
 from audit_core.export.statements import with_statements
 from audit_core.history.baseline import fold_trials
 from audit_core.history.choosing import last_pair, series
-from support import command, counted_audit, printed
+from support import command, printed
 
 
 @pytest.fixture

@@ -1,0 +1,61 @@
+"""Repeating a saved audit."""
+
+from dataclasses import replace
+
+import pytest
+
+from audit_core import checklists
+from audit_core.comparison.verify import verify
+from audit_core.errors import InputError
+from audit_core.history import History
+from audit_core.result import Audit
+from audit_core.settings import Settings
+from support import command, printed
+
+EVEN = {"a": (700, 1000), "b": (690, 1000), "c": (350, 500)}
+SKEWED = {"a": (705, 1000), "b": (480, 1000), "c": (340, 500)}
+
+
+def test_verify_passes_then_names_an_edited_figure_and_changed_data(audit, tmp_path):
+    result = checklists.assess("agqc", {"bias": "yes"}, audit(SKEWED))
+    History(path := tmp_path / "h.csv").save(result)
+    assert printed("verify", path)["checked"] == len(result.measurements)
+    ratio = repr(result.get("impact_ratio", attribute="g", group="b").value).encode()
+    path.write_bytes(path.read_bytes().replace(ratio, ratio[:11]))
+    assert verify(History(path).latest()).agrees
+    path.write_bytes(path.read_bytes().replace(ratio[:11], b"0.95"))
+    done = command("verify", path)
+    assert done.returncode == 1 and "impact ratio for g b" in done.stdout and "0.95" in done.stdout
+    with (tmp_path / "0.csv").open("a", encoding="utf-8") as data:
+        data.write("\n")
+    assert [problem.code for problem in verify(result).problems] == ["hash_differs"]
+
+
+def test_verify_finds_moved_data_and_asks_for_lost_data(audit, tmp_path):
+    result = audit(EVEN)
+    (folder := tmp_path / "elsewhere").mkdir()
+    moved = (tmp_path / "0.csv").rename(folder / "0.csv")
+    with pytest.raises(InputError, match="--data"):
+        verify(result)
+    assert verify(result, folder).agrees and verify(result, data=moved).agrees
+    from_database = replace(result.settings, data=("postgresql://u@db.invalid/x",), table="loans")
+    assert verify(replace(result, settings=from_database), data=moved).agrees
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"data": "local[2]"}, {"data": "postgresql://u@db.invalid/x"}, {"data": __file__, "encoder": "hub:owner/name"}],
+)
+def test_verify_never_contacts_what_a_history_names(options, monkeypatch):
+    monkeypatch.setattr("audit_core.runner.run", lambda *_, **__: pytest.fail("the audit was started"))
+    with pytest.raises(InputError, match="does not contact"):
+        verify(Audit(Settings().updated(options)))
+
+
+def test_verify_wants_a_pickle_trusted_again(audit, tmp_path):
+    import pickle
+
+    (model := tmp_path / "model.pkl").write_bytes(pickle.dumps(None))
+    result = audit(EVEN, label="y")
+    with pytest.raises(InputError, match="--trust-model"):
+        verify(replace(result, settings=replace(result.settings, model=(str(model),))))
