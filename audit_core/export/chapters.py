@@ -13,7 +13,6 @@ from ..views.types import Boxes, HeatMap, Lines, Note, ProblemList, Table
 from .agenda import agenda, the_rest
 from .blocks import Block, Chapter, Details, Findings, Notice, Points, Signature
 from .opening import edited
-from .scope import scope as scope
 from .statements import NOT_STATED, STATEMENT, stated, statements
 
 MAIN_PROBLEMS = 3

@@ -19,7 +19,7 @@ from .fitting import PAGE, TWO_PAGES, clipped, title_height
 from .ll144 import public_summary
 from .opening import first_page
 from .results import results
-from .scope import rows_left_out
+from .scope import rows_left_out, scope
 from .selection import Selection
 from .shown import Shown, as_shown
 from .statements import STATEMENTS, statements
@@ -122,7 +122,7 @@ def _ai_act(audit: Audit, policy: str) -> list[Chapter]:
             f"{counted(verdicts[WARNING], 'warning')}."
         ),
         *chapters.main_points(audit),
-        chapters.scope(audit),
+        scope(audit),
         *([Notice("Small groups.", policy)] if policy else []),
     ]
     key = Note(

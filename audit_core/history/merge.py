@@ -1,4 +1,4 @@
-"""Two processes that work on the same audit both keep their answers and reviews."""
+"""Two processes that work on the same audit both keep their answers, reviews, statements and pins."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -22,7 +22,8 @@ def merged(base: Audit, mine: Audit, theirs: Audit) -> Audit:
         if answers != own:
             audit = scored(audit, checklist, answers.values())
     reviews = _three_way(*({review.key: review for review in each.reviews} for each in (base, mine, theirs)))
-    return replace(audit, reviews=tuple(reviews.values()))
+    facts = _three_way(*({fact.key: fact for fact in each.provenance} for each in (base, mine, theirs)))
+    return replace(audit, reviews=tuple(reviews.values()), provenance=tuple(facts.values()))
 
 
 def _three_way(base: Mapping[Key, Value], mine: Mapping[Key, Value], theirs: Mapping[Key, Value]) -> dict[Key, Value]:

@@ -14,6 +14,7 @@ from histories import example, resave, saved
 
 from audit_core import checklists
 from audit_core.errors import InputError
+from audit_core.export.statements import statements, with_statements
 from audit_core.history import History, store
 from audit_core.result import (
     Answer,
@@ -112,6 +113,16 @@ def test_processes_that_save_together_or_are_killed_lose_nothing(path):
         done += process.communicate()[0].split()
     sizes = {audit.id: len(audit.measurements) for audit in History(path).audits()}
     assert {sizes[audit_id] for audit_id in done} == {200}
+
+
+def test_a_statement_made_by_another_process_outlasts_the_next_saves(path):
+    saved(path, with_statements(checklists.assess("dataset", {"origin": "yes"}), {"auditor": "A", "purpose": "P"}))
+    one, other = History(path), History(path)
+    mine = with_statements(one.latest(), {"auditor": "B"})
+    other.save(with_statements(other.latest(), {"conclusion": "Stop it.", "purpose": ""}))
+    for answers in ({"risks": "yes"}, {"metadata": "no"}):
+        one.save(mine := checklists.assess("dataset", answers, mine))
+    assert statements(History(path).latest()) == {"auditor": "B", "conclusion": "Stop it."}
 
 
 def test_two_sittings_on_one_audit_keep_both_sets_of_answers(path):
