@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator
 from ..counting import totals
 from ..counting.ages import IMPOSSIBLE, NO_DAY, OLDEST
 from ..counting.counts import Counts
-from ..counting.groups import Grouping
-from ..counting.names import names_an_age
+from ..counting.groups import NO_AGES, Grouping
+from ..counting.names import names_an_age, names_an_age_in_years
 from ..counting.roles import Roles, regressed_columns
 from ..counting.tally import AttributeTallies
 from ..metrics.counts import OUTSIDE, WITHDREW
@@ -66,6 +66,12 @@ def check(context: Context) -> Iterator[Entry]:
     yield from _labelled_numbers(counts, place, words)
     for grouping in counts.reading.divisions:
         yield from _guess(grouping, place.at(item=grouping.name), words)
+        if grouping.no_ages:
+            message = (
+                f"In {words.column(grouping.name)}, nobody can be aged {listed(grouping.no_ages, 11)}, so that is read "
+                "as not known. If it is a real value, declare it so."
+            )
+            yield place.at(item=grouping.name).finding("no_age", "", message, 0.1)
     for grouping, attribute in zip(counts.reading.groupings, counts.attributes, strict=False):
         yield from _groups(grouping, attribute, everyone, words)
 
@@ -142,6 +148,7 @@ def _design(counts: Counts, place: Measurement, words: Words) -> Iterator[Findin
 def _idle_known(context: Context, place: Measurement) -> Iterator[Finding]:
     reading, columns = context.counts.reading, context.table.columns
     groups = {c: set(map(fold, each.groups)) for c, each in zip(reading.protected, reading.groupings, strict=True)}
+    groups |= {c: groups.get(c, set()) | set(map(str, NO_AGES)) for c in filter(names_an_age_in_years, reading.columns)}
     for value in context.settings.known:
         if context.settings.count and totals.is_named(value.value):
             continue  # It may vouch for a value of any column, which would be taken for a total.

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ..settings.kinds import LENDING, PAY, AuditKind
-from .names import ground_of, has_word, names_a_record, names_someone, words_of
+from .names import describes_a_figure, ground_of, has_word, names_a_record, names_someone, words_of
 from .profile import ColumnProfile
 from .suggestions import AMOUNTS_OF_PAY, MOST_CATEGORIES
 
@@ -70,6 +70,6 @@ def controls(columns: Sequence[ColumnProfile], kind: AuditKind) -> list[str]:
         usable = column.distinct > 1 and (column.kind == "number" or column.distinct <= MOST_CATEGORIES)
         says_who = names_someone(name) or names_a_record(name) or ground_of(name, column.examples) or column.part_of
         follows = has_word(words, _AFTER_THE_DECISION) or _names_a_price(column) or name in paid
-        return usable and not (says_who or follows)
+        return usable and not (says_who or follows or describes_a_figure(name))
 
     return [each.name for each in columns if has_word(_words(each), known) and is_legitimate(each)]

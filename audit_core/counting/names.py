@@ -126,6 +126,11 @@ def names_a_shared_thing(name: str) -> bool:
     return has_word(words_of(name), f"{_SHARED} city town neighbo* college university role position title grade")
 
 
+def describes_a_figure(name: str) -> bool:
+    """As `credit_score_type` does, which says whose score was used and is none itself."""
+    return bool(re.search(r"(score|rating) (type|model|source|version|date)$", " ".join(words_of(name)[:-1])))
+
+
 def names_a_weight(name: str) -> bool:
     return bool(_WEIGHT.search(" ".join(words_of(name))))
 
@@ -133,6 +138,12 @@ def names_a_weight(name: str) -> bool:
 def names_an_age(name: str) -> bool:
     ground = ground_of(name)
     return ground is not None and ground.name == "age"
+
+
+def names_an_age_in_years(name: str) -> bool:
+    """Of a person, and with no word besides that could make it another scale, such as `days` or `centred`."""
+    plain = rf"(({_PERSON}|co) )*(age|alter|edad|idade|leeftijd)( in)?( years| yrs| at \w+)?"
+    return bool(re.fullmatch(plain, " ".join(words_of(name)[:-1])))
 
 
 def names_codes(name: str) -> bool:

@@ -53,6 +53,12 @@ def _passed(cells: Sequence[str | None], categories: Sequence[str]) -> int:
     return int("".join("01"[text in yes] for text in cells), 2) if yes else 0
 
 
+def _are_numbers(values: Sequence[str]) -> bool:
+    """Among very many, a word such as 'Exempt' is a way to say 'not known', which the audit will ask about."""
+    words = sum(not marks(text) for text in values)
+    return words == 0 or (words <= 2 and len(values) > MOST_KEPT)
+
+
 def _belong_together(names: Sequence[str]) -> bool:
     """Two columns also add up if one decides the other, as when only men are hired."""
     if len(names) > 2:
@@ -78,7 +84,7 @@ def profile(table: SourceTable) -> list[ColumnProfile]:
         common = [text.strip() for text, _ in written.most_common(200)]
         distinct = len(set(map(fold, written))) if len(written) < 2000 else len(written)
         known = [text for text in common if fold(text) not in NOT_KNOWN]
-        kind = "number" if all(map(marks, known)) else "date" if all(map(is_date, known[:20])) else "text"
+        kind = "number" if _are_numbers(known) else "date" if all(map(is_date, known[:20])) else "text"
         kind = kind if common else "empty"
         categories = tuple(common) if distinct <= MOST_KEPT else ()
         sizes = (distinct, blanks, len(cells), len(rows) <= limit)

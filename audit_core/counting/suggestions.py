@@ -11,7 +11,7 @@ from ..settings import Settings, editing
 from ..settings.probability_editing import with_set
 from ..text import names_a_birth
 from .dates import is_date
-from .names import Ground, ground_of, has_word, words_of
+from .names import Ground, describes_a_figure, ground_of, has_word, words_of
 from .probability_suggestions import may_be_a_probability, suggested_sets
 
 if TYPE_CHECKING:
@@ -85,7 +85,10 @@ def ranked_for(role: str, columns: Sequence["ColumnProfile"]) -> list["ColumnPro
     """The columns in the order in which to offer them as the label, prediction, score and so on."""
 
     def misfit(column: "ColumnProfile") -> tuple[bool, bool, bool]:
-        few = 2 <= column.distinct <= (4 if role in ("label", "prediction") else MOST_CATEGORIES)
+        words = words_of(column.name)
+        # A lender's action has a code for each way in which an application can end.
+        outcomes = 10 if has_word(words, "action decision outcome") else 4
+        few = 2 <= column.distinct <= (outcomes if role in ("label", "prediction") else MOST_CATEGORIES)
         fits = {
             "score": column.kind == "number" and column.distinct > 2,
             "target": column.kind == "number" and column.distinct > 2,
@@ -102,6 +105,6 @@ def ranked_for(role: str, columns: Sequence["ColumnProfile"]) -> list["ColumnPro
             "period": column.kind == "date",
         }.get(role, few)
         binary = column.distinct == 2 or role not in ("label", "prediction")
-        return not fits, not has_word(words_of(column.name), _ROLES.get(role, "")), not binary
+        return not fits, not has_word(words, _ROLES.get(role, "")) or describes_a_figure(column.name), not binary
 
     return sorted(columns, key=misfit)

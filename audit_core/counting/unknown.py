@@ -15,6 +15,7 @@ _PHRASE = re.compile(
     rf"(?:not|dont|didnt|doesnt|unable)(?: wish| want)?(?: to)?(?: self)? (?:{_TELL})|"
     rf"(?:declined?s?|refused?s?)(?: to(?: self)? (?:{_TELL}))?|no (?:answer|response|data|information|reply)|"
     r"non ?(?:response|disclosure)|unable to (?:obtain|determine)|missing|withheld|unk|refusal|opted out|"
+    r"free form text only|"
     r"unbekannt|keine angaben?|inconnue?|non (?:renseigne|precise)e?|desconocid[oa]|prefiero no decir(?:lo)?|"
     r"nao informad[oa]|onbekend|sconosciuto)\b"
 )

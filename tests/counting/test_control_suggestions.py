@@ -3,6 +3,7 @@
 from audit_core.counting import control_suggestions as suggest
 from audit_core.counting.kind_suggestions import suggested_kind
 from audit_core.counting.profile import ColumnProfile, profile
+from audit_core.counting.suggestions import ranked_for
 from audit_core.readers import open_table
 from audit_core.settings import Settings
 from audit_core.settings.kinds import LENDING, PAY
@@ -34,3 +35,16 @@ def test_a_wage_survey_is_about_pay_although_a_region_has_two_values():
         columns = profile(table)
     assert suggested_kind(columns) is PAY
     assert suggest.controls(columns, PAY) == ["education", "experience"]
+
+
+def test_a_mortgage_register_with_its_words_among_numbers(saved):
+    """Synthetic, with the public register's names and codes."""
+    rows = (
+        f"{1 + at % 3},{1 + at % 8},{50 + at / 7 if at % 9 else 'Exempt'},{3 + at / 99 if at % 5 else 'NA'},{at % 2}\n"
+        for at in range(200)
+    )
+    header = "applicant_credit_score_type,action_taken,loan_to_value_ratio,interest_rate,lien_status\n"
+    with open_table(Settings().updated({"data": str(saved(header + "".join(rows)))})) as table:
+        columns = profile(table)
+    assert ranked_for("prediction", columns)[0].name == "action_taken"
+    assert (suggest.controls(columns, LENDING), suggest.prices(columns)) == (["loan_to_value_ratio"], ["interest_rate"])

@@ -48,3 +48,24 @@ def test_other_words_with_a_hash_and_known_values_stay_groups():
 def test_a_missing_value_that_matches_nothing(missing, verdicts):
     result = audit(with_one("s", "-9,999.00"), score="s", missing=missing, **OPTIONS)
     assert [each.verdict for each in result.findings if each.code == "missing_unused"] == verdicts
+
+
+@pytest.mark.parametrize(
+    ("column", "ages", "options", "expected"),
+    [
+        ("Age", "20 50 999 -1", {"protected": "Age:40"}, {"<40": 9, ">=40": 9, "(missing)": 18}),
+        ("Age", "20 50 999.0", {"protected": "Age:40", "known": 999}, {"<40": 9, ">=40": 18}),
+        ("Age", "20 450 999", {"protected": "Age:40"}, {"<40": 9, ">=40": 9, "(missing)": 9}),
+        ("applicant_age", "<25 25-34 8888", {}, {"<25": 9, "25-34": 9, "(missing)": 9}),
+        ("age_days", "20 999", {"protected": "age_days:40"}, {"<40": 9, ">=40": 9}),
+        ("account_age", "20 999", {"protected": "account_age:40"}, {"<40": 9, ">=40": 9}),
+        ("age", "-1 -0.5 0.4 1.1", {"protected": "age:0"}, {"<0": 18, ">=0": 18}),
+    ],
+)
+def test_a_code_that_is_nobodys_age_is_not_known(saved, column, ages, options, expected):
+    result = audit(
+        saved(f"{column},p\n" + "".join(f"{age},1\n" for age in ages.split()) * 9), **{"protected": column} | options
+    )
+    assert {each.group: each.value for each in result.select(metric="count")} == expected
+    codes = [each.code for each in result.findings]
+    assert ("no_age" in codes, "known_unused" in codes) == ("(missing)" in expected, False)
