@@ -27,7 +27,9 @@ _BETTER = {
 
 
 def _subject(figure: Measurement) -> str:
-    return ", ".join(filter(None, (figure.model, figure.variant, figure.attribute, figure.group, figure.item)))
+    moved = figure.dimension == "flips" and figure.item
+    whom = (f"{figure.group} → {figure.item}",) if moved else (figure.group, figure.item)
+    return ", ".join(filter(None, (figure.model, figure.variant, figure.attribute, *whom)))
 
 
 def _units(figure: Measurement) -> tuple[str, str]:

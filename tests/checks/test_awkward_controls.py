@@ -265,3 +265,13 @@ def test_awkward_tables_give_finite_figures_or_a_clear_error(seed):
         assert re.search("No row has|no pay above 0|only the named|single people out", str(error))
     else:
         assert_sane(result)
+
+
+def test_a_raw_gap_that_leaves_out_rows_says_so(frame):
+    whole, holed = (
+        audit(rows, control="x", price="price", **COMPARED) for rows in (frame, frame.assign(x=frame.x[900:]))
+    )
+    assert ["among those with every control" in said(each, "controlled_amount_gap") for each in (whole, holed)] == [
+        False,
+        True,
+    ]

@@ -13,11 +13,13 @@ from audit_core.disclosure.cells import cell_of
 from audit_core.disclosure.withholding import withhold
 from audit_core.result import SERIOUS, Audit, Measurement, Review
 from audit_core.result.problems.kinds import KINDS
+from audit_core.runner import run
 from audit_core.settings import Settings
 from audit_core.stats.interaction import interaction
 from audit_core.stats.rates import Rate
 from audit_core.views import evidence
 from audit_core.views.scorecard import scorecard
+from audit_core.views.sections import section
 from audit_core.views.types import Note, Table
 from support import ROOT, counted_audit, printed, public
 
@@ -241,3 +243,23 @@ def test_labels_beside_a_models_gap_are_not_called_decisions():
     result = Audit.of(Settings(), found)
     assert result.problems[0].detail[-1] == "Also in recorded outcomes."
     assert [result.words.decider(each) for each in ("tree", "credit.txt")] == ["the tree model", "credit.txt"]
+
+
+def test_a_problem_says_where_else_its_gap_is():
+    here = Measurement("fairness", attribute="g", group="B", item="Sales")
+    places = {"stratum_gap": (here.at(variant="offer"), here), "score_gap": (here.at(model="tree", item=""),)}
+    found = (place.finding(code, "flagged", "") for code, own in places.items() for place in own)
+    [problem] = Audit.of(Settings(stage=("screen", "offer"), within="job"), found).problems
+    assert problem.detail[-1] == "Also in the overall rate in Sales and the scores of the tree model."
+
+
+def test_a_table_says_that_its_reference_was_kept(tmp_path):
+    def notes(first, second):
+        frame = pd.DataFrame({"g": [*"AABB"], "d": [1, 0, 1, 0], "n": [first, 50, second, 50]})
+        options = {"protected": "g", "prediction": "d", "favourable": 1, "count": "n"}
+        frame.to_csv(path := tmp_path / "decisions.csv", index=False)
+        history = History(tmp_path / "history.csv")
+        result = history.add(run(history.continuing(Settings(data=(str(path),), **options))))
+        return section(result, "fairness").views[0].note
+
+    assert [notes(90, 60), notes(60, 90)] == ["Reference: A.", "Reference: A, kept from the earlier audit."]

@@ -120,7 +120,8 @@ def of_gap(results: Results, place: Measurement) -> Iterator[str]:
     if place.metric in _RAW:
         yield f"{headline}, {ALIKE}"
         raw = _gap(results, place.at(metric=_RAW[place.metric]))
-        yield f"{capitalised(same)} ({interval}).{f' Without controls it is {_size(results, raw)}.' if raw else ''}"
+        before = f" Without controls it is {_size(results, raw)}{_of_whom(results, raw)}." if raw else ""
+        yield f"{capitalised(same)} ({interval}).{before}"
         yield from _corrected(results, place)
         return
     left = None if place.item else _gap(results, place.at(metric=_CONTROLLED[place.metric]))
@@ -138,6 +139,12 @@ def of_gap(results: Results, place: Measurement) -> Iterator[str]:
         before = f", against {_size(results, raw)} without controls" if raw else ""
         size = f"{'typical pay' if raw else 'it'} is {_size(results, left)} ({_interval(results, left)})"
         yield f"{capitalised(same)}, {size}{before}.{_no_excuse(left)}"
+
+
+def _of_whom(results: Results, raw: Measurement) -> str:
+    """The raw gap of a fit leaves out whoever lacks a control, and so can differ from the one that is judged."""
+    whole = _gap(results, raw.at(metric="amount_difference"))
+    return " among those with every control" if whole and _size(results, whole) != _size(results, raw) else ""
 
 
 def _corrected(results: Results, place: Measurement) -> Iterator[str]:

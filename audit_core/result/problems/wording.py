@@ -80,6 +80,8 @@ def described(
     elif columns := [words.column(each.item) for each in rest if each.code == "proxy_feature"]:
         detail.insert(1, f"So {'does' if len(columns) == 1 else 'do'} {listed(columns)}.")
     detail += regressed.estimated(results, lead.place)
+    if results.fact("person") and lead.code in OF_RATES and affected(results, lead):
+        detail.append("The rates are of rows, and their gap is scaled to the group's people, as some have several.")
     return Problem(
         lead.verdict,
         attribute,
@@ -228,10 +230,12 @@ def _of_the_rest(results: Results, lead: Finding, own: Sequence[Finding], rest: 
     def name(finding: Finding) -> str:
         if finding.dimension == LABELS.dimension:
             return "recorded outcomes"
+        if finding.model and finding.model != lead.model and finding.code == "score_gap":
+            return f"the scores of {_decider(results, finding.model)}"
         if finding.model != lead.model:
             return _decider(results, finding.model) if finding.model else "the recorded decisions"
         if results.settings.steps and finding.variant != lead.variant and finding.variant != LINEAR:
-            where = results.words.where("", finding.item) * bool(finding.variant)
+            where = results.words.where("", finding.item)
             return f"{results.words.stage(finding.variant) or finding.variant or 'the overall rate'} {where}".strip()
         if finding.variant in results.settings.steps and lead.item and not finding.item:
             return ""  # A gap in one stratum shows in the totals too.

@@ -135,6 +135,9 @@ def impact_table(audit: Audit, title: str, attribute: str, grid: Grid, rate: str
         else:
             rows.append(Row((*start, "", ""), (figures[rate],)))
     note = f"Reference: {reference}." if reference else "There is no reference group."
+    kept = {each.place for each in audit.findings if each.code == "reference_kept"}
+    if reference and grid[reference]["reference"].at(group="").of("") in kept:
+        note = f"Reference: {reference}, kept from the earlier audit."
     if not settings.helps:
         escaped = (audit.words.labelled if rate == "base_rate" else audit.words.decided)(named=False)
         note += f" The ratio is for the opposite: {escaped}."
