@@ -30,6 +30,13 @@ class Individuals(InputError):
     """The column, if it only seems so, and the user may vouch that people share its values."""
 
 
+class StrayText(InputError):
+    """A column of numbers holds text."""
+
+    column = value = ""
+    """Set where one value is to blame, and the user may say that it means 'not known'."""
+
+
 class DayOrMonth(InputError):
     """Dates could be read with the day or the month first."""
 

@@ -1,6 +1,7 @@
 """Fixtures for the tests that drive the app."""
 
 import random
+from functools import cache
 
 import pytest
 
@@ -42,7 +43,8 @@ def ready(loans):
     return Settings(data=(str(loans),), protected=("sex",), prediction="approved", favourable=("yes",))
 
 
-def write_applications(path, seed, cured=False):
+@cache
+def _applications(seed, cured):
     """Synthetic, with gaps planted for Black applicants at the screen in Depot, for those of 40 and over at the
     interview in Shop, and for women at the offer in Office. `cured` takes the first away."""
     chance = random.Random(seed)
@@ -62,7 +64,11 @@ def write_applications(path, seed, cured=False):
         days = (f"{chance.randint(1, 12)}/{chance.randint(1, 28)}/{each}" for each in (2026, year))
         marks = ("Yes" if passed > at else "No" for at in (2, 1, 0))
         rows.append((n, family, next(days), sex, race, next(days), *marks, chance.choice(("Yes", "No")), status))
-    path.write_text(csv_text(rows), encoding="utf-8")
+    return csv_text(rows)
+
+
+def write_applications(path, seed, cured=False):
+    path.write_text(_applications(seed, cured), encoding="utf-8")
     return path
 
 

@@ -25,7 +25,8 @@ class User:
                 await self.pilot.pause(0)
                 quiet = 0 if self._busy() or has_pending_work(self.app) else quiet + 1
         if quiet and not self.every_frame:
-            self.sees()  # Every screen that a user could read is painted, whether or not the test reads it.
+            # Every screen that a user could read is painted, whether or not the test reads it.
+            screen_strips(self.app, settled=True)
 
     def _busy(self):
         searching = any(worker.node is not self.app and not worker.is_finished for worker in self.app.workers)

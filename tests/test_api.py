@@ -90,3 +90,8 @@ def test_nothing_replaces_data_a_history_or_someone_elses_table(result, saved, t
         write_figures(result, tmp_path / "figures.csv")
         audit_study(files[-1], runs=tmp_path / "runs.csv", **study)
     assert (tmp_path / "runs.csv").read_text().startswith("attribute,model,shape")
+
+
+def test_a_list_of_outcomes_in_one_option_is_told_how_to_be_given(saved):
+    with pytest.raises(InputError, match="Give each value by itself"):
+        audit(saved("g,p\n" + "a,1\nb,2\na,3\n" * 10), protected="g", prediction="p", favourable="1,2")

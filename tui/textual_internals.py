@@ -64,8 +64,9 @@ def painting_on_request() -> Iterator[None]:
         Screen._compositor_refresh = paint  # type: ignore[method-assign]
 
 
-def screen_strips(app: App[Any]) -> list[Strip]:
+def screen_strips(app: App[Any], settled: bool = False) -> list[Strip]:
     """For tests and the screenshot: Textual's public export is SVG only."""
-    app.screen._refresh_layout()
+    if not settled:
+        app.screen._refresh_layout()
     visible_screen_stack.set(app._background_screens)  # As when painting, or a dialog would have nothing behind it.
     return app.screen._compositor.render_strips()

@@ -81,6 +81,10 @@ def _unnamed(settings: Settings, values: Values, present: set[str]) -> InputErro
         cause = f"No row has the outcome '{absent[0]}': {_contents(values)}."
         if present - {""} and present <= NO_VALUE | {""}:
             return InputError(cause, "None is known. If they are formulas, work them out and save the sheet again.")
+        if all(fold(part) in present for part in absent[0].split(",")):
+            return InputError(
+                cause, f"Give each value by itself (`--{settings.direction} A --{settings.direction} B`)."
+            )
         # Naming the only value that is there with the same option would turn the outcome round.
         does, opposite, undoes = ("helps", "adverse", "harms") if settings.helps else ("harms", "favourable", "helps")
         return InputError(

@@ -164,7 +164,7 @@ class ChildProcess:
                 if kind == "result":
                     return content
                 if kind == "error":
-                    raise InputError(*content)
+                    raise content
                 with suppress(Cancelled):
                     progress(*content)
         except (EOFError, BrokenPipeError, pickle.UnpicklingError) as error:
@@ -189,6 +189,14 @@ class ChildProcess:
             if self._child:
                 self._killed = True
                 self._child.kill()
+
+
+def _sendable(error: InputError) -> InputError:
+    """As the nearest kind that the app may answer with a question. Others can hold what cannot be pickled."""
+    kind = next(each for each in type(error).__mro__ if each.__module__ == InputError.__module__)
+    plain = kind(error.cause, error.remedy)
+    vars(plain).update({name: each for name, each in vars(error).items() if hasattr(kind, name)})
+    return plain
 
 
 def _serve_parent() -> None:
@@ -236,8 +244,7 @@ def _serve_parent() -> None:
         try:
             answer(calls.get())
         except Exception as error:
-            known = explained(error)
-            send("error", (known.cause, known.remedy))
+            send("error", _sendable(explained(error)))
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """What every drawing shares: the width, the characters that may be used, and how text is made to fit."""
 
+import re
 import unicodedata
 from typing import NamedTuple
 
@@ -49,6 +50,17 @@ def size(text: str) -> int:
     return len(text) if text.isascii() else cell_len(text)
 
 
+def _chopped(word: str, width: int) -> list[str]:
+    """A long name breaks after an underscore, where it has one."""
+    pieces = [""]
+    for part in re.findall(r"[^_]*_+|[^_]+", word):
+        if size(pieces[-1] + part) <= width:
+            pieces[-1] += part
+        else:
+            pieces += chop_cells(part, width)
+    return [piece for piece in pieces if piece]
+
+
 class Pen(NamedTuple):
     width: int
     ascii: bool
@@ -93,7 +105,7 @@ class Pen(NamedTuple):
             if wrapped and size(wrapped[-1]) + 1 + size(word) <= width:
                 wrapped[-1] += " " + word
             else:
-                wrapped += chop_cells(word, width) if size(word) > width else [word]
+                wrapped += _chopped(word, width) if size(word) > width else [word]
         if most is not None and len(wrapped) > most:
             wrapped[most - 1 :] = [self.clip(" ".join(wrapped[most - 1 :]), width)]
         return wrapped or [""]

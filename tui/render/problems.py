@@ -1,4 +1,4 @@
-"""Problems, in two to four lines each: the verdict and headline, the first sentences, and the auditor's note."""
+"""Problems, in a few lines each: the verdict and headline, the first sentences, and the auditor's note."""
 
 from rich.text import Text
 
@@ -9,7 +9,7 @@ from .pen import VERDICT_STYLES, Line, Pen, size
 from .prose import MEASURE
 
 INDENT = len(FLAGGED) + 2
-DETAIL_LINES = 2
+DETAIL_LINES, FIRST_LINES = 2, 5
 
 
 def problem_lines(problems: ProblemList, pen: Pen) -> list[Line]:
@@ -40,4 +40,4 @@ def _detail(row: ProblemRow, width: int, pen: Pen) -> list[str]:
     for number in range(len(sentences), 1, -1):
         if len(lines := pen.wrap(" ".join(sentences[:number]), width)) <= most:
             return lines
-    return pen.wrap(sentences[0], width, DETAIL_LINES) if sentences else []
+    return pen.wrap(sentences[0], width, FIRST_LINES) if sentences else []

@@ -13,7 +13,7 @@ from .table import GAP, text_of
 
 _BARS = (20, 16, 12, 10, 8, 6, 5, 4)
 _NAMES = (28, 20, 16)
-SHORTEST_NAME = 7
+SHORTEST_NAME, WHOLE_NAME = 7, 60
 
 
 class _Widths(NamedTuple):
@@ -55,6 +55,7 @@ def scoreboard_lines(board: Scoreboard, pen: Pen) -> list[Line]:
 
 def _attempts() -> Iterator[tuple[int, int]]:
     """Widths of a bar and of a name, the roomiest first."""
+    yield from product(_BARS[:4], [WHOLE_NAME])
     yield from product(_BARS[:4], _NAMES[:1])
     yield from product(_BARS[4:], _NAMES)
     yield from ((_BARS[-1], longest) for longest in range(_NAMES[-1] - 1, 10, -1))

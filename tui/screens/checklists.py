@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from rich.text import Text
+from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
@@ -68,6 +69,8 @@ class ChecklistsPane(TabbedPane):
         super().__init__()
         self.menu = Questions()
         self.current = "dataset"
+        self._just_answered: Question | None = None
+        """Until the user moves the cursor that has gone on from it."""
 
     def compose(self) -> ComposeResult:
         yield self.tabs
@@ -81,6 +84,13 @@ class ChecklistsPane(TabbedPane):
 
     def on_mount(self) -> None:
         self.watch(self.menu, "highlighted", self._draw_about)
+
+    def on_key(self, event: events.Key) -> None:
+        if event.key not in ("m", "d"):
+            self._just_answered = None
+
+    def on_click(self) -> None:
+        self._just_answered = None
 
     @property
     def checklist(self) -> Checklist:
@@ -110,7 +120,7 @@ class ChecklistsPane(TabbedPane):
     async def open_tab(self, tab: str) -> None:
         name, _, question = tab.partition("/")
         if name in self.session.checklists():
-            self.current = name
+            self.current, self._just_answered = name, None
             self.menu.filter_by("")
             self.draw()
             self.menu.action_first()
@@ -221,7 +231,7 @@ class ChecklistsPane(TabbedPane):
         was_open = self._next_open(0)
         self.menu.action_move(1)
         self._give(own._replace(answer=word, carried=False, sheet=""))
-        standing = self.said[question.id]
+        standing, self._just_answered = self.said[question.id], question
         if standing.disputed:
             self.app.tell(f"Disputed ({self._unequal}): {standing.said}.")
         elif standing.counted.answer != word:
@@ -259,10 +269,12 @@ class ChecklistsPane(TabbedPane):
     def _write(self, field: str, title: str, help: str = "") -> None:
         def ask(question: Question) -> None:
             own = self.respondent.own(self.checklist, question)
-            dialog = AskText(title, getattr(own, field), f"{question.text}\n{help}")
+            heading = f"{title} for the answer just given" if self._just_answered else title
+            dialog = AskText(heading, getattr(own, field), f"{question.text}\n{help}")
             self.app.ask(dialog, lambda text: self._give(own._replace(**{field: text.strip()})))
 
-        self._with_question(ask)
+        # The cursor has gone on by itself, and a note is meant for the answer that was just given.
+        self._with_question(lambda question: ask(self._just_answered or question))
 
     def action_note(self) -> None:
         self._write("note", "Note")

@@ -1,4 +1,4 @@
-"""Dialogs that count rows while the user chooses, and the one question that any count may raise."""
+"""Dialogs that count rows while the user chooses, and the questions that any count may raise."""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -8,10 +8,11 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import Static
 
-from audit_core.errors import DayOrMonth, InputError
+from audit_core.errors import DayOrMonth, InputError, StrayText
+from audit_core.settings.editing import with_unknown
 from audit_core.settings.labels import without_options
 
-from ..widgets.dialogs import ChoiceMenu, Choose
+from ..widgets.dialogs import ChoiceMenu, Choose, Confirm
 from ..widgets.menu import Choice
 from ..widgets.text import plain
 from .base import BaseApp, SessionDialog
@@ -36,11 +37,18 @@ def ask_date_order(app: BaseApp, cause: str, then: Callable[[], object]) -> None
 
 
 def failing(app: BaseApp, again: Callable[[], object]) -> Callable[[InputError], None]:
-    """For a job that is tried again once the order of day and month is known."""
+    """For a job that is tried again once the user has said what its fault leaves open."""
+
+    def not_known(error: StrayText) -> None:
+        app.revise(with_unknown(app.session.settings, error.column, error.value))
+        again()
 
     def failed(error: InputError) -> None:
         if isinstance(error, DayOrMonth):
             ask_date_order(app, error.cause, again)
+        elif isinstance(error, StrayText) and error.value:
+            question = Confirm("Does it mean 'not known'?", error.cause, "Yes, in this column, and go on")
+            app.ask(question, lambda _: not_known(error))
         else:
             app.fail(error)
 

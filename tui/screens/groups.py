@@ -73,7 +73,9 @@ class GroupsDialog(SessionDialog):
                 self._draw()
 
         def again() -> None:
-            self._try(settings.updated({"date_order": self.session.settings.date_order}))
+            now = self.session.settings
+            missing = dict.fromkeys((*settings.missing, *now.missing))
+            self._try(settings.updated({"date_order": now.date_order, "missing": tuple(missing)}))
 
         if column_values:
             failed = failing(self.app, again)

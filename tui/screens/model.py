@@ -43,7 +43,8 @@ OWN = (
     "model_timeout",
 )
 ATTACKS_AND_COST = ("attack_features", "attack_distance", "attack_queries", "watts", "co2_per_kwh")
-NO_MODELS = (".csv", ".tsv", ".parquet", ".xlsx", ".xls", ".ods", ".sav", ".dta", ".db", ".yaml", ".yml")
+NO_MODEL = "tree, unless you choose others"
+DATA_ENDINGS = (".csv", ".tsv", ".parquet", ".xlsx", ".xls", ".ods", ".sav", ".dta", ".db", ".yaml", ".yml")
 NO_CHECKS = "accuracy and fairness only"
 OWN_UNSET = "cut-off, training rows, scoring command"
 HELP = {
@@ -110,7 +111,7 @@ class ModelPane(Pane):
         row = SettingRows(self.app).row
         self.menu.show(
             [
-                Choice("models", "Models", plain(models) or "tree", HELP["models"], self.choose_models),
+                Choice("models", "Models", plain(models) or NO_MODEL, HELP["models"], self.choose_models),
                 Choice("file", "Add a model file", "a booster, skops, ONNX or pickle", HELP["file"], self.choose_file),
                 Choice("own", "Your own model", plain(own) or OWN_UNSET, HELP["own"], self.choose_own),
                 Choice("checks", "Checks", plain(checks) or NO_CHECKS, HELP["checks"], self.choose_checks),
@@ -135,7 +136,7 @@ class ModelPane(Pane):
         def add(path: Path) -> None:
             self.app.change(model=tuple(dict.fromkeys([*self.session.settings.model, str(path)])))
 
-        self.app.ask(PickFile("Add a model file", last=NO_MODELS), add)
+        self.app.ask(PickFile("Add a model file", last=DATA_ENDINGS), add)
 
     def choose_checks(self) -> None:
         wanted = list(filter(self.session.settings.wants, OPTIONAL))

@@ -77,7 +77,6 @@ class PlanDialog(SessionDialog):
         self.review = self.review.changed(**{name: text})
         self.keep(self.review)
         self.menu.show(self._rows())
-        self.menu.action_move(1)
 
 
 class FirstPage(ChooseMany):

@@ -9,6 +9,7 @@ from audit_core.settings import Settings
 from audit_core.settings.labels import without_options
 from audit_core.settings.option import Setting, declared
 from audit_core.settings.specs import MissingValue, said
+from audit_core.text import parse_number
 
 from ..widgets.browser import PickFile
 from ..widgets.dialogs import Ask, Choose, ChooseMany
@@ -122,4 +123,5 @@ class SettingRows:
         elif setting.option.metavar == "FILE" and not value:
             self.app.ask(PickFile(label, help), lambda path: keep(str(path)))
         else:
-            self.app.ask(Ask(label, _as_text(value or ""), help, partial(_typed, setting)), keep)
+            question = Ask(label, _as_text(value or ""), help, partial(_typed, setting))
+            self.app.ask(question.replacing() if parse_number(question.field.value) is not None else question, keep)

@@ -72,6 +72,11 @@ class Ask(Dialog):
         self.field = Field(self.app.unfinished.pop(self.question, value))
         self.field.password = secret
 
+    def replacing(self) -> "Ask":
+        """With its value selected, so that what is typed takes its place."""
+        self.field.select_on_focus = True
+        return self
+
     def body(self) -> ComposeResult:
         yield self.field
         yield Static(classes="objection")

@@ -40,7 +40,7 @@ def test_from_launch_to_a_finding_then_quit_and_resume_without_the_data(loans, h
 
     async def second(user):
         assert "› ·        Does the documentation say what the data is meant for?" in user.sees()
-        await user.press("up")
+        await user.press("up", "up")
         assert "Note: ask [b]legal" in user.sees()
         await user.press("3")
         assert "FLAGGED" in user.sees()

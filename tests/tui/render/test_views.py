@@ -117,3 +117,9 @@ def test_axes_end_on_round_numbers():
 
 def test_a_folded_name_keeps_its_indent():
     assert Pen(80, False).wrap("  Customer Support", 12) == ["  Customer", "  Support"]
+
+
+def test_a_long_name_breaks_after_an_underscore():
+    pen = Pen(80, ascii=False)
+    assert pen.wrap("debt_to_income_ratio", 16) == ["debt_to_income_", "ratio"]
+    assert pen.wrap("_a" + "x" * 9, 4) == ["_", "axxx", "xxxx", "xx"]

@@ -3,6 +3,7 @@
 from driving import drive
 
 from audit_core import History, assess
+from audit_core.checklists import load
 from audit_core.runner import run
 
 
@@ -89,3 +90,18 @@ def test_a_name_is_given_once_and_a_colleagues_answers_arrive_and_stay(history):
         ("scope", "Ann", "yes", ""),
         ("scope", "Bo", "yes", ""),
     }
+
+
+def test_a_note_goes_on_the_answer_just_given_until_the_cursor_is_moved(ready, history):
+    async def scenario(user):
+        await user.press("4", "n", "m")
+        await user.type("First\r")
+        await user.press("d")
+        await user.type("Page 3\r")
+        await user.press("y", "down", "m")
+        await user.type("Fourth\r")
+        return {each.question: (each.answer, each.note, each.document) for each in user.app.session.audit.answers}
+
+    ids = [question.id for question in load("dataset").questions]
+    expected = {ids[0]: ("no", "First", "Page 3"), ids[1]: ("yes", "", ""), ids[3]: ("", "Fourth", "")}
+    assert drive(scenario, history, ready) == expected

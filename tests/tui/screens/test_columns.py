@@ -114,3 +114,25 @@ def test_factors_people_and_weights_are_chosen_in_the_form(folder, history):
     chosen = {"within": ["dept", "years:3"], "person": "case", "weight": "weight"}
     assert chosen.items() <= audit.settings.options().items()
     assert audit.get("people").value == 20
+
+
+def test_a_typed_number_takes_the_place_of_the_old_one(ready, history):
+    async def scenario(user):
+        await user.press("2", "slash")
+        await user.type("impact band\r0.95\r")
+        return user.app.session.settings.impact_band
+
+    assert drive(scenario, history, ready) == 0.95
+
+
+def test_the_order_of_dates_is_asked_for_a_run_in_the_child_too(ready, loans, history):
+    header, *rows = loans.read_text(encoding="utf-8").splitlines()
+    loans.write_text("\n".join([f"{header},day", *(f"{row},01/02/2026" for row in rows)]), encoding="utf-8")
+
+    async def scenario(user):
+        await user.press("2", "r")
+        assert "Which comes first in dates?" in user.sees()
+        await user.press("enter")
+        assert user.app.session.measured
+
+    drive(scenario, history, ready.updated({"period": "day", "checks": "proxies"}))

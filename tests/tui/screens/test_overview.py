@@ -48,7 +48,7 @@ def test_a_problem_takes_a_note_a_plan_and_a_place_on_the_first_page(history, tw
     async def scenario(user):
         await user.press("n")
         await user.type("Seen")
-        await user.press("down", "enter", "a", "enter", "enter", "enter")
+        await user.press("down", "enter", "a", "enter", "enter", "down", "enter")
         await user.type("Credit risk\r")
         await user.press("escape", "f", "down", "space", "up", "space", "enter")
         assert "accepted" in user.sees() and "Note: Seen" in user.sees()
