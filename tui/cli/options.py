@@ -118,3 +118,10 @@ class Strict(TyperCommand):
                         remedy="Give it once, or run the command once for each value.",
                     )
         return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except EOFError as error:
+            # Typer would take it for ctrl+d at a prompt and exit with 1, which here means that a gate has closed.
+            raise RuntimeError("EOFError").with_traceback(error.__traceback__) from error

@@ -143,3 +143,12 @@ def test_gates_of_compare_and_checklist(saved, tmp_path):
     assert run("checklist", "dataset", "--answers", answers, "--fail-on", "inconclusive:checklist").exit_code == 1
     with pytest.raises(InputError, match="only prints"):
         run("checklist", "dataset", "--blank", "--fail-on", "inconclusive")
+
+
+def test_a_file_that_ends_early_is_not_taken_for_a_closed_gate(monkeypatch):
+    def cut_short(*_, **__):
+        raise EOFError
+
+    monkeypatch.setattr("audit_core.runner.run", cut_short)
+    with pytest.raises(RuntimeError, match="EOFError"):
+        CliRunner().invoke(build(["run"]), ["run", "data.csv"], catch_exceptions=False)
