@@ -14,6 +14,7 @@ from audit_core.settings import Settings
 from audit_core.settings.labels import without_options
 from audit_core.text import listed
 
+from ..jobs.child_process import end_waiting_child
 from ..screens.base import BaseApp
 from ..screens.reading import ReadingDialog, is_remote, names_dialog, password_dialog
 from ..screens.recent import remember
@@ -125,6 +126,7 @@ class Opener:
             for job in self.app.jobs.active:
                 if not job.keeps_partial_result:
                     job.cancel()
+            self.app.jobs.in_turn(end_waiting_child)  # It may hold rows of this data.
         self._close()
 
     def _close(self) -> None:

@@ -1,6 +1,7 @@
 """A run is always of what the source holds now."""
 
 import os
+import shutil
 import sqlite3
 from contextlib import closing
 
@@ -8,6 +9,7 @@ import pytest
 from driving import drive
 
 from audit_core.history import History
+from audit_tui.jobs import child_process
 
 
 def ratios(history):
@@ -117,3 +119,24 @@ def test_the_model_screens_do_not_keep_a_model_of_changed_files(changed, ready, 
 
     save(10)
     drive(scenario, history, ready.updated({"label": "repaid", "model": ["own.skops"], "other_decisions": True}))
+
+
+def test_the_child_serves_each_run_and_is_ended_with_its_data(ready, loans, folder, history):
+    def child():
+        [waiting] = child_process._waiting
+        return waiting
+
+    async def scenario(user):
+        await user.press("2", "r")
+        first = child()
+        user.app.change(impact_band=0.3)
+        await user.press("r")
+        assert child() == first and "FLAGGED" not in user.sees()
+        approve_fewer(loans)
+        await user.press("r")
+        assert child() == first and ratios(history) == [0.5, 0.5, 0.25]
+        user.app.open_picked(str(shutil.copy(loans, folder / "other.csv")))
+        await user.settle()
+        assert not (first.alive or child_process._waiting)
+
+    drive(scenario, history, ready.updated({"checks": "proxies"}))
