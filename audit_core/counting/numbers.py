@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from ..errors import InputError
+from ..errors import InputError, StrayText
 from ..readers.conventions import NUMBER, SHOWN_COMMA, Decimal
 from ..readers.numerals import Numeral, tidied, with_numbers
 from ..readers.table import SourceTable
@@ -19,7 +19,7 @@ GLANCE = 200
 """Rows."""
 
 
-class NotNumeric(InputError):
+class NotNumeric(StrayText):
     """A column holds text that is neither a number nor a known way to write 'missing'."""
 
 
@@ -181,10 +181,12 @@ class Cells:
         )
         if neither is not None:
             text = self.table.cited(column, f"'{neither[:40]}'", "text")
-            raise NotNumeric(
+            error = NotNumeric(
                 f"Column '{column}' should hold numbers, but has {text}.",
                 remedy="Correct it, or name it with --missing if it means 'not known'.",
             )
+            error.column, error.value = column, self.table.cited(column, neither, "")
+            raise error
         if only_point and only_comma:
             text = self.table.cited(column, f"'{only_comma}'")
             raise NotNumeric(
