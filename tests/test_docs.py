@@ -26,8 +26,8 @@ README, DOCS = ROOT / "README.md", ROOT / "docs"
 INDEXES = (README, DOCS / "reference" / "README.md")
 PAGES = [README, *sorted(DOCS.rglob("*.md"))]
 GUIDES = sorted((DOCS / "guides").glob("*.md"))
-NEEDS_MORE = re.compile(r"://|UCI_|RUWA_|german-credit|agqc\.csv")
-"""A server or a public data set. Other tests run those; here their options are only parsed."""
+NEEDS_MORE = re.compile(r"://|UCI_|RUWA_|german-credit|agqc\.csv|hmda\.csv")
+"""A server or a public data set. Here their options are only parsed."""
 
 
 def blocks(page, language):
