@@ -17,7 +17,7 @@ def test_keys_that_arrive_in_one_packet_act_in_order(ready, history):
 
     drive(scenario, history, ready)
     answers = [answer[2:4] for answer in History(history).latest().answers]
-    assert answers == [("yes", ""), ("partly", "no, not yet"), ("", "half a n")]
+    assert answers == [("yes", "no, not yet"), ("partly", ""), ("", "half a n")]
 
 
 def test_enter_in_the_palette_takes_the_result_of_the_whole_search(ready, history):
