@@ -13,6 +13,7 @@ from ..errors import InputError, suggest
 from ..files import write_private
 from ..progress import Progress, quiet
 from ..readers.table import SourceTable
+from ..result.words import Words
 from ..settings import Settings
 from ..settings.whole import NOTHING_TO_REFIT
 from ..text import listed
@@ -187,6 +188,8 @@ class OpenModels:
             said.append(f"It gives '{chosen.outcomes[1]}' from a chance of {cutoff.threshold:.4f}.")
         if wanted := candidate_in(variant):
             found = self.alternatives(chosen.name)
+            if protected := found.bench.protected:
+                said.append(f"No candidate uses {listed(map(Words(self.settings).column, protected), 12)}.")
             said.append(f"It is {found.described(found.candidate(wanted))}.")
         elif variant in MITIGATIONS:
             said.append(caution(chosen))

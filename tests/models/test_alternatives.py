@@ -119,6 +119,7 @@ def test_an_export_is_the_reported_candidate_and_is_blind_to_what_it_does_withou
     with open_models(frame, **options) as models:
         note = models.export_model(tmp_path / "fairer.joblib", variant="alternative")
         models.export_decisions(tmp_path / "fairer.csv", variant="alternative")
+    assert "No candidate uses group." in note
     assert "without area" in note and (kind == "svm" or "from a chance of 0." in note)
     assert ("own.pkl itself has" in said(result)["alternative_found"].message) != kind.startswith("trained")
     assert note.endswith("confirmed on the test rows.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from math import sqrt
 from typing import Any, NamedTuple
 
@@ -239,14 +240,17 @@ def _of_several(trials: list[Trial], sample: Sample) -> list[Trial]:
     """Without `--person`, many rows can be one person's. Any column that may tell people apart must show several."""
     if not trials or sample.lasting is None:
         return trials
-    owners = [
-        values
-        for name, values in sample.features.items()
-        if name in sample.identifiers or (name not in sample.protected and follows_people(name, values, sample.lasting))
-    ]
+    lasting = sample.lasting
+
+    @cache  # It is costly, so it is asked only of a column with few values on some side.
+    def tells_people(name: str) -> bool:
+        if name in sample.identifiers:
+            return True
+        return name not in sample.protected and follows_people(name, sample.features[name], lasting)
 
     def several(side: np.ndarray) -> bool:
-        return all(each[side].nunique() + each[side].isna().sum() >= FEWEST for each in owners)
+        rows = sample.features[side]
+        return not any(map(tells_people, rows.columns[rows.nunique() + rows.isna().sum() < FEWEST]))
 
     return [trial for trial in trials if all(map(several, trial.lead.sides()))]
 
