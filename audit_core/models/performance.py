@@ -18,6 +18,7 @@ from ..stats.confusion import Tally
 from ..stats.rates import Estimate, wilson
 from ..text import listed
 from . import scores
+from .deciders import AtCutoff
 from .expected_rates import expected, left_to_lot
 from .loading.scorers import Scorer, decides
 from .model import Model
@@ -107,15 +108,23 @@ def _lots(model: Model, chance: np.ndarray, confidence: float) -> Iterator[Entry
 def _features(model: Model, words: Words) -> Iterator[Fact]:
     used, sample = model.space.names, model.sample
     yield Fact("features", ", ".join(used), model.name)
-    yield Fact(
-        "protected features", ", ".join(words.column(name) for name in used if name in sample.protected), model.name
-    )
+    protected = [name for name in used if name in sample.protected]
+    # An exported candidate takes all the columns of the model that it replaces.
+    is_idle = protected and isinstance(model.classifier, AtCutoff) and _ignores(model, protected)
+    remark = " (as input only: shuffled, they change no score)" if is_idle else ""
+    yield Fact("protected features", ", ".join(map(words.column, protected)) + remark, model.name)
     if left_out := [name for name in sample.identifiers if name not in used]:
         yield Fact("identifiers", ", ".join(left_out), model.name)
     size = len(model.rows)
     rows = f"a seeded sample of {size:,} of {sample.population:,}" if size < sample.population else f"all {size:,}"
     parts = listed(f"{len(part):,} for {name}" for name, part in model.split._asdict().items())
     yield Fact("rows", f"{rows} rows" if model.loaded else f"{rows} rows: {parts}", model.name)
+
+
+def _ignores(model: Model, names: list[str]) -> bool:
+    shuffled, columns = model.rows.copy(), [model.space.names.index(name) for name in names]
+    shuffled[:, columns] = np.random.default_rng(model.seed).permutation(shuffled[:, columns])
+    return bool((model.outputs(shuffled).score == model.answers.score).all())
 
 
 def _skill(

@@ -143,6 +143,12 @@ def test_an_export_is_the_reported_candidate_and_is_blind_to_what_it_does_withou
     with open_models(frame, **options | {"model": str(tmp_path / "fairer.joblib"), "trust_model": True}) as models:
         models.export_decisions(tmp_path / "again.csv")
     assert pd.read_csv(tmp_path / "again.csv").decision.equals(decisions.decision)
+    if kind == "lightgbm":
+        again = audit(frame, **options | {"model": str(tmp_path / "fairer.joblib")})
+        assert "your LGBMClassifier" in again.fact("model", "fairer.joblib")
+        assert "from a chance of 0." in again.fact("rule", "fairer.joblib")
+        assert "change no score" in again.fact("protected features", "fairer.joblib")
+        assert audit(frame, **options, model_threshold=0.4).fact("protected features", "own.pkl") == "group"
 
 
 def test_a_candidate_that_beats_only_the_refit_is_not_confirmed():

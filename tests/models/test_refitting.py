@@ -274,3 +274,16 @@ def test_a_control_with_a_moved_cutoff_takes_one_fit_and_its_mixture_keeps_the_c
     assert refitting.control(models.model()).moved_cutoff is not None and len(fits) == 1
     models.export_model(tmp_path / "fairer.joblib", variant="tpr_parity")
     assert opened(frame.iloc[:, ::-1], model=tmp_path / "fairer.joblib", **options).model().space.names == FEATURES
+
+
+@pytest.mark.parametrize(
+    ("naming", "cutoff", "warns"),
+    [
+        ({"adverse": None, "favourable": 0}, 0.3, True),
+        ({"adverse": None, "favourable": 0}, 0.5, False),
+        ({}, 0.3, False),
+    ],
+)
+def test_a_cutoff_on_the_chance_of_class_0_is_questioned(files, naming, cutoff, warns):
+    found = audited(files, **naming, model_threshold=cutoff)
+    assert any("another policy was audited: give 0.7" in each.message for each in found.problems) == warns

@@ -133,7 +133,7 @@ def _read(file: OwnModel, names: list[str], known: dict[str, list[Any]], casts: 
     return encode(rows)
 
 
-def _identity(file: OwnModel, classifier: Any, settings: Settings) -> Iterator[Fact]:
+def _identity(file: OwnModel, classifier: Any, settings: Settings) -> Iterator[Entry]:
     yield Fact("model", file.about, file.name)
     if file.digest:
         yield Fact("sha256", file.digest, file.name)
@@ -144,6 +144,24 @@ def _identity(file: OwnModel, classifier: Any, settings: Settings) -> Iterator[F
     elif isinstance(classifier, Scorer | Cutoff) and settings.cutoff is not None:
         at = f"{'score' if isinstance(classifier, Scorer) else 'chance'} of {settings.model_threshold}"
         yield Fact("rule", f"It gives '{outcome}' at a {at} or {'less' if lower else 'more'}.", file.name)
+        yield from _side_of_cutoff(file.name, classifier, settings)
+    elif isinstance(classifier, Cutoff):
+        rule = f"Its own cut-off gives its class '{classifier.positive}' from a chance of {classifier.threshold:.4f}."
+        yield Fact("rule", rule, file.name)
+
+
+def _side_of_cutoff(name: str, classifier: Any, settings: Settings) -> Iterator[Finding]:
+    """A model's maker nearly always cuts the chance of class 1. Recorded decisions would show a slip by themselves."""
+    is_checked = len(settings.prediction) == 1 and not settings.other_decisions
+    if is_checked or not isinstance(classifier, Cutoff) or classifier.classes_.tolist() != [0, 1]:
+        return
+    if classifier.positive == 0 and classifier.threshold != 0.5:
+        given, turned = f"{classifier.threshold:g}", f"{1 - classifier.threshold:g}"
+        message = (
+            f"The cut-off of {given} was applied to the chance of class 0, so {name} gives class 1 only above a chance "
+            f"of {turned}. If yours is {given} on the chance of class 1, another policy was audited: give {turned}."
+        )
+        yield Finding("model_cutoff_side", WARNING, message, "fairness", name)
 
 
 def _split(sample: Sample, seed: int) -> Split:

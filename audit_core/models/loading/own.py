@@ -63,7 +63,7 @@ class OwnModel:
             requested.require_harmless([path])
         content, form = requested.read(path), file_kind(path)
         steps, classifier = _taken_apart(str(path), restore(path, content, trust_model))
-        kind = "model" if isinstance(classifier, OnnxClassifier) else type(classifier).__name__
+        kind = "model" if isinstance(classifier, OnnxClassifier) else type(uncut(classifier)).__name__
         about = f"your {kind}, read from {'an' if form == boosters.XGBOOST else 'a'} {form} file"
         if form == boosters.XGBOOST:
             about += " (which keeps few training settings, so a refit takes its rounds, depth and rate from its trees)"
