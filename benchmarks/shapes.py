@@ -1,6 +1,7 @@
 """`run` on inputs of other shapes, against the cheapest way to read the same file. All data is synthetic."""
 
 import gzip
+import itertools
 import shutil
 import sys
 from collections.abc import Iterator
@@ -19,14 +20,17 @@ def table(name: str, rows: int, more: int = 0) -> Path:
     path = WORK / f"shape-{name}.csv"
     if not path.exists():
         WORK.mkdir(exist_ok=True)
-        columns = [f"'g' || hash(i, {at}) % {size} AS a{at}" for at, size in enumerate((2, 3, 4, 5, 2, 6, 3, 4))]
-        columns += ["'town ' || hash(i, 'town') % 200 AS town", "hash(i, 'pay') % 9000000 / 100 AS income"]
-        columns += ["hash(i, 'score') % 1000000007 / 1000000007 AS s", "hash(i, 'y') % 2 AS y", "hash(i, 'p') % 2 AS p"]
+        # Hashed twice, since the last bits of one hash agree from column to column.
+        draws = (f"hash(hash(i) // 2 + {at})" for at in itertools.count())
+        columns = [f"'g' || {next(draws)} % {size} AS a{at}" for at, size in enumerate((2, 3, 4, 5, 2, 6, 3, 4))]
+        columns += [f"'town ' || {next(draws)} % 200 AS town", f"{next(draws)} % 9000000 / 100 AS income"]
+        columns += [f"{next(draws)} % 1000000007 / 1000000007 AS s", f"({next(draws)} % 1000 < 1000 * s)::INT AS y"]
         columns += [
-            "['Männlich', 'Weiblich'][1 + (hash(i) % 2)::INT] AS sex",
+            "(s > 0.5)::INT AS p",
+            f"['Männlich', 'Weiblich'][1 + ({next(draws)} % 2)::INT] AS sex",
             "DATE '2025-01-01' + (i % 730)::INT AS day",
         ]
-        columns += [f"hash(i, 'x{at}') % 1000 AS x{at}" for at in range(more)]
+        columns += [f"{next(draws)} % 1000 AS x{at}" for at in range(more)]
         db = duckdb.connect().execute("SET enable_progress_bar = false")
         db.execute(f"COPY (SELECT {', '.join(columns)} FROM range({rows}) r(i)) TO ?", [str(path)])
     return path

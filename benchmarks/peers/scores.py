@@ -21,5 +21,5 @@ else:
         for _, own in rows.groupby(attribute):
             (_, false_yes), (missed, true_yes) = confusion_matrix(own.y, own.p)
             found += [["selection_rate", attribute, (false_yes + true_yes) / len(own)]]
-            found += [["true_positive_rate", attribute, true_yes / (true_yes + missed)]]
+            found += [["tpr", attribute, true_yes / (true_yes + missed)]]
 print(json.dumps(found))

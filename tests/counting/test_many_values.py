@@ -171,3 +171,14 @@ def test_a_file_that_is_mended_at_its_first_rows_and_a_join_give_the_same(rows, 
     first = saved(rows.drop(columns="s").to_csv(index_label="key"))
     second = saved(rows.s[::-1].to_csv(index_label="key"), "scores.csv")
     assert figures(audit(first, join=second, key="key", **OPTIONS)) == expected
+
+
+def test_figures_do_not_depend_on_the_order_of_ties_to_the_last_bit():
+    """A gap of nearly nothing shows every rounding error."""
+    random = np.random.default_rng(0)
+    scores = np.tile(random.random(2500) / 2, 2)
+    made = pd.DataFrame({"g": "a", "s": [*scores, *(1 - scores)], "y": np.tile(np.repeat([0, 1], 2500), 2)})
+    made["t"] = made.s + np.tile(errors := random.normal(size=5000), 2) * np.repeat([1, -1], len(errors))
+    options = {"protected": "g", "score": "s", "label": "y", "target": "t", "favourable": 1}
+    first, *others = (figures(audit(made.sample(frac=1, random_state=seed), **options)) for seed in range(3))
+    assert others == [first, first]

@@ -13,10 +13,14 @@ BINS = 10
 
 
 class Bands(NamedTuple):
-    sql: str
-    """A score's band, as its position in `names`."""
+    low: float
+    width: float
     names: list[str]
     chances: bool
+
+    def position(self, score: float) -> int:
+        """Of a score's band among the names."""
+        return math.floor(max(0, min((score - self.low) / self.width + 1e-9, BINS - 1)))
 
 
 def score_bands(counts: Counts, low: float, high: float) -> Bands:
@@ -36,5 +40,4 @@ def score_bands(counts: Counts, low: float, high: float) -> Bands:
     names = [f"{edges[step]} to {edges[step + 1]}" for step in range(BINS)]
     if is_open:
         names[0], names[-1] = f"under {edges[1]}", f"{edges[-2]} and over"
-    band = f"floor((score - {double(low)}) / {double(width)} + 1e-9)"
-    return Bands(f"greatest(0, least({band}, {BINS - 1}))::INT", names, chances)
+    return Bands(low, width, names, chances)

@@ -1,6 +1,7 @@
 """Each group's scores, summed up in one sweep from the lowest to the highest, a bounded number at a time."""
 
 import math
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
@@ -25,7 +26,7 @@ Columns = dict[str, Any]
 
 
 def steady(value: float) -> float:
-    """Sums differ in their last bits with the order of the rows; twelve digits are the same on every run."""
+    """To twelve digits, which are the same however the cells were divided."""
     return float(f"{value:.12g}")
 
 
@@ -35,6 +36,15 @@ def _squares(values: Any, weights: Any) -> tuple[float, float, float]:
     shift = (apart * weights).sum() / weight
     apart -= shift
     return weight, values[0] + shift, (apart * apart * weights).sum()
+
+
+def _distinct(rising: Any, *people: Any) -> list[Any]:
+    """Each value once, with its sums of people. Later sums then do not depend on the order in which ties came."""
+    if (differs := rising[1:] != rising[:-1]).all():
+        return [rising, *people]
+    is_first = np.append(True, differs)
+    places = np.cumsum(is_first) - 1
+    return [rising[is_first], *(np.bincount(places, each) for each in people)]
 
 
 class Mean:
@@ -58,45 +68,47 @@ class Mean:
 class Summary:
     """One group's. `add` is given its cells in rising order of score, and no score is in two parts."""
 
-    def __init__(self, people: int, lower_scores: bool) -> None:
+    def __init__(self, people: int, lower_scores: bool, bands: Bands | None) -> None:
         self.score, self.miss, self.error, self.absolute_error, self.squared_error = (Mean() for _ in range(5))
         self.positives = self.negatives = 0
         self.wins = 0.0
         """The pairs in which the named label has a higher score than the other. A tie is half of one."""
         self.by_band = np.zeros((3, BINS))
         """The people with the named label, those with any, and the sum of their scores."""
-        self._people, self._lower_scores = people, lower_scores
+        self._people, self._lower_scores, self._bands = people, lower_scores, bands
         places = ((people - 1) * percent // 100 for percent in QUANTILES.values())
         self._at = {each: math.nan for place in places for each in (place, min(place + 1, people - 1))}
         """The scores that the quantiles lie between, by their place from 0."""
 
     def add(self, cells: Columns) -> None:
-        score, people = cells["score"], cells["people"]
-        upto = np.cumsum(people) + self.score.people
-        for place in self._at:
-            if self.score.people <= place < upto[-1]:
-                self._at[place] = float(score[np.searchsorted(upto, place, side="right")])
-        self.score.add(score, people)
-        if "label" in cells:
-            positive, negative = (people * (cells["label"] == state) for state in (NAMED, OTHER))
-            self._add_labels(score, positive, negative, cells["band"])
-        if "target" in cells:
-            known = ~np.isnan(cells["target"])
-            error, people = (score - cells["target"])[known], people[known]
+        people = cells["people"]
+        labelled = [people * (cells["label"] == state) for state in (NAMED, OTHER)] if "label" in cells else []
+        score, at_each, *labelled = _distinct(cells["score"], people, *labelled)
+        before = self.score.people
+        self.score.add(score, at_each)
+        if places := [place for place in self._at if before <= place < self.score.people]:
+            found = np.searchsorted(np.cumsum(at_each), np.subtract(places, before), side="right")
+            self._at.update(zip(places, score[found].tolist(), strict=True))
+        if labelled:
+            self._add_labels(score, *labelled)
+        if "target" in cells and len(known := np.flatnonzero(~np.isnan(cells["target"]))):
+            error = (cells["score"] - cells["target"])[known]
+            order = np.argsort(error)
+            error, people = _distinct(error[order], people[known[order]])
             self.error.add(error, people)
             self.absolute_error.add(np.abs(error), people)
             self.squared_error.add(error * error, people)
 
-    def _add_labels(self, score: Any, positive: Any, negative: Any, band: Any) -> None:
-        lasts = np.append(score[1:] != score[:-1], True)
-        ours, theirs = (np.append(0, np.cumsum(each)[lasts]) for each in (positive, negative))
-        self.wins += (np.diff(ours) * (theirs[1:] + theirs[:-1])).sum() / 2 + ours[-1] * self.negatives
-        self.positives += int(ours[-1])
-        self.negatives += int(theirs[-1])
+    def _add_labels(self, score: Any, positive: Any, negative: Any) -> None:
+        self.wins += (positive * (np.cumsum(negative) - negative / 2 + self.negatives)).sum()
+        self.positives += int(positive.sum())
+        self.negatives += int(negative.sum())
         chance = 1 - score if self._lower_scores else score
         self.miss.add(1 - chance, positive)
         self.miss.add(-chance, negative)
-        for step, (start, end) in enumerate(pairwise(np.searchsorted(band, range(BINS + 1)))):
+        assert self._bands
+        starts = (bisect_left(score, step, key=self._bands.position) for step in range(BINS + 1))
+        for step, (start, end) in enumerate(pairwise(starts)):
             labelled = positive[start:end] + negative[start:end]
             self.by_band[:, step] += positive[start:end].sum(), labelled.sum(), (labelled * score[start:end]).sum()
 
@@ -114,9 +126,9 @@ def summaries(counts: Counts, cells: int, bands: Bands | None) -> list[dict[str,
     for code in codes:
         query = f"SELECT {code}, sum(people) FROM {counts.scored} GROUP BY 1 ORDER BY 1"
         for group, people in workspace.rows(query):
-            found[code][group] = Summary(people, settings.lower_scores)
+            found[code][group] = Summary(people, settings.lower_scores, bands)
     columns = [f"{code}::SMALLINT AS {code}" for code in codes]
-    columns += ["label::TINYINT AS label", f"{bands.sql}::TINYINT AS band"] if bands else []
+    columns += ["label::TINYINT AS label"] if bands else []
     columns += ["coalesce(target, 'nan') AS target"] if settings.target else []
 
     def add(part: Columns) -> None:
