@@ -127,6 +127,22 @@ def _without_trade_offs(changes: list[Change]) -> list[Change]:
     return [change._replace(trend=CHANGED) if is_traded(change) else change for change in changes]
 
 
+def _direction(better: str, earlier: Estimate, later: Estimate) -> str:
+    """Of a real change. A gap that closes has got better, even if its estimate lands just past parity."""
+    trend = change_tests.direction(better, earlier, later)
+    if trend != CHANGED or better not in ("one", "zero"):
+        return trend
+
+    def closes(gap: Estimate, to: Estimate) -> bool:
+        """The new interval holds parity, and nothing as wide as the old gap."""
+        if to.low is None or to.high is None or not to.low <= int(better == "one") <= to.high:
+            return False
+        ends = (change_tests.direction(better, Estimate(gap.value), Estimate(end)) for end in (to.low, to.high))
+        return set(ends) == {IMPROVED}
+
+    return IMPROVED if closes(earlier, later) else WORSENED if closes(later, earlier) else CHANGED
+
+
 class _Judge:
     def __init__(self, matching: Matching) -> None:
         self.matching = matching
@@ -205,9 +221,7 @@ class _Judge:
                 return change._replace(trend=CHANGED) if self.names.key(restated(figure)) in real_keys else change
             if figure not in real:
                 return change
-            return change._replace(
-                trend=change_tests.direction(describe(figure.metric).better, previous.estimate, figure.estimate)
-            )
+            return change._replace(trend=_direction(describe(figure.metric).better, previous.estimate, figure.estimate))
 
         pairs = {each.name for each in self.later.audit.attributes if each.parts}
         return [settled(change)._replace(intersection=change.figure.attribute in pairs) for change in changes]

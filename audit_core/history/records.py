@@ -175,7 +175,7 @@ def audit_of(records: Records, known: Settings | None = None, **about: Any) -> A
         ),
         layers=tuple(Layer(kind, column, levels) for (kind, column), levels in _lists(records["level"]).items()),
         checklists=tuple(_checklists(records)),
-        answers=tuple(Answer(*each[:4], bool(each[4]), *each[5:]) for each in records["answer"]),
+        answers=tuple(Answer._make((*each[:4], bool(each[4]), *each[5:])) for each in records["answer"]),
         reviews=tuple(_reviews(records)),
         **about,
     )

@@ -15,7 +15,7 @@ from ..result import FLAGGED, INCONCLUSIVE, SERIOUS, Audit
 from ..result.formatting import amount, label_of, show, show_figure, variant_of
 from ..result.widest import is_reference
 from ..result.worded import in_words_of, worded
-from ..stats.changes import GONE, IMPROVED, NEW, REAL, SAME, WORSENED
+from ..stats.changes import GONE, IMPROVED, NEW, NOISE, REAL, SAME, WORSENED
 from ..stats.rates import Estimate
 from ..text import counted
 from .sections.checklists import answered, checklist_of, radar
@@ -24,6 +24,7 @@ from .types import Lines, Note, Row, Series, Table, View
 
 MOST_ROWS = 15
 MOST_LINES = 3
+MOST_MAIN = 40
 
 
 def views(earlier: Audit, later: Audit) -> list[View]:
@@ -50,7 +51,10 @@ def comparison_views(
         yield Table("What else changed", ("what", "earlier", "later"), rows)
     measured = [change for change in comparison.changes if change.figure.dimension != "checklist"]
     main = [change for change in measured if change.is_headline and not is_reference(change.figure)]
-    yield from _tables(main, _how_judged(comparison))
+    listed = _worth_listing(main) if with_problems and not everything and len(main) > MOST_MAIN else main
+    unlisted = len(main) - len(listed)
+    others = f" {unlisted:,} more main figures have no real change and no flag; the comparison as CSV has them."
+    yield from _tables(listed, (_how_judged(comparison) + others * bool(unlisted)).strip())
     rest = [change for change in measured if not change.is_headline]
     if everything:
         yield from _tables(rest, "")
@@ -63,6 +67,18 @@ def comparison_views(
 
 def _title(audit: Audit) -> str:
     return f"{when(audit.created)} ({subject(audit)}{', imported' if audit.kind == 'imported' else ''})"
+
+
+def _worth_listing(main: list[Change]) -> list[Change]:
+    """The leading ratio of every group, and of the other figures those that moved, came, went or are flagged."""
+    leading = min((rank(change), bool(variant_of(change.figure))) for change in main)
+    return [
+        change
+        for change in main
+        if (rank(change), bool(variant_of(change.figure))) == leading
+        or change.trend not in (SAME, NOISE)
+        or any(each and each.verdict in SERIOUS for each in (change.figure, change.previous))
+    ]
 
 
 def _is_telling(change: Change) -> bool:

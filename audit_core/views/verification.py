@@ -11,6 +11,8 @@ from ..result import Measurement
 from ..text import counted
 from .types import Note, Row, Table, View
 
+MOST_PROBLEMS, MOST_FIGURES = 6, 20
+
 
 def views(result: Verification) -> Iterator[View]:
     audit, again = result.audit, result.recomputed
@@ -41,9 +43,14 @@ def views(result: Verification) -> Iterator[View]:
         yield Note("Another program changed this audit's rows, so figures were compared to five digits.")
     if audit.version != again.version:
         yield Note(f"It was made with audit-tui {audit.version}, and recomputed with {again.version}.")
-    yield from (Note(finding.message, finding) for finding in result.problems)
-    if result.differences:
-        yield Table("Figures that differ", ("figure", "recorded", "recomputed"), tuple(map(_row, result.differences)))
+    # The hashes come first. One changed cell moves hundreds of figures, which must not push the verdict off the screen.
+    yield from (Note(finding.message, finding) for finding in result.problems[:MOST_PROBLEMS])
+    if (more := len(result.problems) - MOST_PROBLEMS) > 0:
+        yield Note(f"And {more:,} more, which the verification as JSON has.", faint=True)
+    if rows := tuple(map(_row, result.differences[:MOST_FIGURES])):
+        more = len(result.differences) - len(rows)
+        note = f"And {more:,} more, which the verification as CSV has." if more else ""
+        yield Table("Figures that differ", ("figure", "recorded", "recomputed"), rows, note=note)
 
 
 def _row(difference: Difference) -> Row:

@@ -153,14 +153,32 @@ def test_imported_scores_are_compared_only_with_each_other():
     assert change(compare(imported(0.5), ours), "score").trend == "not comparable"
 
 
-@pytest.mark.parametrize(("people", "trend"), [(400, "changed"), (20_000, "improved")])
-def test_a_ratio_that_crosses_parity_is_better_only_if_surely_nearer_to_it(audit, people, trend):
-    """From 0.86 to 1.06. With fewer people the move is real, but the new gap could be as wide as the old."""
+@pytest.mark.parametrize(
+    ("people", "ratios", "trend"),
+    [
+        (600, (0.86, 1.06), "improved"),
+        (600, (1.06, 0.86), "worsened"),
+        (600, (0.86, 1.12), "changed"),
+        (20_000, (0.86, 1.12), "improved"),
+    ],
+)
+def test_a_ratio_that_crosses_parity_is_better_unless_the_new_gap_could_be_as_wide(audit, people, ratios, trend):
     before, after = (
         audit({"a": (people * 7 // 10, people), "b": (round(people * 0.7 * ratio), people)}, reference="g=a")
-        for ratio in (0.86, 1.06)
+        for ratio in ratios
     )
     assert change(compare(before, after), "impact_ratio", "b").trend == trend
+
+
+def test_of_many_main_figures_those_with_nothing_to_see_are_counted(audit):
+    many = {f"g{number}": (700, 1000) for number in range(15)}
+    before, after = (audit(many | each, label="y", reference="g=a") for each in (EVEN, SKEWED))
+    comparison = compare(before, after)
+    brief, whole = ([v for v in comparison_views(comparison, each) if isinstance(v, Table)] for each in (False, True))
+    ratios, errors = ([t for t in brief if t.title == title] for title in ("Impact ratio", "False negative rate ratio"))
+    assert len(ratios[0].rows) == 17 and [row.cells[0] for row in errors[0].rows] == ["g b"]
+    assert any("main figures have no real change and no flag" in table.note for table in brief)
+    assert [len(t.rows) for t in whole if t.title == "False negative rate ratio"] == [17]
 
 
 def test_a_fixed_problem_is_told_once_and_what_got_worse_always(audit):

@@ -10,6 +10,7 @@ from audit_core.errors import InputError
 from audit_core.history import History
 from audit_core.result import Audit
 from audit_core.settings import Settings
+from audit_core.views.verification import views
 from support import command, printed
 
 EVEN = {"a": (700, 1000), "b": (690, 1000), "c": (350, 500)}
@@ -59,3 +60,12 @@ def test_verify_wants_a_pickle_trusted_again(audit, tmp_path):
     result = audit(EVEN, label="y")
     with pytest.raises(InputError, match="--trust-model"):
         verify(replace(result, settings=replace(result.settings, model=(str(model),))))
+
+
+def test_many_differences_leave_the_verdict_and_the_hash_on_the_screen(audit, tmp_path):
+    result = audit(EVEN, label="y")
+    audit(SKEWED)
+    found = verify(result, data=tmp_path / "1.csv")
+    *notes, table = views(found)
+    assert len(notes) < 10 and "NOT verified" in notes[0].text and "SHA-256" in notes[1].text
+    assert len(table.rows) == 20 and f"And {len(found.differences) - 20} more" in table.note
