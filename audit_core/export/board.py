@@ -31,6 +31,7 @@ _SCOPE = (
     "Data",
     "Scope",
     "Compared by",
+    "Model",
     "Controls",
     "Prices",
     "Pay",
@@ -141,7 +142,7 @@ def _scores(audit: Audit, since: Reaudit | None) -> Iterator[Block]:
         if rows and rows[0].scores:
             yield opening.short_names(Scoreboard(columns, rows, f"{more.strip()} {_KEY}".strip(), "At a glance"))
     if (trust := opening.trust(audit, since)).rows:
-        yield replace(trust, note=f"{trust.note} From the organisation's own answers, which were not checked.".strip())
+        yield replace(trust, note=f"{trust.note} From answers to checklists, which were not checked.".strip())
 
 
 def _directive(audit: Audit) -> Iterator[Table]:

@@ -1,5 +1,6 @@
 """The chapters that a report adds to the sections of an audit."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from ..checks.fairness.verdicts import Side
@@ -178,6 +179,8 @@ def _origin(audit: Audit) -> Iterator[tuple[str, str]]:
         if fact.text and fact.name != STATEMENT:
             label = _FACTS.get(fact.name, fact.name.replace("_", " ").capitalize())
             text = without_options(fact.text) if fact.name == "reading" else fact.text
+            if fact.name in ("meaning", "stage") and re.match(r"'[^']*[^\W\d]", text):
+                text += ", in upper or lower case"  # The values are recorded as they are matched.
             yield ", ".join(filter(None, (label, fact.about, fact.attribute))), text
     if audit.kind in _COMMANDS and audit.settings.data:
         yield "Command", audit.settings.command(_COMMANDS[audit.kind])

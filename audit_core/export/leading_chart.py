@@ -83,7 +83,7 @@ def _rates(audit: Audit, lead: Measurement, others: Sequence[Measurement], most:
     ]
     notes += [f"A full bar is {full:.0%}."] * (full < 1)
     if longest:
-        note = clipped(" ".join((*notes, _more(len(groups) - len(kept)))), 2).strip()
+        note = f"{clipped(' '.join(notes), 2)} {_more(audit, groups, kept)}".strip()
         yield Scoreboard(("Group", "People", *headings), tuple(rows), note, title)
 
 
@@ -98,8 +98,17 @@ def _table(place: Measurement) -> tuple[str, ...]:
     return place.dimension, place.model, place.variant, place.attribute, place.item
 
 
-def _more(groups: int) -> str:
-    return f"{counted(groups, 'more group')} not drawn." if groups else ""
+def _more(audit: Audit, groups: Sequence[Measurement], drawn: Sequence[Measurement]) -> str:
+    """To pass over the group that fares worst in silence would give false comfort."""
+    if len(drawn) == len(groups):
+        return ""
+    said, sign = f"{counted(len(groups) - len(drawn), 'more group')} not drawn", 1 if audit.settings.helps else -1
+    known = (each for each in (*drawn, *groups) if each.value is not None)
+    last = min(known, key=lambda each: sign * (each.value or 0), default=None)
+    if last is None or last in drawn:
+        return f"{said}."
+    rate = "lowest" if audit.settings.helps else "highest"
+    return f"{said}. The {rate} rate is that of {short_name(last.group, 0.4)}: {show_figure(last)} of {size(last)}."
 
 
 def _shortened(table: Table, lead: Measurement, most: int) -> Table:

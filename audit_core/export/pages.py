@@ -9,7 +9,7 @@ from string import ascii_uppercase
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from ..text import printable
 from ..views import geometry, tables
@@ -43,6 +43,12 @@ def markdown(document: Document) -> str:
 
 def _in_html(value: Any) -> Any:
     return value if isinstance(value, Markup) else "\n".join(map(printable, str(value).split("\n")))
+
+
+def _whole_options(text: str) -> Markup:
+    """A browser would break a command's line after the first hyphen of an option."""
+    escaped = escape(_in_html(text))
+    return Markup(re.sub(r"(?<= )--[a-z][a-z\d-]*", r'<span class="option">\g<0></span>', escaped))
 
 
 def _in_markdown(value: Any) -> str:
@@ -110,6 +116,10 @@ def _environment(is_html: bool) -> Environment:
         svg=svg, geometry=geometry, tables=tables, across_pages=across_pages, barred_columns=_barred_columns
     )
     environment.filters.update(
-        kind=lambda block: type(block).__name__, paragraph=_paragraph, anchor=_anchor, numbered=numbered
+        kind=lambda block: type(block).__name__,
+        paragraph=_paragraph,
+        anchor=_anchor,
+        numbered=numbered,
+        whole_options=_whole_options,
     )
     return environment

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ..history.saves import subject
+from ..metrics.counts import OUTSIDE
 from ..metrics.metric import PERIODS
 from ..metrics.regressions import ESTIMATED, SAMPLE
 from ..result import MISSING, Audit
@@ -35,6 +36,7 @@ def scope(audit: Audit) -> Details:
         ("Controls", ", ".join(words.column(each.column) for each in settings.control)),
         ("Prices", ", ".join(map(words.column, settings.price))),
         ("Pay", " plus ".join(map(words.column, filter(None, (settings.pay, settings.variable_pay))))),
+        ("Model", _models(audit)),
         ("Regressions on", audit.fact(SAMPLE)),
         ("Decision", _outcome(audit, words.decided(), _decision(audit), coded and bool(settings.prediction))),
         ("Withdrew, where", "; or ".join(each.said() for each in settings.withdrew)),
@@ -61,8 +63,17 @@ def _data(audit: Audit) -> str:
     read, left_out = _rows(audit, "rows_read"), _rows(audit, "rows_excluded")
     if not read:
         return subject(audit) if audit.settings.data else ""
-    less = f"{left_out:,.0f} left out of some figures" if left_out else "none left out"
-    return f"{subject(audit)}: {counted(read, 'row')}, {less}"
+    reasons = audit.select("data", metric="rows_excluded")
+    outside = sum(each.value or 0 for each in reasons if each.item.startswith(OUTSIDE))
+    less = ((outside, "outside the scope"), (left_out - outside, "left out of some figures"))
+    said = ", ".join(f"{rows:,.0f} {why}" for rows, why in less if rows)
+    return f"{subject(audit)}: {counted(read, 'row')}, {said or 'none left out'}"
+
+
+def _models(audit: Audit) -> str:
+    """The user's own, each with its cut-off, on which all its figures depend."""
+    rules = audit.facts_named("rule")
+    return " ".join(f"{name}. {rule}" for name, rule in rules.items() if name)
 
 
 def _has_outcome(audit: Audit, *columns: str) -> str:

@@ -6,8 +6,8 @@ _OF_A_GAP = Role.TELLING | Role.OWN_COMPARATOR | Role.UNLABELLED
 
 # fmt: off
 METRICS = (
-    Metric("withdrawal_rate", "withdrew", "Of those who reached the stage, the share who left there of their own "
-           "accord. They are in none of its other figures.", "rate", reveals=Reveals.GROUP,
+    Metric("withdrawal_rate", "withdrawal rate", "Of those who reached the stage, the share who left there of their "
+           "own accord. They are in none of its other figures.", "rate", reveals=Reveals.GROUP,
            role=Role.UNLABELLED),
     Metric("stage_z", "standard deviations", "The gap at a stage in standard errors, against the comparator that "
            "tells most. The item names a stratum.", reveals=Reveals.CONTRAST, role=_OF_A_GAP, layer=STRATA),

@@ -13,7 +13,7 @@ from audit_core.export import pages
 from audit_core.export.blocks import Chapter, Document
 from audit_core.export.statements import with_statements
 from audit_core.history.baseline import with_pin
-from audit_core.result import Review
+from audit_core.result import Fact, Review
 from audit_core.views.types import Lines, Series
 
 WORDS = {"outcome_name": "rated high risk", "opposite_name": "rated low risk", "label_name": "reoffended"}
@@ -265,3 +265,22 @@ def test_a_scatter_chart_as_a_table_names_its_points():
     chart = Lines("Frontier", (Series("baseline", (0.8,), (0.6,)), named), "auc", "ratio", joined=False)
     text = pages.markdown(Document("Report", "Title", "", (Chapter("first", "First", (chart,)),)))
     assert "| baseline | 0.6 | 0.800 |\n| 3: without zip | 0.7 | 0.810 |\n| 5: shallower | 0.9 | 0.790 |" in text
+
+
+def test_the_first_pages_chart_names_the_group_that_fares_worst(tmp_path):
+    large = {f"Large {at}": (700 + at, 1000 + at) for at in range(7)}
+    first = chapters(made(loans(tmp_path, Flagged=(550, 1000), Few=(3, 8), **large)))["Summary"]
+    assert "3 more groups not drawn. The lowest rate is that of Few: 37.5% of 8." in first
+
+
+def test_rows_outside_the_scope_are_counted_apart_from_those_left_out(tmp_path):
+    rows = [(g, kind, hired) for g in "FM" for kind in ("home", "car") for hired in ("yes", "no", "no", "")] * 10
+    options = {"protected": "sex", "prediction": "ok", "favourable": "yes", "where": "kind=home"}
+    first = chapters(made(audited(tmp_path / "d.csv", ("sex", "kind", "ok"), rows, **options)))["Summary"]
+    assert "160 rows, 80 outside the scope, 20 left out of some figures" in first
+
+
+def test_the_first_page_gives_a_models_cut_off(tmp_path):
+    result, rule = loans(tmp_path, A=(50, 100), B=(50, 100)), "It gives '1' at a chance of 0.45 or more."
+    result = replace(result, provenance=(*result.provenance, Fact("rule", rule, "lgb.txt")))
+    assert f"**Model:** lgb.txt. {rule}" in chapters(made(result))["Summary"]
