@@ -1,4 +1,4 @@
-"""Unrounded scores and a continuous attribute, against pandas with scikit-learn: `scores.py [1M] [10M] [40M]`."""
+"""Unrounded scores and a continuous attribute, against pandas with scikit-learn: `scores.py [1M] [10M]`."""
 
 import json
 import sys
@@ -27,21 +27,19 @@ def rows() -> Iterator[tuple[object, ...]]:
     for size in sys.argv[1:] or ("1M", "10M"):
         path = table(size, int(size.removesuffix("M")) * 10**6)
         for task, (title, more, tolerance) in TASKS.items():
-            ours, peer, bare = in_turns(
+            ours, usual, lean, bare = in_turns(
                 [*AUDIT_TUI, "run", path, *f"--protected sex {more} {OUTCOMES} --format json".split()],
-                [sys.executable, PEER, task, path],
+                *([sys.executable, PEER, task, style, path] for style in ("usual", "lean")),
                 [sys.executable, "-c", BARE, "SELECT sex, a1, y, p, count(*) FROM read_csv(?) GROUP BY ALL", path],
                 repeats=5 if size == "1M" else 3,
             )
-            check(peer.output, ours.output, tolerance)
-            ratios = (f"{peer.seconds / ours.seconds:.1f}x", f"{ours.seconds / bare.seconds:.1f}x")
-            yield (
-                f"{title}, {size} rows",
-                f"{ours.seconds:.2f}",
-                *ratios,
-                f"{ours.megabytes:,.0f} ({peer.megabytes:,.0f})",
-            )
+            for peer in (usual, lean):
+                check(peer.output, ours.output, tolerance)
+            ratios = (usual.seconds / ours.seconds, lean.seconds / ours.seconds, ours.seconds / bare.seconds)
+            memory = f"{ours.megabytes:,.0f} ({lean.megabytes:,.0f})"
+            yield f"{title}, {size} rows", f"{ours.seconds:.2f}", *(f"{each:.1f}x" for each in ratios), memory
 
 
 if __name__ == "__main__":
-    print_table(("Input", "Seconds", "As fast as the peer", "Against a bare count", "Peak MB (the peer's)"), rows())
+    peers = ("As fast as the usual script", "As fast as the lean one")
+    print_table(("Input", "Seconds", *peers, "Against a bare count", "Peak MB (lean script)"), rows())

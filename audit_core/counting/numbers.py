@@ -100,7 +100,8 @@ class Cells:
             return f"(CASE WHEN {age} >= 0 THEN {age}::DOUBLE END)"
         raw, (value, fails) = self._unlabelled(column), self._plainly(column, whole)
         known = self._known(column, tidied(raw))
-        if self.rows("1", f"WHERE CASE WHEN {fails} THEN {known} END LIMIT 1"):
+        # The first test spares reading the text, and the CASE keeps the slow one from being tried before it.
+        if self.rows("1", f"WHERE ({fails}) AND CASE WHEN {fails} THEN {known} END LIMIT 1"):
             texts = f"(FROM (SELECT {tidied(raw)} AS text FROM {self.name}) WHERE {self._known(column, 'text')})"
             value = self._read(Numeral(raw, self._mark(column, texts, whole) or "point", is_formatted=True))
             # No other way to say 'not known' reads as a number.

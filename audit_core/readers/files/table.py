@@ -176,13 +176,13 @@ class LocalTable(SourceTable):
         others = [position for position in range(len(self._joined[0].columns)) if position != self._right_key]
         return "a.*" + "".join(f", b.c{position} AS c{at}" for at, position in enumerate(others, len(self._own)))
 
-    def _head(self, names: Sequence[str]) -> str:
-        """Enough rows to show how varied some columns are. A true join would first read all of the second file."""
+    def _head(self) -> str:
+        """Enough rows to show how varied the values are. A true join would first read all of the second file."""
         rows = f"(FROM {self._first(False)} LIMIT {HEAD})"
         if self._joined:
             second = f"(FROM {stack(self._joined, False, {})} LIMIT {HEAD})"
-            rows = f"(SELECT {self._both} FROM {rows} a POSITIONAL JOIN {second} b)"
-        return f"(SELECT {copied_columns(names)} FROM {rows})"
+            return f"(SELECT {self._both} FROM {rows} a POSITIONAL JOIN {second} b)"
+        return rows
 
     def numbered(self, columns: Sequence[str]) -> tuple[str, str]:
         return ("place", self.relation()) if self._joined else super().numbered(columns)
@@ -258,9 +258,11 @@ class LocalTable(SourceTable):
     def _cells(self, columns: Sequence[str], thinned: Sequence[str], clean: bool) -> str:
         """The `thinned` columns are counted too, but keep only one in THINNING of their distinct values."""
         names, watched = list(map(self.local, columns)), list(map(self.local, thinned))
-        # A query may mend the file, so each names its rows afresh.
-        resists = resists_counting(self._rows, self._head(names))
-        parsed = many_numbers(self._rows, self._head(names), names, self.decimal) if resists else []
+        # First, since it may mend the file, and so change where the rows are.
+        head = self.store(f"SELECT {', '.join(names)} FROM {self._head()}", names)
+        resists = resists_counting(self.workspace, head)
+        parsed = many_numbers(self.workspace, head, names, self.decimal) if resists else []
+        self.workspace.drop(head)
         kept = ", ".join(f"CASE WHEN hash({name}) % {THINNING} = 0 THEN {name} END AS {name}" for name in watched)
         rows = f"(SELECT * REPLACE ({kept}) FROM {self.relation(clean)})" if kept else self.relation(clean)
         if not resists:
@@ -281,11 +283,12 @@ class LocalTable(SourceTable):
             return cells
         position, header = self.columns.index(own[0]), self._parts[0].header
         name = header[position].strip() if position < len(header) else own[0]
-        # Both tests begin with a cheap one, as a score makes as many cells as rows.
+        # Each test begins with a cheap one and has a scan to itself, as a score makes as many cells as rows.
         blank = " AND ".join(f"coalesce({self.local(column)}, '') < '!'" for column in own)
         repeated = f"length(c{position}) - {len(name)} BETWEEN 0 AND 3 AND "
         repeated += f"lower(trim(c{position}, ' \ufeff')) = lower({literal(name)})"
-        if self.workspace.rows(f"FROM {cells} WHERE ({blank}) OR ({repeated}) LIMIT 1"):
+        scans = (f"SELECT 1 FROM {cells} WHERE {test}" for test in (blank, repeated))
+        if self.workspace.rows(f"{' UNION ALL '.join(scans)} LIMIT 1"):
             self.workspace.drop(cells)
             self._may_have_filler = True
             return counting(clean=True)
