@@ -22,6 +22,7 @@ from audit_core.runner import run
 from audit_core.settings import Settings
 from audit_tui.garbage import collect_seldom
 from audit_tui.jobs.child_process import end_waiting_child
+from audit_tui.textual_internals import screen_strips
 
 sys.path.insert(0, str(ROOT / "tests"))
 
@@ -38,7 +39,8 @@ SHAPES = {
     "500 columns": (20_000, 494, 5),
     "200 groups": (200_000, 6, 200),
 }
-STEPS = ("preview", "profile", "first audit", "change a band", "change a reference", "open Fairness")
+STEPS = ("preview", "profile", "first audit", "  and saved", "change a band", "  and saved", "change a reference")
+STEPS += ("  and saved", "open Fairness")
 STEPS += ("open the explorer", "move the cut", "answer a question", "resume, whole process")
 # Each on 1M rows.
 FURTHER = {
@@ -78,6 +80,11 @@ def write_data(path: Path, rows: int, columns: int, groups: int) -> Settings:
     return Settings(data=(str(path),), protected=("age:25", "ethnicity", "sex"), **roles)
 
 
+def body(strips: list) -> list[str]:
+    """A screen without its tabs, keys and scroll bar, which may follow a frame later."""
+    return [strip.text[:-1] for strip in strips[2:-3]]
+
+
 def time_steps(settings: Settings, history: Path) -> list[float]:
     seconds = []
 
@@ -90,6 +97,22 @@ def time_steps(settings: Settings, history: Path) -> list[float]:
             assert text in user.sees(), user.sees()
             seconds.append(time.perf_counter() - start)
 
+        async def audit(*keys):
+            """Results are drawn and then saved, so the last frame that says "saving" is the one that counts."""
+            start, frames = time.perf_counter(), []
+
+            def painted():
+                if app.session.saving:
+                    frames.append((time.perf_counter() - start, screen_strips(app, settled=True)))
+
+            app.post_display_hook = painted
+            await user.press(*keys)
+            del app.post_display_hook
+            shown, strips = frames[-1]
+            seconds.extend((shown, time.perf_counter() - start))
+            assert "FLAGGED" in user.sees() and not app.session.at_risk, user.sees()
+            assert body(strips) == body(screen_strips(app)), "the results were not whole in that frame"
+
         start = time.perf_counter()
         app.opener.open(settings)
         for ready in (lambda: "\n       1  " in user.sees(), lambda: app.session.profile):
@@ -97,11 +120,11 @@ def time_steps(settings: Settings, history: Path) -> list[float]:
                 await asyncio.sleep(0.02)
             seconds.append(time.perf_counter() - start)
         await user.settle()
-        await step("2", "r", text="FLAGGED")
+        await audit("2", "r")
         for change in ({"protected": ("age:25,45", "ethnicity", "sex")}, {"reference": ("sex=F",)}):
             app.change(**change)
             await user.settle()
-            await step("r", text="FLAGGED")
+            await audit("r")
         await user.press("right", "right")
         await step("right", text="Decisions by")
         await step("t", text="lowest impact ratio")

@@ -48,7 +48,7 @@ def is_measured(audit: Audit) -> bool:
 
 def _settled(audit: Audit) -> Audit:
     """Without where the user was, and what they had begun to change."""
-    return replace(audit, place="", draft=None)
+    return audit.left_at("", None)
 
 
 def _repeats(result: Audit, before: Audit) -> bool:
@@ -142,6 +142,11 @@ class Session:
     def at_risk(self) -> bool:
         """Whether quitting now would lose more than the user's place."""
         return any(_settled(audit) != self._on_disk.get(audit.id) for audit in self._unsaved.values())
+
+    @property
+    def saving(self) -> bool:
+        """Whether work is waiting for a save that has not been tried yet."""
+        return self.at_risk and not self.failure
 
     def checklists(self) -> dict[str, Checklist]:
         """The built-in ones and the user's own. One that has answers stays as it was asked."""
@@ -240,7 +245,7 @@ class Session:
         self.save()
 
     def adopt(self, result: Audit, settings: Settings, inputs: Stamp) -> None:
-        """Make a run's result the current audit, with the answers and reviews given so far."""
+        """Make a run's result the current audit, with the answers and reviews given so far. `save` must follow."""
         before, same_data = self.audit, self._same_data(result, settings)
         self._ran, self._ran_on = settings, inputs
         if not self.measured:
@@ -253,7 +258,7 @@ class Session:
             self.audit = keep_answers(before, result)
             if not same_system(before.settings, result.settings):
                 self.audit = self.following(self.audit)
-        self.save()
+        self._queue()
 
     def _same_data(self, result: Audit, settings: Settings) -> bool:
         if digest := result.facts.get("sha256"):
@@ -315,15 +320,19 @@ class Session:
         self._unsaved[audit.id] = replace(audit, place=ASIDE)
         self.save()
 
-    def save(self) -> None:
-        """Put everything on disk. What cannot be saved is kept for the next try."""
+    def _queue(self) -> None:
+        """Add the current audit, as it stands, to what the next save writes."""
         audit = self.audit
         if not self.measured and audit.kind != "imported":
             kind = DRAFT if all(answer.carried for answer in audit.answers) else "checklist"
             audit = replace(audit, settings=self.settings.without_secrets(), kind=kind)
-        self.audit = replace(audit, place=self.place, draft=self.settings.without_secrets() if self.stale else None)
+        self.audit = audit.left_at(self.place, self.settings.without_secrets() if self.stale else None)
         if self.measured or audit.answers or (audit.settings.data and audit.kind == DRAFT):
             self._unsaved[audit.id] = self.audit
+
+    def save(self) -> None:
+        """Put everything on disk. What cannot be saved is kept for the next try."""
+        self._queue()
         try:
             for waiting in list(self._unsaved.values()):
                 whole = self.history.save(waiting)

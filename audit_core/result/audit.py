@@ -76,6 +76,13 @@ class Audit(Results):
             self._copies[make] = make(self)
         return self._copies[make]
 
+    def left_at(self, place: str, draft: Settings | None) -> "Audit":
+        """A copy with another place and draft. No problem depends on those, so none is gathered again."""
+        moved = replace(self, place=place, draft=draft)
+        if "problems" in vars(self):
+            vars(moved)["problems"] = self.problems
+        return moved
+
     def review_of(self, problem: Problem) -> Review:
         """The auditor's word on a problem. It is open until they say otherwise."""
         return review_of(self, problem, self.reviews)

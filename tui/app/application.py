@@ -128,6 +128,10 @@ class AuditApp(BaseApp, NoTracebackApp):
         self.session.place = self.place()
         if self.main.steps.current in ("data", "columns", "more"):
             self.opener.reopen()
+        # A large audit takes a while to write, and can be read meanwhile. Quitting and a hang-up save it themselves.
+        self.call_after_refresh(self._save)
+
+    def _save(self) -> None:
         self.session.save()
         self.changed()
 
@@ -186,7 +190,7 @@ class AuditApp(BaseApp, NoTracebackApp):
                 self.go("results", tab)
             else:
                 self.tell("The results are ready: press 3.")
-                self.changed()
+                self._save()
 
         if settings.has_model or settings.checks:
             from ..jobs.auditing import audit
@@ -276,5 +280,7 @@ class AuditApp(BaseApp, NoTracebackApp):
         return plain(str(explained(error)))
 
     def clear_up(self) -> None:
+        if self.session.saving:  # A fault in drawing new results must not lose them.
+            self.session.save()
         if self.jobs.shut_down() and self.session.table:
             self.session.table.close()

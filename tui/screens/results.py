@@ -1,7 +1,6 @@
 """Results: the overview, then a tab for each section that has something to show."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from functools import partial
 from typing import ClassVar
 
@@ -81,7 +80,7 @@ class Sections(TabbedPane):
                 self.list.restart(self._cursors[tab])
 
     def draw(self) -> None:
-        audit = replace(self.exported(), place="", draft=None)
+        audit = self.exported().left_at("", None)
         earlier = self.session.baseline(audit)
         is_another = not self._drawn or self._drawn.id != audit.id
         if is_another or earlier != self.list.earlier:

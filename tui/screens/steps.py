@@ -112,6 +112,8 @@ class Steps(PaneSwitcher):
             return plain("NOT SAVED", "bold reverse red")
         if session.demo:
             return plain("synthetic demo", "dim")
+        if session.saving:
+            return plain("saving", "dim")
         name = plain(session.path.name, "dim")
         room = self.app.size.width - sum(map(len, self.tabs.titles.values())) - AROUND_THE_NAME
         name.truncate(max(8, room), overflow="ellipsis")

@@ -104,3 +104,18 @@ def test_quitting_during_work_that_never_looks_up_is_clean(ready, tmp_path):
         screen.send(b"\x11", until=b"To go on")
         assert screen.process.wait(PATIENCE) == 0
     assert not list(scratch.iterdir())
+
+
+def test_results_that_are_drawn_but_not_yet_saved_outlast_a_dropped_line(ready, history):
+    program = (
+        "from audit_tui.app.application import AuditApp; from audit_tui.cli import main\n"
+        "AuditApp._save = lambda app: None; main()"  # The line drops before that save's turn.
+    )
+    roles = ("--protected", "sex", "--prediction", "approved", "--favourable", "yes")
+    with terminal(*ready.data, *roles, program=("-c", program)) as screen:
+        screen.send(b"", until=b"200 rows")
+        screen.send(b"2r", until=b"FLAGGED")
+        assert not History(history).latest().measurements
+        os.close(screen.descriptor)
+        assert screen.process.wait(PATIENCE) == 0
+    assert History(history).latest().get("impact_ratio", attribute="sex", group="F").verdict == "flagged"
