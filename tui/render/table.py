@@ -2,6 +2,7 @@
 
 When room runs out, headings fold, then the written interval gives way to the bar that draws it, then the bar
 goes, then names fold and are clipped, and last of all the columns continue in a second table underneath.
+A text that would fold onto three lines or more runs on under the figures beside it.
 """
 
 from collections.abc import Callable, Sequence
@@ -134,13 +135,21 @@ def _drawn(
         headings[-1].append((strips.ticks(strip.axis, labels, bar), "dim"))
     drawn = [Line(text) for text in map(text_of, headings) if text]
     limits = [NAME_LINES] + [TEXT_LINES] * (len(columns) - 1)
+    last = max(at for at, column in enumerate(columns) if not (at and (column.figures or column.rigid)))
     for at, row in enumerate(table.rows):
         styles = [column.styles[at] if column.styles else "" for column in columns]
         folds = [pen.wrap(c.cells[at], w, most) for c, w, most in zip(columns, widths, limits, strict=True)]
+        if last and len(folds[last]) > 2:
+            folds[last][1:] = _run_on(columns[last].cells[at], folds[last], _total(widths[last:]), pen)
         first, *rest = (pieces(cells, styles) for cells in zip_longest(*folds, fillvalue=""))
         drawn.append(Line(text_of(first + (strip.paint(at, bar) if strip else [])), row.about, selectable=True))
         drawn += [Line(text_of(each), row.about) for each in rest]
     return drawn
+
+
+def _run_on(cell: str, folded: list[str], width: int, pen: Pen) -> list[str]:
+    """A cell's later lines, which can use the room under the figures to their right."""
+    return pen.wrap(" ".join(cell.split()).removeprefix(" ".join(folded[0].split())).lstrip(), width, TEXT_LINES - 1)
 
 
 def _padded(cell: str, width: int, right: bool) -> str:

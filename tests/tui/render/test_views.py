@@ -89,6 +89,13 @@ def test_the_bar_goes_before_a_name_is_clipped():
     assert plain(table, 60)[1] == "Native Hawaiian or Pacific Islander   1,234  0.66 to 0.76"
 
 
+def test_a_long_text_runs_on_under_the_figures_beside_it():
+    row = Row(("Sales", "Hispanic or Latino vs Black or African American", *["1,234,567"] * 3), verdict="flagged")
+    _, first, second = plain(Table("", ("stage", "group", "a", "b", "c"), (row,)), 62)
+    assert first == "Sales  Hispanic or    1,234,567  1,234,567  1,234,567  flagged"
+    assert second == "       Latino vs Black or African American"
+
+
 def test_wide_characters_align():
     table = Table("", ("g", "people"), (Row(("女性", "12")), Row(("male", "3"))))
     assert len({cell_len(line) for line in plain(table)}) == 1
