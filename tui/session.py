@@ -1,6 +1,7 @@
 """What the user is working on, and its saving. Knows nothing of screens."""
 
 import os
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import lru_cache
@@ -18,7 +19,7 @@ from audit_core.checklists import (
     with_answers,
 )
 from audit_core.errors import InputError
-from audit_core.history import DamagedHistory, History
+from audit_core.history import DamagedHistory, History, SavedAudit
 from audit_core.history.baseline import same_system, with_pin
 from audit_core.history.carry_over import following, keeping_references, last_like
 from audit_core.history.saves import DRAFT
@@ -187,11 +188,11 @@ class Session:
         )
         return given, sum(len(checklist.questions) for checklist in self.checklists().values())
 
-    def audits(self) -> list[Audit]:
-        """Every audit, oldest first. Those that could not be saved are here too."""
+    def audits(self, excerpt: Callable[[SavedAudit], Audit] | None = None) -> list[Audit]:
+        """Every audit, oldest first, whole unless an excerpt will do. Those that could not be saved are here too."""
         known: dict[str, Audit] = {}
         with suppress(InputError):  # A history that cannot be read is reported when it is saved to.
-            known = {audit.id: audit for audit in self.history.audits()}
+            known = {saved.id: (excerpt or self.history.open)(saved) for saved in self.history.listing()}
         return list((known | self._unsaved).values())
 
     def latest(self, kind: str) -> Audit | None:

@@ -1,10 +1,13 @@
+from threading import current_thread, main_thread
+
 import joblib
 import pandas as pd
 from driving import drive
 from sklearn.linear_model import LogisticRegression
 
-from audit_core.history import History
-from audit_core.models.survey import tally
+from audit_core.history import History, SavedAudit
+from audit_core.models.survey import tally, with_vote
+from audit_core.result import Audit
 from audit_core.settings import Settings
 
 RUN, CASES, EXPORT = (("end", *["up"] * steps, "enter") for steps in (2, 1, 0))
@@ -31,6 +34,25 @@ def test_from_a_run_to_a_vote_and_an_export(loans, options, tmp_path, monkeypatc
     votes = +tally(History(tmp_path / "h.csv").audits())
     assert votes == {("understandable", "surrogate"): 1, ("acceptable", "counterfactual"): 1}
     assert len(pd.read_csv("tree-reweighing.csv")) == len(loans)
+
+
+def test_earlier_votes_are_counted_in_a_job_that_parses_no_audit_whole(loans_file, options, tmp_path, monkeypatch):
+    earlier = Audit(kind="study")
+    for _ in range(41):
+        earlier = with_vote(earlier, "understandable", "surrogate")
+    History(tmp_path / "h.csv").save(earlier)
+    threads, excerpt = set(), SavedAudit.with_metrics
+    monkeypatch.setattr(SavedAudit, "with_metrics", lambda *given: threads.add(current_thread()) or excerpt(*given))
+
+    async def scenario(user):
+        await user.press("5", *RUN, "5", *CASES, "enter")
+        assert "Local surrogate 41 0" in user.reads()
+        await user.press("u", "down", "enter")
+        assert "Local surrogate 42 0" in user.reads()
+        assert "records" not in vars(user.app.session.history.listing()[0])
+
+    drive(scenario, tmp_path / "h.csv", Settings().updated(options | {"data": str(loans_file)}), size=(120, 50))
+    assert threads and main_thread() not in threads
 
 
 def test_a_pickle_is_loaded_only_after_a_yes_and_a_resumed_audit_asks_again(loans_file, options, own_model, tmp_path):

@@ -1,5 +1,6 @@
 """Browsing a model's refused cases, and voting on their explanations."""
 
+from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
@@ -96,7 +97,7 @@ class CaseDialog(SessionDialog):
         super().__init__(f"Why {cases.model} refuses")
         self.cases, self.position = cases, position
         self.case: Case | None = None
-        self.totals = tally(self.session.audits())
+        self.totals: Counter[tuple[str, str]] = Counter()
         self.explanations = Explanations(self)
 
     def body(self) -> ComposeResult:
@@ -104,6 +105,15 @@ class CaseDialog(SessionDialog):
 
     def on_mount(self) -> None:
         self.action_turn(0)
+        self._count_votes()
+
+    def _count_votes(self) -> None:
+        def show(totals: Counter[tuple[str, str]]) -> None:
+            self.totals = totals
+            self.show(self.case)
+
+        read = partial(self.session.audits, lambda saved: saved.with_metrics(set(QUESTIONS.values())))
+        self.app.jobs.start("Counting the votes", lambda _: tally(read()), show, alone=True)
 
     def show(self, case: "Case | None") -> None:
         self.case = case
@@ -130,7 +140,7 @@ class CaseDialog(SessionDialog):
             self.cases.votes[self._ballot(question)] = method
             self.session.save()
             self.app.changed()
-            self.totals = tally(self.session.audits())
+            self._count_votes()
             self.show(self.case)
             self.app.tell(f"Recorded: {METHODS[method]} as the most {question}.")
 
