@@ -177,6 +177,15 @@ def test_two_codes_side_by_side_do_not_hide_each_other(frame):
     assert "60 rows" in said(audit(coded, control="debt", **DECIDED), "control_code")
 
 
+@pytest.mark.parametrize("headline", ["A control may hold codes", "A control may hold a code for 'not known'"])
+def test_a_warning_on_several_controls_names_them_all(frame, headline):
+    names = ["loan_type", "loan_purpose", "occupancy"]
+    draws = np.random.default_rng(0).choice([1, 2, 3, 9999], (len(names), len(frame)))
+    result = audit(frame.assign(**dict(zip(names, draws, strict=True))), control=names, **DECIDED)
+    [problem] = [each for each in result.problems if each.headline == headline]
+    assert [problem.message.count(name) for name in names] == [1, 1, 1]
+
+
 def test_one_persons_own_figure_is_not_quoted_as_a_code(frame):
     assert "control_code" not in codes(
         audit(frame.assign(debt=frame.debt.mask(frame.index < 1, 5555)), control="debt", **DECIDED)

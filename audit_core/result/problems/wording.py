@@ -32,6 +32,8 @@ _EVIDENCE = {
     "controlled_amount_gap": "scores with controls",
     "amount_gap": "scores",
 } | dict.fromkeys(LIKE_WITH_LIKE, "like-with-like figures")
+_OF_A_CONTROL = ("control_entered", "control_code", "control_proxy")
+"""Each control gets a finding, and those of one code make one problem."""
 
 
 def described(
@@ -79,6 +81,8 @@ def described(
         detail += [f"Also where {words.column(factor)} is {words.groups(factor, levels)}."] * bool(levels)
     elif columns := [words.column(each.item) for each in rest if each.code == "proxy_feature"]:
         detail.insert(1, f"So {'does' if len(columns) == 1 else 'do'} {listed(columns)}.")
+    elif lead.code in _OF_A_CONTROL and (others := dict.fromkeys(f.item for f in rest if f.item != lead.item)):
+        detail.append(f"Also found for {listed(map(words.column, others), len(others))}.")
     detail += regressed.estimated(results, lead.place)
     if results.fact("person") and lead.code in OF_RATES and affected(results, lead):
         detail.append("The rates are of rows, and their gap is scaled to the group's people, as some have several.")
