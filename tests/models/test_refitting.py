@@ -286,4 +286,7 @@ def test_a_control_with_a_moved_cutoff_takes_one_fit_and_its_mixture_keeps_the_c
 )
 def test_a_cutoff_on_the_chance_of_class_0_is_questioned(files, naming, cutoff, warns):
     found = audited(files, **naming, model_threshold=cutoff)
-    assert any("another policy was audited: give 0.7" in each.message for each in found.problems) == warns
+    raised = [each for each in found.problems if "another policy was audited: give 0.7" in each.message]
+    assert bool(raised) == warns
+    for each in raised:
+        assert each.headline.endswith("may be on the wrong class") and "one minus the cut-off" in each.next_step

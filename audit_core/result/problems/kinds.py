@@ -116,6 +116,8 @@ KINDS = {
     "training_rows_audited": Kind("{model} is tested on its training rows", "Take them out of one of the two files, "
                                   "and audit again."),
     "model_backwards": Kind("The scores of {model} seem to be reversed", _MODEL),
+    "model_cutoff_side": Kind("The cut-off of {model} may be on the wrong class", "Check which class your cut-off is a "
+                              "chance of. If it is class 1, audit again with one minus the cut-off."),
     "model_constant": Kind("{model} decides alike for everyone", _MODEL),
     "model_too_good": Kind("{model} is too accurate to be true", _MODEL),
     "model_unknown_values": Kind("{model} meets values that it does not know", _MODEL),
