@@ -75,6 +75,15 @@ def own(kind, frame, path):
     return {"model": str(path), "trust_model": True}
 
 
+@pytest.mark.parametrize("held_out", [False, True])
+def test_a_model_may_have_seen_the_test_rows_only_if_its_training_rows_are_not_given(held_out, tmp_path):
+    (earlier := applicants(1500, seed=1)).to_csv(tmp_path / "train.csv", index=False)
+    options = own("pipeline", earlier, tmp_path / "own.pkl") | ({"train": tmp_path / "train.csv"} if held_out else {})
+    views = section(searched(applicants(1500), **options), "alternatives").views
+    [note] = [view.note for view in views if "The baseline is your model" in getattr(view, "note", "")]
+    assert ("may have seen the test rows" in note) != held_out
+
+
 def test_it_finds_the_free_proxy_and_puts_it_on_the_overview():
     result = searched(applicants())
     assert said(result)["alternative_found"].variant == "without area"

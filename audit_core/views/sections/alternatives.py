@@ -93,7 +93,8 @@ class _Search:
         )
         note = f"Impact ratios: {against}. " if (against := "; ".join(pairs)) else ""
         if OWN in self.on[TEST]:
-            note += "The baseline is your model, refitted on the candidates' rows. Yours may have seen the test rows."
+            note += "The baseline is your model, refitted on the candidates' rows."
+            note += " Yours may have seen the test rows." * (not self.audit.settings.train)
         else:
             note += f"The baseline is {self.model} as it was trained."
         if self.gain:
