@@ -68,25 +68,7 @@ class Measurement(NamedTuple):
         rate: Rate | None = None,
     ) -> "Measurement":
         """A figure at the same place."""
-        dimension, model, variant, attribute, group, item = self[:6]
-        values = (
-            dimension,
-            model,
-            variant,
-            attribute,
-            group,
-            item,
-            metric,
-            value,
-            low,
-            high,
-            n,
-            verdict,
-            rate,
-            False,
-            "",
-        )
-        return tuple.__new__(Measurement, values)
+        return tuple.__new__(Measurement, (*self[:6], metric, value, low, high, n, verdict, rate, False, ""))
 
     def of_rate(self, metric: str, rate: Rate, confidence: float, verdict: str = "") -> "Measurement":
         """A rate at the same place, with its Wilson interval."""
