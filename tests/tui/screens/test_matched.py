@@ -1,5 +1,6 @@
 """Matched files in the app."""
 
+import re
 import stat
 
 import pandas as pd
@@ -100,5 +101,6 @@ def test_a_resumed_audit_notices_that_its_file_has_changed(data, history):
     History(history).add(audit(data, **OPTIONS))
     data.write_text(data.read_text().replace("35.10", "35.20"))
     shown = drive(scenario, history, resume=True)
-    assert "files.csv has changed since these results" in shown
+    # The temporary folder's name decides where the path is folded.
+    assert re.search(" ?".join("files.csv") + " has changed since these results", shown)
     assert "LN0" not in shown
