@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from ..checks.fairness.verdicts import Side
-from ..metrics.regressions import DIMENSIONS
+from ..metrics.regressions import DIMENSIONS, ESTIMATED
 from ..registry import describe
 from ..result import CLEAR, FLAGGED, INCONCLUSIVE, UNDEFINED, WARNING, Audit, Finding
 from ..result.formatting import show_day
@@ -112,6 +112,7 @@ def _verdicts(audit: Audit) -> list[Block]:
             f"to {1 / settings.error_band:.3g} for ratios of error rates and of their complements. The unfavourable "
             f"outcome is outside it from {Side('', False, settings.impact_band).upper:.3g} times as often."
         ),
+        *map(Note, _sample_sizes(audit)),
         Details(
             "Verdicts on a ratio",
             (
@@ -129,6 +130,20 @@ def _verdicts(audit: Audit) -> list[Block]:
             ),
         ),
     ]
+
+
+def _sample_sizes(audit: Audit) -> Iterator[str]:
+    """Where a rate is not a plain count of independent people."""
+    if audit.fact("person") or audit.fact("weight"):
+        yield (
+            "Rows that have weights, or belong to one person, are not independent. So intervals and tests use an "
+            "effective sample size, which comes from the variance between people."
+        )
+    if audit.facts_named(ESTIMATED):
+        yield (
+            "Where groups are known only as probabilities, nobody is put in a group. A group's rate is its coefficient "
+            "in a regression of the outcome on those, and its sample size is the one that its robust error implies."
+        )
 
 
 def _regressions(audit: Audit) -> str:

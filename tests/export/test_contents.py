@@ -284,3 +284,18 @@ def test_the_first_page_gives_a_models_cut_off(tmp_path):
     result, rule = loans(tmp_path, A=(50, 100), B=(50, 100)), "It gives '1' at a chance of 0.45 or more."
     result = replace(result, provenance=(*result.provenance, Fact("rule", rule, "lgb.txt")))
     assert f"**Model:** lgb.txt. {rule}" in chapters(made(result))["Summary"]
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ({"protected": "g"}, [False, False]),
+        ({"protected": "g", "weight": "a"}, [True, False]),
+        ({"probabilities": "race=a,b"}, [False, True]),
+    ],
+)
+def test_the_method_says_where_rates_are_not_plain_counts(saved, tmp_path, options, expected):
+    rows = "".join(f"{'xy'[at % 2]},{(at % 9 + 1) / 10},{(9 - at % 9) / 10},{at % 7 % 2}\n" for at in range(400))
+    History(tmp_path / "h.csv").add(audit(saved("g,a,b,p\n" + rows), prediction="p", favourable=1, **options))
+    text = write_report(tmp_path / "h.csv", tmp_path / "report.md").read_text(encoding="utf-8")
+    assert [words in text for words in ("variance between people", "nobody is put in a group")] == expected
