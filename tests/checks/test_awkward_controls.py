@@ -183,7 +183,7 @@ def test_a_warning_on_several_controls_names_them_all(frame, headline):
     draws = np.random.default_rng(0).choice([1, 2, 3, 9999], (len(names), len(frame)))
     result = audit(frame.assign(**dict(zip(names, draws, strict=True))), control=names, **DECIDED)
     [problem] = [each for each in result.problems if each.headline == headline]
-    assert [problem.message.count(name) for name in names] == [1, 1, 1]
+    assert [problem.detail[0].count(name) for name in names] == [1, 1, 1]
 
 
 def test_one_persons_own_figure_is_not_quoted_as_a_code(frame):

@@ -82,7 +82,8 @@ def described(
     elif columns := [words.column(each.item) for each in rest if each.code == "proxy_feature"]:
         detail.insert(1, f"So {'does' if len(columns) == 1 else 'do'} {listed(columns)}.")
     elif lead.code in _OF_A_CONTROL and (others := dict.fromkeys(f.item for f in rest if f.item != lead.item)):
-        detail.append(f"Also found for {listed(map(words.column, others), len(others))}.")
+        # In the first sentences, since an overview shows no others of a warning.
+        detail[0] += f" Also found for {listed(map(words.column, others), len(others))}."
     detail += regressed.estimated(results, lead.place)
     if results.fact("person") and lead.code in OF_RATES and affected(results, lead):
         detail.append("The rates are of rows, and their gap is scaled to the group's people, as some have several.")
