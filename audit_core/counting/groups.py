@@ -23,6 +23,7 @@ from .unknown import may_be_unknown, says_unknown
 
 MAX_GROUPS = 500
 MAX_POOLS = 50_000
+MAX_BRANCHES = 32
 MAX_PLAIN_NUMBERS = 12
 """A quantity with more values than this is cut into quartiles."""
 MAX_CODES = 50
@@ -224,7 +225,12 @@ def crossed(cells: Cells, factors: Sequence[Grouping]) -> Grouping:
 
 
 def lookup(sql: str, codes: Mapping[str, int], otherwise: int) -> str:
-    cases = " ".join(f"WHEN {literal(text)} THEN {code}" for text, code in codes.items() if code != otherwise)
+    codes = {text: code for text, code in codes.items() if code != otherwise}
+    # A CASE tries its branches one by one, while a cast to an ENUM hashes. Its members must be plain constants.
+    if len(codes) > MAX_BRANCHES and not any("\0" in text for text in codes):
+        members = ", ".join(literal(text)[1:-1] for text in codes)
+        return f"coalesce({list(codes.values())}[enum_code(TRY_CAST({sql} AS ENUM({members})))::INT + 1], {otherwise})"
+    cases = " ".join(f"WHEN {literal(text)} THEN {code}" for text, code in codes.items())
     return f"(CASE {sql} {cases} ELSE {otherwise} END)" if cases else f"{otherwise}::INT"
 
 

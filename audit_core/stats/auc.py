@@ -1,6 +1,7 @@
 """An area under the ROC curve: its interval, and the gap between two."""
 
 import math
+from functools import lru_cache
 from typing import NamedTuple
 
 from .rates import Estimate, critical, subtracted
@@ -23,6 +24,7 @@ class Auc(NamedTuple):
         return truth * (1 - truth) * (1 + (self.n / 2 - 1) * shape) / (self.positives * self.negatives)
 
 
+@lru_cache(maxsize=4096)
 def auc_interval(auc: float, positives: int, negatives: int, confidence: float) -> Estimate:
     """Newcombe's score interval, which keeps a width where the AUC is 0 or 1."""
     variance, ends = Auc(auc, positives, negatives).variance, []
