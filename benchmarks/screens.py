@@ -4,7 +4,6 @@ python benchmarks/screens.py [start] [steps] [again]
 """
 
 import asyncio
-import math
 import os
 import pty
 import statistics
@@ -17,7 +16,6 @@ from pathlib import Path
 import duckdb
 from harness import AUDIT_TUI, ROOT, print_table
 
-from audit_core.result import Audit
 from audit_core.runner import run
 from audit_core.settings import Settings
 from audit_tui.garbage import collect_seldom
@@ -139,12 +137,6 @@ def time_steps(settings: Settings, history: Path) -> list[float]:
     return [*seconds, until_painted([*AUDIT_TUI, "--resume", str(history)], b"FLAGGED", history.parent, 3)]
 
 
-def agree(one: Audit, other: Audit) -> bool:
-    """But for the last digit of a sum that several threads have made."""
-    pairs = zip(one.measurements, other.measurements, strict=True)
-    return all(a == b or (a.key == b.key and math.isclose(a.value, b.value, abs_tol=1e-11)) for a, b in pairs)
-
-
 def time_again(settings: Settings, history: Path) -> list[float]:
     """The first run, a run after each change, and the last of those once more with nothing kept."""
 
@@ -164,7 +156,7 @@ def time_again(settings: Settings, history: Path) -> list[float]:
         reused = app.session.audit
         end_waiting_child()
         await timed_run()
-        assert agree(reused, app.session.audit), "a fresh run gave other results"
+        assert reused.measurements == app.session.audit.measurements, "a fresh run gave other results"
         return seconds
 
     return drive(scenario, history, settings, every_frame=True)

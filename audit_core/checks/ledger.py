@@ -8,11 +8,12 @@ from collections.abc import Iterable, Iterator
 from ..counting import totals
 from ..counting.ages import IMPOSSIBLE, NO_DAY, OLDEST
 from ..counting.counts import Counts
-from ..counting.groups import NO_AGES, Grouping
+from ..counting.groups import Grouping
 from ..counting.names import names_an_age, names_an_age_in_years
+from ..counting.numbers import Cells
 from ..counting.roles import Roles, regressed_columns
 from ..counting.tally import AttributeTallies
-from ..metrics.counts import OUTSIDE, WITHDREW
+from ..metrics.counts import NO_AGES, NOT_AN_AGE, OUTSIDE, WITHDREW
 from ..metrics.regressions import SAMPLE
 from ..registry import CHECKS
 from ..result import MISSING, WARNING, Entry, Fact, Finding, Measurement
@@ -60,18 +61,13 @@ def check(context: Context) -> Iterator[Entry]:
         message = f"{lacked:,} of {counted(inside, 'row')} left out of some figures: {each}."
         yield place.finding("rows_excluded", WARNING if lacked > NOTABLE * inside else "", message, 0.1)
     yield from _ageless(counts, place)
+    yield from _age_codes(counts.reading, place, words)
     yield from _design(counts, place, words)
     yield from _idle_known(context, place)
     yield from _idle_missing(context, place)
     yield from _labelled_numbers(counts, place, words)
     for grouping in counts.reading.divisions:
         yield from _guess(grouping, place.at(item=grouping.name), words)
-        if grouping.no_ages:
-            message = (
-                f"In {words.column(grouping.name)}, nobody can be aged {listed(grouping.no_ages, 11)}, so that is read "
-                "as not known. If it is a real value, declare it so."
-            )
-            yield place.at(item=grouping.name).finding("no_age", "", message, 0.1)
     for grouping, attribute in zip(counts.reading.groupings, counts.attributes, strict=False):
         yield from _groups(grouping, attribute, everyone, words)
 
@@ -113,6 +109,23 @@ def _ageless(counts: Counts, place: Measurement) -> Iterator[Finding]:
             yield place.at(item=column).finding("no_age", "", message, 0.1)
 
 
+def _age_codes(reading: Roles, place: Measurement, words: Words) -> Iterator[Entry]:
+    """Rows that lack a control are in the ledger for that."""
+    cells = reading.cells
+    every = Cells(cells.table, cells.counted or cells.name, cells.settings)
+    for column in reading.columns:
+        if codes := cells.age_codes(column):
+            number = f"TRY_CAST({cells.table.local(column)} AS DOUBLE)"
+            found = every.rows(f"DISTINCT {number}", f"WHERE {number} IN ({', '.join(codes)}) ORDER BY 1")
+            if said := listed((plain(code) for (code,) in found), len(NO_AGES)):
+                yield Fact(NOT_AN_AGE, said, column)
+                message = (
+                    f"In {words.column(column)}, nobody can be aged {said}, so that is read as not known. "
+                    "If it is a real value, declare it so."
+                )
+                yield place.at(item=column).finding("no_age", "", message, 0.1)
+
+
 def _design(counts: Counts, place: Measurement, words: Words) -> Iterator[Finding]:
     reading = counts.reading
     if column := reading.design.get("person"):
@@ -148,7 +161,7 @@ def _design(counts: Counts, place: Measurement, words: Words) -> Iterator[Findin
 def _idle_known(context: Context, place: Measurement) -> Iterator[Finding]:
     reading, columns = context.counts.reading, context.table.columns
     groups = {c: set(map(fold, each.groups)) for c, each in zip(reading.protected, reading.groupings, strict=True)}
-    groups |= {c: groups.get(c, set()) | set(map(str, NO_AGES)) for c in filter(names_an_age_in_years, reading.columns)}
+    groups |= {c: groups.get(c, set()) | set(NO_AGES) for c in filter(names_an_age_in_years, columns)}
     for value in context.settings.known:
         if context.settings.count and totals.is_named(value.value):
             continue  # It may vouch for a value of any column, which would be taken for a total.

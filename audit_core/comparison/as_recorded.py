@@ -5,7 +5,7 @@ from dataclasses import replace
 from ..checks.ll144_scope import is_decided
 from ..counting.unknown import says_unknown
 from ..history.carry_over import keeping_references
-from ..metrics.counts import SELECTION
+from ..metrics.counts import NO_AGES, SELECTION
 from ..metrics.metric import Role
 from ..metrics.outcome_kinds import DECISIONS
 from ..metrics.pools import MANY_POOLS, POOLED_TESTS
@@ -79,7 +79,7 @@ def settings_as_recorded(audit: Audit) -> Settings:
         settings,
         protected=tuple(map(pinned, settings.protected)),
         within=tuple(map(pinned, settings.within)),
-        known=tuple(MissingValue("", group) for group in groups if says_unknown(group)),
+        known=tuple(MissingValue("", value) for value in (*filter(says_unknown, groups), *NO_AGES)),
         person=NOBODY,
         key=settings.key if settings.join else "",
         count=settings.count and Headcount(str(settings.count), confirmed=True),

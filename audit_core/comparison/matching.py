@@ -4,9 +4,11 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ..checklists import all_answers
+from ..counting.names import names_an_age_in_years
 from ..history.imported import IMPORTED
-from ..metrics.counts import LIKE_WITH_LIKE_RATIOS, LINEAR, SELECTION, TRAINING, WEIGHTED
+from ..metrics.counts import LIKE_WITH_LIKE_RATIOS, LINEAR, NO_AGES, NOT_AN_AGE, SCORES, SELECTION, TRAINING, WEIGHTED
 from ..metrics.metric import STRATA, Role
+from ..metrics.outcome_kinds import LABELS
 from ..metrics.pools import POOLED_TESTS
 from ..metrics.regressions import CONTROLLED, NEED_CONTROLS, PAY
 from ..models.variants import MITIGATIONS, REFITTED, THRESHOLDS
@@ -14,13 +16,15 @@ from ..registry import describe, dimension
 from ..result import Audit, Measurement
 from ..result.widest import is_widest, underlying
 from ..settings import Settings
-from ..text import fold
+from ..text import fold, listed, parse_number
+from .as_recorded import has_earlier_rules
 from .population import other_population
 from .recorded import Recorded
 from .verify import is_repeatable
 
 _OF_THE_DRAW = ("seed", "seeds", "permutations", "data", "workers")
 """Settings that choose the random draws, or that change no figure once the hashes agree."""
+_OF_SCORES = {metric.name for metric in SCORES}
 OTHER_REFERENCE = "the reference group differs"
 WITHHELD = "it is withheld"
 OTHER_COMPARATOR = "a widest ratio may be against another group in each audit"
@@ -158,6 +162,8 @@ class Matching:
             return "the weights differ"
         if declared.name != "data" and declared.of_system and self._other_scope:
             return "the scope differs"
+        if declared.name != "data" and self._recoded and (columns := self._read_otherwise(figure)):
+            return f"other values of {listed(columns)} are read as not known"
         if figure.variant in MITIGATIONS and (reason := self._other_refits(figure)):
             return reason
         if other_population(self.earlier, self.later, figure):
@@ -189,6 +195,30 @@ class Matching:
         if stratified and not declared.layer and _factor(self.old) != _factor(self.new):
             return "the like-with-like factor differs"
         return ""
+
+    @cached_property
+    def _recoded(self) -> set[str]:
+        """The columns of numbers in which a code such as 999 is a number in only one of the audits."""
+        new, later = self.new, self.later.audit
+        # Release 0.1 knew no codes for an age.
+        found = set(later.facts_named(NOT_AN_AGE)) if has_earlier_rules(self.earlier.audit) else set()
+        if (self.old.missing, self.old.known) != (new.missing, new.known):
+            specs = (*new.protected, *new.where, *new.control)
+            columns = (*(each.column for each in specs), new.score, *new.price, new.pay, new.variable_pay)
+            found |= {column for column in columns if column and _codes(self.old, column) != _codes(new, column)}
+        return set(map(fold, found))
+
+    def _read_otherwise(self, figure: Measurement) -> list[str]:
+        """Those of the recoded columns that a figure rests on."""
+        new, later, declared = self.new, self.later.audit, dimension(figure.dimension)
+        columns = [name for name, _ in later.parts(figure.attribute) if later.fact("cuts", name)]
+        columns += [each.column for each in new.where]
+        if declared.uses_outcome and declared.name != LABELS.dimension:
+            columns += [new.score] if new.threshold or new.top or figure.metric in _OF_SCORES else []
+        if declared.regressed:
+            columns += [*new.price, new.pay, new.variable_pay]
+            columns += [each.column for each in new.control if underlying(figure).metric in NEED_CONTROLS]
+        return [column for column in dict.fromkeys(columns) if fold(column) in self._recoded]
 
     def _other_refits(self, figure: Measurement) -> str:
         audits = (self.earlier.audit, self.later.audit)
@@ -244,6 +274,13 @@ def _reached(settings: Settings, stage: str) -> object:
     """What decides whom a rate is out of: the stage before it, and whether withdrawals are set apart."""
     before = dict(zip(settings.steps[1:], settings.steps, strict=False)).get(stage, "") if settings.stage else ""
     return before, bool(settings.withdrew)
+
+
+def _codes(settings: Settings, column: str) -> object:
+    """The numbers that stand for 'not known' in a column."""
+    missing = {value for value in settings.missing_in(column, [column]) if parse_number(value) is not None}
+    ages = set(NO_AGES) if names_an_age_in_years(column) else set()
+    return missing | (ages - settings.known_in(column, [column]))
 
 
 def _controls(settings: Settings) -> object:

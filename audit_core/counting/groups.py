@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -13,9 +12,9 @@ from ..readers.table import SourceTable
 from ..readers.workspace import double, literal, literals
 from ..result import MISSING
 from ..settings import Settings
-from ..settings.specs import CODES, QUARTERS, ColumnSpec, GroupBy, MissingValue, NamedGroup
+from ..settings.specs import CODES, QUARTERS, ColumnSpec, GroupBy, NamedGroup
 from ..text import NOT_KNOWN, fold, joined, level_order, listed, plain
-from .names import names_an_age, names_an_age_in_years, names_codes
+from .names import names_an_age, names_codes
 from .numbers import Cells
 from .rounding import impersonal
 from .ticks import SEVERAL, ticked, ticks_in
@@ -28,7 +27,6 @@ MAX_PLAIN_NUMBERS = 12
 """A quantity with more values than this is cut into quartiles."""
 MAX_CODES = 50
 """Whole numbers with more values than this are a quantity, unless their name says otherwise."""
-NO_AGES = (-9999, -999, -99, -9, -1, 888, 997, 998, 999, 8888, 9999)
 
 
 class Grouping(NamedTuple):
@@ -46,8 +44,6 @@ class Grouping(NamedTuple):
     """`codes` or `quartiles`, where it holds many numbers and nobody has said which they are."""
     parts: tuple[tuple[str, ...], ...] = ()
     """Where it crosses several factors, each group's level of each."""
-    no_ages: tuple[str, ...] = ()
-    """Values such as 999 that were read as not known."""
 
 
 EVERYONE = Grouping("", "0::INT", ("everyone", MISSING))
@@ -72,30 +68,7 @@ def check_protected(table: SourceTable, settings: Settings) -> list[str]:
 
 
 def grouping(cells: Cells, by: GroupBy, most: int = MAX_GROUPS) -> Grouping:
-    column = column_of(cells.table, by)
-    no_ages = _no_ages(cells, column)
-    missing = (*cells.settings.missing, *(MissingValue(column, code) for code in no_ages))
-    found = _divided(replace(cells, settings=replace(cells.settings, missing=missing)), by, column, most)
-    return found._replace(no_ages=no_ages)
-
-
-def _no_ages(cells: Cells, column: str) -> tuple[str, ...]:
-    """The usual codes for an age that is not known, which would otherwise join the oldest band."""
-    if column in cells.ages or not names_an_age_in_years(column):
-        return ()
-    settled = cells.missing(column) | cells.settings.known_in(column, cells.table.columns)
-    settled |= {fold(value) for each in cells.settings.group for value in each.members}
-    number = f"TRY_CAST({cells.table.local(column)} AS DOUBLE)"
-    found = cells.rows(f"DISTINCT {number}", f"WHERE {number} < 0 OR {number} > 200 ORDER BY 1 LIMIT 100")
-    impossible = [value for (value,) in found if plain(value) not in settled]
-    # A fraction, or more than a few slips, shows another scale, such as that of standardised ages.
-    others = [value for value in impossible if value not in NO_AGES]
-    is_in_years = len(others) < 5 and not any(value % 1 for value in others)
-    return tuple(plain(value) for value in impossible if is_in_years and value in NO_AGES)
-
-
-def _divided(cells: Cells, by: GroupBy, column: str, most: int) -> Grouping:
-    name = by.column
+    name, column = by.column, column_of(cells.table, by)
     joins = [group for group in cells.settings.group if cells.table.match(group.column) == [column]]
     if by.kind == QUARTERS and joins:
         raise InputError(f"'{name}' has both quartiles and joined values (`--group`).", "Give cuts of your own.")

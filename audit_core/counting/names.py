@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 # For each ground, words that name it and words that may. A final * stands for any ending.
@@ -140,6 +141,7 @@ def names_an_age(name: str) -> bool:
     return ground is not None and ground.name == "age"
 
 
+@lru_cache(maxsize=8192)
 def names_an_age_in_years(name: str) -> bool:
     """Of a person, and with no word besides that could make it another scale, such as `days` or `centred`."""
     plain = rf"(({_PERSON}|co) )*(age|alter|edad|idade|leeftijd)( in)?( years| yrs| at \w+)?"

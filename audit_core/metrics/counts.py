@@ -13,6 +13,10 @@ LIKE_WITH_LIKE_RATIOS = ADJUSTED, ADJUSTED_ADVERSE = "adjusted_impact_ratio", "a
 WIDEST, WIDEST_SCORE_GAP = "widest_ratio", "widest_score_gap"
 WIDEST_IN_STRATUM = {True: "widest_stratum_ratio", False: "widest_stratum_adverse_ratio"}
 """For the favourable outcome, and for the unfavourable one."""
+NO_AGES = ("-9999", "-999", "-99", "888", "997", "998", "999", "8888", "9999")
+"""The usual codes for an age that is not known. As numbers they would join the youngest or the oldest."""
+NOT_AN_AGE = "not an age"
+"""The fact that lists those which a column has."""
 OUTSIDE, WITHDREW = "outside the scope", "withdrew"
 """The reasons for leaving rows out that the auditor chose."""
 FEWEST = 5

@@ -1,11 +1,12 @@
 """What became of each problem. 'Fixed' needs evidence that the gap closed."""
 
 import random
+from dataclasses import replace
 
 import pytest
 from reporting import counted_audit
 
-from audit_core import History, compare, follow_up
+from audit_core import History, audit, compare, follow_up
 from audit_core.comparison.reaudit import Reaudit
 from audit_core.disclosure.withholding import comparable, withhold
 from audit_core.views.scoreboard import attribute_scores
@@ -145,3 +146,21 @@ def test_a_new_flag_within_noise_is_called_uncertain_and_not_small(tmp_path):
         history.add(counted_audit(tmp_path / name, {"men": (75, 100), "women": (hits, 100)}))
     [told] = (each["message"] for each in printed("compare", history.path)["findings"] if each["verdict"] == "flagged")
     assert told.endswith("from 0.84 to 0.69, a change that chance could explain.")
+
+
+@pytest.mark.parametrize(
+    ("column", "before", "after", "version"),
+    [("years", {}, {"missing": 999}, ""), ("age", {"known": 999}, {}, ""), ("age", {}, {}, "0.1.0")],
+)
+def test_reading_a_code_as_not_known_fixes_nothing(saved, column, before, after, version):
+    """The same decisions in another order. Those with the code, who are all refused, leave the older band."""
+    rows = ["20,1,800", "20,0,200", "70,1,800", "70,0,200", "999,0,1000"]
+    options = {"protected": f"{column}:60", "prediction": "p", "favourable": 1, "count": "n"}
+    first, second = (saved("\n".join([f"{column},p,n", *rows[::way]]), f"q{way}.csv") for way in (1, -1))
+    earlier = audit(first, **options, **({"known": 999} if version else before))
+    if version:
+        earlier = replace(earlier, version=version, settings=replace(earlier.settings, known=()))
+    later = audit(second, **options, **after)
+    assert "fixed" not in [each.fate for each in follow_up(earlier, later)]
+    [change] = [c for c in compare(earlier, later).changes if c.figure.key[-3:] == (">=60", "", "selection_rate")]
+    assert change.trend == "not comparable"

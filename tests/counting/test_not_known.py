@@ -53,12 +53,13 @@ def test_a_missing_value_that_matches_nothing(missing, verdicts):
 @pytest.mark.parametrize(
     ("column", "ages", "options", "expected"),
     [
-        ("Age", "20 50 999 -1", {"protected": "Age:40"}, {"<40": 9, ">=40": 9, "(missing)": 18}),
+        ("Age", "20 50 999 -99", {"protected": "Age:40"}, {"<40": 9, ">=40": 9, "(missing)": 18}),
         ("Age", "20 50 999.0", {"protected": "Age:40", "known": 999}, {"<40": 9, ">=40": 18}),
         ("Age", "20 450 999", {"protected": "Age:40"}, {"<40": 9, ">=40": 9, "(missing)": 9}),
         ("applicant_age", "<25 25-34 8888", {}, {"<25": 9, "25-34": 9, "(missing)": 9}),
         ("age_days", "20 999", {"protected": "age_days:40"}, {"<40": 9, ">=40": 9}),
         ("account_age", "20 999", {"protected": "account_age:40"}, {"<40": 9, ">=40": 9}),
+        ("age", "20 999", {"group": "age:oldest=999"}, {"20": 9, "oldest": 9}),
         ("age", "-1 -0.5 0.4 1.1", {"protected": "age:0"}, {"<0": 18, ">=0": 18}),
     ],
 )
@@ -69,3 +70,13 @@ def test_a_code_that_is_nobodys_age_is_not_known(saved, column, ages, options, e
     assert {each.group: each.value for each in result.select(metric="count")} == expected
     codes = [each.code for each in result.findings]
     assert ("no_age" in codes, "known_unused" in codes) == ("(missing)" in expected, False)
+
+
+@pytest.mark.parametrize("more", [{"where": "age>=30"}, {"control": "age"}, {"within": "age:40"}])
+def test_it_is_not_known_in_any_role(saved, more):
+    rows = (f"{'FM'[at % 2]},{999 if at % 8 == 0 else 20 + at % 47},{at % 5 % 2}\n" for at in range(800))
+    path = saved("sex,age,p\n" + "".join(rows))
+    options = {"protected": "sex", "prediction": "p", "favourable": 1} | more
+    ways = ({}, {"missing": 999}, {"known": 999})
+    found, declared, kept = (audit(path, **options, **each).measurements for each in ways)
+    assert found == declared != kept

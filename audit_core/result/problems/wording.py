@@ -232,11 +232,15 @@ def _of_errors(results: Results, lead: Finding, own: Sequence[Finding]) -> Itera
 
 
 def _of_the_rest(results: Results, lead: Finding, own: Sequence[Finding], rest: Sequence[Finding]) -> Iterator[str]:
+    deciding = {each.model for each in rest if each.code not in ("error_gap", "score_gap")}
+
     def name(finding: Finding) -> str:
         if finding.dimension == LABELS.dimension:
             return "recorded outcomes"
         if finding.model and finding.model != lead.model and finding.code == "score_gap":
             return f"the scores of {_decider(results, finding.model)}"
+        if finding.model and finding.model != lead.model and finding.model not in deciding:
+            return f"the errors of {_decider(results, finding.model)}"
         if finding.model != lead.model:
             return _decider(results, finding.model) if finding.model else "the recorded decisions"
         if results.settings.steps and finding.variant != lead.variant and finding.variant != LINEAR:
