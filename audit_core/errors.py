@@ -36,6 +36,11 @@ class StrayText(InputError):
     column = value = ""
     """Set where one value is to blame, and the user may say that it means 'not known'."""
 
+    def adding(self, remedy: str) -> "StrayText":
+        error = StrayText(self.cause, f"{self.remedy} {remedy}")
+        error.column, error.value = self.column, self.value
+        return error
+
 
 class DayOrMonth(InputError):
     """Dates could be read with the day or the month first."""

@@ -72,4 +72,4 @@ def _compared(cells: Cells, column: str, condition: Condition, days: Days) -> st
     try:
         return f"({cells.number(column)} {condition.sign} {double(limit)})"
     except NotNumeric as error:
-        raise InputError(error.cause, f"{error.remedy} If it holds dates, give a whole date.") from error
+        raise error.adding("If it holds dates, give a whole date.") from error

@@ -57,5 +57,4 @@ def _number(cells: Cells, column: str) -> str:
     try:
         return cells.number(column) if guessed(column, commonest, cells.missing(column)) else ""
     except NotNumeric as error:
-        remedy = f"{error.remedy} If the control's values are categories, say so (`COL:{CODES}`)."
-        raise InputError(error.cause, remedy) from None
+        raise error.adding(f"If the control's values are categories, say so (`COL:{CODES}`).") from None

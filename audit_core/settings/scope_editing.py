@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from ..text import BLANK, fold
-from .conditions import COMPARISONS, Condition, values_in
+from .conditions import COMPARISONS, IS, Condition, values_in
 from .editing import column_of
 
 LOWER, UPPER = (">=", ">"), ("<=", "<")
@@ -21,6 +21,18 @@ def values_of(listing: str, present: Iterable[str]) -> list[str]:
     spelled = {fold(value): value for value in present}
     blank = {BLANK: ""} if "" in spelled else {}
     return [(blank | spelled).get(fold(value), value) for value in values_in(listing, spelled)]
+
+
+def in_scope(
+    conditions: Iterable[Condition], column: str, columns: Sequence[str], found: Sequence[tuple[str, int]]
+) -> list[tuple[str, int]]:
+    """A column's values with their rows, less those that a list of its own values leaves out."""
+    kept = list(found)
+    for each in conditions:
+        if each.sign not in COMPARISONS and column_of(each, columns) == column:
+            named = values_of(each.listing, (value for value, _ in found))
+            kept = [pair for pair in kept if (pair[0] in named) == (each.sign == IS)]
+    return kept or list(found)  # With none left, the audit says what is wrong with the condition.
 
 
 def limits_of(conditions: Iterable[Condition], column: str, columns: Sequence[str]) -> list[Condition]:

@@ -10,6 +10,7 @@ from textual.widgets import Static
 
 from audit_core.settings import Settings, editing
 from audit_core.settings.editing import ADVERSE, FAVOURABLE, Values
+from audit_core.settings.scope_editing import in_scope
 from audit_core.text import counted, listed
 
 from ..widgets.dialogs import Dialog
@@ -38,6 +39,12 @@ class Outcomes:
     def _decision(self) -> str:
         return editing.column_of(next(iter(self.session.settings.prediction), ""), self.session.columns)
 
+    def _counted(self) -> Values:
+        """Of the outcome columns that have been counted. A value that is out of scope needs no meaning."""
+        counted = self.session.column_values.values if self.session.column_values else {}
+        scope, columns = self.session.settings.where, self.session.columns
+        return {each: in_scope(scope, each, columns, counted[each]) for each in self._columns() if each in counted}
+
     @property
     def decisions(self) -> list[str]:
         """The decision's known values, once they have been counted."""
@@ -57,19 +64,18 @@ class Outcomes:
             )
 
     def count(self, then: Callable[[Values], object] = lambda values: None) -> None:
-        def done(values: Values) -> None:
+        def done(_: Values) -> None:
             self.app.changed()
-            then(values)
+            then(self._counted())
 
         column_values, columns = self.session.column_values, self._columns()
         if column_values and all(column in column_values.values for column in columns):
-            then({column: column_values.values[column] for column in columns})
+            then(self._counted())
         elif column_values:
             self.app.jobs.start(COUNTING, lambda _: column_values.find_values(columns), done)
 
     def preview(self, typed: str) -> str:
-        counted = self.session.column_values.values if self.session.column_values else {}
-        values = {column: counted[column] for column in self._columns() if column in counted}
+        values = self._counted()
         column = editing.column_of(typed, self.session.columns)
         return editing.outcome_preview(self.session.settings, values, column) if values.get(column) else ""
 
