@@ -27,9 +27,10 @@ def compared(title: str, address: str, table: str, fetch, rows: int) -> tuple[st
     if audit.measurements != run(AUDIT.updated({"data": str(synthetic(rows, "parquet"))})).measurements:
         sys.exit(f"{title} disagrees with the file.")
     counting, _ = timed(lambda: run(settings), 3)
+    alone, _ = timed(lambda: run(settings.updated({"person": "none"})), 3)
     fetching, frame = timed(fetch, 3)
     assert len(frame) == rows
-    return title, f"{rows:,}", f"{counting:.2f}", f"{fetching:.2f}", f"{fetching / counting:.1f}x"
+    return title, f"{rows:,}", *(f"{each:.2f}" for each in (counting, alone, fetching))
 
 
 def measure(postgres: str, spark: str, rows: int):
@@ -60,6 +61,6 @@ if __name__ == "__main__":
     if not all(servers):
         sys.exit("This needs servers: bash .ci/services python benchmarks/engines.py")
     print_table(
-        ("Engine", "Rows", "Whole audit, seconds", "Only fetching the columns, seconds", "Ratio"),
+        ("Engine", "Rows", "Whole audit, seconds", "With --person none", "Only fetching the columns"),
         measure(*servers, int(sys.argv[1]) if sys.argv[1:] else 2_000_000),
     )

@@ -31,7 +31,7 @@ from audit_core.models.threads import alone
 from audit_core.progress import quiet
 
 CREDIT = PUBLIC / "UCI_Credit_Card.csv"
-OPTIONS = {"protected": "SEX", "label": "default.payment.next.month", "adverse": "1"}
+OPTIONS = {"protected": "SEX", "label": "default.payment.next.month", "favourable": "0"}
 
 
 def plain_table(classifier, rows, label, groups, split, constraint):

@@ -75,7 +75,7 @@ def rows() -> Iterator[tuple[object, ...]]:
     WORK.mkdir(exist_ok=True)
     z, controls = NormalDist().inv_cdf(0.975), [word for each in NUMBERS + CATEGORIES for word in ("--control", each)]
     for size in (100_000, 1_000_000):
-        if not (path := WORK / f"loans-{size}.csv").exists():
+        if not (path := WORK / f"regressed-{size}.csv").exists():
             loans = f"SELECT * EXCLUDE (merit) FROM (SELECT {', '.join(COLUMNS)} FROM range({size}) r(i))"
             duckdb.connect().execute(f"COPY ({loans}) TO ?", [str(path)])
         for title, column, options, metric, scale in CASES:

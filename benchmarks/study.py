@@ -57,13 +57,13 @@ def plain_loop(seeds):
     codes, label = frame.pop("EDUCATION").replace(6, 5), frame.pop(LABEL)
     rows = np.column_stack([StandardScaler().fit_transform(frame.drop(columns="ID")), label])
     classes = [rows[codes == code] for code in CLASSES]
-    return np.array([[plain_run(classes, each, seed) for seed in range(seeds)] for each in plan(6, "6", SEEDS, 0)])
+    return np.array([[plain_run(classes, each, seed) for seed in range(seeds)] for each in plan(6, 6, SEEDS, 0)])
 
 
 def check_agreement(plain, measurements):
     """The two draw different random numbers, so each shape's means must agree within four standard errors."""
     means = {(m["variant"], m["metric"]): m["value"] for m in measurements if m["item"] == "mean"}
-    shapes = np.array([each.shape for each in plan(6, "6", SEEDS, 0)])
+    shapes = np.array([each.shape for each in plan(6, 6, SEEDS, 0)])
     noise = np.sqrt(plain.var(axis=1, ddof=1).mean(axis=0))
     for shape in SHAPES:
         own = plain[shapes == shape].reshape(-1, len(GAPS))
