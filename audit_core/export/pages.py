@@ -47,7 +47,7 @@ def _in_html(value: Any) -> Any:
 
 def _whole_options(text: str) -> Markup:
     """A browser would break a command's line after the first hyphen of an option."""
-    escaped = escape(_in_html(text))
+    escaped = str(escape(_in_html(text)))  # Within Markup, the replacement would be escaped too.
     return Markup(re.sub(r"(?<= )--[a-z][a-z\d-]*", r'<span class="option">\g<0></span>', escaped))
 
 

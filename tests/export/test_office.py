@@ -85,6 +85,9 @@ def test_every_template_has_the_sentences_of_the_html(history, name, template):
     sentences = [unescape(each) for each in re.findall(r"<(?:p|li|dd)(?: [^>]*)?>([^<]{30,})</", page)]
     text = text_of(name, written(history, f"r.{name}", template=template))
     assert len(sentences) > 4
+    assert "&lt;span" not in page
+    for marked in re.findall(r'<dd>(audit-tui run [^<]*<span class="option">.*?)</dd>', page):
+        sentences.append(unescape(re.sub("</?span[^>]*>", "", marked)))
     assert [each for each in sentences if each not in text] == []
 
 

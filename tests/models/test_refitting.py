@@ -3,6 +3,7 @@
 import hashlib
 from dataclasses import replace
 
+import duckdb
 import joblib
 import numpy as np
 import pandas as pd
@@ -190,7 +191,7 @@ def test_verify_notices_other_training_rows(files, tmp_path):
 
 def test_the_training_file_gets_the_audited_bands_and_spellings(opened, files, tmp_path):
     earlier = book(4).assign(income=lambda rows: rows.income + 1, sex=lambda rows: rows.sex.str.lower())
-    earlier.iloc[:, ::-1].to_parquet(tmp_path / "t.parquet")
+    duckdb.from_df(earlier.iloc[:, ::-1].copy()).write_parquet(str(tmp_path / "t.parquet"))
     more = {"model": files / "m.joblib", "label": "default", "favourable": 0, "train": tmp_path / "t.parquet"}
     model = opened(book(3), True, protected=["sex", "income:quartiles"], **more).model()
     rows = refitting.training_rows(model)
