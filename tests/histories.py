@@ -25,7 +25,7 @@ from audit_core.stats.rates import Rate
 AWKWARD = [
     *("007", "1-2", "1e5", "12345678901234567890", "TRUE", "Mar-1", "May 2024", "50%", "(5)", "$3", "1,5"),
     *("=1+1", "+49", "-", "@x", "'quoted", " padded ", "two\nlines\r", 'say "no"', "a;b,c", "Männlich"),
-    *("\\u0041", "x,saved,y", "2024-01-02", "\x1b[31m"),
+    *("\\u0041", "x,saved,y", "2024-01-02", "\x1b[31m", "M\ufffdnnlich"),
 ]
 
 

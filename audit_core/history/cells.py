@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from ..files import long_csv_cells
 
-_ESCAPED = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff\ud800-\udfff]|\\(?=u[0-9a-f]{4})|\s\Z")
+_ESCAPED = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffd\ud800-\udfff]|\\(?=u[0-9a-f]{4})|\s\Z")
 _ESCAPE = re.compile(r"\\u([0-9a-f]{4})")
 _STARTS_AS_TEXT = re.compile(r"\(?[^\W\d_]|[<>\[{/]")
 _MONTH = "jan|ene|gen|f[eé][bv]|m[aäe][riyg]|mrz|a[pbv]r|ju|giu|lug|a[ugo]|se[pt]|o[cktu]t|nov|d[eéi][cz]"

@@ -141,7 +141,9 @@ class _Reader:
             raise ValueError("the finding's weight is missing")
         for name in numbers_in(cells[RECORD]):
             if cell := cells[AT[name]]:
-                tidy[AT[name]] = self._number(cell, whole=name not in ("value", "low", "high"))
+                # A weighted rate's counts have fractions, which we write behind an apostrophe.
+                is_weighted = name in ("code", "text") and cell.startswith("'")
+                tidy[AT[name]] = self._number(cell, whole=not (is_weighted or name in ("value", "low", "high")))
         return tidy
 
     def _number(self, cell: str, whole: bool) -> str:

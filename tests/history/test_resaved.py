@@ -94,6 +94,12 @@ def test_a_spreadsheet_whose_point_groups_thousands_changes_nothing(path):
     assert History(path).audits() == [audit]
 
 
+def test_three_decimals_of_a_weighted_count_are_no_thousands(path):
+    (audit,) = saved(path, example(measurements=(Measurement().of_rate("tpr", Rate(1.125, 150.625, 1500), 0.95),)))
+    resave(path, ";", digits=17)
+    assert History(path).audits() == [audit]
+
+
 def test_changed_figures_are_marked_for_good(path):
     first, second = saved(path, example(), example(measurements=()))
     path.write_bytes(path.read_bytes().replace(b"0.7125", b"0.9125", 1))
