@@ -5,7 +5,10 @@ from collections.abc import Iterable
 from ..text import fold
 from .words import Words
 
-_MEN = "m male males man men männlich mann männer h homme hommes masculin hombre hombres masculino uomo uomini maschio"
+_MEN = (
+    "m male males man men männlich mann männer h homme hommes masculin hombre hombres varón varon varones masculino "
+    "uomo uomini maschio"
+)
 _WOMEN = (
     "f w v female females woman women weiblich frau frauen femme femmes féminin mujer mujeres femenino feminino donna "
     "donne femmina vrouw"

@@ -172,3 +172,7 @@ def test_a_coded_outcome_is_written_without_a_needless_fraction():
 @pytest.mark.parametrize(("column", "expected"), [("geslacht", ("M", "V")), ("Sexo", ("", ""))])
 def test_v_is_a_woman_in_dutch_but_not_in_spanish(column, expected):
     assert men_and_women(Words(Settings()), column, "MV") == expected
+
+
+def test_spanish_names_for_the_sexes():
+    assert men_and_women(Words(Settings()), "Sexo", ("Mujer", "Varón")) == ("Varón", "Mujer")

@@ -110,7 +110,8 @@ KINDS = {
     "decisions_flipped": Kind("Small changes flip the decisions of {model}", "Verify the inputs that applicants can "
                               "change, and have a person review cases near the threshold."),
     "alternative_found": Kind("{who}: a less discriminatory alternative to {model} exists", "Export the alternative "
-                              "and validate it as any new model, or record why it does not meet the business need."),
+                              "and audit it as any new model, since other gaps can widen, or record why it does not "
+                              "meet the business need."),
     "mitigation_trivial": Kind("A mitigation of {model} only seems to help", "Do not deploy that variant."),
     "mitigation_costs_robustness": Kind("A mitigation makes {model} easier to flip", "Weigh that before deploying it."),
     "training_rows_audited": Kind("{model} is tested on its training rows", "Take them out of one of the two files, "

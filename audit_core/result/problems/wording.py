@@ -167,7 +167,7 @@ def _of_gap(results: Results, lead: Finding) -> Iterator[str]:
     if stagewise := _stagewise(results, lead):
         yield f"{rates}. {left_between_stages(stagewise)}"
         return
-    yield f"{rates}{_of_the_largest(results, lead, turned=bool(beside))}{beside}, {size}."
+    yield f"{rates}{beside}{_of_the_largest(results, lead, turned=bool(beside))}, {size}."
     yield from _of_stages(results, lead)
 
 
