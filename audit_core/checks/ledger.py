@@ -117,11 +117,11 @@ def _age_codes(reading: Roles, place: Measurement, words: Words) -> Iterator[Ent
         if codes := cells.age_codes(column):
             number = f"TRY_CAST({cells.table.local(column)} AS DOUBLE)"
             found = every.rows(f"DISTINCT {number}", f"WHERE {number} IN ({', '.join(codes)}) ORDER BY 1")
-            if said := listed((plain(code) for (code,) in found), len(NO_AGES)):
-                yield Fact(NOT_AN_AGE, said, column)
+            if present := [plain(code) for (code,) in found]:
+                yield Fact(NOT_AN_AGE, ",".join(present), column)
                 message = (
-                    f"In {words.column(column)}, nobody can be aged {said}, so that is read as not known. "
-                    "If it is a real value, declare it so."
+                    f"In {words.column(column)}, an age of {listed(present, len(present))} is read as a code for "
+                    "'not known'. If it is a real value, declare it so."
                 )
                 yield place.at(item=column).finding("no_age", "", message, 0.1)
 
@@ -161,7 +161,9 @@ def _design(counts: Counts, place: Measurement, words: Words) -> Iterator[Findin
 def _idle_known(context: Context, place: Measurement) -> Iterator[Finding]:
     reading, columns = context.counts.reading, context.table.columns
     groups = {c: set(map(fold, each.groups)) for c, each in zip(reading.protected, reading.groupings, strict=True)}
-    groups |= {c: groups.get(c, set()) | set(NO_AGES) for c in filter(names_an_age_in_years, columns)}
+    # Whether 0 or a negative number is a code depends on the rows, and those of a control are not counted.
+    doubtful = {fold(each.value) for each in context.settings.known if re.fullmatch(r"0|-\d+", each.value)}
+    groups |= {c: {*groups.get(c, ()), *NO_AGES, *doubtful} for c in filter(names_an_age_in_years, columns)}
     for value in context.settings.known:
         if context.settings.count and totals.is_named(value.value):
             continue  # It may vouch for a value of any column, which would be taken for a total.

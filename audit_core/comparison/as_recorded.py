@@ -5,20 +5,31 @@ from dataclasses import replace
 from ..checks.ll144_scope import is_decided
 from ..counting.unknown import says_unknown
 from ..history.carry_over import keeping_references
-from ..metrics.counts import NO_AGES, SELECTION
+from ..metrics.counts import SELECTION
 from ..metrics.metric import Role
 from ..metrics.outcome_kinds import DECISIONS
 from ..metrics.pools import MANY_POOLS, POOLED_TESTS
+from ..metrics.regressions import WALKS
 from ..registry import describe
 from ..result import MISSING, Audit, Measurement
 from ..settings import Settings
 from ..settings.auditing import NOBODY
 from ..settings.models import RECORDED
 from ..settings.specs import CODES, GroupBy, Headcount, MissingValue
+from ..version import RULES
 
 
 def has_earlier_rules(audit: Audit) -> bool:
     return audit.version.startswith("0.1.")
+
+
+def is_unrevised(audit: Audit) -> bool:
+    """Whether it is from before audits recorded their rules. Those knew no codes for an age."""
+    return not audit.fact(RULES)
+
+
+def same_rules(one: Audit, other: Audit) -> bool:
+    return (one.version, one.fact(RULES)) == (other.version, other.fact(RULES))
 
 
 def selective_tables(audit: Audit) -> set[tuple[str, str]]:
@@ -47,19 +58,24 @@ def as_then(old: Measurement, new: Measurement) -> Measurement:
     return new.at(verdict=old.verdict)
 
 
-def without_pooled_tests(audit: Audit) -> Audit:
-    """As a release before them would have made it."""
+def without_later_metrics(again: Audit, audit: Audit) -> Audit:
+    """A repetition of an audit, without the figures that were first given after it was made."""
+    later = {
+        *(() if audit.select(metric="pooled_z") else POOLED_TESTS),
+        *(walk.corrected for walk in WALKS.values() if is_unrevised(audit)),
+    }
     return replace(
-        audit,
-        measurements=tuple(each for each in audit.measurements if each.metric not in POOLED_TESTS),
-        findings=tuple(each for each in audit.findings if each.metric not in POOLED_TESTS),
+        again,
+        measurements=tuple(each for each in again.measurements if each.metric not in later),
+        findings=tuple(each for each in again.findings if each.metric not in later),
     )
 
 
 def settings_as_recorded(audit: Audit) -> Settings:
     """With its references. Release 0.1 took each row for a person, each value for a group and any count for people."""
     settings = keeping_references(audit.settings, audit, binding=has_earlier_rules(audit))
-    settings = replace(settings, kept=settings.kept._replace(every_stratum=not audit.fact(MANY_POOLS)))
+    kept = settings.kept._replace(every_stratum=not audit.fact(MANY_POOLS))
+    settings = replace(settings, kept=kept._replace(every_age=is_unrevised(audit), clear_under_two=is_unrevised(audit)))
     if settings.has_model and not audit.facts_named(RECORDED):  # Earlier releases compared no decisions.
         settings = replace(settings, other_decisions=settings.other_decisions or bool(settings.prediction))
     if not has_earlier_rules(audit) or audit.kind not in ("audit", "study"):
@@ -79,7 +95,7 @@ def settings_as_recorded(audit: Audit) -> Settings:
         settings,
         protected=tuple(map(pinned, settings.protected)),
         within=tuple(map(pinned, settings.within)),
-        known=tuple(MissingValue("", value) for value in (*filter(says_unknown, groups), *NO_AGES)),
+        known=tuple(MissingValue("", value) for value in filter(says_unknown, groups)),
         person=NOBODY,
         key=settings.key if settings.join else "",
         count=settings.count and Headcount(str(settings.count), confirmed=True),

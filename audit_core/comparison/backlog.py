@@ -11,6 +11,7 @@ from ..result.problems.reviews import OPEN
 from ..stats.changes import INCOMPARABLE
 from .gaps import GapsOverTime
 from .reaudit import FIXED, Carried, FollowUp, Reaudit, is_of_fact, last_review
+from .unknowns import groups_needed
 
 
 def backlog(listing: Sequence[SavedAudit], earlier: Audit | None, later: Audit) -> tuple[Carried, ...]:
@@ -53,6 +54,7 @@ def _last_measured(source: SavedAudit, problem: Problem, since: Sequence[SavedAu
     found = source.audit
     place, last = found.findings[problem.findings[0]].place, source
     groups = {folded(found.parts(place.attribute, group)) for group in (place.group, place.against) if group}
+    groups |= {folded((part,)) for part in groups_needed(found, place)}
     before = source.with_figures_of(groups)
     for saved in since:
         if is_of_fact(place) or not groups:

@@ -15,10 +15,10 @@ from ..stats import changes as change_tests
 from ..stats.changes import IMPROVED, INCOMPARABLE, LEAST, NOISE, SAME, WORSENED, Shift
 from ..stats.rates import Estimate, critical, ratio
 from .changes import is_main
-from .matching import Matching
+from .matching import UNMEASURED, Matching
 from .recorded import Names, Recorded
+from .unknowns import lost_to_unknown
 
-UNMEASURED = "it was not measured both times"
 LIMITS = ("impact_band", "error_band", "confidence")
 
 
@@ -74,7 +74,10 @@ class GapsOverTime:
         if before.value is None or after.value is None:
             hidden = any((found := each.find(place)) and found.withheld for each in both)
             return Move(place, INCOMPARABLE, before, after, reason="it is withheld" if hidden else UNMEASURED)
-        return Move(place, self._trend(place, before, after), before, after, self._is_closed(place, after))
+        trend, closed = self._trend(place, before, after), self._is_closed(place, after)
+        if (trend == IMPROVED or closed) and (reason := lost_to_unknown(*both, place, self._risk)):
+            return Move(place, INCOMPARABLE, before, after, reason=reason)
+        return Move(place, trend, before, after, closed)
 
     def _estimate(self, audit: Recorded, place: Measurement) -> Estimate:
         other, confidence = place.at(group=place.against), audit.audit.settings.confidence

@@ -17,7 +17,7 @@ from ..result import Audit, Measurement
 from ..result.widest import is_widest, underlying
 from ..settings import Settings
 from ..text import fold, listed, parse_number
-from .as_recorded import has_earlier_rules
+from .as_recorded import is_unrevised, same_rules
 from .population import other_population
 from .recorded import Recorded
 from .verify import is_repeatable
@@ -26,6 +26,7 @@ _OF_THE_DRAW = ("seed", "seeds", "permutations", "data", "workers")
 """Settings that choose the random draws, or that change no figure once the hashes agree."""
 _OF_SCORES = {metric.name for metric in SCORES}
 OTHER_REFERENCE = "the reference group differs"
+UNMEASURED = "it was not measured both times"
 WITHHELD = "it is withheld"
 OTHER_COMPARATOR = "a widest ratio may be against another group in each audit"
 OWN_COMPARATOR = "it is not given against the same group in both audits"
@@ -59,11 +60,10 @@ class Matching:
     @cached_property
     def only_redrawn(self) -> bool:
         """Whether nothing but the random draws differs, so that no change can be more than noise."""
-        if not self.same_rows:
+        if not (self.same_rows and same_rules(self.earlier.audit, self.later.audit)):
             return False
         old, new = (
             (
-                each.version,
                 each.facts_named("sha256"),
                 {name: value for name, value in each.settings.options().items() if name not in _OF_THE_DRAW},
             )
@@ -200,12 +200,16 @@ class Matching:
     def _recoded(self) -> set[str]:
         """The columns of numbers in which a code such as 999 is a number in only one of the audits."""
         new, later = self.new, self.later.audit
-        # Release 0.1 knew no codes for an age.
-        found = set(later.facts_named(NOT_AN_AGE)) if has_earlier_rules(self.earlier.audit) else set()
+        audits = self.earlier.audit, later
+        facts = [fact for each in audits for fact in each.facts_named(NOT_AN_AGE).items()]
+        coded = [(fold(column), code) for column, codes in facts for code in codes.split(",")]
+        found = {column for column, _ in coded} if any(map(is_unrevised, audits)) else set()
         if (self.old.missing, self.old.known) != (new.missing, new.known):
             specs = (*new.protected, *new.where, *new.control)
             columns = (*(each.column for each in specs), new.score, *new.price, new.pay, new.variable_pay)
-            found |= {column for column in columns if column and _codes(self.old, column) != _codes(new, column)}
+            for column in filter(None, columns):
+                ages = {code for name, code in coded if name == fold(column)}
+                found |= {column} if _codes(self.old, column, ages) != _codes(new, column, ages) else set()
         return set(map(fold, found))
 
     def _read_otherwise(self, figure: Measurement) -> list[str]:
@@ -256,8 +260,9 @@ class Matching:
     def _other_groups(self, figure: Measurement) -> str:
         if not figure.attribute:
             return ""
-        if not figure.group and self.earlier.groups(figure) != self.later.groups(figure):
-            return "the groups differ"
+        groups = self.earlier.groups(figure), self.later.groups(figure)
+        if not figure.group and groups[0] != groups[1]:
+            return "the groups differ" if all(groups) else UNMEASURED
         if not self._redefined:
             return ""
         involved = set(self.names.group(figure))
@@ -276,10 +281,10 @@ def _reached(settings: Settings, stage: str) -> object:
     return before, bool(settings.withdrew)
 
 
-def _codes(settings: Settings, column: str) -> object:
-    """The numbers that stand for 'not known' in a column."""
+def _codes(settings: Settings, column: str, found: set[str]) -> object:
+    """The numbers that stand for 'not known' in a column, given the codes for an age that were `found` in it."""
     missing = {value for value in settings.missing_in(column, [column]) if parse_number(value) is not None}
-    ages = set(NO_AGES) if names_an_age_in_years(column) else set()
+    ages = {*NO_AGES, *found} if names_an_age_in_years(column) else set()
     return missing | (ages - settings.known_in(column, [column]))
 
 

@@ -27,9 +27,10 @@ from .as_recorded import (
     as_then,
     has_earlier_rules,
     rule_changed,
+    same_rules,
     selective_tables,
     settings_as_recorded,
-    without_pooled_tests,
+    without_later_metrics,
 )
 from .own_scores import has_extremes, own_scores
 
@@ -91,7 +92,7 @@ def verify(
             temporary = Path(scratch.enter_context(TemporaryDirectory(prefix="audit-tui-")))
             moved["data"] = written_again(audit.settings, temporary).data
         again = keep_answers(audit, _repeated(audit, folder, trust_model, progress, moved))
-    again = without_pooled_tests(again) if not audit.select(metric="pooled_z") else again
+    again = without_later_metrics(again, audit)
     old, new = ({m.key: m for m in each.measurements if is_repeatable(m)} for each in (audit, again))
     problems = tuple(_changed_hashes(audit, again))
     if earlier := has_extremes(audit):
@@ -211,7 +212,7 @@ def _changed_hashes(audit: Audit, again: Audit) -> Iterator[Finding]:
 
 def _changed_findings(audit: Audit, again: Audit) -> Iterator[Finding]:
     # Another release may word a finding differently, and a moved file has another name.
-    worded = audit.version == again.version and audit.settings == again.settings
+    worded = same_rules(audit, again) and audit.settings == again.settings
     old, new = ({(f.key, f.verdict, f.message if worded else ""): f for f in each.findings} for each in (audit, again))
     for ours, others, lead in ((old, new, "Recorded, but not found again"), (new, old, "Found, but not recorded")):
         for key, finding in ours.items():

@@ -19,6 +19,7 @@ from ..settings import Settings, naming
 from ..settings.specs import CODES
 from ..stats.confusion import UNKNOWN, Tally
 from ..text import plain
+from ..version import REVISION, RULES
 from .groups import EVERYONE
 from .roles import MAX_LAYERED, Roles, read
 from .tally import AttributeTallies, Count, Layers, attribute_of, layers_from, singles_and_pairs
@@ -112,6 +113,7 @@ class Counts:
         rules = [each.rule(words, settings, is_label=each is reading.label) for each in (*labels, *decisions)]
         return [
             Fact("counts_sha256", hashlib.sha256(repr(tallies).encode()).hexdigest()),
+            Fact(RULES, REVISION),
             Fact("rule", " ".join(rules)),
             *(Fact("meaning", each.meaning, each.column) for each in (*labels, *decisions)),
             *(Fact("stage", step.decision.meaning, name) for name, step in reading.steps.items() if settings.stage),

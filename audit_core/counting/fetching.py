@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, NoReturn
 import numpy as np
 
 from ..errors import InputError
+from ..metrics.counts import NO_AGES
 from ..readers.workspace import literal
 from ..settings.specs import MissingValue
 from ..stats.confusion import NAMED, OTHER, STATES, UNKNOWN
@@ -18,6 +19,7 @@ from . import drawing
 from .cases import Cases, Control, Membership
 from .controls import MAX_LEVELS, ControlColumn, control_column
 from .counts import why_left_out
+from .names import names_an_age_in_years
 from .numbers import Cells
 from .probabilities import chance, membership
 from .roles import Roles, regressed_columns
@@ -71,6 +73,11 @@ class _Head(Cells):
     def ranked(self, number: str, shares: Sequence[float]) -> NoReturn:
         raise _Unforeseen
 
+    def age_codes(self, column: str) -> set[str]:
+        if not (codes := super().age_codes(column)) <= set(NO_AGES):
+            raise _Unforeseen
+        return codes
+
 
 def cases(reading: Roles) -> Cases:
     table = reading.cells.table
@@ -95,7 +102,7 @@ def numbered(reading: Roles, also: Sequence[str] = ()) -> Iterator[tuple[Cases, 
             )
         drawn, rows = drawing.picked(reading, _columns(reading, also), MAX_REGRESSED)
         try:
-            wanted = _Wanted.of(replace(reading.cells, name=rows))
+            wanted = _Wanted.of(replace(reading.cells, name=rows, counted=""))
             yield _assembled(reading, wanted, _arrays(reading, wanted, rows, "r", " ORDER BY r, decision")), drawn
         finally:
             table.workspace.drop(drawn)
@@ -121,7 +128,7 @@ def _foreseen(reading: Roles, source: str) -> Cases | None:
         return None
     first = table.workspace.name()
     table.workspace.rows(f"CREATE TABLE {first} AS FROM {source} LIMIT {HEAD}")
-    head = _Head(**vars(replace(cells, name=cells.prepared(first))))
+    head = _Head(**vars(replace(cells, name=cells.prepared(first), counted="")))
     try:
         wanted = _Wanted.of(head)
         read = {table.find(name): sql for name, sql in wanted.numbers.items() if table.find(name) not in cells.ages}
@@ -137,15 +144,17 @@ def _foreseen(reading: Roles, source: str) -> Cases | None:
     found = _arrays(reading, wanted, cells.prepared(source), f"{' + '.join(blanks) or 0} AS blanks")
     lacking = sum(np.count_nonzero(np.isnan(found[sql])) for sql in read.values())
     is_whole = lacking == found["blanks"].sum() and found["n"].sum() == _in_scope(reading)
-    return _assembled(reading, wanted, found) if is_whole else None
+    # Only all rows can tell whether an age of 0 or less is a code.
+    in_doubt = any((found[sql] <= 0).any() for column, sql in read.items() if names_an_age_in_years(column))
+    return _assembled(reading, wanted, found) if is_whole and not in_doubt else None
 
 
 def _declared(cells: Cells, categories: set[str]) -> Iterator[MissingValue]:
-    table, rows = cells.table, replace(cells, counted="")
+    table = cells.table
     columns = regressed_columns(table, cells.settings)
     for value in cells.settings.missing:
         meant = ((column, text) for column in columns for text in value.in_column([value], column, table.columns))
-        yield from [value] * any(rows.has(column, text, column not in categories) for column, text in meant)
+        yield from [value] * any(cells.has(column, text, column not in categories) for column, text in meant)
 
 
 def _too_fine(controls: Sequence[ControlColumn]) -> list[ControlColumn]:

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from ..errors import InputError, StrayText
-from ..metrics.counts import NO_AGES
 from ..readers.conventions import NUMBER, SHOWN_COMMA, Decimal
 from ..readers.numerals import Numeral, tidied, with_numbers
 from ..readers.table import SourceTable
 from ..readers.workspace import double, literal, literals
 from ..settings import Settings
 from ..text import BLANK, NO_VALUE, NOT_KNOWN, fold, parse_number, plain
+from .age_codes import age_codes
 from .names import names_an_age_in_years
 from .ranks import ranked
 from .unknown import may_be_unknown, says_unknown
@@ -78,18 +78,22 @@ class Cells:
 
     def missing(self, column: str) -> set[str]:
         """The values, folded, that are not known in a column whatever its role."""
+        return self.declared(column) | self.age_codes(column)
+
+    def declared(self, column: str) -> set[str]:
+        """Those of them that can be told without looking at a row."""
         columns = self.table.columns
-        usual = NO_VALUE - self.settings.known_in(column, columns)
-        return self.settings.missing_in(column, columns) | usual | self.age_codes(column)
+        return self.settings.missing_in(column, columns) | (NO_VALUE - self.settings.known_in(column, columns))
 
     def age_codes(self, column: str) -> set[str]:
         """Those that mean 'not known' in a column of ages, unless the user has said what they mean."""
-        if not names_an_age_in_years(column):
-            return set()
         settings, columns = self.settings, self.table.columns
+        if settings.kept.every_age or not names_an_age_in_years(column):
+            return set()
         joins = (each for each in settings.group if self.table.match(each.column) == [column])
         settled = {fold(value) for each in joins for value in each.members}
-        return set(NO_AGES) - settled - settings.known_in(column, columns) - settings.missing_in(column, columns)
+        settled |= settings.known_in(column, columns) | settings.missing_in(column, columns)
+        return set(age_codes(self.table, self.counted or self.name, column)) - settled
 
     def codes(self, column: str) -> dict[str, float | None]:
         """The number behind each value label of a partly labelled column, and None if it says 'not known'."""

@@ -11,11 +11,9 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError
-from ..metrics.counts import NO_AGES
 from ..readers.table import SourceTable
 from ..result import MISSING
 from ..settings import Settings
-from ..settings.specs import MissingValue
 from ..stats.confusion import UNKNOWN
 from ..text import fold
 from . import design, drawing, people
@@ -119,8 +117,8 @@ def sample(
         limit = min(limit, MAX_VALUES // len(wanted))
         drawn = MAX_COUNT_ROWS + 1 if settings.count else limit
         _, rows = drawing.picked(reading, wanted, drawn, partial(_kept_pick, table))
-        known = (*settings.known, *(MissingValue("", code) for code in NO_AGES))
-        cells = Cells(table, rows, replace(settings, missing=(), known=known) if as_written else settings)
+        literal = replace(settings, missing=(), kept=settings.kept._replace(every_age=True))
+        cells = Cells(table, rows, literal if as_written else settings)
         plain = cells.plain_numbers(features)
         values = [plain.get(column) or _feature(cells, column) for column in features]
         named = "".join(f", {sql} AS f{at}" for at, sql in enumerate(values))

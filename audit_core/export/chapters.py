@@ -21,6 +21,7 @@ _FACTS = {
     "sha256": "SHA-256",
     "source": "Data",
     "cuts": "Band edges",
+    "rules": "Revision of the rules",
     "reading": "How it was read",
     "ll144": "Local Law 144",
     "counts_sha256": "SHA-256 of the counts",

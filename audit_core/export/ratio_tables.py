@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ..metrics.counts import ADJUSTED_ADVERSE
+from ..metrics.counts import ADVERSE_RATIOS
 from ..metrics.outcome_kinds import DECISIONS, LABELS
 from ..registry import describe, dimension
 from ..result import Audit, Measurement
@@ -43,7 +43,7 @@ def _compared(audit: Audit, ratio: Measurement) -> str:
     metric, words = underlying(ratio).metric, audit.words.at(ratio.variant)
     if describe(metric).is_error_ratio or metric == "precision_ratio":
         return words.error(metric)
-    named = (metric in ("adverse_ratio", ADJUSTED_ADVERSE)) != audit.settings.helps
+    named = (metric in ADVERSE_RATIOS) != audit.settings.helps
     return words.labelled(named) if ratio.dimension == LABELS.dimension else words.decided(named)
 
 

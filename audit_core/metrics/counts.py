@@ -10,13 +10,14 @@ RESERVED_VARIANTS = (KNOWN_ONLY, TRAINING, SELECTION, SCORING, LINEAR, WEIGHTED,
 MIN_REFERENCE = 30
 """People that a group needs before others are tested against it."""
 LIKE_WITH_LIKE_RATIOS = ADJUSTED, ADJUSTED_ADVERSE = "adjusted_impact_ratio", "adjusted_adverse_ratio"
+ADVERSE_RATIOS = "adverse_ratio", ADJUSTED_ADVERSE
 WIDEST, WIDEST_SCORE_GAP = "widest_ratio", "widest_score_gap"
 WIDEST_IN_STRATUM = {True: "widest_stratum_ratio", False: "widest_stratum_adverse_ratio"}
 """For the favourable outcome, and for the unfavourable one."""
 NO_AGES = ("-9999", "-999", "-99", "888", "997", "998", "999", "8888", "9999")
 """The usual codes for an age that is not known. As numbers they would join the youngest or the oldest."""
 NOT_AN_AGE = "not an age"
-"""The fact that lists those which a column has."""
+"""The fact that lists, with commas, the codes that a column has."""
 OUTSIDE, WITHDREW = "outside the scope", "withdrew"
 """The reasons for leaving rows out that the auditor chose."""
 FEWEST = 5
@@ -126,7 +127,8 @@ DECISIONS = (
            contrast=Contrast("selection_rate", favourable=True), judged=1, layer=STRATA),
     Metric("adverse_ratio", "adverse ratio", "The same ratio for the unfavourable outcome. It shows rare harms: 10% "
            "refused against 2% is an impact ratio of 0.92, but 5 here. Flagged from 2 when the gap is "
-           "significant, and a warning when surely above 1.25.", "ratio", "one", reveals=Reveals.CONTRAST,
+           "significant, a warning when surely above 1.25, and never clear while its estimate is.", "ratio", "one",
+           reveals=Reveals.CONTRAST,
            role=Role.UNLABELLED | Role.COMPLEMENT, contrast=Contrast("", favourable=False), judged=4, layer=STRATA),
     Metric("fpr_ratio", "false positive rate ratio", "The group's false positive rate over the reference's. "
            f"{_ERROR_RATIO}", "ratio", "one", "Aequitas", reveals=Reveals.CONTRAST, contrast=Contrast("fpr"), judged=5),

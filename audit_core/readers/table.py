@@ -77,6 +77,8 @@ class SourceTable(ABC):
         self._derived: dict[object, str] = {}
         self.parsed: dict[str, Sequence[Numeral]] = {}
         """By table of cells, the columns that it holds as numbers too, as there are too many to read for each query."""
+        self.age_codes: dict[tuple[str, str], frozenset[str]] = {}
+        """By workspace relation and column, as `counting/age_codes.py` has found them."""
 
     @abstractmethod
     def relation(self) -> str:

@@ -2,12 +2,13 @@
 
 from functools import cache
 
-from ..metrics.counts import WIDEST_IN_STRATUM
+from ..metrics.counts import ADVERSE_RATIOS, WIDEST_IN_STRATUM
 from ..metrics.metric import Role
 from ..metrics.outcome_kinds import DECISIONS, LABELS
 from ..metrics.regressions import GAUGES, WIDEST_IN_CATEGORY
 from ..registry import describe
 from .measurement import Measurement
+from .verdicts import INCONCLUSIVE
 
 
 def underlying(figure: Measurement) -> Measurement:
@@ -36,3 +37,8 @@ def is_reference(figure: Measurement) -> bool:
     """Whether it is the reference group's ratio or gap to itself."""
     parity = gauge.shown(0) if (gauge := GAUGES.get(figure.metric)) else 1
     return bool(figure.group) and figure.value == parity and figure.low is None
+
+
+def is_unsettled_harm(figure: Measurement) -> bool:
+    """Whether it is an adverse ratio against its group, which an impact ratio near 1 must not call clear."""
+    return figure.metric in ADVERSE_RATIOS and figure.verdict == INCONCLUSIVE and (figure.value or 0) > 1

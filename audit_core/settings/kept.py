@@ -16,6 +16,10 @@ class KeptReferences(NamedTuple):
     """Names that were not given for this data, and so lapse where they do not fit it."""
     every_stratum: bool = False
     """Whether strata of a few people each are recorded, as they were in the audit that is being verified."""
+    every_age: bool = False
+    """Whether an age of 999 is a number like any other, as it was in that audit."""
+    clear_under_two: bool = False
+    """Whether an adverse ratio that is surely under 2 is clear whatever its estimate, as it was in that audit."""
 
     def among(self, key: tuple[str, ...], comparators: Iterable[str], groups: Iterable[str]) -> str:
         """The kept reference of a table, if it can still be one."""

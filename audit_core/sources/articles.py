@@ -31,7 +31,7 @@ def read(table: SourceTable, settings: Settings) -> Corpus:
     if len(set(columns)) < len(columns):
         raise InputError("One column was named for two roles.", "Give --outlet, --event and --text their own.")
     rows = text_rows(table, columns, MOST_ARTICLES, settings.seed)
-    missing = Cells(table, "", settings).missing
+    missing = Cells(table, "", settings).declared
     outlets, events, *texts = (list(_cells(rows[column], missing(column))) for column in columns)
 
     kept: set[Article] = set()

@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from ..checklists import BUILT_IN
-from ..metrics.counts import ADJUSTED, ADJUSTED_ADVERSE, LINEAR, WIDEST_SCORE_GAP
+from ..metrics.counts import ADJUSTED, ADJUSTED_ADVERSE, ADVERSE_RATIOS, LINEAR, WIDEST_SCORE_GAP
 from ..metrics.metric import Role
 from ..metrics.outcome_kinds import DECISIONS, LABELS, OutcomeKind
 from ..metrics.regressions import ESTIMATED
 from ..registry import describe
 from ..result import CLEAR, INCONCLUSIVE, SERIOUS, UNDEFINED, WARNING, Audit, Measurement, severity, worst
 from ..result.formatting import WITHHELD, show_figure, variant_of
-from ..result.widest import is_reference, underlying
+from ..result.widest import is_reference, is_unsettled_harm, underlying
 from ..stats.changes import IMPROVED, NOISE, SAME, WORSENED
 from ..text import counted
 from .alike import pay_score, widest_pay_gap
@@ -53,9 +53,9 @@ class Treatment:
         figures = (underlying(each) for each in self._figures.get(attribute, ()))
         return [each for each in figures if each.metric in metrics and not is_reference(each)]
 
-    def overall(self, attribute: str) -> list[Measurement]:
-        """The impact ratios of the known groups, over all their people."""
-        figures = self.having(attribute, self.kind.ratio)
+    def overall(self, attribute: str, metric: str = "") -> list[Measurement]:
+        """The impact ratios, unless another is named, of the known groups over all their people."""
+        figures = self.having(attribute, metric or self.kind.ratio)
         return [
             each
             for each in figures
@@ -64,12 +64,11 @@ class Treatment:
 
     def worst_off(self, attribute: str) -> Measurement | None:
         """The ratio with the worst flag or warning, in a stratum too, and otherwise the lowest."""
-        adverse = ("adverse_ratio", ADJUSTED_ADVERSE)
-        figures = self.having(attribute, self.kind.ratio, ADJUSTED, *adverse)
-        found = [each for each in figures if each.verdict in SERIOUS and self._is_behind(each, each.metric in adverse)]
+        figures = self.having(attribute, self.kind.ratio, ADJUSTED, *ADVERSE_RATIOS)
+        found = [each for each in figures if each.verdict in SERIOUS and self._is_behind(each)]
 
         def rank(figure: Measurement) -> tuple[object, ...]:
-            is_adverse, value = figure.metric in adverse, figure.value or 0
+            is_adverse, value = figure.metric in ADVERSE_RATIOS, figure.value or 0
             return severity(figure.verdict), is_adverse, figure.value is None, -value if is_adverse else value
 
         if found:
@@ -88,8 +87,8 @@ class Treatment:
         return turned.at(group=self.gap(best).against, against=best.group)
 
     @staticmethod
-    def _is_behind(figure: Measurement, is_adverse: bool) -> bool:
-        return figure.value is None or (figure.value > 1) == is_adverse
+    def _is_behind(figure: Measurement) -> bool:
+        return figure.value is None or (figure.value > 1) == (figure.metric in ADVERSE_RATIOS)
 
     def gap(self, figure: Measurement) -> Measurement:
         """A ratio's place, with its comparator named."""
@@ -188,6 +187,9 @@ def _fairness(treatment: Treatment, attribute: str, figure: Measurement | None) 
         return Score("-", word=ONE_GROUP, tone=UNDEFINED)
     if figure is None:
         return Score("-", word=UNDEFINED, tone=UNDEFINED)
+    if figure.verdict == CLEAR:
+        harms = filter(is_unsettled_harm, treatment.overall(attribute, "adverse_ratio"))
+        figure = max(harms, key=lambda each: each.value or 0, default=figure)
     verdict = figure.verdict
     is_impact = figure.metric in (treatment.kind.ratio, ADJUSTED)
     whose = (

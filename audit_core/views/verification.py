@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..comparison.as_recorded import has_earlier_rules
+from ..comparison.as_recorded import has_earlier_rules, same_rules
 from ..comparison.summary import name_of
 from ..comparison.verify import Difference, Verification, differing, readings
 from ..history.choosing import when
@@ -43,6 +43,8 @@ def views(result: Verification) -> Iterator[View]:
         yield Note("Another program changed this audit's rows, so figures were compared to five digits.")
     if audit.version != again.version:
         yield Note(f"It was made with audit-tui {audit.version}, and recomputed with {again.version}.")
+    if not (result.agrees or same_rules(audit, again)):
+        yield Note("Some rules have changed since it was made, which can explain a difference. CHANGELOG.md has them.")
     # The hashes come first. One changed cell moves hundreds of figures, which must not push the verdict off the screen.
     yield from (Note(finding.message, finding) for finding in result.problems[:MOST_PROBLEMS])
     if (more := len(result.problems) - MOST_PROBLEMS) > 0:

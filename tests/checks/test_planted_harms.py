@@ -14,6 +14,7 @@ from audit_core.disclosure.cells import Cell
 from audit_core.disclosure.withholding import withhold
 from audit_core.stats import means
 from audit_core.stats.significance import holm_level
+from audit_core.views.scoreboard import attribute_scores
 from audit_core.views.sections import section
 from audit_core.views.sections.overview import scorecard
 from audit_core.views.types import Table
@@ -73,6 +74,26 @@ def test_a_gap_between_two_groups_that_are_not_the_reference(tmp_path):
 def test_a_rare_harm_is_flagged_from_twice_as_often(saved, accused, verdict):
     result = audit(saved(rates_csv(A=(100, 10_000), B=(accused, 10_000))), adverse=1, **DECIDED)
     assert flags(result, verdict) == {("B", "A", "adverse_ratio", "")}
+
+
+@pytest.mark.parametrize(
+    ("usual", "own", "shown"),
+    [((2000, 20_000), (123, 900), "1.37"), ((3, 400), (8, 400), "2.67")],
+    ids=["surely under 2", "rare"],
+)
+def test_an_unsettled_harm_is_not_hidden_behind_a_clear_impact_ratio(saved, usual, own, shown):
+    """The first would be a warning if there were more people at the same rates."""
+    result = audit(saved(rates_csv(A=usual, B=own)), adverse=1, **DECIDED)
+    harm = result.get("adverse_ratio", attribute="g", group="B")
+    assert (f"{harm.value:.2f}", harm.verdict) == (shown, "inconclusive")
+    assert rows_of(result, "fairness", "Decisions by g")[1:] == [("B", ""), ("adverse", "inconclusive")]
+    score = attribute_scores(result).rows[0].scores[1]
+    assert (score.text, score.word) == (f"adverse {shown}", "inconclusive")
+
+
+def test_an_adverse_ratio_of_at_most_a_quarter_more_can_be_clear(saved):
+    result = audit(saved(rates_csv(A=(2000, 20_000), B=(125, 1000))), adverse=1, **DECIDED)
+    assert rows_of(result, "fairness", "Decisions by g")[1:] == [("B", "clear")]
 
 
 def test_a_harm_that_the_other_group_never_suffers(saved):

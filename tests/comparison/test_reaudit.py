@@ -9,6 +9,7 @@ from reporting import counted_audit
 from audit_core import History, audit, compare, follow_up
 from audit_core.comparison.reaudit import Reaudit
 from audit_core.disclosure.withholding import comparable, withhold
+from audit_core.result import Measurement
 from audit_core.views.scoreboard import attribute_scores
 from support import command, printed
 
@@ -150,7 +151,12 @@ def test_a_new_flag_within_noise_is_called_uncertain_and_not_small(tmp_path):
 
 @pytest.mark.parametrize(
     ("column", "before", "after", "version"),
-    [("years", {}, {"missing": 999}, ""), ("age", {"known": 999}, {}, ""), ("age", {}, {}, "0.1.0")],
+    [
+        ("years", {}, {"missing": 999}, ""),
+        ("age", {"known": 999}, {}, ""),
+        ("age", {}, {}, "0.1.0"),
+        ("age", {}, {}, "0.2.0"),
+    ],
 )
 def test_reading_a_code_as_not_known_fixes_nothing(saved, column, before, after, version):
     """The same decisions in another order. Those with the code, who are all refused, leave the older band."""
@@ -159,8 +165,42 @@ def test_reading_a_code_as_not_known_fixes_nothing(saved, column, before, after,
     first, second = (saved("\n".join([f"{column},p,n", *rows[::way]]), f"q{way}.csv") for way in (1, -1))
     earlier = audit(first, **options, **({"known": 999} if version else before))
     if version:
-        earlier = replace(earlier, version=version, settings=replace(earlier.settings, known=()))
+        facts = tuple(each for each in earlier.provenance if each.name != "rules")
+        earlier = replace(earlier, version=version, settings=replace(earlier.settings, known=()), provenance=facts)
     later = audit(second, **options, **after)
     assert "fixed" not in [each.fate for each in follow_up(earlier, later)]
     [change] = [c for c in compare(earlier, later).changes if c.figure.key[-3:] == (">=60", "", "selection_rate")]
     assert change.trend == "not comparable"
+
+
+def by_race(saved, name, **groups):
+    """For each group, how many were chosen and of how many."""
+    rows = [f"{g},{p},{n}" for g, (hits, size) in groups.items() for p, n in ((1, hits), (0, size - hits))]
+    return audit(saved("\n".join(["race,p,n", *rows]), name), protected="race", prediction="p", favourable=1, count="n")
+
+
+@pytest.mark.parametrize("unknown", ["", "Declined"])
+def test_losing_those_who_fare_worst_to_the_unknown_fixes_nothing(saved, tmp_path, unknown):
+    """B's 500 who were refused are still there. The problem is carried for as long as that lasts."""
+    history = History(tmp_path / "history.csv")
+    history.add(by_race(saved, "q1.csv", A=(1000, 2000), B=(500, 1500), **{unknown: (20, 40)}))
+    for quarter in (2, 3):
+        groups = {"A": (1000 + quarter, 2000), "B": (500, 1000), unknown: (20, 540)}
+        earlier, later = history.latest(), history.add(by_race(saved, f"q{quarter}.csv", **groups))
+        [followed] = (each for each in follow_up(earlier, later, history) if each.problem.group == "B")
+        assert followed.fate == "still open"
+        assert "not known for 15.3% of people, against 1.1%, and the group 'B' has shrunk" in followed.evidence
+
+
+def test_more_unknown_people_from_all_groups_alike_do_not_hold_up_a_fix(saved):
+    earlier = by_race(saved, "q1.csv", A=(1000, 2000), B=(500, 1500))
+    later = by_race(saved, "q2.csv", A=(800, 1600), B=(600, 1200), Declined=(350, 700))
+    assert [each.fate for each in follow_up(earlier, later) if each.problem.group == "B"] == ["fixed"]
+
+
+def test_a_model_that_is_not_audited_again_is_said_to_be_unmeasured(saved):
+    earlier = by_race(saved, "q1.csv", A=(1000, 2000), B=(500, 1500))
+    place = Measurement("flips", "old.txt", attribute="race", metric="flip_share")
+    flips = (place.of("flip_share", 0.1, n=3500), place.at(group="B", item="A").of("flip_gain", 0.1, n=1500))
+    gaps = Reaudit(replace(earlier, measurements=(*earlier.measurements, *flips)), earlier).gaps
+    assert gaps.move(place).reason == "it was not measured both times"

@@ -3,7 +3,9 @@
 from dataclasses import replace
 
 import pytest
+from lending import loans
 
+import audit_core
 from audit_core import checklists
 from audit_core.comparison.verify import verify
 from audit_core.errors import InputError
@@ -69,3 +71,30 @@ def test_many_differences_leave_the_verdict_and_the_hash_on_the_screen(audit, tm
     *notes, table = views(found)
     assert len(notes) < 10 and "NOT verified" in notes[0].text and "SHA-256" in notes[1].text
     assert len(table.rows) == 20 and f"And {len(found.differences) - 20} more" in table.note
+
+
+def unrevised(result, **changes):
+    """As it was saved before audits recorded their rules."""
+    return replace(result, provenance=tuple(each for each in result.provenance if each.name != "rules"), **changes)
+
+
+def test_an_audit_of_earlier_rules_keeps_its_ages_verdicts_and_words(saved):
+    path = saved("age,p,n\n20,1,2000\n20,0,18000\n70,1,100\n70,0,700\n999,1,23\n999,0,77\n")
+    result = audit_core.audit(path, protected="age:60", prediction="p", adverse=1, count="n", known=999)
+    harm = result.get("adverse_ratio", attribute="age", group=">=60")
+    assert (round(harm.value, 2), harm.n, harm.verdict) == (1.37, 900, "inconclusive")
+    then = {
+        "settings": replace(result.settings, known=()),
+        "measurements": tuple(each.at(verdict="clear") if each == harm else each for each in result.measurements),
+        "findings": tuple(each._replace(message="In other words.") for each in result.findings),
+    }
+    assert verify(unrevised(result, **then)).agrees
+    assert [verify(replace(result, **{name: value})).agrees for name, value in then.items()] == [False] * 3
+
+
+def test_an_audit_of_earlier_rules_need_not_have_corrected_gaps(saved):
+    path = saved(loans().to_csv(index=False))
+    result = audit_core.audit(path, probabilities="race=pa,pb,pc", price="price", control="x")
+    plain = tuple(each for each in result.measurements if not each.metric.startswith("corrected"))
+    assert verify(unrevised(result, measurements=plain)).agrees
+    assert not verify(replace(result, measurements=plain)).agrees

@@ -6,6 +6,7 @@ import pytest
 from audit_core import audit
 
 ROWS = {"g": "A", "p": ["yes", "", "yes"], "s": "1", "w": "2", "d": "2024-01-05", "k": "x", "age": "30"}
+ADULTS = " ".join(map(str, range(20, 50)))
 OPTIONS = {"protected": ["g", "age:40"], "prediction": "p", "favourable": "yes", "other": "blank"}
 
 
@@ -60,6 +61,13 @@ def test_a_missing_value_that_matches_nothing(missing, verdicts):
         ("age_days", "20 999", {"protected": "age_days:40"}, {"<40": 9, ">=40": 9}),
         ("account_age", "20 999", {"protected": "account_age:40"}, {"<40": 9, ">=40": 9}),
         ("age", "20 999", {"group": "age:oldest=999"}, {"20": 9, "oldest": 9}),
+        ("age", "20 50 -1 -8.0", {"protected": "age:40"}, {"<40": 9, ">=40": 9, "(missing)": 18}),
+        ("age", f"0 {ADULTS}", {"protected": "age:40"}, {"<40": 180, ">=40": 90, "(missing)": 9}),
+        ("age", f"0 {ADULTS}", {"protected": "age:40", "known": 0}, {"<40": 189, ">=40": 90}),
+        ("age", f"0 3 {ADULTS}", {"protected": "age:40"}, {"<40": 198, ">=40": 90}),
+        ("age", "0 18 40 65", {"protected": "age:40"}, {"<40": 18, ">=40": 18}),
+        ("age", "-1 0 1", {}, {"-1": 9, "0": 9, "1": 9}),
+        ("age", " ".join(map(str, range(-20, 20))), {"protected": "age:0"}, {"<0": 180, ">=0": 180}),
         ("age", "-1 -0.5 0.4 1.1", {"protected": "age:0"}, {"<0": 18, ">=0": 18}),
     ],
 )
@@ -72,11 +80,20 @@ def test_a_code_that_is_nobodys_age_is_not_known(saved, column, ages, options, e
     assert ("no_age" in codes, "known_unused" in codes) == ("(missing)" in expected, False)
 
 
-@pytest.mark.parametrize("more", [{"where": "age>=30"}, {"control": "age"}, {"within": "age:40"}])
-def test_it_is_not_known_in_any_role(saved, more):
-    rows = (f"{'FM'[at % 2]},{999 if at % 8 == 0 else 20 + at % 47},{at % 5 % 2}\n" for at in range(800))
+@pytest.mark.parametrize("code", [999, -1, 0])
+@pytest.mark.parametrize("first", [0, 200])
+@pytest.mark.parametrize(
+    "more",
+    [{"where": "age<1000"}, {"control": "age"}, {"control": "age", "where": "sex=F,M"}, {"within": "age:40"}],
+)
+def test_it_is_not_known_in_any_role(saved, monkeypatch, more, first, code):
+    """The `first` row with a code may come after those that show how to read a control."""
+    monkeypatch.setattr("audit_core.counting.fetching.HEAD", 100)
+    rows = (
+        f"{'FM'[at % 2]},{code if at % 8 == 0 and at >= first else 20 + at % 47},{at % 5 % 2}\n" for at in range(800)
+    )
     path = saved("sex,age,p\n" + "".join(rows))
     options = {"protected": "sex", "prediction": "p", "favourable": 1} | more
-    ways = ({}, {"missing": 999}, {"known": 999})
+    ways = ({}, {"missing": f"age={code}"}, {"known": code})
     found, declared, kept = (audit(path, **options, **each).measurements for each in ways)
     assert found == declared != kept

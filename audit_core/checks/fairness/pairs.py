@@ -119,6 +119,8 @@ class RateTable:
                 figure, verdict = figure.of(figure.metric, 1.0, n=figure.n), ""
             elif verdict in SERIOUS and not disparity.behind and group not in self.comparators:
                 verdict = ""  # Nobody is tested against this group, so its lead is no finding.
+            elif verdict == CLEAR and disparity.could_warn and not self.each.settings.kept.clear_under_two:
+                verdict = INCONCLUSIVE
             elif verdict == CLEAR and disparity.significant and self._leads(group, side):
                 verdict = ""  # It is the reference that is worse off, as its own row shows.
             yield figure.at(verdict=verdict, against="")

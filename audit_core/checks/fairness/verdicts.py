@@ -80,6 +80,11 @@ class Disparity:
         return not self.side.is_impact and abs((self.group.value or 0) - (self.other.value or 0)) < TINY - 1e-12
 
     @property
+    def could_warn(self) -> bool:
+        """Whether it is an adverse ratio that more people at these same rates would give a warning."""
+        return self.side.is_adverse and (self.figure.value or 0) > 1 / self.side.band + 1e-12
+
+    @property
     def stagewise(self) -> float | None:
         """The ratio had nobody left, where that alone brings it inside the band."""
         value = self.figure.value

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from ...metrics.counts import ADJUSTED_ADVERSE, WIDEST
+from ...metrics.counts import ADVERSE_RATIOS, WIDEST
 from ...metrics.outcome_kinds import DECISIONS, LABELS
 from ...registry import describe
 from ...result import CLEAR, FLAGGED, INCONCLUSIVE, SERIOUS, WARNING, Audit, Measurement, severity
 from ...result.formatting import show, show_figure, show_interval
-from ...result.widest import is_widest, underlying
+from ...result.widest import is_unsettled_harm, is_widest, underlying
 from ..types import Row, Scale, Table
 
 Grid = dict[str, dict[str, Measurement]]
@@ -18,7 +18,7 @@ INDENT = "  "
 """Before the name of a row that adds a ratio to the one above it."""
 _TELLING = (FLAGGED, WARNING, INCONCLUSIVE)
 _SIDES = {"tpr_ratio": "TPR", "tnr_ratio": "TNR", "precision_ratio": "precision"}
-_SIDES |= dict.fromkeys(("adverse_ratio", ADJUSTED_ADVERSE), "adverse")
+_SIDES |= dict.fromkeys(ADVERSE_RATIOS, "adverse")
 
 
 def grids(figures: Iterable[Measurement]) -> dict[str, Grid]:
@@ -74,7 +74,7 @@ def with_worse(row: Row, figures: Iterable[Measurement]) -> Iterator[Row]:
         for figure in figures
         if severity(figure.verdict) < severity(row.verdict if row.verdict in _TELLING else CLEAR)
         or (figure.verdict == row.verdict and figure.against)
-        if figure.verdict in SERIOUS or is_widest(figure)
+        if figure.verdict in SERIOUS or is_widest(figure) or is_unsettled_harm(figure)
     ]
     yield replace(row, verdict="") if worse and row.verdict == CLEAR else row
     for figure in worse:
