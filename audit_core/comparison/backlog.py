@@ -11,7 +11,7 @@ from ..result.problems.reviews import OPEN
 from ..stats.changes import INCOMPARABLE
 from .gaps import GapsOverTime
 from .reaudit import FIXED, Carried, FollowUp, Reaudit, is_of_fact, last_review
-from .unknowns import groups_needed
+from .unknowns import unplaced
 
 
 def backlog(listing: Sequence[SavedAudit], earlier: Audit | None, later: Audit) -> tuple[Carried, ...]:
@@ -54,13 +54,18 @@ def _last_measured(source: SavedAudit, problem: Problem, since: Sequence[SavedAu
     found = source.audit
     place, last = found.findings[problem.findings[0]].place, source
     groups = {folded(found.parts(place.attribute, group)) for group in (place.group, place.against) if group}
-    groups |= {folded((part,)) for part in groups_needed(found, place)}
-    before = source.with_figures_of(groups)
+
+    def excerpt(saved: SavedAudit) -> Audit:
+        outline = saved.outline
+        others = (outline.parts(place.attribute, group) for group in unplaced(outline, place.attribute))
+        return saved.with_figures_of({*groups, *map(folded, others)})
+
+    before = excerpt(source)
     for saved in since:
         if is_of_fact(place) or not groups:
             may_be_fixed = True
         else:
-            move = GapsOverTime(before, saved.with_figures_of(groups)).move(place)
+            move = GapsOverTime(before, excerpt(saved)).move(place)
             last, may_be_fixed = last if move.trend == INCOMPARABLE else saved, move.closed
         if may_be_fixed and Reaudit(found, saved.audit).followed(problem).fate == FIXED:
             return None

@@ -10,7 +10,7 @@ from ..registry import describe, dimension
 from ..result import FLAGGED, Audit, Measurement
 from ..result.measurement import FIELDS
 from ..result.steps import is_experiment
-from ..result.widest import is_widest
+from ..result.widest import is_widest, underlying
 from ..stats import changes as change_tests
 from ..stats.changes import CHANGED, GONE, IMPROVED, INCOMPARABLE, NEW, NOISE, REAL, SAME, WORSENED, Shift
 from ..stats.rates import Estimate
@@ -19,6 +19,7 @@ from .other_changes import OtherChange, other_changes
 from .own_scores import has_extremes, own_scores
 from .recorded import Names, Recorded, combining, restated
 from .slight import slight
+from .unknowns import lost_people
 from .verify import close
 
 CHANGE_FIELDS = (*FIELDS, "previous", "change", "change_low", "change_high", "trend", "reason")
@@ -93,7 +94,7 @@ def compare(earlier: Audit, later: Audit) -> Comparison:
     matching = Matching(Recorded(earlier, names), Recorded(later, names))
     judge = _Judge(matching)
     changes = judge.settle([judge.first_look(figure) for figure in later.measurements])
-    changes = _without_slight(_without_trade_offs(changes), names)
+    changes = _without_losses(_without_slight(_without_trade_offs(changes), names), matching)
     retired = own_scores(earlier.measurements) if has_extremes(earlier) else set()
     for key, previous in matching.earlier.figures.items():
         if key not in matching.later.figures and not previous.withheld and previous.key not in retired:
@@ -113,6 +114,30 @@ def _without_slight(changes: list[Change], names: Names) -> list[Change]:
     real = [(c.figure, c.previous.value or 0, c.figure.value or 0) for c in changes if c.trend in REAL and c.previous]
     found = slight([move for move in real if move[0].dimension != "checklist"], names)
     return [change._replace(trend=SAME) if change.figure in found else change for change in changes]
+
+
+def _without_losses(changes: list[Change], matching: Matching) -> list[Change]:
+    """Where lost people may be what narrowed a gap, nothing of that group, or of its whole attribute, is better."""
+    parts, reasons = matching.names.group, dict[tuple[str, str], str]()
+    for figure in (each.figure for each in changes if each.trend == IMPROVED and not each.intersection):
+        is_gap = describe(figure.metric).judged and not is_experiment(figure)
+        if is_gap and (reason := hidden_by_loss(matching, figure, matching.later)):
+            reasons |= dict.fromkeys((*parts(figure), *parts(figure.at(group=""))), reason)
+
+    def told(change: Change) -> Change:
+        reason = change.trend == IMPROVED and next(filter(None, map(reasons.get, parts(change.figure))), "")
+        return change._replace(trend=INCOMPARABLE, reason=reason) if reason else change
+
+    return list(map(told, changes)) if reasons else changes
+
+
+def hidden_by_loss(matching: Matching, figure: Measurement, source: Recorded) -> str:
+    """Why a figure of either audit, its `source`, may only seem to have got better."""
+    place, kind = underlying(figure), describe(figure.metric).reference
+    reference = source.reference(place, kind) if kind else None
+    place = place.at(against=place.against or (reference.group if reference else ""))
+    loss = lost_people(matching.earlier, matching.later, place)
+    return loss.reason if loss and loss.hides_half else ""
 
 
 def _without_trade_offs(changes: list[Change]) -> list[Change]:

@@ -17,7 +17,7 @@ from ..stats.rates import Estimate, critical, ratio
 from .changes import is_main
 from .matching import UNMEASURED, Matching
 from .recorded import Names, Recorded
-from .unknowns import lost_to_unknown
+from .unknowns import lost_people
 
 LIMITS = ("impact_band", "error_band", "confidence")
 
@@ -74,9 +74,11 @@ class GapsOverTime:
         if before.value is None or after.value is None:
             hidden = any((found := each.find(place)) and found.withheld for each in both)
             return Move(place, INCOMPARABLE, before, after, reason="it is withheld" if hidden else UNMEASURED)
-        trend, closed = self._trend(place, before, after), self._is_closed(place, after)
-        if (trend == IMPROVED or closed) and (reason := lost_to_unknown(*both, place, self._risk)):
-            return Move(place, INCOMPARABLE, before, after, reason=reason)
+        trend, closed = self._trend(place, before, after), self._is_inside(place, self._at_strictest(place, after))
+        if (trend == IMPROVED or closed) and (loss := lost_people(*both, place)):
+            stays_closed = loss.rates and self._is_inside(place, ratio(*loss.rates, self.confidence))
+            if not stays_closed and (closed or loss.hides_half):
+                return Move(place, INCOMPARABLE, before, after, reason=loss.reason)
         return Move(place, trend, before, after, closed)
 
     def _estimate(self, audit: Recorded, place: Measurement) -> Estimate:
@@ -154,8 +156,8 @@ class GapsOverTime:
             return Estimate(value, value - (value - low) * wider, value + (high - value) * wider)
         return Estimate(value, value * (low / value) ** wider, value * (high / value) ** wider)
 
-    def _is_closed(self, place: Measurement, after: Estimate) -> bool:
-        metric, (_, low, high) = describe(place.metric), self._at_strictest(place, after)
+    def _is_inside(self, place: Measurement, estimate: Estimate) -> bool:
+        metric, (_, low, high) = describe(place.metric), estimate
         if not (place.against and low is not None and high is not None):
             found = self.matching.later.find(place)
             return found is not None and found.verdict == CLEAR and not self.is_laxer

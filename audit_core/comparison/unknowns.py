@@ -1,57 +1,118 @@
-"""A gap also narrows when the people who fare worst are no longer recorded as in their group."""
+"""A gap also narrows when the people who make it are no longer recorded as in their group."""
 
-from collections.abc import Iterator
+from itertools import product
+from typing import NamedTuple
 
-from ..result import MISSING, Audit, Measurement
-from ..result.formatting import show
-from ..stats.rates import Rate
-from ..stats.significance import gap
+from ..counting.unknown import is_catch_all
+from ..result import Audit, Measurement
+from ..stats.rates import Rate, difference
+from ..text import joined, people
 from .recorded import Recorded
 
-SHRUNK = 0.95
-"""A group has lost people if its share of those who are known is under this much of what it was."""
+SLIGHT = 0.05
+"""A loss is passed over if it moves a rate, or lacking rates a group's size, by less than this share."""
+SURE = 0.95
+"""The confidence at which a group has shrunk, or the unplaced have grown."""
 
 
-def _unknown(audit: Audit, attribute: str) -> list[str]:
-    return [MISSING, *(group for each in audit.attributes if each.name == attribute for group in each.unknown)]
+class Loss(NamedTuple):
+    reason: str
+    rates: tuple[Rate, Rate] | None = None
+    """The later two, with the lost people put back as unfavourably as can be. None if the gap is not one of rates."""
+    hides_half: bool = True
+    """Whether that would undo half or more of the narrowing."""
 
 
-def _sides(audit: Audit, place: Measurement) -> dict[tuple[str, str], None]:
-    """The single groups that a gap is between."""
-    both = (group for group in (place.group, place.against) if group)
-    return dict.fromkeys(part for group in both for part in audit.parts(place.attribute, group))
+def unplaced(audit: Audit, attribute: str) -> set[str]:
+    """The groups that people go to when their own is not recorded: those that are not known, and catch-alls."""
+    groups = {each.name: each.groups for each in audit.attributes}
+    names = [name for name, _ in audit.parts(attribute)]
+    return {
+        joined(parts)
+        for parts in product(*(groups.get(name, ()) for name in names))
+        if any(audit.unknown_parts(name, part) or is_catch_all(part) for name, part in zip(names, parts, strict=True))
+    }
 
 
-def groups_needed(audit: Audit, place: Measurement) -> Iterator[tuple[str, str]]:
-    """Those whose sizes `lost_to_unknown` reads."""
-    for attribute, group in _sides(audit, place):
-        yield from ((attribute, each) for each in (group, *_unknown(audit, attribute)))
+class _Census(NamedTuple):
+    everyone: int
+    own: float
+    unplaced: float
+    suspects: float
+    """Those of the unplaced whose outcome would widen the gap."""
+
+    @property
+    def share(self) -> Rate:
+        return Rate.counted(self.own, round(max(self.own, self.everyone - self.unplaced)))
 
 
-def _shares(audit: Recorded, attribute: str, group: str, unknown: set[str]) -> tuple[Rate, Rate] | None:
-    """Of the unknown among everyone, and of the group among the rest."""
-    place = Measurement("balance", attribute=attribute, metric="count")
-    own, share = audit.find(place.at(group=group)), audit.find(place.at(group=group, metric="share"))
-    found = {each for name in unknown if (each := audit.find(place.at(group=name)))}
-    if not (own and own.value and share and share.n) or own in found:
+def _census(audit: Recorded, side: Measurement, hits: bool | None) -> _Census | None:
+    """`hits` says which side of the rate behind the figure would widen the gap, if there is such a rate."""
+    count = Measurement("balance", attribute=side.attribute, group=side.group, metric="count")
+    own, share = audit.find(count), audit.find(count.at(metric="share"))
+    if not (own and own.value and share and share.n) or own.group in (groups := unplaced(audit.audit, own.attribute)):
         return None
-    size, lacking = round(own.value), round(sum(each.value or 0 for each in found))
-    return Rate.counted(lacking, share.n), Rate.counted(size, max(size, share.n - lacking))
+    sizes = (each for each in audit.tables[audit.names.table(own)] if each.metric == "count" and not each.item)
+    # By subtraction, since a report may withhold the unplaced.
+    size = share.n - sum(each.value or 0 for each in sizes if each.group not in groups)
+    rates = (audit.rates(side.at(attribute=own.attribute, group=group), side) for group in groups if hits is not None)
+    harmless = sum((found[0].opposite if hits else found[0]).cases for found in rates if found)
+    return _Census(share.n, own.value, size, max(0, size - harmless))
 
 
-def lost_to_unknown(earlier: Recorded, later: Recorded, place: Measurement, risk: float) -> str:
-    """Says so if more people's group is not known now, and one of the gap's two groups has shrunk."""
+def _lost(then: _Census, now: _Census, usual: Rate | None) -> float:
+    """How many people the group may have lost. `usual` is how often its own have the suspects' outcome."""
+    if then.share.value == 1:
+        return 0
+    shrunk = difference(then.share, now.share, SURE)
+    lost, fewest, most = ((end or 0) * now.share.people / (1 - (then.share.value or 0)) for end in shrunk)
+    risen = difference(Rate.counted(now.suspects, now.everyone), Rate.counted(then.suspects, then.everyone), SURE)
+    has_risen = (risen.low or 0) > 0
+    if has_risen and usual and usual.misses:
+        # A few people of a rare outcome are lost in the noise of a group's size, but stand out among the unplaced.
+        suspects = (risen.value or 0) * now.everyone
+        others = max(0, now.unplaced - then.unplaced * now.everyone / then.everyone - suspects)
+        lost = max(lost, min(most, suspects - others * usual.hits / usual.misses))
+    return max(0, min(lost, now.suspects)) if fewest > 0 or has_risen else 0
 
-    def exceeds(one: Rate, other: Rate, factor: float = 1) -> bool:
-        return factor * (one.value or 0) > (other.value or 0) and gap(one, other).p_value <= risk
 
-    for attribute, group in _sides(later.audit, place):
-        unknown = {name for each in (earlier, later) for name in _unknown(each.audit, attribute)}
-        then, now = (_shares(each, attribute, group, unknown) for each in (earlier, later))
-        if then and now and exceeds(now[0], then[0]) and exceeds(then[1], now[1], SHRUNK):
-            words, (before, after) = later.audit.words, (show("share", each[0].value) for each in (then, now))
-            return (
-                f"{words.column(attribute)} is now not known for {after} of people, against {before}, and the group "
-                f"{words.groups(attribute, [group])} has shrunk, which can hide a gap"
+def _with(rate: Rate, more: float, hits: bool) -> Rate:
+    size = rate.people + more
+    effective = rate.effective * size / rate.people
+    return Rate((rate.cases + more * hits) / size * effective, effective, round(size))
+
+
+def _lead(rates: tuple[Rate, Rate]) -> float:
+    """From -1 to 1, in the order of their ratio."""
+    ours, theirs = (each.value or 0 for each in rates)
+    return (ours - theirs) / (ours + theirs or 1)
+
+
+def lost_people(earlier: Recorded, later: Recorded, place: Measurement) -> Loss | None:
+    """Of the gap between a group and the one in `against`: whether either has lost people who could account for it."""
+    sides = [place, place.at(group=place.against)] if place.against else [place]
+    old, new = (each.rates(place, sides[-1]) if place.against else None for each in (earlier, later))
+    if not (old and new and all(each.people for each in (*old, *new))):
+        old = new = None
+    restored, reasons = list(new or ()), []
+    for at, side in enumerate(sides):
+        hits = (_lead(old) > 0) == (at == 0) if old else None
+        then, now = (_census(each, side, hits) for each in (earlier, later))
+        usual = new and (new[at] if hits else new[at].opposite)
+        if not (then and now and (lost := _lost(then, now, usual))):
+            continue
+        if new:
+            restored[at] = _with(new[at], lost, bool(hits))
+        moved = abs(_lead((restored[at], new[at]))) * 2 if new else lost / now.own
+        if moved >= SLIGHT:
+            words = later.audit.words
+            reasons.append(
+                f"{words.groups(side.attribute, [side.group])} may have lost about {people(round(lost))} to those "
+                f"whose {words.column(side.attribute)} is not recorded, which can hide a gap"
             )
-    return ""
+    if not reasons or not (old and new):
+        return Loss(reasons[0]) if reasons else None
+    back = restored[0], restored[1]
+    # An estimate that overshoots parity has not narrowed the gap any further.
+    was, is_now, would_be = (max(0, _lead(each) * _lead(old)) for each in (old, new, back))
+    return Loss(reasons[0], back, 2 * would_be >= was + is_now)

@@ -1,4 +1,4 @@
-"""Protected values that plainly say that they are not known."""
+"""Protected values that name no one kind of people: those that say they are not known, and catch-alls."""
 
 import re
 
@@ -26,6 +26,10 @@ _FILLER = re.compile(
     r"race|ethnic\w*|origin|group|sex|gender|identity|age|religion|disability|nationality|orientation|status|"
     r"mail|internet|telephone|application|\d+"
 )
+_CATCH_ALL = re.compile(
+    r"\(?((all|any|some)[ _-])?(others?|misc\.?|miscellaneous|rest|remainder|joint)"
+    r"([ _-](races?|ethnicit(y|ies)|(ethnic )?groups?|religions?|nationalit(y|ies)|countr(y|ies)|categor(y|ies)))?\)?"
+)
 _MARKS = NO_VALUE | {"?", "null", "nan"}
 _DOUBTFUL = ("na", "n/a", "none", "not applicable")
 
@@ -39,3 +43,7 @@ def says_unknown(value: str) -> bool:
 def may_be_unknown(value: str) -> bool:
     """These can be real groups too: Native American, no religion."""
     return fold(value) in _DOUBTFUL
+
+
+def is_catch_all(value: str) -> bool:
+    return bool(_CATCH_ALL.fullmatch(fold(value)))

@@ -131,7 +131,7 @@ class SavedAudit:
         attributes = self.outline.attributes
         singles = {(each.name, group): ((each.name, group),) for each in attributes for group in each.groups}
         names = {name for (_, name), parts in (singles | intersections(attributes)).items() if folded(parts) in groups}
-        return self._excerpt(other_groups(names, ["reference"]))
+        return self._excerpt(other_groups(names, ["reference", "count"]))
 
     def with_metrics(self, metrics: Set[str]) -> Audit:
         """Its questions and answers, and at least these metrics for everyone and for single attributes."""

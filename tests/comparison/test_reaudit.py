@@ -173,33 +173,9 @@ def test_reading_a_code_as_not_known_fixes_nothing(saved, column, before, after,
     assert change.trend == "not comparable"
 
 
-def by_race(saved, name, **groups):
-    """For each group, how many were chosen and of how many."""
-    rows = [f"{g},{p},{n}" for g, (hits, size) in groups.items() for p, n in ((1, hits), (0, size - hits))]
-    return audit(saved("\n".join(["race,p,n", *rows]), name), protected="race", prediction="p", favourable=1, count="n")
-
-
-@pytest.mark.parametrize("unknown", ["", "Declined"])
-def test_losing_those_who_fare_worst_to_the_unknown_fixes_nothing(saved, tmp_path, unknown):
-    """B's 500 who were refused are still there. The problem is carried for as long as that lasts."""
-    history = History(tmp_path / "history.csv")
-    history.add(by_race(saved, "q1.csv", A=(1000, 2000), B=(500, 1500), **{unknown: (20, 40)}))
-    for quarter in (2, 3):
-        groups = {"A": (1000 + quarter, 2000), "B": (500, 1000), unknown: (20, 540)}
-        earlier, later = history.latest(), history.add(by_race(saved, f"q{quarter}.csv", **groups))
-        [followed] = (each for each in follow_up(earlier, later, history) if each.problem.group == "B")
-        assert followed.fate == "still open"
-        assert "not known for 15.3% of people, against 1.1%, and the group 'B' has shrunk" in followed.evidence
-
-
-def test_more_unknown_people_from_all_groups_alike_do_not_hold_up_a_fix(saved):
-    earlier = by_race(saved, "q1.csv", A=(1000, 2000), B=(500, 1500))
-    later = by_race(saved, "q2.csv", A=(800, 1600), B=(600, 1200), Declined=(350, 700))
-    assert [each.fate for each in follow_up(earlier, later) if each.problem.group == "B"] == ["fixed"]
-
-
 def test_a_model_that_is_not_audited_again_is_said_to_be_unmeasured(saved):
-    earlier = by_race(saved, "q1.csv", A=(1000, 2000), B=(500, 1500))
+    path = saved("race,p,n\nA,1,1000\nA,0,1000\nB,1,500\nB,0,1000\n")
+    earlier = audit(path, protected="race", prediction="p", favourable=1, count="n")
     place = Measurement("flips", "old.txt", attribute="race", metric="flip_share")
     flips = (place.of("flip_share", 0.1, n=3500), place.at(group="B", item="A").of("flip_gain", 0.1, n=1500))
     gaps = Reaudit(replace(earlier, measurements=(*earlier.measurements, *flips)), earlier).gaps

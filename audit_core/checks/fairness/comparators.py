@@ -1,27 +1,22 @@
 """The groups that others are tested against. Findings depend on these, and never on the reference."""
 
-import re
 from collections.abc import Collection, Mapping, Sequence
 from itertools import product
 
 from ...counting.tally import AttributeTallies
+from ...counting.unknown import is_catch_all
 from ...metrics.counts import MIN_REFERENCE
 from ...result import joined
-from ...text import fold
 
 FEW_ENOUGH = 8
 """Up to this many comparators, every pair is worked out."""
-_CATCH_ALL = re.compile(
-    r"\(?((all|any|some)[ _-])?(others?|misc\.?|miscellaneous|rest|remainder|joint)"
-    r"([ _-](races?|ethnicit(y|ies)|(ethnic )?groups?|religions?|nationalit(y|ies)|countr(y|ies)|categor(y|ies)))?\)?"
-)
 
 
 def catch_alls(attribute: AttributeTallies, attributes: Sequence[AttributeTallies] = ()) -> set[str]:
     """Groups such as 'Other', which are no one kind of people. A pair's parts are looked up in `attributes`."""
     named = {each.name: each for each in attributes}
     parts = [named[part] for part in attribute.parts] or [attribute]
-    mixed = {group for part in parts for group in part.groups if _CATCH_ALL.fullmatch(fold(group))}
+    mixed = {group for part in parts for group in part.groups if is_catch_all(group)}
     combinations = product(*(part.groups for part in parts)) if mixed else ()
     return {joined(groups) for groups in combinations if not mixed.isdisjoint(groups)}
 
