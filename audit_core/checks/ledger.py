@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from ..counting import totals
+from ..counting.age_codes import NEGATIVE
 from ..counting.ages import IMPOSSIBLE, NO_DAY, OLDEST
 from ..counting.counts import Counts
 from ..counting.groups import Grouping
@@ -116,14 +117,17 @@ def _age_codes(reading: Roles, place: Measurement, words: Words) -> Iterator[Ent
     for column in reading.columns:
         if codes := cells.age_codes(column):
             number = f"TRY_CAST({cells.table.local(column)} AS DOUBLE)"
-            found = every.rows(f"DISTINCT {number}", f"WHERE {number} IN ({', '.join(codes)}) ORDER BY 1")
-            if present := [plain(code) for (code,) in found]:
+            listable = f"{number} IN ({', '.join(codes - {NEGATIVE}) or 'NULL'})"
+            present = [plain(code) for (code,) in every.rows(f"DISTINCT {number}", f"WHERE {listable} ORDER BY 1")]
+            if NEGATIVE in codes:
+                present = [NEGATIVE, *(code for code in present if not code.startswith("-"))]
+            if present:
                 yield Fact(NOT_AN_AGE, ",".join(present), column)
                 message = (
                     f"In {words.column(column)}, an age of {listed(present, len(present))} is read as a code for "
                     "'not known'. If it is a real value, declare it so."
                 )
-                yield place.at(item=column).finding("no_age", "", message, 0.1)
+                yield place.at(item=column).finding("age_code", "", message, 0.1)
 
 
 def _design(counts: Counts, place: Measurement, words: Words) -> Iterator[Finding]:
@@ -162,7 +166,7 @@ def _idle_known(context: Context, place: Measurement) -> Iterator[Finding]:
     reading, columns = context.counts.reading, context.table.columns
     groups = {c: set(map(fold, each.groups)) for c, each in zip(reading.protected, reading.groupings, strict=True)}
     # Whether 0 or a negative number is a code depends on the rows, and those of a control are not counted.
-    doubtful = {fold(each.value) for each in context.settings.known if re.fullmatch(r"0|-\d+", each.value)}
+    doubtful = {fold(each.value) for each in context.settings.known if re.fullmatch(rf"0|-\d+|{NEGATIVE}", each.value)}
     groups |= {c: {*groups.get(c, ()), *NO_AGES, *doubtful} for c in filter(names_an_age_in_years, columns)}
     for value in context.settings.known:
         if context.settings.count and totals.is_named(value.value):

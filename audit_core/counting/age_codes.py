@@ -1,31 +1,69 @@
 """The numbers in a column of ages that are nobody's age, and stand for 'not known'."""
 
+from typing import NamedTuple
+
 from ..metrics.counts import NO_AGES
 from ..readers.table import SourceTable
 from ..text import plain
 
+NEGATIVE = "<0"
+"""Stands among the codes for negative numbers that are too many, or too odd, to list."""
 CHILDHOOD = 14
 """Years. Numbers that never reach this may be codes of bands, or on another scale."""
 FEW = 12
-"""Different values. More negative ones are an age that was centred, and fewer adult ones are the edges of bands."""
+"""Different values. So many negative ones are listed, and no more adult ones are the edges of bands."""
+STRAY = 0.02
+"""The share of rows that slips of the hand can account for."""
 HEAP = 10
-"""A 0 is a code where it is this many times as common as all other ages of childhood together."""
+"""Even among children, a 0 is a code if it is this many times as common as all their other ages together."""
+
+
+class _Spread(NamedTuple):
+    """Of a column's numbers, apart from the usual codes. Each range has its different values, and its rows."""
+
+    lowest: list[float] | None
+    rows: int
+    adult_values: int
+    child_values: int
+    child_rows: int
+    mirrored_values: int
+    """Those as far under 0 as a child's age is over it."""
+    negative_rows: int
+    heap_rows: int
+    """Of the commonest negative value."""
+    zero_rows: int
+
+    @property
+    def is_centred(self) -> bool:
+        """Whether the numbers run on through 0, and past the codes of one digit, as an age less its mean does."""
+        runs_on = 2 * self.mirrored_values >= self.child_values and min(self.lowest or [0]) < -9
+        return runs_on and min(self.child_rows, self.negative_rows - self.heap_rows) > STRAY * self.rows
+
+    @property
+    def zero_is_code(self) -> bool:
+        times = HEAP if self.child_rows > STRAY * self.rows else 1
+        return self.adult_values > FEW and self.zero_rows > times * self.child_rows
+
+
+def _spread(table: SourceTable, relation: str, column: str) -> _Spread:
+    number = f"TRY_CAST(replace(text, ',', '.') AS DOUBLE) AS x, n FROM (SELECT {table.local(column)} AS text"
+    child = f"FILTER (x > 0 AND x < {CHILDHOOD})"
+    [(lowest, *counts)] = table.workspace.rows(
+        f"SELECT min(x, {FEW + 1}) FILTER (x < 0), sum(n), count(*) FILTER (x >= {CHILDHOOD}), count(*) {child}, "
+        f"sum(n) {child}, count(*) FILTER (x < 0 AND x > -{CHILDHOOD}), sum(n) FILTER (x < 0), max(n) FILTER (x < 0), "
+        f"sum(n) FILTER (x = 0) FROM (SELECT x, sum(n) AS n FROM (SELECT {number}, sum(n) AS n FROM {relation} "
+        f"GROUP BY 1)) WHERE isfinite(x) AND x NOT IN ({', '.join(NO_AGES)}) GROUP BY 1)"
+    )
+    return _Spread(lowest, *(each or 0 for each in counts))
 
 
 def age_codes(table: SourceTable, relation: str, column: str) -> frozenset[str]:
-    """The usual codes, and those that the rows show: a few negative whole numbers, and a 0 among adults."""
+    """The usual codes, and those that the rows show: negative numbers, and a 0 among adults."""
     if (key := (relation, column)) not in table.age_codes:
-        number = f"TRY_CAST(replace(text, ',', '.') AS DOUBLE) AS x, n FROM (SELECT {table.local(column)} AS text"
-        [(negative, adult, zeros, children)] = table.workspace.rows(
-            f"SELECT min(DISTINCT x, {FEW + 1}) FILTER (x < 0), count(DISTINCT x) FILTER (x >= {CHILDHOOD}), "
-            f"sum(n) FILTER (x = 0), coalesce(sum(n) FILTER (x > 0 AND x < {CHILDHOOD}), 0) "
-            f"FROM (SELECT {number}, sum(n) AS n FROM {relation} GROUP BY 1)) "
-            f"WHERE isfinite(x) AND x NOT IN ({', '.join(NO_AGES)})"
-        )
-        found = negative or []
-        if not adult or len(found) > FEW or not all(map(float.is_integer, found)):
-            found = []
-        elif adult > FEW and (zeros or 0) > HEAP * children:
-            found.append(0)
-        table.age_codes[key] = frozenset((*NO_AGES, *map(plain, found)))
+        spread, found = _spread(table, relation, column), list(NO_AGES)
+        if spread.adult_values and not spread.is_centred:
+            negative = spread.lowest or []
+            whole = [plain(each) for each in negative[-FEW:] if each.is_integer()]
+            found += [*whole, *[NEGATIVE] * (len(whole) < len(negative)), *["0"] * spread.zero_is_code]
+        table.age_codes[key] = frozenset(found)
     return table.age_codes[key]

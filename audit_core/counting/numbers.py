@@ -5,13 +5,14 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from ..errors import InputError, StrayText
+from ..metrics.counts import NO_AGES
 from ..readers.conventions import NUMBER, SHOWN_COMMA, Decimal
 from ..readers.numerals import Numeral, tidied, with_numbers
 from ..readers.table import SourceTable
 from ..readers.workspace import double, literal, literals
 from ..settings import Settings
 from ..text import BLANK, NO_VALUE, NOT_KNOWN, fold, parse_number, plain
-from .age_codes import age_codes
+from .age_codes import NEGATIVE, age_codes
 from .names import names_an_age_in_years
 from .ranks import ranked
 from .unknown import may_be_unknown, says_unknown
@@ -93,7 +94,9 @@ class Cells:
         joins = (each for each in settings.group if self.table.match(each.column) == [column])
         settled = {fold(value) for each in joins for value in each.members}
         settled |= settings.known_in(column, columns) | settings.missing_in(column, columns)
-        return set(age_codes(self.table, self.counted or self.name, column)) - settled
+        codes = set(age_codes(self.table, self.counted or self.name, column)) - settled
+        is_centred = NEGATIVE in settings.known_in(column, columns)
+        return {code for code in codes if code in NO_AGES or not (is_centred and code.startswith("-"))}
 
     def codes(self, column: str) -> dict[str, float | None]:
         """The number behind each value label of a partly labelled column, and None if it says 'not known'."""
@@ -161,6 +164,9 @@ class Cells:
     def _without_codes(self, column: str, value: str) -> str:
         codes = [double(code) for each in sorted(self.missing(column)) if (code := parse_number(each)) is not None]
         is_no_code = "".join(f" AND {value} != {code}" for code in codes)
+        if NEGATIVE in self.age_codes(column):
+            known = map(parse_number, self.settings.known_in(column, self.table.columns))
+            is_no_code += f" AND ({value} >= 0{''.join(f' OR {value} = {double(each)}' for each in known if each)})"
         return f"(CASE WHEN isfinite({value}){is_no_code} THEN {value} END)"
 
     def _read(self, numeral: Numeral) -> str:

@@ -6,8 +6,14 @@ import pytest
 from audit_core import audit
 
 ROWS = {"g": "A", "p": ["yes", "", "yes"], "s": "1", "w": "2", "d": "2024-01-05", "k": "x", "age": "30"}
-ADULTS = " ".join(map(str, range(20, 50)))
 OPTIONS = {"protected": ["g", "age:40"], "prediction": "p", "favourable": "yes", "other": "blank"}
+
+
+def steps(*bounds):
+    return " ".join(map(str, range(*bounds)))
+
+
+ADULTS = steps(20, 50)
 
 
 def with_one(column, value):
@@ -66,8 +72,17 @@ def test_a_missing_value_that_matches_nothing(missing, verdicts):
         ("age", f"0 {ADULTS}", {"protected": "age:40", "known": 0}, {"<40": 189, ">=40": 90}),
         ("age", f"0 3 {ADULTS}", {"protected": "age:40"}, {"<40": 198, ">=40": 90}),
         ("age", "0 18 40 65", {"protected": "age:40"}, {"<40": 18, ">=40": 18}),
+        ("age", f"-1 -1 -0.3 {ADULTS}", {"protected": "age:40"}, {"<40": 180, ">=40": 90, "(missing)": 27}),
+        ("age", f"-1 -0.3 {ADULTS}", {"protected": "age:40", "known": -1}, {"<40": 189, ">=40": 90, "(missing)": 9}),
+        ("age", f"-1 -0.3 {ADULTS}", {"protected": "age:40", "known": "age=<0"}, {"<40": 198, ">=40": 90}),
+        ("age", f"{steps(-15, 0)} {ADULTS}", {"protected": "age:40"}, {"<40": 180, ">=40": 90, "(missing)": 135}),
+        ("age", f"-1 -2 -8 -9 {steps(0, 50)}", {"protected": "age:40"}, {"<40": 360, ">=40": 90, "(missing)": 36}),
+        ("age", f"0 0 3 {ADULTS} {ADULTS}", {"protected": "age:40"}, {"<40": 369, ">=40": 180, "(missing)": 18}),
+        ("age", f"0 0 0 0 0 {steps(0, 50)}", {"protected": "age:40"}, {"<40": 405, ">=40": 90}),
+        ("age", steps(-20, 40, 5), {"protected": "age:0"}, {"<0": 36, ">=0": 72}),
+        ("age", f"-1 -2 -9 {steps(0, 50, 5)}", {"protected": "age:40"}, {"<40": 72, ">=40": 18, "(missing)": 27}),
         ("age", "-1 0 1", {}, {"-1": 9, "0": 9, "1": 9}),
-        ("age", " ".join(map(str, range(-20, 20))), {"protected": "age:0"}, {"<0": 180, ">=0": 180}),
+        ("age", steps(-20, 20), {"protected": "age:0"}, {"<0": 180, ">=0": 180}),
         ("age", "-1 -0.5 0.4 1.1", {"protected": "age:0"}, {"<0": 18, ">=0": 18}),
     ],
 )
@@ -77,10 +92,10 @@ def test_a_code_that_is_nobodys_age_is_not_known(saved, column, ages, options, e
     )
     assert {each.group: each.value for each in result.select(metric="count")} == expected
     codes = [each.code for each in result.findings]
-    assert ("no_age" in codes, "known_unused" in codes) == ("(missing)" in expected, False)
+    assert ("age_code" in codes, "known_unused" in codes) == ("(missing)" in expected, False)
 
 
-@pytest.mark.parametrize("code", [999, -1, 0])
+@pytest.mark.parametrize("code", [999, -1, 0, -0.5])
 @pytest.mark.parametrize("first", [0, 200])
 @pytest.mark.parametrize(
     "more",

@@ -7,6 +7,7 @@ from audit_core.result import Audit
 
 _OPTIONS = {
     "unknown_group": "--known V keeps a value such as 'unknown' as a real group.",
+    "age_code": "--known COL=V keeps such an age as it is.",
     "maybe_missing": "--missing V reads a value as not known.",
     "labelled_numbers": "--missing V reads a value as not known.",
     "alike_groups": "--group COL:NAME=V1,V2 joins values.",
