@@ -39,6 +39,7 @@ def is_reference(figure: Measurement) -> bool:
     return bool(figure.group) and figure.value == parity and figure.low is None
 
 
-def is_unsettled_harm(figure: Measurement) -> bool:
-    """Whether it is an adverse ratio against its group, which an impact ratio near 1 must not call clear."""
-    return figure.metric in ADVERSE_RATIOS and figure.verdict == INCONCLUSIVE and (figure.value or 0) > 1
+def is_unsettled_harm(figure: Measurement, impact_band: float) -> bool:
+    """Whether it is an adverse ratio that more people could give a warning, so that its group is not clear."""
+    is_wide = figure.value is None or figure.value > 1 / impact_band + 1e-12
+    return figure.metric in ADVERSE_RATIOS and figure.verdict == INCONCLUSIVE and is_wide

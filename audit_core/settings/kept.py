@@ -19,7 +19,7 @@ class KeptReferences(NamedTuple):
     every_age: bool = False
     """Whether an age of 999 is a number like any other, as it was in that audit."""
     clear_under_two: bool = False
-    """Whether an adverse ratio that is surely under 2 is clear whatever its estimate, as it was in that audit."""
+    """Whether an adverse ratio is clear if surely under 2, and undefined if against a rate of 0, as in that audit."""
 
     def among(self, key: tuple[str, ...], comparators: Iterable[str], groups: Iterable[str]) -> str:
         """The kept reference of a table, if it can still be one."""

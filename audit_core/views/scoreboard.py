@@ -122,8 +122,11 @@ def attribute_scores(audit: Audit, since: "Reaudit | None" = None, heading: str 
     }
     if any(figures.values()):
         of = f" ({now.models[0]})" if len(now.models) == 1 and now.models[0] else ""
-        title = f"Fairness{of}: lowest {describe(now.kind.ratio).label}"
-        columns[title] = [_fairness(now, name, figure) for name, figure in figures.items()]
+        fairness = [_fairness(now, name, figure) for name, figure in figures.items()]
+        is_mixed = any(each.text.startswith("adverse") for each in fairness)
+        columns[f"Fairness{of}: {'gravest ratio' if is_mixed else f'lowest {describe(now.kind.ratio).label}'}"] = (
+            fairness
+        )
     else:
         columns["Fairness: gap in scores"] = [_scores(now, name) for name in names]
     columns["Pay: gravest gap"] = [pay_score(audit, name) for name in names]
@@ -188,7 +191,8 @@ def _fairness(treatment: Treatment, attribute: str, figure: Measurement | None) 
     if figure is None:
         return Score("-", word=UNDEFINED, tone=UNDEFINED)
     if figure.verdict == CLEAR:
-        harms = filter(is_unsettled_harm, treatment.overall(attribute, "adverse_ratio"))
+        adverse = treatment.overall(attribute, "adverse_ratio")
+        harms = (each for each in adverse if is_unsettled_harm(each, audit.settings.impact_band))
         figure = max(harms, key=lambda each: each.value or 0, default=figure)
     verdict = figure.verdict
     is_impact = figure.metric in (treatment.kind.ratio, ADJUSTED)

@@ -91,6 +91,23 @@ def test_an_unsettled_harm_is_not_hidden_behind_a_clear_impact_ratio(saved, usua
     assert (score.text, score.word) == (f"adverse {shown}", "inconclusive")
 
 
+@pytest.mark.parametrize(("usual", "own"), [((0, 60), (5, 100)), ((0, 40), (160, 2000))])
+def test_nor_is_one_that_a_small_reference_happens_not_to_suffer(saved, usual, own):
+    result = audit(saved(rates_csv(A=usual, B=own)), adverse=1, **DECIDED)
+    assert [each.verdict for each in result.select("fairness", metric="adverse_ratio")] == ["undefined", "inconclusive"]
+    assert rows_of(result, "fairness", "Decisions by g")[1:] == [("B", ""), ("adverse", "inconclusive")]
+    assert attribute_scores(result).rows[0].scores[1].word == "inconclusive"
+
+
+@pytest.mark.parametrize(("refused", "verdict"), [(8, "inconclusive"), (3, "clear")])
+def test_nor_at_a_stage(saved, refused, verdict):
+    rows = f"A,0,,3\nA,1,0,100\nA,1,1,297\nB,0,,{refused}\nB,1,0,100\nB,1,1,{300 - refused}\n"
+    result = audit(
+        saved(f"g,screen,offer,n\n{rows}"), protected="g", stage=["screen", "offer"], favourable=1, count="n"
+    )
+    assert rows_of(result, "stages", "Where groups are held back")[0] == ("screen", verdict)
+
+
 def test_an_adverse_ratio_of_at_most_a_quarter_more_can_be_clear(saved):
     result = audit(saved(rates_csv(A=(2000, 20_000), B=(125, 1000))), adverse=1, **DECIDED)
     assert rows_of(result, "fairness", "Decisions by g")[1:] == [("B", "clear")]

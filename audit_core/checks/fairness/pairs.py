@@ -113,14 +113,14 @@ class RateTable:
         for side in self.sides:
             disparity = self.disparity(group, reference, side)
             figure, verdict = disparity.figure, disparity.verdict
-            if figure.value is None:
+            if verdict in (CLEAR, UNDEFINED) and disparity.could_warn and not self.each.settings.kept.clear_under_two:
+                verdict = INCONCLUSIVE
+            elif figure.value is None:
                 verdict = UNDEFINED
             elif group == reference:
                 figure, verdict = figure.of(figure.metric, 1.0, n=figure.n), ""
             elif verdict in SERIOUS and not disparity.behind and group not in self.comparators:
                 verdict = ""  # Nobody is tested against this group, so its lead is no finding.
-            elif verdict == CLEAR and disparity.could_warn and not self.each.settings.kept.clear_under_two:
-                verdict = INCONCLUSIVE
             elif verdict == CLEAR and disparity.significant and self._leads(group, side):
                 verdict = ""  # It is the reference that is worse off, as its own row shows.
             yield figure.at(verdict=verdict, against="")

@@ -82,7 +82,9 @@ class Disparity:
     @property
     def could_warn(self) -> bool:
         """Whether it is an adverse ratio that more people at these same rates would give a warning."""
-        return self.side.is_adverse and (self.figure.value or 0) > 1 / self.side.band + 1e-12
+        if self.figure.value is None:
+            return self.side.is_adverse and self.behind
+        return self.side.is_adverse and self.figure.value > 1 / self.side.band + 1e-12
 
     @property
     def stagewise(self) -> float | None:

@@ -63,6 +63,7 @@ def _errors(audit: Audit, title: str, attribute: str, grid: Grid, rate: str) -> 
         row
         for group, f in having(grid, ratio)
         for row in with_worse(
+            audit,
             ratio_row(
                 (group, cell(f.get(rate))), f[ratio], group == reference, picked(f, (rate, other, *tests_of(ratio)))
             ),

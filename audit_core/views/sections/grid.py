@@ -67,14 +67,14 @@ def ratio_row(name: Sequence[str], ratio: Measurement, is_reference: bool, about
     return Row((*name, *shown), (ratio, *about), "" if is_reference else ratio.verdict, ratio)
 
 
-def with_worse(row: Row, figures: Iterable[Measurement]) -> Iterator[Row]:
+def with_worse(audit: Audit, row: Row, figures: Iterable[Measurement]) -> Iterator[Row]:
     """A ratio's row, then a row for each of these figures that has a worse verdict. No flag stands beside 'clear'."""
     worse = [
         figure
         for figure in figures
         if severity(figure.verdict) < severity(row.verdict if row.verdict in _TELLING else CLEAR)
         or (figure.verdict == row.verdict and figure.against)
-        if figure.verdict in SERIOUS or is_widest(figure) or is_unsettled_harm(figure)
+        if figure.verdict in SERIOUS or is_widest(figure) or is_unsettled_harm(figure, audit.settings.impact_band)
     ]
     yield replace(row, verdict="") if worse and row.verdict == CLEAR else row
     for figure in worse:
@@ -131,7 +131,7 @@ def impact_table(audit: Audit, title: str, attribute: str, grid: Grid, rate: str
         start = (group, size(figures[rate]), cell(figures[rate]))
         if ratio in figures:
             row = ratio_row(start, figures[ratio], group == reference, picked(figures, (rate, *beside)))
-            rows += with_worse(row, other_side(figures, ratio, "adverse_ratio"))
+            rows += with_worse(audit, row, other_side(figures, ratio, "adverse_ratio"))
         else:
             rows.append(Row((*start, "", ""), (figures[rate],)))
     note = f"Reference: {reference}." if reference else "There is no reference group."

@@ -8,7 +8,7 @@ from ...metrics.pools import MANY_POOLS
 from ...result import CLEAR, INCONCLUSIVE, SERIOUS, Audit, Measurement, severity, worst
 from ...result.formatting import WITHHELD, show
 from ...result.problems.figures import largest_group, rates_of
-from ...result.widest import is_reference, underlying
+from ...result.widest import is_reference, is_unsettled_harm, underlying
 from ..types import Note, Row, Score, Scoreboard, ScoreRow, Table, View
 from . import steps
 from .grid import cell, of_rows, size
@@ -40,8 +40,9 @@ def _judged(audit: Audit) -> dict[tuple[str, str], list[Measurement]]:
     for figure in map(underlying, audit.select(DECISIONS.dimension, model="")):
         if figure.metric in _SIDES and not is_reference(figure) and not audit.is_pair(figure.attribute):
             behind = figure.value is None or (figure.value <= 1) == (figure.metric == DECISIONS.ratio)
-            known = figure.metric == DECISIONS.ratio and not audit.unknown_parts(figure.attribute, figure.group)
-            if behind and (known or figure.verdict in SERIOUS):
+            tells = figure.metric == DECISIONS.ratio or is_unsettled_harm(figure, audit.settings.impact_band)
+            known = not audit.unknown_parts(figure.attribute, figure.group)
+            if behind and ((known and tells) or figure.verdict in SERIOUS):
                 found.setdefault((figure.variant, figure.item), []).append(figure)
     return found
 
@@ -80,7 +81,8 @@ def _rows(audit: Audit, name: str, figures: Sequence[Measurement], some_hidden: 
         z = beside(figure, "stage_z")
         return severity(figure.verdict if figure.verdict in SERIOUS else INCONCLUSIVE), (z and z.value) or 0
 
-    ranked = sorted((each for each in figures if each.value is not None or each.verdict in SERIOUS), key=rank)
+    judged = [each for each in figures if each.value is not None or each.verdict in (*SERIOUS, INCONCLUSIVE)]
+    ranked = sorted((each for each in judged if each.metric == DECISIONS.ratio or each.verdict in SERIOUS), key=rank)
     shown = {(each.attribute, each.group): each for each in reversed(ranked) if each.verdict in SERIOUS}
     if not ranked:
         yield Row((name, WITHHELD if some_hidden else "no gap", "", "", "", ""))
@@ -88,8 +90,8 @@ def _rows(audit: Audit, name: str, figures: Sequence[Measurement], some_hidden: 
         tests = [beside(figure, f"stage_{metric}") for metric in ("z", "p_value", "shortfall")]
         rates = rates_of(audit, figure.at(metric=DECISIONS.ratio, against=tests[0].against)) if tests[0] else None
         ratio = show(DECISIONS.ratio, rates.ratio) if rates else cell(figure)
-        # The plainest gap can be clear while a smaller group's is not known.
-        verdict = figure.verdict if figure.verdict in SERIOUS else worst(each.verdict for each in ranked)
+        # The plainest gap can be clear while a smaller group's, or an adverse ratio, is not known.
+        verdict = figure.verdict if figure.verdict in SERIOUS else worst(each.verdict for each in judged)
         verdict = "" if some_hidden and verdict == CLEAR else verdict
         who, against = audit.words.people(figure.attribute, figure.group), (tests[0] or figure).against
         if against not in ("", largest_group(audit, figure.attribute)):

@@ -68,7 +68,7 @@ def _adjusted(audit: Audit, kind: OutcomeKind, attribute: str, grid: Grid) -> Ta
     for group, f in having(grid, ADJUSTED):
         start = (group, _pooled(audit, kind, grid, group, reference))
         row = ratio_row(start, f[ADJUSTED], group == reference, picked(f, (kind.rate, f"p_value:{ADJUSTED}")))
-        rows += with_worse(row, other_side(f, ADJUSTED, ADJUSTED_ADVERSE))
+        rows += with_worse(audit, row, other_side(f, ADJUSTED, ADJUSTED_ADVERSE))
     return Table(
         f"{kind.noun.capitalize()}s by {attribute}, allowing for {_factor(audit)}",
         (attribute, "pooled", "like with like", interval_heading(audit)),
@@ -100,7 +100,7 @@ def _levels(audit: Audit, kind: OutcomeKind, attribute: str, grid: Grid) -> Iter
         figures, is_reference = grid[rate.group], rate.group == references[rate.item]
         if impact := figures.get(f"{kind.ratio}:{rate.item}"):
             others = (f"{name}:{rate.item}" for name in ("adverse_ratio", *WIDEST_IN_STRATUM.values()))
-            rows += with_worse(ratio_row(start, impact, is_reference, [rate]), picked(figures, others))
+            rows += with_worse(audit, ratio_row(start, impact, is_reference, [rate]), picked(figures, others))
         else:
             rows.append(Row((*start, "reference" if is_reference else "", ""), (rate,)))
     if rows:
