@@ -137,7 +137,12 @@ def test_duckdb_cannot_fetch_extensions():
 
 def test_temporary_files_are_private_and_go_when_the_command_is_ended(tmp_path):
     words = [sys.executable, "-m", "audit_tui", "run", "-", "--protected", "g"]
-    with subprocess.Popen(words, stdin=subprocess.PIPE, env=os.environ | {"TMPDIR": str(tmp_path)}) as waiting:
+    # Under nohup the command would inherit, and honour, the wish to ignore the signal.
+    options = {
+        "env": os.environ | {"TMPDIR": str(tmp_path)},
+        "preexec_fn": lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL),
+    }
+    with subprocess.Popen(words, stdin=subprocess.PIPE, **options) as waiting:
         while not list(tmp_path.glob("*/*")) and waiting.poll() is None:
             time.sleep(0.02)
         assert {path.stat().st_mode & 0o077 for path in tmp_path.rglob("*")} == {0}
