@@ -117,18 +117,22 @@ def _without_slight(changes: list[Change], names: Names) -> list[Change]:
 
 
 def _without_losses(changes: list[Change], matching: Matching) -> list[Change]:
-    """Where lost people may be what narrowed a gap, nothing of that group, or of its whole attribute, is better."""
-    parts, reasons = matching.names.group, dict[tuple[str, str], str]()
-    for figure in (each.figure for each in changes if each.trend == IMPROVED and not each.intersection):
-        is_gap = describe(figure.metric).judged and not is_experiment(figure)
+    """Where lost people may be what narrowed a main gap, nothing of that group, or of its attribute, is better."""
+    parts, own, shared = matching.names.group, dict[Measurement, str](), dict[tuple[str, str], str]()
+    for change in changes:
+        figure = change.figure
+        is_gap = change.trend == IMPROVED and describe(figure.metric).judged and not is_experiment(figure)
         if is_gap and (reason := hidden_by_loss(matching, figure, matching.later)):
-            reasons |= dict.fromkeys((*parts(figure), *parts(figure.at(group=""))), reason)
+            own[figure] = reason
+            if not (figure.item or change.intersection):
+                shared |= dict.fromkeys((*parts(figure), *parts(figure.at(group=""))), reason)
 
     def told(change: Change) -> Change:
-        reason = change.trend == IMPROVED and next(filter(None, map(reasons.get, parts(change.figure))), "")
+        reasons = (own.get(change.figure), *map(shared.get, parts(change.figure))) if change.trend == IMPROVED else ()
+        reason = next(filter(None, reasons), "")
         return change._replace(trend=INCOMPARABLE, reason=reason) if reason else change
 
-    return list(map(told, changes)) if reasons else changes
+    return list(map(told, changes)) if own else changes
 
 
 def hidden_by_loss(matching: Matching, figure: Measurement, source: Recorded) -> str:

@@ -9,6 +9,7 @@ from ..metrics import regressions
 from ..metrics.counts import LIKE_WITH_LIKE_RATIOS, LINEAR
 from ..registry import describe
 from ..result import CLEAR, Audit, Measurement, gauges
+from ..result.contrasts import kind_of
 from ..result.widest import is_reference, is_widest, underlying
 from ..settings import Settings
 from ..stats import changes as change_tests
@@ -31,6 +32,8 @@ class Move(NamedTuple):
     """Its whole interval now lies inside the band."""
     reason: str = ""
     """Why it is not comparable."""
+    is_hidden: bool = False
+    """That is because people who lost their group could account for its narrowing."""
 
     @property
     def widened(self) -> bool:
@@ -71,15 +74,24 @@ class GapsOverTime:
         if reason := self.matching.unlike(place) or self.matching.unlike(place.at(group=place.against or place.group)):
             return Move(place, INCOMPARABLE, reason=reason)
         before, after = (self._estimate(each, place) for each in both)
+        if place.metric == "adverse_ratio" and place.against and None in (before.value, after.value):
+            return self._by_other_side(place, after)
         if before.value is None or after.value is None:
             hidden = any((found := each.find(place)) and found.withheld for each in both)
             return Move(place, INCOMPARABLE, before, after, reason="it is withheld" if hidden else UNMEASURED)
-        trend, closed = self._trend(place, before, after), self._is_inside(place, self._at_strictest(place, after))
+        trend, closed = self._trend(place, before, after), self._is_closed(place, after)
         if (trend == IMPROVED or closed) and (loss := lost_people(*both, place)):
             stays_closed = loss.rates and self._is_inside(place, ratio(*loss.rates, self.confidence))
-            if not stays_closed and (closed or loss.hides_half):
-                return Move(place, INCOMPARABLE, before, after, reason=loss.reason)
+            if loss.hides_half or (closed and not stays_closed):
+                return Move(place, INCOMPARABLE, before, after, reason=loss.reason, is_hidden=True)
         return Move(place, trend, before, after, closed)
+
+    def _by_other_side(self, place: Measurement, after: Estimate) -> Move:
+        """An adverse ratio has no value against a rate of 0, but the impact ratio of the same two groups has."""
+        move = self.move(place.at(metric=kind_of(place).ratio))
+        rates = self.matching.later.rates(place, place.at(group=place.against))
+        is_gone = bool(rates and not rates[0].hits) or (after.value is not None and self._is_closed(place, after))
+        return move._replace(closed=move.closed and is_gone)
 
     def _estimate(self, audit: Recorded, place: Measurement) -> Estimate:
         other, confidence = place.at(group=place.against), audit.audit.settings.confidence
@@ -155,6 +167,9 @@ class GapsOverTime:
         if describe(place.metric).better == "zero" or value <= 0:
             return Estimate(value, value - (value - low) * wider, value + (high - value) * wider)
         return Estimate(value, value * (low / value) ** wider, value * (high / value) ** wider)
+
+    def _is_closed(self, place: Measurement, after: Estimate) -> bool:
+        return self._is_inside(place, self._at_strictest(place, after))
 
     def _is_inside(self, place: Measurement, estimate: Estimate) -> bool:
         metric, (_, low, high) = describe(place.metric), estimate

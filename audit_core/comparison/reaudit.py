@@ -140,6 +140,9 @@ class Reaudit:
             fate, evidence = self._among_alike(fate, evidence, [each for each in now if each.metric in WALKS])
         else:
             fate, evidence = self._of_lapsed(earlier, lead)
+        flags = map(self.gaps.move, _flags(self.earlier, earlier)) if fate == BETTER else ()
+        if hidden := next((move for move in flags if move.is_hidden), None):
+            fate, evidence = STILL_OPEN, f"The {self._named(hidden.place)} is not shown to be better: {hidden.reason}."
         return FollowUp(fate, earlier, later, evidence, review)
 
     def _of_standing(self, then: Move, now: Move) -> tuple[str, str]:

@@ -60,20 +60,28 @@ def _census(audit: Recorded, side: Measurement, hits: bool | None) -> _Census | 
     return _Census(share.n, own.value, size, max(0, size - harmless))
 
 
+def _grown(then: Rate, now: Rate) -> tuple[float, ...]:
+    """In people now, with its interval."""
+    return tuple((end or 0) * now.people for end in difference(now, then, SURE))
+
+
 def _lost(then: _Census, now: _Census, usual: Rate | None) -> float:
     """How many people the group may have lost. `usual` is how often its own have the suspects' outcome."""
     if then.share.value == 1:
         return 0
-    shrunk = difference(then.share, now.share, SURE)
-    lost, fewest, most = ((end or 0) * now.share.people / (1 - (then.share.value or 0)) for end in shrunk)
-    risen = difference(Rate.counted(now.suspects, now.everyone), Rate.counted(then.suspects, then.everyone), SURE)
-    has_risen = (risen.low or 0) > 0
-    if has_risen and usual and usual.misses:
+    lost, most, fewest = (-end / (1 - (then.share.value or 0)) for end in _grown(then.share, now.share))
+    suspects, fewest_suspects, most_suspects = _grown(*(Rate.counted(c.suspects, c.everyone) for c in (then, now)))
+    gained, _, most_gained = _grown(*(Rate.counted(c.unplaced, c.everyone) for c in (then, now)))
+    # A rate may be of only some of the group, as in a stratum.
+    covered = min(1, usual.people / now.own) if usual else 1
+    if fewest > max(most_gained, most_suspects):
+        lost, fewest = min(lost, suspects), 0  # The unplaced cannot have taken so many: fewer of the group came.
+    if fewest_suspects > 0 and usual and usual.misses:
         # A few people of a rare outcome are lost in the noise of a group's size, but stand out among the unplaced.
-        suspects = (risen.value or 0) * now.everyone
-        others = max(0, now.unplaced - then.unplaced * now.everyone / then.everyone - suspects)
+        others = max(0, gained * covered - suspects)
         lost = max(lost, min(most, suspects - others * usual.hits / usual.misses))
-    return max(0, min(lost, now.suspects)) if fewest > 0 or has_risen else 0
+    is_real = fewest > 0 or fewest_suspects > 0
+    return max(0, min(lost, now.suspects, max(most_suspects, most_gained * covered))) * is_real
 
 
 def _with(rate: Rate, more: float, hits: bool) -> Rate:

@@ -19,6 +19,10 @@ HIDDEN = {
     "under a new name": (BASE, BASE | {"B": (250, 385), "Declined": (0, 115)}),
     "few, of a rare outcome": (RARE, RARE | {"B": (15_260, 15_570), BLANK: (0, 430)}),
     "the comparator's best": (BASE, BASE | {"A": (2320, 4640), "B": (260, 500), BLANK: (3720, 4860)}),
+    "a narrow gap that stays inside the band": (
+        {"A": (8400, 12_000), "B": (1560, 2800), BLANK: (520, 800)},
+        {"A": (8400, 12_000), "B": (1660, 2300), BLANK: (520, 1300)},
+    ),
     "after a partial fix": (
         {"A": (5000, 10_000), "B": (1000, 5000)},
         {"A": (5000, 10_000), "B": (1750, 3900), BLANK: (0, 1100)},
@@ -97,3 +101,34 @@ def test_a_report_that_must_withhold_the_unknown_says_the_same(saved, tmp_path):
     assert "may have lost about" in text and "Better:" not in text
     problems = json.loads(command("compare", history.path, "--format", "json").stdout)["problems"]
     assert [each["fate"] for each in problems if each["group"] == "B"] == ["still open"]
+
+
+def lenders(saved, name, own, chosen, paid, **options):
+    """Two products alike. B has `own` applicants for each, of whom a share is `chosen`."""
+    groups = {"A": (6000, 0.7, 5), "B": (own, chosen, paid), BLANK: (400, 0.7, 5)}
+    rows = (
+        f"{group},{product},{p},{cost + spread},{round(size * share / 2)}"
+        for group, (size, rate, cost) in groups.items()
+        for product in ("car", "home")
+        for p, share in ((1, rate), (0, 1 - rate))
+        for spread in (-1, 1)
+    )
+    path = saved("\n".join(["race,product,p,price,n", *rows]), name)
+    return audit(path, protected="race", prediction="p", favourable=1, count="n", **options)
+
+
+@pytest.mark.parametrize("options", [{"within": "product"}, {"control": "product"}, {"price": "price"}])
+def test_fewer_applicants_are_not_lost_people_while_the_unknown_stay_as_they_were(saved, options):
+    earlier, later = (
+        lenders(saved, "q1.csv", 1400, 0.5, 6, **options),
+        lenders(saved, "q2.csv", 1100, 0.7, 5, **options),
+    )
+    assert {each.fate for each in follow_up(earlier, later) if each.problem.group == "B"} == {"fixed"}
+    assert not [each for each in compare(earlier, later).changes if "lost" in each.reason]
+
+
+@pytest.mark.parametrize(("refused", "fate"), [(270, "still open"), (80, "better"), (0, "fixed")])
+def test_a_gap_to_a_group_with_no_refusals_is_followed(saved, refused, fate):
+    earlier = audited(saved, "q1.csv", {"A": (1400, 1400), "B": (2730, 3000)})
+    followed = of_b(earlier, audited(saved, "q2.csv", {"A": (1401, 1401), "B": (3000 - refused, 3000)}))
+    assert followed.fate == fate and "impact ratio" in followed.evidence
