@@ -6,15 +6,15 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from ..counting import totals
-from ..counting.age_codes import NEGATIVE
-from ..counting.ages import IMPOSSIBLE, NO_DAY, OLDEST
+from ..counting.age_codes import RANGES
+from ..counting.ages import IMPOSSIBLE, NO_DAY
 from ..counting.counts import Counts
 from ..counting.groups import Grouping
 from ..counting.names import names_an_age, names_an_age_in_years
 from ..counting.numbers import Cells
 from ..counting.roles import Roles, regressed_columns
 from ..counting.tally import AttributeTallies
-from ..metrics.counts import NO_AGES, NOT_AN_AGE, OUTSIDE, WITHDREW
+from ..metrics.counts import NO_AGES, NOT_AN_AGE, OLDEST, OUTSIDE, WITHDREW
 from ..metrics.regressions import SAMPLE
 from ..registry import CHECKS
 from ..result import MISSING, WARNING, Entry, Fact, Finding, Measurement
@@ -116,11 +116,11 @@ def _age_codes(reading: Roles, place: Measurement, words: Words) -> Iterator[Ent
     every = Cells(cells.table, cells.counted or cells.name, cells.settings)
     for column in reading.columns:
         if codes := cells.age_codes(column):
-            number = f"TRY_CAST({cells.table.local(column)} AS DOUBLE)"
-            listable = f"{number} IN ({', '.join(codes - {NEGATIVE}) or 'NULL'})"
+            number = f"TRY_CAST(replace({cells.table.local(column)}, ',', '.') AS DOUBLE)"
+            listable = f"{number} IN ({', '.join(codes - RANGES) or 'NULL'})"
             present = [plain(code) for (code,) in every.rows(f"DISTINCT {number}", f"WHERE {listable} ORDER BY 1")]
-            if NEGATIVE in codes:
-                present = [NEGATIVE, *(code for code in present if not code.startswith("-"))]
+            for bound, test in cells.age_ranges(column, number).items():
+                present += [bound] * len(every.rows("1", f"WHERE {test} AND {listable} IS NOT TRUE LIMIT 1"))
             if present:
                 yield Fact(NOT_AN_AGE, ",".join(present), column)
                 message = (
@@ -165,8 +165,9 @@ def _design(counts: Counts, place: Measurement, words: Words) -> Iterator[Findin
 def _idle_known(context: Context, place: Measurement) -> Iterator[Finding]:
     reading, columns = context.counts.reading, context.table.columns
     groups = {c: set(map(fold, each.groups)) for c, each in zip(reading.protected, reading.groupings, strict=True)}
-    # Whether 0 or a negative number is a code depends on the rows, and those of a control are not counted.
-    doubtful = {fold(each.value) for each in context.settings.known if re.fullmatch(rf"0|-\d+|{NEGATIVE}", each.value)}
+    # Whether any other number is a code depends on the rows, and those of a control are not counted.
+    odd = (each.value for each in context.settings.known if re.fullmatch(r"0|-\d+|\d{3,}", each.value))
+    doubtful = {*odd, *RANGES}
     groups |= {c: {*groups.get(c, ()), *NO_AGES, *doubtful} for c in filter(names_an_age_in_years, columns)}
     for value in context.settings.known:
         if context.settings.count and totals.is_named(value.value):

@@ -2,12 +2,13 @@
 
 from typing import NamedTuple
 
-from ..metrics.counts import NO_AGES
+from ..metrics.counts import NO_AGES, OLDEST
 from ..readers.table import SourceTable
 from ..text import plain
 
-NEGATIVE = "<0"
-"""Stands among the codes for negative numbers that are too many, or too odd, to list."""
+NEGATIVE, TOO_OLD = "<0", f">{OLDEST}"
+RANGES = frozenset((NEGATIVE, TOO_OLD))
+"""Each stands among the codes for every number that it describes."""
 CHILDHOOD = 14
 """Years. Numbers that never reach this may be codes of bands, or on another scale."""
 FEW = 12
@@ -32,6 +33,14 @@ class _Spread(NamedTuple):
     heap_rows: int
     """Of the commonest negative value."""
     zero_rows: int
+    old_rows: int
+    """Over the oldest age."""
+    old_heap_rows: int
+
+    @property
+    def has_too_old(self) -> bool:
+        """Slips, and at most one code. More would be ages in months or days."""
+        return 0 < self.old_rows <= self.old_heap_rows + STRAY * self.rows and 2 * self.old_rows < self.rows
 
     @property
     def is_centred(self) -> bool:
@@ -51,19 +60,21 @@ def _spread(table: SourceTable, relation: str, column: str) -> _Spread:
     [(lowest, *counts)] = table.workspace.rows(
         f"SELECT min(x, {FEW + 1}) FILTER (x < 0), sum(n), count(*) FILTER (x >= {CHILDHOOD}), count(*) {child}, "
         f"sum(n) {child}, count(*) FILTER (x < 0 AND x > -{CHILDHOOD}), sum(n) FILTER (x < 0), max(n) FILTER (x < 0), "
-        f"sum(n) FILTER (x = 0) FROM (SELECT x, sum(n) AS n FROM (SELECT {number}, sum(n) AS n FROM {relation} "
+        f"sum(n) FILTER (x = 0), sum(n) FILTER (x > {OLDEST}), max(n) FILTER (x > {OLDEST}) "
+        f"FROM (SELECT x, sum(n) AS n FROM (SELECT {number}, sum(n) AS n FROM {relation} "
         f"GROUP BY 1)) WHERE isfinite(x) AND x NOT IN ({', '.join(NO_AGES)}) GROUP BY 1)"
     )
     return _Spread(lowest, *(each or 0 for each in counts))
 
 
 def age_codes(table: SourceTable, relation: str, column: str) -> frozenset[str]:
-    """The usual codes, and those that the rows show: negative numbers, and a 0 among adults."""
+    """The usual codes, and those that the rows show: negative numbers, a 0 among adults, and a few too old."""
     if (key := (relation, column)) not in table.age_codes:
         spread, found = _spread(table, relation, column), list(NO_AGES)
         if spread.adult_values and not spread.is_centred:
             negative = spread.lowest or []
             whole = [plain(each) for each in negative[-FEW:] if each.is_integer()]
             found += [*whole, *[NEGATIVE] * (len(whole) < len(negative)), *["0"] * spread.zero_is_code]
+        found += [TOO_OLD] * (spread.has_too_old and spread.adult_values > FEW)
         table.age_codes[key] = frozenset(found)
     return table.age_codes[key]

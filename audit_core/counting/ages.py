@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from ..errors import InputError, suggest
+from ..metrics.counts import OLDEST
 from ..readers.conventions import marks
 from ..readers.table import SourceTable
 from ..settings import Settings
@@ -12,8 +13,6 @@ from .dates import Days, is_date, lacks_century, typed_day
 from .groups import column_of
 from .numbers import Cells
 
-OLDEST = 120
-"""Beyond this a date of birth is a placeholder, such as 1900-01-01."""
 IMPOSSIBLE, NO_DAY = -1, -2
 CENTURY = 100 * 10_000
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, NoReturn
 import numpy as np
 
 from ..errors import InputError
-from ..metrics.counts import NO_AGES
+from ..metrics.counts import NO_AGES, OLDEST
 from ..readers.workspace import literal
 from ..settings.specs import MissingValue
 from ..stats.confusion import NAMED, OTHER, STATES, UNKNOWN
@@ -144,8 +144,9 @@ def _foreseen(reading: Roles, source: str) -> Cases | None:
     found = _arrays(reading, wanted, cells.prepared(source), f"{' + '.join(blanks) or 0} AS blanks")
     lacking = sum(np.count_nonzero(np.isnan(found[sql])) for sql in read.values())
     is_whole = lacking == found["blanks"].sum() and found["n"].sum() == _in_scope(reading)
-    # Only all rows can tell whether an age of 0 or less is a code.
-    in_doubt = any((found[sql] <= 0).any() for column, sql in read.items() if names_an_age_in_years(column))
+    # Only all rows can tell whether an age of 0 or less, or a very high one, is a code.
+    ages = (found[sql] for column, sql in read.items() if names_an_age_in_years(column))
+    in_doubt = any(((each <= 0) | (each > OLDEST)).any() for each in ages)
     return _assembled(reading, wanted, found) if is_whole and not in_doubt else None
 
 

@@ -12,7 +12,7 @@ from ..readers.table import SourceTable
 from ..readers.workspace import double, literal, literals
 from ..settings import Settings
 from ..text import BLANK, NO_VALUE, NOT_KNOWN, fold, parse_number, plain
-from .age_codes import NEGATIVE, age_codes
+from .age_codes import NEGATIVE, RANGES, age_codes
 from .names import names_an_age_in_years
 from .ranks import ranked
 from .unknown import may_be_unknown, says_unknown
@@ -98,6 +98,12 @@ class Cells:
         is_centred = NEGATIVE in settings.known_in(column, columns)
         return {code for code in codes if code in NO_AGES or not (is_centred and code.startswith("-"))}
 
+    def age_ranges(self, column: str, value: str) -> dict[str, str]:
+        """For each of those codes that is a range, SQL for whether `value` is in it and not vouched for."""
+        known = filter(None, map(parse_number, self.settings.known_in(column, self.table.columns)))
+        is_not_known = "".join(f" AND {value} != {double(each)}" for each in sorted(known))
+        return {bound: f"{value} {bound}{is_not_known}" for bound in sorted(RANGES & self.age_codes(column))}
+
     def codes(self, column: str) -> dict[str, float | None]:
         """The number behind each value label of a partly labelled column, and None if it says 'not known'."""
         missing = self.missing(column)
@@ -164,9 +170,7 @@ class Cells:
     def _without_codes(self, column: str, value: str) -> str:
         codes = [double(code) for each in sorted(self.missing(column)) if (code := parse_number(each)) is not None]
         is_no_code = "".join(f" AND {value} != {code}" for code in codes)
-        if NEGATIVE in self.age_codes(column):
-            known = map(parse_number, self.settings.known_in(column, self.table.columns))
-            is_no_code += f" AND ({value} >= 0{''.join(f' OR {value} = {double(each)}' for each in known if each)})"
+        is_no_code += "".join(f" AND NOT ({test})" for test in self.age_ranges(column, value).values())
         return f"(CASE WHEN isfinite({value}){is_no_code} THEN {value} END)"
 
     def _read(self, numeral: Numeral) -> str:

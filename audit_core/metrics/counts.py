@@ -14,6 +14,8 @@ ADVERSE_RATIOS = "adverse_ratio", ADJUSTED_ADVERSE
 WIDEST, WIDEST_SCORE_GAP = "widest_ratio", "widest_score_gap"
 WIDEST_IN_STRATUM = {True: "widest_stratum_ratio", False: "widest_stratum_adverse_ratio"}
 """For the favourable outcome, and for the unfavourable one."""
+OLDEST = 120
+"""Beyond this an age is a slip or a code, and a date of birth a placeholder such as 1900-01-01."""
 NO_AGES = ("-9999", "-999", "-99", "888", "997", "998", "999", "8888", "9999")
 """The usual codes for an age that is not known. As numbers they would join the youngest or the oldest."""
 NOT_AN_AGE = "not an age"

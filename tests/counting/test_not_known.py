@@ -81,6 +81,9 @@ def test_a_missing_value_that_matches_nothing(missing, verdicts):
         ("age", f"0 0 0 0 0 {steps(0, 50)}", {"protected": "age:40"}, {"<40": 405, ">=40": 90}),
         ("age", steps(-20, 40, 5), {"protected": "age:0"}, {"<0": 36, ">=0": 72}),
         ("age", f"-1 -2 -9 {steps(0, 50, 5)}", {"protected": "age:40"}, {"<40": 72, ">=40": 18, "(missing)": 27}),
+        ("age", f"250 1985 {steps(1, 99)}", {"protected": "age:40"}, {"<40": 351, ">=40": 531, "(missing)": 18}),
+        ("age", f"300 {ADULTS}", {"protected": "age:40", "known": 300}, {"<40": 180, ">=40": 99}),
+        ("age", steps(60, 200, 2), {"protected": "age:120"}, {"<120": 270, ">=120": 360}),
         ("age", "-1 0 1", {}, {"-1": 9, "0": 9, "1": 9}),
         ("age", steps(-20, 20), {"protected": "age:0"}, {"<0": 180, ">=0": 180}),
         ("age", "-1 -0.5 0.4 1.1", {"protected": "age:0"}, {"<0": 18, ">=0": 18}),
@@ -95,7 +98,7 @@ def test_a_code_that_is_nobodys_age_is_not_known(saved, column, ages, options, e
     assert ("age_code" in codes, "known_unused" in codes) == ("(missing)" in expected, False)
 
 
-@pytest.mark.parametrize("code", [999, -1, 0, -0.5])
+@pytest.mark.parametrize("code", [999, -1, 0, -0.5, 777])
 @pytest.mark.parametrize("first", [0, 200])
 @pytest.mark.parametrize(
     "more",

@@ -99,7 +99,7 @@ KINDS = {
     "unmatched_rows": Kind("Many rows of the second file have no partner", "Check that both files write the key alike "
                            "and cover the same people, and audit again."),
     "rows_excluded": Kind("Many rows are left out", _COLLECT),
-    "missing_group": Kind("{attribute} is blank for many people", _COLLECT),
+    "missing_group": Kind("{attribute} is missing for many people", _COLLECT),
     "unknown_group": Kind("{attribute} is not known for many people", _COLLECT),
     "no_person": Kind("Many rows do not say whose they are", _COLLECT),
     "maybe_person": Kind("Some rows may be one person's", "Say which column tells people apart, and audit again."),
