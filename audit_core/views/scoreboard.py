@@ -10,7 +10,8 @@ from ..metrics.outcome_kinds import DECISIONS, LABELS, OutcomeKind
 from ..metrics.regressions import ESTIMATED
 from ..registry import describe
 from ..result import CLEAR, INCONCLUSIVE, SERIOUS, UNDEFINED, WARNING, Audit, Measurement, severity, worst
-from ..result.formatting import WITHHELD, show_figure, variant_of
+from ..result.contrasts import rate_behind
+from ..result.formatting import WITHHELD, show, show_figure, variant_of
 from ..result.widest import is_reference, is_unsettled_harm, underlying
 from ..stats.changes import IMPROVED, NOISE, SAME, WORSENED
 from ..text import counted
@@ -193,7 +194,8 @@ def _fairness(treatment: Treatment, attribute: str, figure: Measurement | None) 
     if figure.verdict == CLEAR:
         adverse = treatment.overall(attribute, "adverse_ratio")
         harms = (each for each in adverse if is_unsettled_harm(each, audit.settings.impact_band))
-        figure = max(harms, key=lambda each: each.value or 0, default=figure)
+        lowest = figure
+        figure = max(harms, key=lambda each: (each.value or 0, each.group == lowest.group), default=lowest)
     verdict = figure.verdict
     is_impact = figure.metric in (treatment.kind.ratio, ADJUSTED)
     whose = (
@@ -211,8 +213,16 @@ def _fairness(treatment: Treatment, attribute: str, figure: Measurement | None) 
             word, verdict = f"{len(hidden)} {WITHHELD}", INCONCLUSIVE
         elif verdict == CLEAR and (unsure := {each.group for each in others if each.verdict}):
             word, verdict = f"{len(unsure)} unsettled", INCONCLUSIVE
-    text = show_figure(figure) if is_impact else f"adverse {show_figure(figure)}"
+    text = show_figure(figure) if is_impact else f"adverse {_adverse(audit, figure)}"
     return Score(text, figure.value if is_impact else None, ", ".join(filter(None, whose)), word, verdict)
+
+
+def _adverse(audit: Audit, figure: Measurement) -> str:
+    """Against a rate of 0 there is no ratio, so the two rates stand in."""
+    rate = (
+        None if figure.value is not None or figure.withheld else rate_behind(audit.find, figure, audit.settings.helps)
+    )
+    return f"{show('share', rate.value)} vs 0%" if rate and rate.hits else show_figure(figure)
 
 
 def _scores(treatment: Treatment, attribute: str) -> Score:

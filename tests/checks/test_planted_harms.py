@@ -96,7 +96,8 @@ def test_nor_is_one_that_a_small_reference_happens_not_to_suffer(saved, usual, o
     result = audit(saved(rates_csv(A=usual, B=own)), adverse=1, **DECIDED)
     assert [each.verdict for each in result.select("fairness", metric="adverse_ratio")] == ["undefined", "inconclusive"]
     assert rows_of(result, "fairness", "Decisions by g")[1:] == [("B", ""), ("adverse", "inconclusive")]
-    assert attribute_scores(result).rows[0].scores[1].word == "inconclusive"
+    score = attribute_scores(result).rows[0].scores[1]
+    assert (score.text, score.word) == (f"adverse {own[0] / own[1]:.1%} vs 0%", "inconclusive")
 
 
 @pytest.mark.parametrize(("refused", "verdict"), [(8, "inconclusive"), (3, "clear")])
