@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from ..counting import totals
-from ..counting.age_codes import RANGES
+from ..counting.age_codes import RANGES, as_number
 from ..counting.ages import IMPOSSIBLE, NO_DAY
 from ..counting.counts import Counts
 from ..counting.groups import Grouping
@@ -116,7 +116,7 @@ def _age_codes(reading: Roles, place: Measurement, words: Words) -> Iterator[Ent
     every = Cells(cells.table, cells.counted or cells.name, cells.settings)
     for column in reading.columns:
         if codes := cells.age_codes(column):
-            number = f"TRY_CAST(replace({cells.table.local(column)}, ',', '.') AS DOUBLE)"
+            number = as_number(cells.table, column)
             listable = f"{number} IN ({', '.join(codes - RANGES) or 'NULL'})"
             present = [plain(code) for (code,) in every.rows(f"DISTINCT {number}", f"WHERE {listable} ORDER BY 1")]
             for bound, test in cells.age_ranges(column, number).items():

@@ -54,15 +54,24 @@ class _Spread(NamedTuple):
         return self.adult_values > FEW and self.zero_rows > times * self.child_rows
 
 
+def as_number(table: SourceTable, column: str) -> str:
+    """SQL that is good enough to tell a code, before the column's decimal mark is known."""
+    text = table.local(column)
+    return f"coalesce(TRY_CAST({text} AS DOUBLE), TRY_CAST(replace({text}, ',', '.') AS DOUBLE))"
+
+
 def _spread(table: SourceTable, relation: str, column: str) -> _Spread:
-    number = f"TRY_CAST(replace(text, ',', '.') AS DOUBLE) AS x, n FROM (SELECT {table.local(column)} AS text"
+    # All fractions between two whole numbers count as one value, so that unrounded ages stay few.
+    values = (
+        "SELECT CASE WHEN age = floor(age) THEN age ELSE floor(age) + 0.5 END AS x, sum(n) AS n "
+        f"FROM (SELECT {as_number(table, column)} AS age, n FROM {relation}) GROUP BY 1"
+    )
     child = f"FILTER (x > 0 AND x < {CHILDHOOD})"
     [(lowest, *counts)] = table.workspace.rows(
         f"SELECT min(x, {FEW + 1}) FILTER (x < 0), sum(n), count(*) FILTER (x >= {CHILDHOOD}), count(*) {child}, "
         f"sum(n) {child}, count(*) FILTER (x < 0 AND x > -{CHILDHOOD}), sum(n) FILTER (x < 0), max(n) FILTER (x < 0), "
         f"sum(n) FILTER (x = 0), sum(n) FILTER (x > {OLDEST}), max(n) FILTER (x > {OLDEST}) "
-        f"FROM (SELECT x, sum(n) AS n FROM (SELECT {number}, sum(n) AS n FROM {relation} "
-        f"GROUP BY 1)) WHERE isfinite(x) AND x NOT IN ({', '.join(NO_AGES)}) GROUP BY 1)"
+        f"FROM ({values}) WHERE isfinite(x) AND x NOT IN ({', '.join(NO_AGES)})"
     )
     return _Spread(lowest, *(each or 0 for each in counts))
 
