@@ -6,11 +6,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from ..counting import totals
-from ..counting.age_codes import RANGES, as_number
+from ..counting.age_codes import NEIGHBOURS, RANGES, as_number
 from ..counting.ages import IMPOSSIBLE, NO_DAY
 from ..counting.counts import Counts
 from ..counting.groups import Grouping
-from ..counting.names import names_an_age, names_an_age_in_years
+from ..counting.names import names_an_age
 from ..counting.numbers import Cells
 from ..counting.roles import Roles, regressed_columns
 from ..counting.tally import AttributeTallies
@@ -167,8 +167,8 @@ def _idle_known(context: Context, place: Measurement) -> Iterator[Finding]:
     groups = {c: set(map(fold, each.groups)) for c, each in zip(reading.protected, reading.groupings, strict=True)}
     # Whether any other number is a code depends on the rows, and those of a control are not counted.
     odd = (each.value for each in context.settings.known if re.fullmatch(r"0|-\d+|\d{3,}", each.value))
-    doubtful = {*odd, *RANGES}
-    groups |= {c: {*groups.get(c, ()), *NO_AGES, *doubtful} for c in filter(names_an_age_in_years, columns)}
+    doubtful = {*odd, *RANGES, *map(str, NEIGHBOURS)}
+    groups |= {c: {*groups.get(c, ()), *NO_AGES, *doubtful} for c in filter(names_an_age, columns)}
     for value in context.settings.known:
         if context.settings.count and totals.is_named(value.value):
             continue  # It may vouch for a value of any column, which would be taken for a total.

@@ -284,7 +284,7 @@ def _reached(settings: Settings, stage: str) -> object:
 def _codes(settings: Settings, column: str, found: set[str]) -> object:
     """The numbers that stand for 'not known' in a column, given the codes for an age that were `found` in it."""
     missing = {value for value in settings.missing_in(column, [column]) if parse_number(value) is not None}
-    ages = {*NO_AGES, *found} if names_an_age_in_years(column) else set()
+    ages = {*NO_AGES, *found} if names_an_age_in_years(column) else found
     return missing | (ages - settings.known_in(column, [column]))
 
 

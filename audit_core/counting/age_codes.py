@@ -1,10 +1,12 @@
 """The numbers in a column of ages that are nobody's age, and stand for 'not known'."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from ..metrics.counts import NO_AGES, OLDEST
 from ..readers.table import SourceTable
 from ..text import plain
+from .names import names_an_age_in_years
 
 NEGATIVE, TOO_OLD = "<0", f">{OLDEST}"
 RANGES = frozenset((NEGATIVE, TOO_OLD))
@@ -16,17 +18,27 @@ FEW = 12
 STRAY = 0.02
 """The share of rows that slips of the hand can account for."""
 HEAP = 10
-"""Even among children, a 0 is a code if it is this many times as common as all their other ages together."""
+"""A possible age is a code if it is this many times as common as all its neighbours together."""
+NEIGHBOURS = {1: range(2, CHILDHOOD), 98: range(90, 98), 99: range(90, 98)}
+"""The usual codes that are possible ages too, each with the ages that real people of that age would come with."""
+
+
+def heaps(rows: Mapping[int, float]) -> set[int]:
+    """Those of NEIGHBOURS that stand alone, given the rows of each age in whole years."""
+    return {
+        code for code, near in NEIGHBOURS.items() if rows.get(code, 0) > HEAP * sum((rows.get(x, 0) for x in near), 1)
+    }
 
 
 class _Spread(NamedTuple):
     """Of a column's numbers, apart from the usual codes. Each range has its different values, and its rows."""
 
     lowest: list[float] | None
+    years: dict[int, int]
+    """The rows of each possible age over 0, in whole years."""
     rows: int
     adult_values: int
     child_values: int
-    child_rows: int
     mirrored_values: int
     """Those as far under 0 as a child's age is over it."""
     negative_rows: int
@@ -38,9 +50,27 @@ class _Spread(NamedTuple):
     old_heap_rows: int
 
     @property
+    def heaps(self) -> set[int]:
+        return heaps(self.years) if self.adult_values > FEW else set()
+
+    def between(self, first: int, end: int) -> int:
+        return sum(self.years.get(age, 0) for age in set(range(first, end)) - self.heaps)
+
+    @property
+    def child_rows(self) -> int:
+        return self.between(0, CHILDHOOD)
+
+    @property
+    def are_adults(self) -> bool:
+        """The age of a thing starts at 0, and one in months or days runs on past 100."""
+        outside = max(self.child_rows, self.between(100, OLDEST + 1))
+        return self.adult_values > FEW and outside <= STRAY * self.rows and 2 * self.old_rows < self.rows
+
+    @property
     def has_too_old(self) -> bool:
-        """Slips, and at most one code. More would be ages in months or days."""
-        return 0 < self.old_rows <= self.old_heap_rows + STRAY * self.rows and 2 * self.old_rows < self.rows
+        """Unless they are adults', only slips and one code. More would be ages in months or days."""
+        are_few = self.old_rows <= self.old_heap_rows + STRAY * self.rows and 2 * self.old_rows < self.rows
+        return self.old_rows > 0 and self.adult_values > FEW and (are_few or self.are_adults)
 
     @property
     def is_centred(self) -> bool:
@@ -66,24 +96,31 @@ def _spread(table: SourceTable, relation: str, column: str) -> _Spread:
         "SELECT CASE WHEN age = floor(age) THEN age ELSE floor(age) + 0.5 END AS x, sum(n) AS n "
         f"FROM (SELECT {as_number(table, column)} AS age, n FROM {relation}) GROUP BY 1"
     )
-    child = f"FILTER (x > 0 AND x < {CHILDHOOD})"
-    [(lowest, *counts)] = table.workspace.rows(
-        f"SELECT min(x, {FEW + 1}) FILTER (x < 0), sum(n), count(*) FILTER (x >= {CHILDHOOD}), count(*) {child}, "
-        f"sum(n) {child}, count(*) FILTER (x < 0 AND x > -{CHILDHOOD}), sum(n) FILTER (x < 0), max(n) FILTER (x < 0), "
+    [(lowest, possible, *counts)] = table.workspace.rows(
+        f"SELECT min(x, {FEW + 1}) FILTER (x < 0), list((x, n)) FILTER (x > 0 AND x <= {OLDEST}), sum(n), "
+        f"count(*) FILTER (x >= {CHILDHOOD}), count(*) FILTER (x > 0 AND x < {CHILDHOOD}), "
+        f"count(*) FILTER (x < 0 AND x > -{CHILDHOOD}), sum(n) FILTER (x < 0), max(n) FILTER (x < 0), "
         f"sum(n) FILTER (x = 0), sum(n) FILTER (x > {OLDEST}), max(n) FILTER (x > {OLDEST}) "
         f"FROM ({values}) WHERE isfinite(x) AND x NOT IN ({', '.join(NO_AGES)})"
     )
-    return _Spread(lowest, *(each or 0 for each in counts))
+    years: dict[int, int] = {}
+    for age, rows in possible or ():
+        years[int(age)] = years.get(int(age), 0) + rows
+    return _Spread(lowest, years, *(each or 0 for each in counts))
+
+
+def _codes(spread: _Spread) -> frozenset[str]:
+    found = [*NO_AGES, *map(str, spread.heaps), *[TOO_OLD] * spread.has_too_old]
+    if spread.adult_values and not spread.is_centred:
+        negative = spread.lowest or []
+        whole = [plain(each) for each in negative[-FEW:] if each.is_integer()]
+        found += [*whole, *[NEGATIVE] * (len(whole) < len(negative)), *["0"] * spread.zero_is_code]
+    return frozenset(found)
 
 
 def age_codes(table: SourceTable, relation: str, column: str) -> frozenset[str]:
-    """The usual codes, and those that the rows show: negative numbers, a 0 among adults, and a few too old."""
+    """The usual codes, and those that the rows show. Where its name leaves a doubt, only among adults' ages."""
     if (key := (relation, column)) not in table.age_codes:
-        spread, found = _spread(table, relation, column), list(NO_AGES)
-        if spread.adult_values and not spread.is_centred:
-            negative = spread.lowest or []
-            whole = [plain(each) for each in negative[-FEW:] if each.is_integer()]
-            found += [*whole, *[NEGATIVE] * (len(whole) < len(negative)), *["0"] * spread.zero_is_code]
-        found += [TOO_OLD] * (spread.has_too_old and spread.adult_values > FEW)
-        table.age_codes[key] = frozenset(found)
+        spread = _spread(table, relation, column)
+        table.age_codes[key] = _codes(spread) if names_an_age_in_years(column) or spread.are_adults else frozenset()
     return table.age_codes[key]

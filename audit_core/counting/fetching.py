@@ -16,10 +16,11 @@ from ..stats.confusion import NAMED, OTHER, STATES, UNKNOWN
 from ..stats.model_matrix import Sampling, Term
 from ..text import MISSING
 from . import drawing
+from .age_codes import heaps
 from .cases import Cases, Control, Membership
 from .controls import MAX_LEVELS, ControlColumn, control_column
 from .counts import why_left_out
-from .names import names_an_age_in_years
+from .names import names_an_age, names_an_age_in_years
 from .numbers import Cells
 from .probabilities import chance, membership
 from .roles import Roles, regressed_columns
@@ -74,6 +75,8 @@ class _Head(Cells):
         raise _Unforeseen
 
     def age_codes(self, column: str) -> set[str]:
+        if not names_an_age_in_years(column):
+            return set()
         if not (codes := super().age_codes(column)) <= set(NO_AGES):
             raise _Unforeseen
         return codes
@@ -144,10 +147,15 @@ def _foreseen(reading: Roles, source: str) -> Cases | None:
     found = _arrays(reading, wanted, cells.prepared(source), f"{' + '.join(blanks) or 0} AS blanks")
     lacking = sum(np.count_nonzero(np.isnan(found[sql])) for sql in read.values())
     is_whole = lacking == found["blanks"].sum() and found["n"].sum() == _in_scope(reading)
-    # Only all rows can tell whether an age of 0 or less, or a very high one, is a code.
-    ages = (found[sql] for column, sql in read.items() if names_an_age_in_years(column))
-    in_doubt = any(((each <= 0) | (each > OLDEST)).any() for each in ages)
+    in_doubt = any(_may_have_codes(found[sql], found["n"]) for column, sql in read.items() if names_an_age(column))
     return _assembled(reading, wanted, found) if is_whole and not in_doubt else None
+
+
+def _may_have_codes(ages: np.ndarray, rows: np.ndarray) -> bool:
+    """Which only all rows can tell."""
+    if ((ages <= 0) | (ages > OLDEST)).any():
+        return True
+    return bool(heaps(dict(enumerate(np.bincount(np.nan_to_num(ages).astype(int), rows)))))
 
 
 def _declared(cells: Cells, categories: set[str]) -> Iterator[MissingValue]:

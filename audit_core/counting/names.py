@@ -54,6 +54,7 @@ _PERSONAL = re.compile(
     rf"((\w+ )*(first|last|sur|full|given|family|user|{_PERSON}) ?)?name|(vor|nach)name|"
     r"(\w+ )*(e ?mail|(tele)?phone|ssn|iban|passport)( ?(address|no|nr|number))?|(home|street|ip) ?address"
 )
+_RUN_TOGETHER = re.compile(rf"({_PERSON}|appl?)age|age(yrs|years|at\w+)")
 _RECORD = re.compile(r"(?i:(^|[\W_])(id|uuid|guid|key|index|ref)$|^id[\W_]|^column 1$|^unnamed: 0$)|[a-z]I[Dd]$")
 _WEIGHT = re.compile(r"weight|wgt|wght|\bwt|wt\b|gewicht|\bpoids\b|\bpeso\b|\bponder")
 _SHARED = (
@@ -136,9 +137,11 @@ def names_a_weight(name: str) -> bool:
     return bool(_WEIGHT.search(" ".join(words_of(name))))
 
 
+@lru_cache(maxsize=8192)
 def names_an_age(name: str) -> bool:
-    ground = ground_of(name)
-    return ground is not None and ground.name == "age"
+    """Of anything, on any scale."""
+    words = words_of(name)
+    return has_word(words, " ".join(_GROUNDS["age"])) or any(map(_RUN_TOGETHER.fullmatch, words))
 
 
 @lru_cache(maxsize=8192)

@@ -13,7 +13,7 @@ from ..readers.workspace import double, literal, literals
 from ..settings import Settings
 from ..text import BLANK, NO_VALUE, NOT_KNOWN, fold, parse_number, plain
 from .age_codes import NEGATIVE, RANGES, age_codes
-from .names import names_an_age_in_years
+from .names import names_an_age
 from .ranks import ranked
 from .unknown import may_be_unknown, says_unknown
 
@@ -89,7 +89,7 @@ class Cells:
     def age_codes(self, column: str) -> set[str]:
         """Those that mean 'not known' in a column of ages, unless the user has said what they mean."""
         settings, columns = self.settings, self.table.columns
-        if settings.kept.every_age or not names_an_age_in_years(column):
+        if settings.kept.every_age or not names_an_age(column):
             return set()
         joins = (each for each in settings.group if self.table.match(each.column) == [column])
         settled = {fold(value) for each in joins for value in each.members}

@@ -84,6 +84,19 @@ def test_a_missing_value_that_matches_nothing(missing, verdicts):
         ("age", f"250 1985 {steps(1, 99)}", {"protected": "age:40"}, {"<40": 351, ">=40": 531, "(missing)": 18}),
         ("age", f"300 {ADULTS}", {"protected": "age:40", "known": 300}, {"<40": 180, ">=40": 99}),
         ("age", steps(60, 200, 2), {"protected": "age:120"}, {"<120": 270, ">=120": 360}),
+        ("age", f"{steps(1980, 1990)} {ADULTS}", {"protected": "age:40"}, {"<40": 180, ">=40": 90, "(missing)": 90}),
+        ("age", steps(24, 144), {"protected": "age:120"}, {"<120": 864, ">=120": 216}),
+        ("age", f"1 1 0 98 98 99 99 {ADULTS}", {"protected": "age:40"}, {"<40": 180, ">=40": 90, "(missing)": 63}),
+        ("age", f"99 99 {ADULTS}", {"protected": "age:40", "known": 99}, {"<40": 180, ">=40": 108}),
+        ("age", f"1 1 5 99 99 93 {ADULTS}", {"protected": "age:40"}, {"<40": 207, ">=40": 117}),
+        ("age", f"99 {ADULTS}", {"protected": "age:40"}, {"<40": 180, ">=40": 99}),
+        *(
+            (name, f"-1 0 999 {ADULTS}", {"protected": f"{name}:40"}, {"<40": 180, ">=40": 90, "(missing)": 27})
+            for name in ("APPL_AGE_YRS", "primary_applicant_age", "CUSTAGE", "borrowerage", "driver age", "ageyrs")
+        ),
+        ("mileage", f"0 999 {ADULTS}", {"protected": "mileage:40"}, {"<40": 189, ">=40": 99}),
+        ("loan_age", f"999 {steps(0, 50)}", {"protected": "loan_age:40"}, {"<40": 360, ">=40": 99}),
+        ("age_days", steps(900, 1100), {"protected": "age_days:1000"}, {"<1000": 900, ">=1000": 900}),
         ("age", "-1 0 1", {}, {"-1": 9, "0": 9, "1": 9}),
         ("age", steps(-20, 20), {"protected": "age:0"}, {"<0": 180, ">=0": 180}),
         ("age", "-1 -0.5 0.4 1.1", {"protected": "age:0"}, {"<0": 18, ">=0": 18}),
@@ -98,20 +111,23 @@ def test_a_code_that_is_nobodys_age_is_not_known(saved, column, ages, options, e
     assert ("age_code" in codes, "known_unused" in codes) == ("(missing)" in expected, False)
 
 
-@pytest.mark.parametrize("code", [999, -1, 0, -0.5, 777])
+@pytest.mark.parametrize(
+    ("name", "code"), [*(("age", code) for code in (999, -1, 0, -0.5, 777, 99)), ("app_age", 999), ("app_age", 99)]
+)
 @pytest.mark.parametrize("first", [0, 200])
 @pytest.mark.parametrize(
     "more",
     [{"where": "age<1000"}, {"control": "age"}, {"control": "age", "where": "sex=F,M"}, {"within": "age:40"}],
 )
-def test_it_is_not_known_in_any_role(saved, monkeypatch, more, first, code):
+def test_it_is_not_known_in_any_role(saved, monkeypatch, more, first, name, code):
     """The `first` row with a code may come after those that show how to read a control."""
     monkeypatch.setattr("audit_core.counting.fetching.HEAD", 100)
     rows = (
         f"{'FM'[at % 2]},{code if at % 8 == 0 and at >= first else 20 + at % 47},{at % 5 % 2}\n" for at in range(800)
     )
-    path = saved("sex,age,p\n" + "".join(rows))
+    path = saved(f"sex,{name},p\n" + "".join(rows))
+    more = {option: value.replace("age", name) for option, value in more.items()}
     options = {"protected": "sex", "prediction": "p", "favourable": 1} | more
-    ways = ({}, {"missing": f"age={code}"}, {"known": code})
+    ways = ({}, {"missing": f"{name}={code}"}, {"known": code})
     found, declared, kept = (audit(path, **options, **each).measurements for each in ways)
     assert found == declared != kept
