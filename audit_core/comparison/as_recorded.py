@@ -75,7 +75,9 @@ def settings_as_recorded(audit: Audit) -> Settings:
     """With its references. Release 0.1 took each row for a person, each value for a group and any count for people."""
     settings = keeping_references(audit.settings, audit, binding=has_earlier_rules(audit))
     kept = settings.kept._replace(every_stratum=not audit.fact(MANY_POOLS))
-    settings = replace(settings, kept=kept._replace(every_age=is_unrevised(audit), clear_under_two=is_unrevised(audit)))
+    if is_unrevised(audit):
+        kept = kept._replace(every_age=True, clear_under_two=True, missing_either_way=True)
+    settings = replace(settings, kept=kept)
     if settings.has_model and not audit.facts_named(RECORDED):  # Earlier releases compared no decisions.
         settings = replace(settings, other_decisions=settings.other_decisions or bool(settings.prediction))
     if not has_earlier_rules(audit) or audit.kind not in ("audit", "study"):

@@ -22,6 +22,8 @@ NOT_AN_AGE = "not an age"
 """The fact that lists, with commas, the codes that a column has."""
 OUTSIDE, WITHDREW = "outside the scope", "withdrew"
 """The reasons for leaving rows out that the auditor chose."""
+UNEVEN_MISSING = "uneven_missing"
+"""The finding that one group lacks outcomes more often than another."""
 FEWEST = 5
 """A value or a score figure of fewer people is as good as someone's own."""
 QUANTILES = {"p5": 5, "q1": 25, "median": 50, "q3": 75, "p95": 95}

@@ -20,6 +20,8 @@ class KeptReferences(NamedTuple):
     """Whether an age of 999 is a number like any other, as it was in that audit."""
     clear_under_two: bool = False
     """Whether an adverse ratio is clear if surely under 2, and undefined if against a rate of 0, as in that audit."""
+    missing_either_way: bool = False
+    """Whether a group that lacks fewer outcomes than its comparator is the one warned of, as in that audit."""
 
     def among(self, key: tuple[str, ...], comparators: Iterable[str], groups: Iterable[str]) -> str:
         """The kept reference of a table, if it can still be one."""

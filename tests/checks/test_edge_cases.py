@@ -106,6 +106,13 @@ def test_outcomes_missing_more_in_one_group_give_no_comfort(saved):
     assert (result.findings[0].code, "within_band" in codes(result)) == ("uneven_missing", False)
 
 
+def test_a_comparator_that_lacks_outcomes_is_the_one_named_and_only_once(saved):
+    text = rates_csv(A=(600, 1000), B=(500, 900), C=(300, 530)) + "A,,800\n"
+    found = [each for each in audit(saved(text), count="n", **DECIDED).findings if each.code == "uneven_missing"]
+    assert [(each.group, each.against) for each in found] == [("A", "B")]
+    assert "no decision in 44.4% of cases, against 0.0%" in found[0].message
+
+
 def test_scores_that_separate_the_groups_completely(saved):
     result = audit(saved("g,s,n\nA,1,100\nB,0,100\n"), protected="g", score="s", favourable="ok", count="n")
     assert result.findings[0][:2] == ("score_gap", "warning")

@@ -89,6 +89,7 @@ def test_an_unsettled_harm_is_not_hidden_behind_a_clear_impact_ratio(saved, usua
     assert rows_of(result, "fairness", "Decisions by g")[1:] == [("B", ""), ("adverse", "inconclusive")]
     score = attribute_scores(result).rows[0].scores[1]
     assert (score.text, score.word) == (f"adverse {shown}", "inconclusive")
+    assert [(f.verdict, f.group) for f in result.findings if f.dimension == "fairness"] == [("inconclusive", "B")]
 
 
 @pytest.mark.parametrize(("usual", "own"), [((0, 60), (5, 100)), ((0, 40), (160, 2000))])
@@ -98,6 +99,8 @@ def test_nor_is_one_that_a_small_reference_happens_not_to_suffer(saved, usual, o
     assert rows_of(result, "fairness", "Decisions by g")[1:] == [("B", ""), ("adverse", "inconclusive")]
     score = attribute_scores(result).rows[0].scores[1]
     assert (score.text, score.word) == (f"adverse {own[0] / own[1]:.1%} vs 0%", "inconclusive")
+    [finding] = (each for each in result.findings if each.dimension == "fairness")
+    assert finding.verdict == "inconclusive" and "which never happens to" in finding.message
 
 
 @pytest.mark.parametrize(("refused", "verdict"), [(8, "inconclusive"), (3, "clear")])

@@ -83,13 +83,22 @@ def test_an_audit_of_earlier_rules_keeps_its_ages_verdicts_and_words(saved):
     result = audit_core.audit(path, protected="age:60", prediction="p", adverse=1, count="n", known=999)
     harm = result.get("adverse_ratio", attribute="age", group=">=60")
     assert (round(harm.value, 2), harm.n, harm.verdict) == (1.37, 900, "inconclusive")
+    passed = harm.at(group="", against="", metric="impact_ratio").finding("within_band", "clear", "In other words.")
     then = {
         "settings": replace(result.settings, known=()),
         "measurements": tuple(each.at(verdict="clear") if each == harm else each for each in result.measurements),
-        "findings": tuple(each._replace(message="In other words.") for each in result.findings),
+        "findings": tuple(passed if each.code == "unsettled" else each for each in result.findings),
     }
     assert verify(unrevised(result, **then)).agrees
     assert [verify(replace(result, **{name: value})).agrees for name, value in then.items()] == [False] * 3
+
+
+def test_an_audit_of_earlier_rules_warned_of_the_group_that_lacks_fewer_outcomes(saved):
+    path = saved("g,p,n\nA,1,600\nA,0,400\nA,,800\nB,1,500\nB,0,400\n")
+    result = audit_core.audit(path, protected="g", prediction="p", favourable=1, count="n")
+    then = tuple(each._replace(group="B", against="A") if each.group == "A" else each for each in result.findings)
+    assert verify(unrevised(result, findings=then)).agrees
+    assert not verify(replace(result, findings=then)).agrees
 
 
 def test_an_audit_of_earlier_rules_need_not_have_corrected_gaps(saved):

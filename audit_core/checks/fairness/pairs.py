@@ -107,13 +107,24 @@ class RateTable:
         back = self.disparity(self.each.reference, group, side)
         return back.behind and back.verdict in SERIOUS
 
+    def _is_unsettled(self, disparity: Disparity) -> bool:
+        is_passed = disparity.verdict in (CLEAR, UNDEFINED)
+        return is_passed and disparity.could_warn and not self.each.settings.kept.clear_under_two
+
+    @cached_property
+    def unsettled(self) -> list[Disparity]:
+        """Of the other groups, the adverse ratios to the reference that more people could give a warning."""
+        rest = (group for group in self.rates if group not in self.worst)
+        found = (self.disparity(group, self.each.reference, side) for group in rest for side in self.sides)
+        return list(filter(self._is_unsettled, found))
+
     def rows(self, group: str) -> Iterator[Measurement]:
         """Both sides against the reference, and what a comparator shows to be worse than they do."""
         reference = self.each.reference
         for side in self.sides:
             disparity = self.disparity(group, reference, side)
             figure, verdict = disparity.figure, disparity.verdict
-            if verdict in (CLEAR, UNDEFINED) and disparity.could_warn and not self.each.settings.kept.clear_under_two:
+            if self._is_unsettled(disparity):
                 verdict = INCONCLUSIVE
             elif figure.value is None:
                 verdict = UNDEFINED

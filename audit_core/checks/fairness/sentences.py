@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from ...metrics.counts import TRAINING
+from ...metrics.counts import TRAINING, UNEVEN_MISSING
 from ...metrics.outcome_kinds import LABELS
 from ...registry import describe
 from ...result import CLEAR, INCONCLUSIVE, SERIOUS, UNDEFINED, WARNING, Finding, Measurement
@@ -138,11 +138,13 @@ def summary(table: RateTable) -> Iterator[Finding]:
     for row in (table.disparity(group, each.reference, side) for group in others):
         if row.verdict == UNDEFINED:
             alike.setdefault((UNDEFINED, side), []).append(row)
+    for row in table.unsettled:
+        alike.setdefault((INCONCLUSIVE, row.side), []).append(row)
     for (verdict, judged), found in alike.items():
-        found.sort(key=lambda d: (not d.outside, -sure_gap(d.figure)))
+        found.sort(key=lambda d: (d.verdict != verdict, not d.outside, -sure_gap(d.figure)))
         own = MOST_NAMED if verdict in SERIOUS else 0
         if verdict == INCONCLUSIVE and not (judged.is_error or each.attribute.is_pair):
-            own = min(MOST_UNSETTLED, sum(judged.is_impact or d.outside for d in found))
+            own = min(MOST_UNSETTLED, sum(d.verdict == verdict and (judged.is_impact or d.outside) for d in found))
         yield from (_about(each, disparity) for disparity in found[:own])
         if found[own:]:
             yield _together(each, verdict, found[own:])
@@ -151,7 +153,7 @@ def summary(table: RateTable) -> Iterator[Finding]:
 def all_clear(table: RateTable) -> Iterator[Finding]:
     each, side = table.each, table.sides[0]
     verdicts = {table.disparity(group, each.reference, side).verdict for group in each.sizes if group != each.reference}
-    if verdicts == {CLEAR} and not table.worst and not each.attribute.is_pair:
+    if verdicts == {CLEAR} and not (table.worst or table.unsettled) and not each.attribute.is_pair:
         message = (
             f"{scope_of(each)}, no group's {describe(side.metric).label} against {whom(each, each.reference)} is "
             f"{band_of(side)}, even at the low end of its interval."
@@ -179,6 +181,9 @@ def _together(each: Breakdown, verdict: str, found: Sequence[Disparity]) -> Find
         )
         return place.finding("undefined_ratio", verdict, f"{opening} is undefined: {why}.")
     if verdict == INCONCLUSIVE:
+        if len(found) == 1 and found[0].verdict != verdict:
+            message = f"{times(each, found[0])} Too few people to tell: more, at these rates, would settle it."
+            return found[0].figure.finding("unsettled", verdict, message)
         outside = sum(disparity.outside for disparity in found)
         which = f"{outside:,} of the {len(found):,} estimates {'is' if outside == 1 else 'are'}"
         if len(found) == 1 or not outside:
@@ -219,16 +224,21 @@ def uneven_missing(each: Breakdown) -> Iterator[Finding]:
     if each.attribute.is_pair or not each.best or (each.settings.withdrew and not each.words.stage(each.place.variant)):
         return
     lacking = {group: _undecided(each, group) for group in each.sizes}
-    for group, rate in lacking.items():
-        _, low, high = difference(rate, lacking[each.best], each.settings.confidence)
+    pairs: dict[str, str] = {}
+    for group in sorted(lacking, key=lambda name: -lacking[name].people):
+        _, low, high = difference(lacking[group], lacking[each.best], each.settings.confidence)
         if low is not None and high is not None and max(low, -high) > UNEVENLY_MISSING:
-            place = each.place.at(group=group, metric=each.kind.ratio, against=each.best)
-            message = (
-                f"{who(each, group)}: no {each.kind.noun} in {cases(rate)}, against {percent(lacking[each.best])} "
-                f"for {whom(each, each.best)}. The {describe(place.metric).label} covers only the rest, and could be "
-                "far from the truth."
-            )
-            yield place.finding("uneven_missing", WARNING, message, weight(each, place))
+            # The group that lacks more is named once, against the largest that it differs from.
+            is_named = low > 0 or each.settings.kept.missing_either_way
+            pairs.setdefault(*((group, each.best) if is_named else (each.best, group)))
+    for group, other in pairs.items():
+        place = each.place.at(group=group, metric=each.kind.ratio, against=other)
+        message = (
+            f"{who(each, group)}: no {each.kind.noun} in {cases(lacking[group])}, against {percent(lacking[other])} "
+            f"for {whom(each, other)}. The {describe(place.metric).label} covers only the rest, and could be "
+            "far from the truth."
+        )
+        yield place.finding(UNEVEN_MISSING, WARNING, message, weight(each, place))
 
 
 def unknown_matters(each: Breakdown, figure: Measurement, unknown: int, worst: float, best: float) -> Finding:

@@ -160,10 +160,10 @@ def _of_gap(results: Results, lead: Finding) -> Iterator[str]:
         size = f"a shortfall of {size}" if favourable else f"an excess of {size}"
     else:
         happens, size = results.words.error(lead.metric), f"a difference of {size}"
-    how = (
-        "while that never happens to" if rates.ratio is None else f"{show(lead.metric, rates.ratio)} times as often as"
-    )
-    yield f"{who}: {happens} {how} {other}"
+    if rates.ratio is None:
+        yield f"{who}: sometimes {happens}, which never happens to {other}"
+    else:
+        yield f"{who}: {happens} {show(lead.metric, rates.ratio)} times as often as {other}"
     if stagewise := _stagewise(results, lead):
         yield f"{rates}. {left_between_stages(stagewise)}"
         return
