@@ -10,7 +10,7 @@ from ..result.problems.problem import ProblemSubject, subject_of
 from ..result.problems.reviews import OPEN
 from ..stats.changes import INCOMPARABLE
 from .gaps import GapsOverTime
-from .reaudit import FIXED, Carried, FollowUp, Reaudit, is_of_fact, last_review
+from .reaudit import FIXED, Carried, FollowUp, Reaudit, is_of_fact, is_only_missing, last_review
 from .unknowns import unplaced
 
 
@@ -20,7 +20,7 @@ def backlog(listing: Sequence[SavedAudit], earlier: Audit | None, later: Audit) 
     if not (earlier and usual and usual.id == earlier.id):
         return ()
     chain, carried = predecessors(listing, later), []
-    followed, now = ({problem.subject for problem in each.problems} for each in (earlier, later))
+    followed, now = ({p.subject for p in each.problems if not is_only_missing(each, p)} for each in (earlier, later))
     for at, problem in _last_flagged(chain, followed):
         found = chain[at].audit
         is_open = problem.subject in now or last_review(found, chain[-1].audit, problem).status == OPEN
@@ -55,17 +55,16 @@ def _last_measured(source: SavedAudit, problem: Problem, since: Sequence[SavedAu
     place, last = found.findings[problem.findings[0]].place, source
     groups = {folded(found.parts(place.attribute, group)) for group in (place.group, place.against) if group}
 
-    def excerpt(saved: SavedAudit) -> Audit:
+    def excerpt(saved: SavedAudit, other: SavedAudit) -> Audit:
         outline = saved.outline
-        others = (outline.parts(place.attribute, group) for group in unplaced(outline, place.attribute))
-        return saved.with_figures_of({*groups, *map(folded, others)})
+        vague = unplaced(outline, other.outline, place.attribute, groups)
+        return saved.with_figures_of({*groups, *(folded(outline.parts(place.attribute, group)) for group in vague)})
 
-    before = excerpt(source)
     for saved in since:
         if is_of_fact(place) or not groups:
             may_be_fixed = True
         else:
-            move = GapsOverTime(before, excerpt(saved)).move(place)
+            move = GapsOverTime(excerpt(source, saved), excerpt(saved, source)).move(place)
             last, may_be_fixed = last if move.trend == INCOMPARABLE else saved, move.closed
         if may_be_fixed and Reaudit(found, saved.audit).followed(problem).fate == FIXED:
             return None

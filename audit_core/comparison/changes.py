@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from ..history.saves import EDITED
 from ..metrics.metric import Role
 from ..registry import describe, dimension
-from ..result import FLAGGED, Audit, Measurement
+from ..result import CLEAR, FLAGGED, Audit, Measurement
 from ..result.measurement import FIELDS
 from ..result.steps import is_experiment
 from ..result.widest import is_widest, underlying
@@ -17,7 +17,7 @@ from ..stats.rates import Estimate
 from .matching import OTHER_COMPARATOR, OTHER_REFERENCE, OWN_COMPARATOR, Matching, has_own_comparator
 from .other_changes import OtherChange, other_changes
 from .own_scores import has_extremes, own_scores
-from .recorded import Names, Recorded, combining, restated
+from .recorded import Names, Recorded, combining, diluted, restated
 from .slight import slight
 from .unknowns import lost_people
 from .verify import close
@@ -94,7 +94,8 @@ def compare(earlier: Audit, later: Audit) -> Comparison:
     matching = Matching(Recorded(earlier, names), Recorded(later, names))
     judge = _Judge(matching)
     changes = judge.settle([judge.first_look(figure) for figure in later.measurements])
-    changes = _without_losses(_without_slight(_without_trade_offs(changes), names), matching)
+    changes = _without_dilution(_without_slight(_without_trade_offs(changes), names), matching)
+    changes = _without_losses(changes, matching)
     retired = own_scores(earlier.measurements) if has_extremes(earlier) else set()
     for key, previous in matching.earlier.figures.items():
         if key not in matching.later.figures and not previous.withheld and previous.key not in retired:
@@ -135,13 +136,30 @@ def _without_losses(changes: list[Change], matching: Matching) -> list[Change]:
     return list(map(told, changes)) if own else changes
 
 
-def hidden_by_loss(matching: Matching, figure: Measurement, source: Recorded) -> str:
-    """Why a figure of either audit, its `source`, may only seem to have got better."""
+def _gap_of(figure: Measurement, source: Recorded) -> Measurement:
+    """Its place, with its comparator named."""
     place, kind = underlying(figure), describe(figure.metric).reference
     reference = source.reference(place, kind) if kind else None
-    place = place.at(against=place.against or (reference.group if reference else ""))
-    loss = lost_people(matching.earlier, matching.later, place)
+    return place.at(against=place.against or (reference.group if reference else ""))
+
+
+def hidden_by_loss(matching: Matching, figure: Measurement, source: Recorded) -> str:
+    """Why a figure of either audit, its `source`, may only seem to have got better."""
+    loss = lost_people(matching.earlier, matching.later, _gap_of(figure, source))
     return loss.reason if loss and loss.hides_half else ""
+
+
+def is_diluted(matching: Matching, figure: Measurement, source: Recorded) -> bool:
+    """Whether a ratio of either audit, its `source`, has narrowed only because the harm is commoner in both groups."""
+    return bool(diluted(matching.earlier, matching.later, _gap_of(figure, source)))
+
+
+def _without_dilution(changes: list[Change], matching: Matching) -> list[Change]:
+    def is_mixed(change: Change) -> bool:
+        is_better = change.trend == IMPROVED and describe(change.figure.metric).better == "one"
+        return is_better and change.figure.verdict != CLEAR and is_diluted(matching, change.figure, matching.later)
+
+    return [change._replace(trend=CHANGED) if is_mixed(change) else change for change in changes]
 
 
 def _without_trade_offs(changes: list[Change]) -> list[Change]:

@@ -13,11 +13,11 @@ from ..result.contrasts import kind_of
 from ..result.widest import is_reference, is_widest, underlying
 from ..settings import Settings
 from ..stats import changes as change_tests
-from ..stats.changes import IMPROVED, INCOMPARABLE, LEAST, NOISE, SAME, WORSENED, Shift
+from ..stats.changes import CHANGED, IMPROVED, INCOMPARABLE, LEAST, NOISE, SAME, WORSENED, Shift
 from ..stats.rates import Estimate, critical, ratio
 from .changes import is_main
 from .matching import UNMEASURED, Matching
-from .recorded import Names, Recorded
+from .recorded import Names, Rates, Recorded, diluted, low_is_bad, rates_then_and_now
 from .unknowns import lost_people
 
 LIMITS = ("impact_band", "error_band", "confidence")
@@ -33,7 +33,9 @@ class Move(NamedTuple):
     reason: str = ""
     """Why it is not comparable."""
     is_hidden: bool = False
-    """That is because people who lost their group could account for its narrowing."""
+    """That is because people who lost their group or outcome could account for its narrowing."""
+    harms: tuple[Rates, Rates] | None = None
+    """The two groups' rates of the harm, then and now, where the ratio alone would mislead."""
 
     @property
     def widened(self) -> bool:
@@ -84,6 +86,8 @@ class GapsOverTime:
             stays_closed = loss.rates and self._is_inside(place, ratio(*loss.rates, self.confidence))
             if loss.hides_half or (closed and not stays_closed):
                 return Move(place, INCOMPARABLE, before, after, reason=loss.reason, is_hidden=True)
+        if trend == IMPROVED and not closed and (harms := diluted(*both, place)):
+            return Move(place, CHANGED, before, after, harms=harms)
         return Move(place, trend, before, after, closed)
 
     def _by_other_side(self, place: Measurement, after: Estimate) -> Move:
@@ -91,7 +95,8 @@ class GapsOverTime:
         move = self.move(place.at(metric=kind_of(place).ratio))
         rates = self.matching.later.rates(place, place.at(group=place.against))
         is_gone = bool(rates and not rates[0].hits) or (after.value is not None and self._is_closed(place, after))
-        return move._replace(closed=move.closed and is_gone)
+        harms = rates_then_and_now(self.matching.earlier, self.matching.later, place)
+        return move._replace(closed=move.closed and is_gone, harms=harms)
 
     def _estimate(self, audit: Recorded, place: Measurement) -> Estimate:
         other, confidence = place.at(group=place.against), audit.audit.settings.confidence
@@ -151,9 +156,7 @@ class GapsOverTime:
         return IMPROVED if (new > old) == is_low else WORSENED
 
     def _low_is_bad(self, place: Measurement) -> bool:
-        helps = self.settings.helps
-        good = {"fpr_ratio": helps, "tpr_ratio": helps, "fnr_ratio": not helps, "tnr_ratio": not helps}
-        return good.get(place.metric, "adverse" not in place.metric and place.metric != "fdr_ratio")
+        return low_is_bad(place.metric, self.settings.helps)
 
     def _at_strictest(self, place: Measurement, after: Estimate) -> Estimate:
         value, low, high = after

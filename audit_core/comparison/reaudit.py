@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from ..checklists import answers_to, disputes, recorded
 from ..checklists.scoring import DISPUTED
-from ..metrics.counts import LIKE_WITH_LIKE_RATIOS, MIN_REFERENCE
+from ..metrics.counts import LIKE_WITH_LIKE_RATIOS, MIN_REFERENCE, UNEVEN_MISSING
 from ..metrics.population import REPRESENTATION
 from ..metrics.regressions import NEED_CONTROLS, WALKS
 from ..registry import describe
@@ -15,9 +15,10 @@ from ..result.formatting import label_of, show, show_day, variant_of
 from ..result.problems.problem import ProblemSubject, subject_of
 from ..result.problems.regressed import basis_points, is_percent
 from ..result.problems.reviews import OPEN
-from ..stats.changes import IMPROVED, INCOMPARABLE, NOISE, SAME, WORSENED
+from ..stats.changes import CHANGED, IMPROVED, INCOMPARABLE, NOISE, SAME, WORSENED
 from ..text import capitalised
 from .gaps import GapsOverTime, Move
+from .unknowns import shrunk
 
 FIXED, BETTER, STILL_OPEN, WORSE, NEW = FATES = "fixed", "better", "still open", "worse", "new"
 _OF_THE_OUTCOME = ("impact_ratio", "adverse_ratio", *LIKE_WITH_LIKE_RATIOS)
@@ -26,6 +27,11 @@ _OF_THE_OUTCOME = ("impact_ratio", "adverse_ratio", *LIKE_WITH_LIKE_RATIOS)
 def is_of_fact(place: Measurement) -> bool:
     """Whether its problem is counted, not estimated."""
     return place.dimension in ("data", "balance", "checklist") and place.metric != REPRESENTATION
+
+
+def is_only_missing(audit: Audit, problem: Problem) -> bool:
+    """Whether all that is found of a group is that its outcomes are missing, which leaves an earlier gap unseen."""
+    return all(audit.findings[at].code == UNEVEN_MISSING for at in problem.findings)
 
 
 class Carried(NamedTuple):
@@ -53,6 +59,11 @@ class FollowUp(NamedTuple):
         assert found
         return found
 
+    @property
+    def has_flag(self) -> bool:
+        """Then or now."""
+        return _is_flagged(self.earlier) or _is_flagged(self.later)
+
     def to_dict(self) -> dict[str, Any]:
         problem = self.problem
         return {
@@ -77,15 +88,22 @@ class Reaudit:
     @cached_property
     def problems(self) -> tuple[FollowUp, ...]:
         """Those that have been open longest, the earlier ones in their order, and then the new ones."""
-        followed = [*filter(None, map(self._carried, self.carried)), *map(self.followed, self.earlier.problems)]
+        followed = [*filter(None, map(self._carried, self.carried))]
+        older = {each.problem.subject for each in followed}
+        followed += (self.followed(each) for each in self.earlier.problems if each.subject not in older)
         known = {each.problem.subject for each in followed}
         return (*followed, *(self._new(each) for each in self.later.problems if each.subject not in known))
 
     @property
+    def flags_first(self) -> list[FollowUp]:
+        """So that no earlier warning buries a new flag."""
+        return sorted(self.problems, key=lambda each: not each.has_flag)
+
+    @property
     def lapsed_flags(self) -> int:
         """Flagged problems that are not found again, and are neither shown to be fixed nor closed by the auditor."""
-        lapsed = (each for each in self.problems if not each.later and each.fate != FIXED)
-        return sum(each.problem.verdict == FLAGGED and each.review.status == OPEN for each in lapsed)
+        lapsed = (each for each in self.problems if not each.later or is_only_missing(self.later, each.later))
+        return sum(each.has_flag and each.fate != FIXED and each.review.status == OPEN for each in lapsed)
 
     def _carried(self, carried: Carried) -> FollowUp | None:
         subject, found, measured = carried
@@ -113,7 +131,7 @@ class Reaudit:
         """Of several gaps together: the worst of their trends. To lose a lead is not to be worse off."""
         moves = map(self.gaps.move, places)
         found = {NOISE if move.trend == WORSENED and not move.widened else move.trend for move in moves}
-        return next((trend for trend in (WORSENED, IMPROVED, NOISE, SAME) if trend in found), INCOMPARABLE)
+        return next((trend for trend in (WORSENED, CHANGED, IMPROVED, NOISE, SAME) if trend in found), INCOMPARABLE)
 
     def score_change(self, checklist: str) -> float | None:
         """None where other questions were asked or answered."""
@@ -143,11 +161,15 @@ class Reaudit:
         flags = map(self.gaps.move, _flags(self.earlier, earlier)) if fate == BETTER else ()
         if hidden := next((move for move in flags if move.is_hidden), None):
             fate, evidence = STILL_OPEN, f"The {self._named(hidden.place)} is not shown to be better: {hidden.reason}."
+        if fate in (FIXED, BETTER) and not is_of_fact(lead.place):
+            evidence = f"{evidence} {shrunk(self.gaps.matching.earlier, self.gaps.matching.later, lead.place)}".strip()
         return FollowUp(fate, earlier, later, evidence, review)
 
     def _of_standing(self, then: Move, now: Move) -> tuple[str, str]:
         if worse := next((move for move in (now, then) if move.trend == WORSENED), None):
             return WORSE, f"{self._went(worse)}."
+        if then.is_hidden:
+            return STILL_OPEN, f"The {self._named(then.place)} is not shown to be better: {then.reason}."
         if then.trend == INCOMPARABLE:
             return STILL_OPEN, f"There is no trend to give: {then.reason}."
         if then.trend == IMPROVED:
@@ -178,12 +200,20 @@ class Reaudit:
             )
         if not lead.closed:
             return fate, f"{self._went(lead)}. Not found again, but the data cannot show that it has closed."
+        if self._comparator_lacks_outcomes(lead.place):
+            return fate, f"{self._went(lead)}, but its comparator lacks outcomes unevenly, which can hide a gap."
         unproven = (move for move in map(self.gaps.move, _flags(self.earlier, problem)) if not move.closed)
         if other := next(unproven, None):
             return BETTER, f"{self._went(lead)}. The {self._named(other.place)} is not shown to have closed too."
         if not standing.isdisjoint(_subjects(self.earlier, problem)):
             return BETTER, f"{self._went(lead)}. A subgroup still has a problem."
         return FIXED, f"{self._went(lead)}, and is surely inside the band."
+
+    def _comparator_lacks_outcomes(self, place: Measurement) -> bool:
+        other = subject_of(self.earlier, place.at(group=place.against).finding(UNEVEN_MISSING, "", "").key)
+        uneven = (each for each in self.later.findings if each.code == UNEVEN_MISSING)
+        alike = (each for each in uneven if (each.model, each.variant) == (place.model, place.variant))
+        return any(subject_of(self.later, each.key) == other for each in alike)
 
     def _of_fact(self, problem: Problem) -> tuple[str, str]:
         """Rows and answers are counted, not estimated."""
@@ -227,15 +257,22 @@ class Reaudit:
         before, after = (show(move.place.metric, each.value) for each in (move.before, move.after))
         if describe(move.place.metric).unit == "amount" and is_percent(self.later, move.place):
             before, after = (f"{basis_points(each.value or 0)} bp" for each in (move.before, move.after))
-        return f"The {self._named(move.place)} " + (
-            f"is still {after}" if before == after else f"went from {before} to {after}"
-        )
+        went = f"is still {after}" if before == after else f"went from {before} to {after}"
+        if move.harms:
+            then, now = (" against ".join(show("share", rate.value) for rate in rates) for rates in move.harms)
+            why = ", but the gap in rates grew" if move.trend == CHANGED else ", as the adverse rates went"
+            went += f"{why} from {then} to {now}"
+        return f"The {self._named(move.place)} {went}"
 
 
 def last_review(earlier: Audit, later: Audit, problem: Problem) -> Review:
     """Of a problem that only the earlier audit has. The auditor can still change it in the later one."""
     own = (each for each in later.reviews if each.key == problem.key)
     return next(own, None) or earlier.review_of(problem)._replace(rank=0)
+
+
+def _is_flagged(problem: Problem | None) -> bool:
+    return problem is not None and problem.verdict == FLAGGED
 
 
 def _subjects(audit: Audit, problem: Problem) -> set[ProblemSubject]:

@@ -60,6 +60,12 @@ def combining(contrast: Contrast) -> Callable[[Rate, Rate, float], Estimate]:
     return difference if contrast.subtracted else ratio
 
 
+def low_is_bad(metric: str, helps: bool) -> bool:
+    """Of a ratio: whether the group is worse off under 1."""
+    good = {"fpr_ratio": helps, "tpr_ratio": helps, "fnr_ratio": not helps, "tnr_ratio": not helps}
+    return good.get(metric, "adverse" not in metric and metric != "fdr_ratio")
+
+
 class Recorded:
     def __init__(self, audit: Audit, names: Names) -> None:
         self.audit, self.names = audit, names
@@ -191,6 +197,25 @@ class Recorded:
                 return [], summarise
             cells += [round(value or 0) for value in values]
         return cells, summarise
+
+
+Rates = tuple[Rate, Rate]
+
+
+def rates_then_and_now(earlier: Recorded, later: Recorded, place: Measurement) -> tuple[Rates, Rates] | None:
+    """Of a group and the one in `against`, if both have people in both audits."""
+    old, new = (
+        each.rates(place, place.at(group=place.against)) if place.against else None for each in (earlier, later)
+    )
+    return (old, new) if old and new and all(each.people for each in (*old, *new)) else None
+
+
+def diluted(earlier: Recorded, later: Recorded, place: Measurement) -> tuple[Rates, Rates] | None:
+    """The rates behind a ratio of harms that has narrowed, if the group's own rose by more than its comparator's."""
+    if low_is_bad(place.metric, later.audit.settings.helps) or not (found := rates_then_and_now(earlier, later, place)):
+        return None
+    then, now = ((ours.value or 0) - (theirs.value or 0) for ours, theirs in found)
+    return found if now > then > 0 else None
 
 
 def _counted_in(figure: Measurement) -> Measurement:

@@ -9,7 +9,7 @@ from ..result import FLAGGED, INCONCLUSIVE, UNDEFINED, WARNING, Finding, Measure
 from ..result.formatting import figure_name, show
 from ..stats.changes import CHANGED, GONE, IMPROVED, INCOMPARABLE, NEW, NOISE, REAL, SAME, WORSENED
 from ..text import counted, listed
-from .changes import Change, Comparison, hidden_by_loss
+from .changes import Change, Comparison, hidden_by_loss, is_diluted
 from .flags import is_flag, lifted, raised
 from .recorded import Recorded
 
@@ -144,6 +144,7 @@ def _lifted(comparison: Comparison, back: Change) -> Finding:
         words = _went(old, old, new, comparison.matching.earlier)
     else:
         words = f"{name_of(old)} was {show(old.metric, old.value)}"
-    if back.trend == WORSENED and not hidden_by_loss(comparison.matching, old, comparison.matching.earlier):
+    doubts = (doubt(comparison.matching, old, comparison.matching.earlier) for doubt in (hidden_by_loss, is_diluted))
+    if back.trend == WORSENED and not any(doubts):
         return old.finding(IMPROVED, "", f"Better: {words}, and is no longer flagged.")
     return old.finding("flag_lapsed", INCONCLUSIVE, f"No longer flagged, but not shown to be better: {words}.")

@@ -29,7 +29,7 @@ class Item(NamedTuple):
 
 
 def agenda(audit: Audit, since: Reaudit | None = None) -> list[Item]:
-    """Those that the auditor chose come first. In a re-audit, the earlier problems come before the new ones."""
+    """Those that the auditor chose come first. A re-audit's follow in the order of its overview."""
     found = {
         row.problem.subject: Item(0, row, audit.review_of(row.problem), is_found=True)
         for row in problem_list(audit).rows
@@ -41,7 +41,7 @@ def agenda(audit: Audit, since: Reaudit | None = None) -> list[Item]:
 
 def _followed(found: dict[ProblemSubject, Item], since: Reaudit) -> Iterator[Item]:
     """Takes each out of `found`, whose wording has the figures that the comparison may have had to do without."""
-    for each, row in zip(since.problems, problem_list(since.later, since).rows, strict=True):
+    for each, row in zip(since.flags_first, problem_list(since.later, since).rows, strict=True):
         if item := found.pop(each.problem.subject, None):
             detail = tuple(filter(None, (each.evidence, *item.row.detail)))
             yield item._replace(row=replace(item.row, fate=each.fate, detail=detail))

@@ -7,7 +7,7 @@ from ..registry import describe, dimension
 from ..result import CLEAR, FLAGGED, INCONCLUSIVE, UNDEFINED, WARNING, Audit, Finding, Measurement
 from ..result.formatting import show_figure, show_interval
 from ..text import counted
-from .types import Note, Row, Table, Topic, View
+from .types import Note, ProblemRow, Row, Table, Topic, View
 
 MOST_FIGURES = 300
 VERDICT_MEANINGS = {
@@ -17,6 +17,14 @@ VERDICT_MEANINGS = {
     INCONCLUSIVE: "These data can neither show a problem nor rule one out. This is not a pass.",
     UNDEFINED: "The figure cannot be computed from these data. This is not a pass.",
     CLEAR: "This figure is inside its band. That says nothing about what was not measured.",
+}
+_FATES = {
+    "fixed": "An earlier problem that these data show to have gone. It is not enough that its flag went.",
+    "unclear": "An earlier problem that is not found again, but that these data do not show to be fixed. This is not "
+    "a pass.",
+    "better": "The gap has narrowed since the earlier audit, by more than chance explains.",
+    "worse": "The gap has widened since the earlier audit, by more than chance explains.",
+    "still open": "Since the earlier audit, it is not shown to be fixed, better or worse.",
 }
 _BETTER = {
     "higher": "Higher is better.",
@@ -84,6 +92,14 @@ def _definition(name: str, figure: Measurement | None = None) -> Note:
     source = f"Source: {metric.source.rstrip('.')}." if metric.source else ""
     body = " ".join(filter(None, (metric.definition, _BETTER.get(metric.better), source)))
     return Topic(body, heading=head)
+
+
+def fate_meaning(row: ProblemRow | None) -> Iterator[View]:
+    """What a re-audit's words for a problem mean. One that has gone is then explained as it was."""
+    words = [word for word in (row.tag, row.fate) if word in _FATES] if row else []
+    yield from (Topic(_FATES[word], heading=word.capitalize()) for word in words)
+    if row and row.tag in _FATES:
+        yield Note("In the earlier audit:", strong=True)
 
 
 def explanation(figures: Sequence[Measurement], finding: Finding | None, charted: Sequence[str]) -> Iterator[View]:

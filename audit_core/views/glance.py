@@ -8,7 +8,7 @@ from ..metrics.regressions import PROBABILITIES
 from ..registry import describe
 from ..result import SERIOUS, Audit, Finding, Measurement, Problem, worst
 from ..result.contrasts import kind_of
-from ..result.formatting import WITHHELD, show
+from ..result.formatting import WITHHELD, show, show_day
 from ..result.problems.problem import TREATMENT
 from ..result.worded import worded
 from ..text import capitalised
@@ -22,7 +22,18 @@ _ERRORS = {"fpr": "fpr", "tnr": "fpr", "fnr": "fnr", "tpr": "fnr", "fdr": "fdr",
 """The error rate that each rate is one side of."""
 
 
-def of_problem(audit: Audit, problem: Problem) -> Iterator[Scoreboard]:
+def of_problem(audit: Audit, problem: Problem, now: Audit) -> Iterator[Scoreboard]:
+    """If its audit is not the one of `now`, its charts are dated, and follow its leading rate as that is now."""
+    if audit is now:
+        yield from _charts(audit, problem)
+        return
+    lead = audit.findings[problem.findings[0]]
+    if place := _rate_behind(lead):
+        yield from (replace(chart, title=f"{chart.title}, now") for chart in _rates(now, place, lead.group))
+    yield from (replace(chart, title=f"{chart.title}, on {show_day(audit.day)}") for chart in _charts(audit, problem))
+
+
+def _charts(audit: Audit, problem: Problem) -> Iterator[Scoreboard]:
     """Each rate in which its group is worse off, with the other groups."""
     findings = [audit.findings[at] for at in problem.findings]
     lead = findings[0]

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from ..checklists import BUILT_IN
-from ..metrics.counts import ADJUSTED, ADJUSTED_ADVERSE, ADVERSE_RATIOS, LINEAR, WIDEST_SCORE_GAP
+from ..metrics.counts import ADJUSTED, ADJUSTED_ADVERSE, ADVERSE_RATIOS, LINEAR, UNEVEN_MISSING, WIDEST_SCORE_GAP
 from ..metrics.metric import Role
 from ..metrics.outcome_kinds import DECISIONS, LABELS, OutcomeKind
 from ..metrics.regressions import ESTIMATED
@@ -13,7 +13,7 @@ from ..result import CLEAR, INCONCLUSIVE, SERIOUS, UNDEFINED, WARNING, Audit, Me
 from ..result.contrasts import rate_behind
 from ..result.formatting import WITHHELD, show, show_figure, variant_of
 from ..result.widest import is_reference, is_unsettled_harm, underlying
-from ..stats.changes import IMPROVED, NOISE, SAME, WORSENED
+from ..stats.changes import CHANGED, IMPROVED, INCOMPARABLE, NOISE, SAME, WORSENED
 from ..text import counted
 from .alike import pay_score, widest_pay_gap
 from .population import population_score, ratios
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 UNEVEN = "!"
 ONE_GROUP = "only one group"
-_CHANGES = {IMPROVED: "▲ better", WORSENED: "▼ worse", NOISE: "similar", SAME: "same"}
+_CHANGES = {IMPROVED: "▲ better", WORSENED: "▼ worse", CHANGED: "mixed", NOISE: "similar", SAME: "same"}
 _WHOLE = ("", LINEAR)
 """The variants of a whole decision."""
 _TRUST_ORDER = ("dataset", "system", "agqc")
@@ -207,8 +207,10 @@ def _fairness(treatment: Treatment, attribute: str, figure: Measurement | None) 
     )
     word = verdict
     if verdict not in (*SERIOUS, INCONCLUSIVE):
-        # The lowest ratio can be clear while a smaller group's is not known.
-        others = [each for each in treatment.overall(attribute) if each.verdict != CLEAR]
+        # The lowest ratio can be clear while another group is too small, or lacks too many outcomes, to tell.
+        uneven = (each for each in audit.findings if each.code == UNEVEN_MISSING)
+        lacking = {(each.attribute, group) for each in uneven for group in (each.group, each.against)}
+        others = [f for f in treatment.overall(attribute) if f.verdict != CLEAR or (attribute, f.group) in lacking]
         if hidden := {each.group for each in others if each.withheld}:
             word, verdict = f"{len(hidden)} {WITHHELD}", INCONCLUSIVE
         elif verdict == CLEAR and (unsure := {each.group for each in others if each.verdict}):
@@ -247,6 +249,8 @@ def _changes(since: "Reaudit", now: Treatment, figures: dict[str, Measurement | 
         gaps = [each.gap(found) for each, found in ((now, figure), (then, old)) if found]
         paid = (widest_pay_gap(each.audit, attribute) for each in (now, then))
         trend = since.trend([*gaps, *filter(None, paid)])
+        if trend == IMPROVED and figure and figure.verdict in SERIOUS and since.trend(gaps[:1]) == INCOMPARABLE:
+            trend = CHANGED  # The old gap has narrowed, but there is one that could not be measured before.
         yield Score(word=_CHANGES.get(trend, "-"), tone=trend if trend in (IMPROVED, WORSENED) else UNDEFINED)
 
 

@@ -17,6 +17,8 @@ HIDDEN = {
     "while everyone fares better": (BASE, {"A": (4980, 6640), "B": (288, 385), BLANK: (2000, 2975)}),
     "in a catch-all": (BASE | {"Other": (130, 200)}, BASE | {"B": (250, 385), "Other": (130, 315)}),
     "under a new name": (BASE, BASE | {"B": (250, 385), "Declined": (0, 115)}),
+    "as N/A": (BASE | {"N/A": (130, 200)}, BASE | {"B": (250, 385), "N/A": (130, 315)}),
+    "under a name that says nothing": (BASE, BASE | {"B": (250, 385), "Z9": (0, 115)}),
     "few, of a rare outcome": (RARE, RARE | {"B": (15_260, 15_570), BLANK: (0, 430)}),
     "the comparator's best": (BASE, BASE | {"A": (2320, 4640), "B": (260, 500), BLANK: (3720, 4860)}),
     "a narrow gap that stays inside the band": (
@@ -41,6 +43,10 @@ FIXED = {
     "even the worst case is inside the band": (
         {"A": (6000, 10_000), "B": (1600, 4000), BLANK: (250, 500)},
         {"A": (6000, 10_000), "B": (2160, 3600), BLANK: (450, 900)},
+    ),
+    "the comparator is named None": (
+        {"None": (1000, 2000), "B": (500, 1500)},
+        {"None": (1000, 2000), "B": (750, 1500)},
     ),
     "sizes move by chance": (BASE, {"A": (4340, 6630), "B": (310, 475), BLANK: (1730, 2895)}),
 }

@@ -163,7 +163,8 @@ def test_a_flag_leads_the_report_even_if_its_figures_are_withheld(audit):
     for hits, words in (((590, 300), "Flagged now, with no flag shown earlier"), ((300, 590), "Flagged earlier")):
         pairs = [[audited(each, few) for each in hits] for few in (0, 2)]
         for pair in pairs:
-            assert ("**Flagged, new.** 2. G b" if hits[0] > hits[1] else "1. Was: G b") in since(*pair)
+            assert ("**Flagged, new.** 1. G b" if hits[0] > hits[1] else "1. Was: G b") in since(*pair)
+            assert "**Warning, still open.** 2. G c" in since(*pair)
         earlier, later = pairs[0]
         hidden = withhold(later, 5, also=[Cell("g", "b")])
         old, new = comparable(earlier, later, hidden, 5)

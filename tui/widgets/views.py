@@ -12,8 +12,8 @@ from textual.message import Message
 
 from audit_core.result import Audit, Finding, Measurement, Problem
 from audit_core.result.worded import worded
-from audit_core.views.explanation import details, explanation
-from audit_core.views.types import Note, ProblemList, Scoreboard, Table, Topic, View
+from audit_core.views.explanation import details, explanation, fate_meaning
+from audit_core.views.types import Note, ProblemList, ProblemRow, Scoreboard, Table, Topic, View
 
 from ..render import lines
 from .dialogs import Dialog
@@ -83,13 +83,20 @@ class ViewList(CursorList):
 
         figures, _, problem = self.subject
         charts: list[Scoreboard] = []
-        if problem and (audit := self.owner(problem)):
-            charts += glance.of_problem(audit, problem)
+        audit = self.owner(problem) if problem else None
+        if problem and audit and self.audit:
+            charts += glance.of_problem(audit, problem, self.audit)
         elif self.audit and evidence.is_about_attribute(figures):
             charts += glance.of_attribute(self.audit, figures[0].attribute)
         if roomy or not charts:
             return [*charts, *self.evidence()]
-        return [*map(glance.marked, charts), *(view for view in self.evidence() if isinstance(view, Topic))]
+        topics = (view for view in self.evidence() if isinstance(view, Topic) and (not audit or audit is self.audit))
+        return [*map(glance.marked, charts), *topics]
+
+    def _row(self) -> ProblemRow | None:
+        """The problem under the cursor as it is listed, with what became of it."""
+        rows = (row for view in self.views if isinstance(view, ProblemList) for row in view.rows)
+        return next((row for row in rows if row.problem == self.subject.problem), None)
 
     def owner(self, problem: Problem) -> Audit | None:
         """The audit whose findings a listed problem points to."""
@@ -136,12 +143,8 @@ class ViewList(CursorList):
 
     def action_open(self) -> None:
         if self.check_action("open", ()):
-            problem = self.subject.problem
-            title, lead = (
-                ("Evidence", [Topic(" ".join(problem.detail), heading=problem.headline)])
-                if problem
-                else ("Details", [])
-            )
+            row = self._row() or self.subject.problem
+            title, lead = ("Evidence", [Topic(" ".join(row.detail), heading=row.headline)]) if row else ("Details", [])
             self.app.push_screen(ShowViews(title, [*lead, *self.evidence()], self.audit, id="details"))
 
     def _charted(self) -> list[str]:
@@ -153,6 +156,7 @@ class ViewList(CursorList):
         if problem and (audit := self.owner(problem)):
             finding = audit.findings[problem.findings[0]]
         views = list(explanation(figures, finding, self._charted()))
+        views = [*fate_meaning(self._row()), *views]
         if not views:
             raise SkipAction  # On to the screen, which lists the keys.
         self.app.push_screen(ShowViews("What this means", views, self.audit, id="explanation"))

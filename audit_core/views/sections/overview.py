@@ -110,24 +110,19 @@ def _source(audit: Audit) -> str:
 
 
 def problem_list(audit: Audit, since: "Reaudit | None" = None) -> ProblemList:
-    """A re-audit opens with what became of each earlier problem, and the new ones follow."""
+    """A re-audit opens with what became of each earlier flag. The new flags follow, and then the warnings."""
     if not since:
         return ProblemList("", tuple(_row(problem, audit.review_of(problem)) for problem in audit.problems))
     from ...comparison.reaudit import FATES
 
     def tally(flagged: bool) -> str:
-        own = (
-            each
-            for each in since.problems
-            if (FLAGGED in (p.verdict for p in (each.earlier, each.later) if p)) == flagged
-        )
-        fates = Counter(each.fate for each in own)
+        fates = Counter(each.fate for each in since.problems if each.has_flag == flagged)
         return ", ".join(f"{fates[fate]:,} {fate}" for fate in FATES if fates[fate])
 
     flags, warnings = tally(True), tally(False)
     told = f"{flags}; warnings: {warnings}" if flags and warnings else flags or warnings
     title = f"Since the audit of {show_day(since.earlier.day)}: {told or 'no problem then or now'}"
-    return ProblemList(title, tuple(map(_followed, since.problems)))
+    return ProblemList(title, tuple(map(_followed, since.flags_first)))
 
 
 def _row(problem: Problem, review: Review) -> ProblemRow:
@@ -136,12 +131,15 @@ def _row(problem: Problem, review: Review) -> ProblemRow:
 
 
 def _followed(each: "FollowUp") -> ProblemRow:
-    from ...comparison.reaudit import FIXED
+    from ...comparison.reaudit import BETTER, FIXED
 
     row = _row(each.problem, each.review)
     evidence = (each.evidence,) if each.evidence else ()
     if evidence and not each.earlier:
         return replace(row, fate="newly examined")
+    if each.later and each.has_flag and each.later.verdict != FLAGGED and each.fate != BETTER:
+        # Why the flag's going is no comfort matters more than the warning's own figures.
+        return replace(row, fate=each.fate, detail=(*evidence, *row.detail))
     if each.later:
         return replace(row, fate=each.fate, detail=(*row.detail[:1], *evidence, *row.detail[1:]))
     tag, fate = (FIXED, "") if each.fate == FIXED else (LAPSED, each.fate)

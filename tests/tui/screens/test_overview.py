@@ -74,8 +74,23 @@ def test_a_fixed_problem_opens_as_it_was_and_a_pin_changes_the_baseline(history,
         assert "1 fixed, 1 still open" in user.sees()
         await user.press("home", "down", "enter")
         assert "This was found in the audit of" in user.sees() and "40.0%" in user.sees()
+        assert "surely inside the band" in user.sees()
+        await user.press("escape", "question_mark")
+        assert "these data show to have gone" in user.sees() and "In the earlier audit:" in user.sees()
 
     drive(scenario, history, resume=True)
+
+
+def test_the_charts_of_a_fixed_problem_say_which_are_of_now(history, folder):
+    for month, low in ((1, 400), (2, 790)):
+        result = counted_audit(folder / f"q{month}.csv", {"best": (800, 1000), "low": (low, 1000)})
+        History(history).add(replace(result, created=f"2099-0{month}-01T00:00:00Z"))
+
+    async def scenario(user):
+        screen = user.sees()
+        assert screen.index(", now") < screen.index("79.0%") < screen.index(", on 1") < screen.index("40.0%")
+
+    drive(scenario, history, resume=True, size=(120, 40))
 
 
 def test_intersections_are_shown_on_request(history, folder):
