@@ -11,7 +11,8 @@ from ..result.problems.reviews import OPEN
 from ..stats.changes import INCOMPARABLE
 from .gaps import GapsOverTime
 from .reaudit import FIXED, Carried, FollowUp, Reaudit, is_of_fact, is_only_missing, last_review
-from .unknowns import unplaced
+from .recorded import Names, Recorded
+from .unknowns import largest_other, unplaced
 
 
 def backlog(listing: Sequence[SavedAudit], earlier: Audit | None, later: Audit) -> tuple[Carried, ...]:
@@ -54,11 +55,13 @@ def _last_measured(source: SavedAudit, problem: Problem, since: Sequence[SavedAu
     found = source.audit
     place, last = found.findings[problem.findings[0]].place, source
     groups = {folded(found.parts(place.attribute, group)) for group in (place.group, place.against) if group}
+    largest = largest_other(Recorded(found, Names([found])), place) if groups else ""
+    needed = groups | {folded(found.parts(place.attribute, largest))} if largest else groups
 
     def excerpt(saved: SavedAudit, other: SavedAudit) -> Audit:
         outline = saved.outline
         vague = unplaced(outline, other.outline, place.attribute, groups)
-        return saved.with_figures_of({*groups, *(folded(outline.parts(place.attribute, group)) for group in vague)})
+        return saved.with_figures_of({*needed, *(folded(outline.parts(place.attribute, group)) for group in vague)})
 
     for saved in since:
         if is_of_fact(place) or not groups:

@@ -14,10 +14,11 @@ from ..result.widest import is_widest, underlying
 from ..stats import changes as change_tests
 from ..stats.changes import CHANGED, GONE, IMPROVED, INCOMPARABLE, NEW, NOISE, REAL, SAME, WORSENED, Shift
 from ..stats.rates import Estimate
+from .cautions import diluted
 from .matching import OTHER_COMPARATOR, OTHER_REFERENCE, OWN_COMPARATOR, Matching, has_own_comparator
 from .other_changes import OtherChange, other_changes
 from .own_scores import has_extremes, own_scores
-from .recorded import Names, Recorded, combining, diluted, restated
+from .recorded import Names, Recorded, combining, restated
 from .slight import slight
 from .unknowns import lost_people
 from .verify import close

@@ -15,9 +15,10 @@ from ..settings import Settings
 from ..stats import changes as change_tests
 from ..stats.changes import CHANGED, IMPROVED, INCOMPARABLE, LEAST, NOISE, SAME, WORSENED, Shift
 from ..stats.rates import Estimate, critical, ratio
+from .cautions import diluted
 from .changes import is_main
 from .matching import UNMEASURED, Matching
-from .recorded import Names, Rates, Recorded, diluted, low_is_bad, rates_then_and_now
+from .recorded import Names, Rates, Recorded, low_is_bad, rates_then_and_now
 from .unknowns import lost_people
 
 LIMITS = ("impact_band", "error_band", "confidence")

@@ -17,8 +17,8 @@ from ..result.problems.regressed import basis_points, is_percent
 from ..result.problems.reviews import OPEN
 from ..stats.changes import CHANGED, IMPROVED, INCOMPARABLE, NOISE, SAME, WORSENED
 from ..text import capitalised
+from .cautions import cautions
 from .gaps import GapsOverTime, Move
-from .unknowns import shrunk
 
 FIXED, BETTER, STILL_OPEN, WORSE, NEW = FATES = "fixed", "better", "still open", "worse", "new"
 _OF_THE_OUTCOME = ("impact_ratio", "adverse_ratio", *LIKE_WITH_LIKE_RATIOS)
@@ -51,6 +51,10 @@ class FollowUp(NamedTuple):
     """None if this audit has no flag or warning on the subject. That alone does not make it fixed."""
     evidence: str
     review: Review
+    caution: str = ""
+    """The end of the evidence, which no short form of it may leave out."""
+    blind_spot: Move | None = None
+    """A flagged gap that is still open, and could not be followed."""
 
     @property
     def problem(self) -> Problem:
@@ -161,9 +165,14 @@ class Reaudit:
         flags = map(self.gaps.move, _flags(self.earlier, earlier)) if fate == BETTER else ()
         if hidden := next((move for move in flags if move.is_hidden), None):
             fate, evidence = STILL_OPEN, f"The {self._named(hidden.place)} is not shown to be better: {hidden.reason}."
-        if fate in (FIXED, BETTER) and not is_of_fact(lead.place):
-            evidence = f"{evidence} {shrunk(self.gaps.matching.earlier, self.gaps.matching.later, lead.place)}".strip()
-        return FollowUp(fate, earlier, later, evidence, review)
+        is_measured, both = not is_of_fact(lead.place), (self.gaps.matching.earlier, self.gaps.matching.later)
+        caution = cautions(*both, lead.place) if fate in (FIXED, BETTER) and is_measured else ""
+        is_blind = is_measured and lead.trend == INCOMPARABLE and _is_flagged(earlier)
+        blind_spot = (hidden or (lead if is_blind else None)) if review.status == OPEN else None
+        evidence = f"{evidence} {caution}".strip()
+        if lead.is_hidden and evidence.endswith(reason := f"{lead.reason}."):
+            caution = reason
+        return FollowUp(fate, earlier, later, evidence, review, caution, blind_spot)
 
     def _of_standing(self, then: Move, now: Move) -> tuple[str, str]:
         if worse := next((move for move in (now, then) if move.trend == WORSENED), None):
@@ -260,7 +269,7 @@ class Reaudit:
         went = f"is still {after}" if before == after else f"went from {before} to {after}"
         if move.harms:
             then, now = (" against ".join(show("share", rate.value) for rate in rates) for rates in move.harms)
-            why = ", but the gap in rates grew" if move.trend == CHANGED else ", as the adverse rates went"
+            why = ", but only as the harm grew for both," if move.trend == CHANGED else ", as the adverse rates went"
             went += f"{why} from {then} to {now}"
         return f"The {self._named(move.place)} {went}"
 

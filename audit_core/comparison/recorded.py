@@ -210,14 +210,6 @@ def rates_then_and_now(earlier: Recorded, later: Recorded, place: Measurement) -
     return (old, new) if old and new and all(each.people for each in (*old, *new)) else None
 
 
-def diluted(earlier: Recorded, later: Recorded, place: Measurement) -> tuple[Rates, Rates] | None:
-    """The rates behind a ratio of harms that has narrowed, if the group's own rose by more than its comparator's."""
-    if low_is_bad(place.metric, later.audit.settings.helps) or not (found := rates_then_and_now(earlier, later, place)):
-        return None
-    then, now = ((ours.value or 0) - (theirs.value or 0) for ours, theirs in found)
-    return found if now > then > 0 else None
-
-
 def _counted_in(figure: Measurement) -> Measurement:
     return figure.at(variant="") if figure.variant == KNOWN_ONLY else figure
 

@@ -8,7 +8,6 @@ from ..counting.unknown import is_catch_all, may_be_unknown
 from ..metrics.regressions import PAY
 from ..result import Audit, Measurement
 from ..result.contrasts import kind_of
-from ..result.formatting import show
 from ..result.groups import Parts
 from ..stats.changes import of_contrasts
 from ..stats.rates import Rate, difference
@@ -17,6 +16,8 @@ from .recorded import Rates, Recorded, rates_then_and_now
 
 SLIGHT = 0.05
 """A loss is passed over if it moves a rate, or lacking rates a group's size, by less than this share."""
+DRIFT = 0.2
+"""By how much a group may grow between two audits for ordinary reasons, and so mask a loss."""
 SURE = 0.95
 """The confidence at which a group has shrunk, or the unplaced have grown."""
 
@@ -50,12 +51,18 @@ class _Census(NamedTuple):
     everyone: int
     own: float
     unplaced: float
-    suspects: float
-    """Those of the unplaced whose outcome would widen the gap."""
+    unseen: float
+    """Those of the unplaced whose outcomes are withheld, or are missing more often than the group's own."""
+    suspects: Rate
+    """Of the other unplaced, how many have the outcome that would widen the gap."""
 
     @property
     def share(self) -> Rate:
         return Rate.counted(self.own, round(max(self.own, self.everyone - self.unplaced)))
+
+
+def _side(rate: Rate, hits: bool | None) -> Rate:
+    return rate if hits else rate.opposite
 
 
 def _census(audit: Recorded, other: Recorded, side: Measurement, hits: bool | None) -> _Census | None:
@@ -67,12 +74,19 @@ def _census(audit: Recorded, other: Recorded, side: Measurement, hits: bool | No
     sides = map(audit.names.group, (side, side.at(group=side.against)))
     if own.group in (groups := unplaced(audit.audit, other.audit, own.attribute, sides)):
         return None
-    sizes = (each for each in audit.tables[audit.names.table(own)] if each.metric == "count" and not each.item)
+    table = audit.tables[audit.names.table(own)]
+    sizes = {each.group: each.value or 0 for each in table if each.metric == "count" and not each.item}
     # By subtraction, since a report may withhold the unplaced.
-    size = share.n - sum(each.value or 0 for each in sizes if each.group not in groups)
-    rates = (audit.rates(side.at(attribute=own.attribute, group=group), side) for group in groups if hits is not None)
-    harmless = sum((found[0].opposite if hits else found[0]).cases for found in rates if found)
-    return _Census(share.n, own.value, size, max(0, size - harmless))
+    size = share.n - sum(people for group, people in sizes.items() if group not in groups)
+    seen, suspects, usual = 0.0, [], _undecided(audit, side)
+    for group in sorted(groups & sizes.keys()) if hits is not None else ():
+        vague = side.at(attribute=own.attribute, group=group)
+        if (found := audit.rates(vague, side)) and found[0].people:
+            lacking = _undecided(audit, vague)
+            more = difference(lacking, usual, SURE).low if lacking and usual else 0
+            seen += sizes[group] * (1 - max(0, more or 0))
+            suspects.append(Rate.counted(_side(found[0], hits).cases, found[0].people))
+    return _Census(share.n, own.value, size, max(0, size - seen), Rate.pooled(suspects))
 
 
 def _grown(then: Rate, now: Rate) -> tuple[float, ...]:
@@ -80,23 +94,33 @@ def _grown(then: Rate, now: Rate) -> tuple[float, ...]:
     return tuple((end or 0) * now.people for end in difference(now, then, SURE))
 
 
-def _lost(then: _Census, now: _Census, usual: Rate | None) -> float:
-    """How many people the group may have lost. `usual` is how often its own have the suspects' outcome."""
+def _surplus(then: Rate, now: Rate, others: Rates | None) -> tuple[float, ...]:
+    """With its interval: how many more suspects the unplaced have than if they had moved as the `others` did."""
+    if not (others and now.people):
+        return 0, 0, 0
+    growth = difference(now, others[1], SURE)
+    if then.people:
+        growth = of_contrasts(difference, (then, others[0]), (now, others[1])).at(SURE)
+    # Each of them is one more of the unplaced too.
+    gains = (max(0, end or 0) for end in growth)
+    return tuple(gain and min(now.cases, now.people * gain / (1 - (now.value or 0) + gain)) for gain in gains)
+
+
+def _lost(then: _Census, now: _Census, others: Rates | None) -> float:
+    """How many people the group may have lost. `others` is the suspects' outcome on the gap's other side, by audit."""
     if then.share.value == 1:
         return 0
     lost, most, fewest = (-end / (1 - (then.share.value or 0)) for end in _grown(then.share, now.share))
-    suspects, fewest_suspects, most_suspects = _grown(*(Rate.counted(c.suspects, c.everyone) for c in (then, now)))
-    gained, _, most_gained = _grown(*(Rate.counted(c.unplaced, c.everyone) for c in (then, now)))
-    # A rate may be of only some of the group, as in a stratum.
-    covered = min(1, usual.people / now.own) if usual else 1
-    if fewest > max(most_gained, most_suspects):
-        lost, fewest = min(lost, suspects), 0  # The unplaced cannot have taken so many: fewer of the group came.
-    if fewest_suspects > 0 and usual and usual.misses:
-        # A few people of a rare outcome are lost in the noise of a group's size, but stand out among the unplaced.
-        others = max(0, gained * covered - suspects)
-        lost = max(lost, min(most, suspects - others * usual.hits / usual.misses))
-    is_real = fewest > 0 or fewest_suspects > 0
-    return max(0, min(lost, now.suspects, max(most_suspects, most_gained * covered))) * is_real
+    *_, most_gained = _grown(*(Rate.counted(c.unplaced, c.everyone) for c in (then, now)))
+    unseen, fewest_unseen, most_unseen = _grown(*(Rate.counted(c.unseen, c.everyone) for c in (then, now)))
+    surplus, least_surplus, most_surplus = _surplus(then.suspects, now.suspects, others)
+    if fewest > max(most_gained, most_surplus):
+        lost, fewest = min(lost, unseen), 0  # The unplaced cannot have taken so many: fewer of the group came.
+    room = most_surplus + max(0, min(now.unseen, most_unseen))
+    by_size = min(lost, room) if fewest > 0 or fewest_unseen > 0 else 0
+    # People of a rare outcome are lost in the drift of a group's size, but stand out among the unplaced.
+    may_be_masked = least_surplus <= min(most_gained, most + DRIFT * now.own)
+    return max(0, by_size, (surplus if may_be_masked else min(surplus, most)) * (least_surplus > 0))
 
 
 def _undecided(audit: Recorded, side: Measurement) -> Rate | None:
@@ -123,17 +147,9 @@ def _without_outcome(earlier: Recorded, later: Recorded, side: Measurement) -> t
         return 0, 1
     then, now, others_then, others_now = found
     growth, least, _ = of_contrasts(difference, (then, others_then), (now, others_now)).at(SURE)
-    return (growth or 0) * now.people * ((least or 0) > 0), now.opposite.cases
-
-
-def shrunk(earlier: Recorded, later: Recorded, place: Measurement) -> str:
-    """A caution if a group's share has really fallen, as it would had some of its people been left out of the file."""
-    share = Measurement("balance", attribute=place.attribute, group=place.group, metric="share")
-    then, now = earlier.rate(share), later.rate(share)
-    if not (then and now and then.value and now.value) or now.value > (1 - SLIGHT) * then.value:
-        return ""
-    told = f"The group's share fell from {show('share', then.value)} to {show('share', now.value)}"
-    return f"{told}: check that nobody was left out." if _grown(then, now)[2] < 0 else ""
+    # It is no growth that the other side has caught up with its backlog.
+    beyond = max(0, (now.value or 0) - (others_now.value or 0))
+    return min(growth or 0, beyond) * now.people * ((least or 0) > 0), now.opposite.cases
 
 
 def _with(rate: Rate, more: float, hits: bool) -> Rate:
@@ -159,16 +175,35 @@ def _reason(audit: Audit, side: Measurement, lost: float, undecided: float) -> s
     )
 
 
+def largest_other(audit: Recorded, place: Measurement) -> str:
+    """The largest known group of the attribute, apart from the place's own."""
+    table = audit.tables.get(audit.names.table(Measurement("balance", attribute=place.attribute)), ())
+    sizes = sorted((each for each in table if each.metric == "count" and not each.item), key=lambda f: -(f.value or 0))
+    others = (each for each in sizes if audit.names.group(each) != audit.names.group(place))
+    return next((each.group for each in others if not audit.audit.unknown_parts(each.attribute, each.group)), "")
+
+
 def lost_people(earlier: Recorded, later: Recorded, place: Measurement) -> Loss | None:
     """Of the gap between a group and the one in `against`: whether either has lost people who could account for it."""
+    # A small comparator's rate can fall by chance, so the loss is also judged on a like gap to the largest group.
+    wider = place.at(against=largest_other(earlier, place))
+    if wider.against != place.against:
+        own, other = (rates_then_and_now(earlier, later, each) for each in (place, wider))
+        is_alike = own and other and 2 * _lead(other[0]) * _lead(own[0]) > _lead(own[0]) ** 2
+        if is_alike and (loss := _loss(earlier, later, wider)) and loss.hides_half:
+            return Loss(loss.reason)
+    return _loss(earlier, later, place)
+
+
+def _loss(earlier: Recorded, later: Recorded, place: Measurement) -> Loss | None:
     sides = [place, place.at(group=place.against, against=place.group)] if place.against else [place]
     old, new = rates_then_and_now(earlier, later, place) or (None, None)
     restored, reasons = list(new or ()), []
     for at, side in enumerate(sides):
         hits = (_lead(old) > 0) == (at == 0) if old else None
         then, now = _census(earlier, later, side, hits), _census(later, earlier, side, hits)
-        usual = new and (new[at] if hits else new[at].opposite)
-        lost = _lost(then, now, usual) if then and now else 0
+        others = (_side(old[1 - at], hits), _side(new[1 - at], hits)) if old and new else None
+        lost = _lost(then, now, others) if then and now else 0
         undecided, decided = _without_outcome(earlier, later, side)
         if not (lost or undecided):
             continue

@@ -44,7 +44,7 @@ def _followed(found: dict[ProblemSubject, Item], since: Reaudit) -> Iterator[Ite
     for each, row in zip(since.flags_first, problem_list(since.later, since).rows, strict=True):
         if item := found.pop(each.problem.subject, None):
             detail = tuple(filter(None, (each.evidence, *item.row.detail)))
-            yield item._replace(row=replace(item.row, fate=each.fate, detail=detail))
+            yield item._replace(row=replace(item.row, fate=each.fate, detail=detail, caution=each.caution))
         elif each.earlier:
             yield Item(0, row, each.review, is_found=False)
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from ..comparison.reaudit import Reaudit
 from ..result import CLEAR, FLAGGED, INCONCLUSIVE, UNDEFINED, WARNING, Audit
 from ..result.problems.reviews import ACTION
-from ..text import counted, listed, printable
+from ..text import capitalised, counted, listed, printable
 from ..views.alike import verdicts_among_alike
 from ..views.scoreboard import attribute_scores
 from ..views.sections import section
@@ -112,6 +112,8 @@ def board_summary(
 def _row(item: Item) -> ProblemRow:
     row = item.numbered
     plain = [text for text in (_ASIDE.sub("", each) for each in row.detail) if not _JARGON.search(text)]
+    if row.caution not in " ".join(plain):
+        plain.insert(0, capitalised(row.caution))
     detail = (clipped(" ".join(plain), 2, 0.8),) if plain else ()
     return replace(row, headline=clipped(row.headline, 2, 0.75), detail=detail, note=clipped(row.note, 2, 0.7))
 

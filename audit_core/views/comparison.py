@@ -15,7 +15,7 @@ from ..result import FLAGGED, INCONCLUSIVE, SERIOUS, Audit
 from ..result.formatting import amount, label_of, show, show_figure, variant_of
 from ..result.widest import is_reference
 from ..result.worded import in_words_of, worded
-from ..stats.changes import GONE, IMPROVED, NEW, NOISE, REAL, SAME, WORSENED
+from ..stats.changes import GONE, IMPROVED, INCOMPARABLE, NEW, NOISE, REAL, SAME, WORSENED
 from ..stats.rates import Estimate
 from ..text import counted
 from .sections.checklists import answered, checklist_of, radar
@@ -193,10 +193,7 @@ def _trends(created: Sequence[str], last: Audit, found: list[Trend]) -> Iterator
     metrics = {each.figure.metric for each in found}
     for metric in ("impact_ratio" if "impact_ratio" in metrics else "disparate_impact", "score"):
         if drawn := _telling([each for each in found if each.figure.metric == metric], last):
-            series = tuple(
-                Series(" ".join(filter(None, (f.model, f.variant, f.attribute, f.group))), values)
-                for f, values, _ in drawn
-            )
+            series = tuple(map(_line, drawn))
             marks = () if metric == "score" else (last.settings.impact_band, 1)
             yield Lines(f"{describe(metric).label.capitalize()} by audit", series, metric, x_labels=days, marks=marks)
     rows = []
@@ -213,15 +210,22 @@ def _trends(created: Sequence[str], last: Audit, found: list[Trend]) -> Iterator
     yield Table("Trends", ("figure", "first", "last", "trend"), tuple(rows), note=note)
 
 
+def _line(trend: Trend) -> Series:
+    figure, doubt = trend.figure, f"({INCOMPARABLE}: {trend.change.reason})" * (trend.change.trend == INCOMPARABLE)
+    name = " ".join(filter(None, (figure.model, figure.variant, figure.attribute, figure.group, doubt)))
+    return Series(name, trend.values)
+
+
 def _telling(found: list[Trend], last: Audit) -> list[Trend]:
-    """The few lines worth drawing: ratios that are flagged or have really moved, or else the lowest."""
+    """The few lines worth drawing: ratios that are or were flagged or have really moved, or else the lowest."""
     if not found or found[0].figure.dimension == "checklist":
         return found[:MOST_LINES]
 
     def rank(each: Trend) -> tuple[bool, bool, float]:
         figure = each.figure
         unsure = figure.verdict == INCONCLUSIVE or bool(last.unknown_parts(figure.attribute, figure.group))
-        return not (figure.verdict in SERIOUS or each.change.trend in REAL), unsure, figure.value or 0
+        was_flagged = bool(each.change.previous and each.change.previous.verdict == FLAGGED)
+        return not (figure.verdict in SERIOUS or was_flagged or each.change.trend in REAL), unsure, figure.value or 0
 
     first, *rest = sorted(found, key=rank)
     return [first, *(each for each in rest if not rank(each)[0])][:MOST_LINES]

@@ -241,6 +241,7 @@ def _changes(since: "Reaudit", now: Treatment, figures: dict[str, Measurement | 
     """Of the gap that is the worst now, and of the one that was."""
     then, names = Treatment(since.earlier), since.gaps.matching.names
     before = {names.parts(each.name, ""): then.worst_off(each.name) for each in since.earlier.attributes}
+    blind = {names.parts(each.blind_spot.place.attribute, "") for each in since.problems if each.blind_spot}
     for attribute, figure in figures.items():
         if names.parts(attribute, "") not in before:
             yield Score(word="new")
@@ -251,6 +252,9 @@ def _changes(since: "Reaudit", now: Treatment, figures: dict[str, Measurement | 
         trend = since.trend([*gaps, *filter(None, paid)])
         if trend == IMPROVED and figure and figure.verdict in SERIOUS and since.trend(gaps[:1]) == INCOMPARABLE:
             trend = CHANGED  # The old gap has narrowed, but there is one that could not be measured before.
+        if trend not in (WORSENED, CHANGED) and names.parts(attribute, "") in blind:
+            yield Score(word="unclear", tone=UNDEFINED)
+            continue
         yield Score(word=_CHANGES.get(trend, "-"), tone=trend if trend in (IMPROVED, WORSENED) else UNDEFINED)
 
 

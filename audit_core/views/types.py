@@ -157,6 +157,8 @@ class ProblemRow:
     fate: str = ""
     status: str = ""
     note: str = ""
+    caution: str = ""
+    """What must be shown even where the sentence of `detail` that ends in it is not."""
 
 
 @dataclass(frozen=True)

@@ -48,6 +48,10 @@ FIXED = {
         {"None": (1000, 2000), "B": (500, 1500)},
         {"None": (1000, 2000), "B": (750, 1500)},
     ),
+    "a new group comes, and fares badly": (
+        {"A": (800, 1000), "B": (400, 1000)},
+        {"A": (800, 1000), "B": (800, 1000), "Z": (10, 1000)},
+    ),
     "sizes move by chance": (BASE, {"A": (4340, 6630), "B": (310, 475), BLANK: (1730, 2895)}),
 }
 
@@ -96,6 +100,16 @@ def test_the_problem_is_carried_until_they_are_back(saved, tmp_path, unknown):
         assert followed.fate == "still open" and "'B' may have lost about 500 people" in followed.evidence
     earlier, later = history.latest(), history.add(audited(saved, "q5.csv", {"A": (1000, 2000), "B": (750, 1500)}))
     assert of_b(earlier, later, history).fate == "fixed"
+
+
+def test_nor_does_a_small_comparator_that_falls_by_chance_cover_the_loss(saved, tmp_path):
+    history = History(tmp_path / "history.csv")
+    history.add(audited(saved, "q1.csv", {"A": (4650, 6700), "C": (95, 120), "B": (888, 1700), BLANK: (526, 734)}))
+    for quarter in (2, 3):
+        groups = {"A": (4700 + quarter, 6700), "C": (42, 80), "B": (888, 1100), BLANK: (526, 1334)}
+        earlier, later = history.latest(), history.add(audited(saved, f"q{quarter}.csv", groups))
+        followed = of_b(earlier, later, history)
+        assert followed.fate == "still open" and "'B' may have lost about" in followed.evidence
 
 
 def test_a_report_that_must_withhold_the_unknown_says_the_same(saved, tmp_path):

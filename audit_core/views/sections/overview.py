@@ -133,7 +133,7 @@ def _row(problem: Problem, review: Review) -> ProblemRow:
 def _followed(each: "FollowUp") -> ProblemRow:
     from ...comparison.reaudit import BETTER, FIXED
 
-    row = _row(each.problem, each.review)
+    row = replace(_row(each.problem, each.review), caution=each.caution)
     evidence = (each.evidence,) if each.evidence else ()
     if evidence and not each.earlier:
         return replace(row, fate="newly examined")

@@ -44,6 +44,7 @@ def command(
     """
     from audit_core.comparison.backlog import backlog
     from audit_core.comparison.changes import compare
+    from audit_core.comparison.reaudit import Reaudit
     from audit_core.comparison.summary import NOTHING_COMPARABLE, findings
     from audit_core.history.choosing import last_pair, series
     from audit_core.stats.changes import TRENDS
@@ -78,3 +79,9 @@ def command(
             "--fail-on cannot judge these two audits: their main figures cannot be compared.",
             remedy="Choose two audits of one system with --earlier and --later.",
         )
+    for followed_up in Reaudit(first.audit, second.audit, carried).problems if chosen else ():
+        if (gap := followed_up.blind_spot) and gap.is_hidden and any(gate.covers(gap.place) for gate in chosen):
+            raise InputError(
+                f"--fail-on cannot judge a gap that was flagged: {gap.reason}.",
+                remedy="Restore the missing values, or mark the problem accepted or fixed.",
+            )
