@@ -106,8 +106,10 @@ def time_steps(settings: Settings, history: Path) -> list[float]:
             app.post_display_hook = painted
             await user.press(*keys)
             del app.post_display_hook
-            shown, strips = frames[-1]
-            seconds.extend((shown, time.perf_counter() - start))
+            saved = time.perf_counter() - start
+            # A quick save can end before any frame is painted.
+            shown, strips = frames[-1] if frames else (saved, screen_strips(app))
+            seconds.extend((shown, saved))
             assert "FLAGGED" in user.sees() and not app.session.at_risk, user.sees()
             assert body(strips) == body(screen_strips(app)), "the results were not whole in that frame"
 
