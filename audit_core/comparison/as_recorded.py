@@ -76,7 +76,7 @@ def settings_as_recorded(audit: Audit) -> Settings:
     settings = keeping_references(audit.settings, audit, binding=has_earlier_rules(audit))
     kept = settings.kept._replace(every_stratum=not audit.fact(MANY_POOLS))
     if is_unrevised(audit):
-        kept = kept._replace(every_age=True, clear_under_two=True, missing_either_way=True)
+        kept = kept._replace(every_age=True, earlier_verdicts=True)
     settings = replace(settings, kept=kept)
     if settings.has_model and not audit.facts_named(RECORDED):  # Earlier releases compared no decisions.
         settings = replace(settings, other_decisions=settings.other_decisions or bool(settings.prediction))

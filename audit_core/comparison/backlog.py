@@ -1,18 +1,19 @@
 """The flagged problems of audits before the baseline that no audit since has shown to be fixed."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 from ..history import History, SavedAudit
 from ..history.baseline import baseline, predecessors
 from ..result import FLAGGED, Audit, Problem
-from ..result.groups import folded
+from ..result.groups import Parts, folded
 from ..result.problems.problem import ProblemSubject, subject_of
 from ..result.problems.reviews import OPEN
 from ..stats.changes import INCOMPARABLE
 from .gaps import GapsOverTime
 from .reaudit import FIXED, Carried, FollowUp, Reaudit, is_of_fact, is_only_missing, last_review
 from .recorded import Names, Recorded
-from .unknowns import largest_other, unplaced
+from .unknowns import Unplaced, largest_other
 
 
 def backlog(listing: Sequence[SavedAudit], earlier: Audit | None, later: Audit) -> tuple[Carried, ...]:
@@ -58,16 +59,18 @@ def _last_measured(source: SavedAudit, problem: Problem, since: Sequence[SavedAu
     largest = largest_other(Recorded(found, Names([found])), place) if groups else ""
     needed = groups | {folded(found.parts(place.attribute, largest))} if largest else groups
 
-    def excerpt(saved: SavedAudit, other: SavedAudit) -> Audit:
+    def wanted(saved: SavedAudit, other: SavedAudit) -> frozenset[Parts]:
         outline = saved.outline
-        vague = unplaced(outline, other.outline, place.attribute, groups)
-        return saved.with_figures_of({*needed, *(folded(outline.parts(place.attribute, group)) for group in vague)})
+        vague = Unplaced(outline, other.outline, place.attribute).beside(groups)
+        return frozenset({*needed, *(folded(outline.parts(place.attribute, group)) for group in vague)})
 
+    of_source = cache(source.with_figures_of)
     for saved in since:
         if is_of_fact(place) or not groups:
             may_be_fixed = True
         else:
-            move = GapsOverTime(excerpt(source, saved), excerpt(saved, source)).move(place)
+            before, after = of_source(wanted(source, saved)), saved.with_figures_of(wanted(saved, source))
+            move = GapsOverTime(before, after).move(place)
             last, may_be_fixed = last if move.trend == INCOMPARABLE else saved, move.closed
         if may_be_fixed and Reaudit(found, saved.audit).followed(problem).fate == FIXED:
             return None

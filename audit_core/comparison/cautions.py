@@ -8,6 +8,10 @@ from .recorded import Rates, Recorded, low_is_bad, rates_then_and_now
 from .unknowns import SLIGHT, SURE
 
 
+def show_rates(rates: Rates) -> str:
+    return " against ".join(show("share", rate.value) for rate in rates)
+
+
 def diluted(earlier: Recorded, later: Recorded, place: Measurement) -> tuple[Rates, Rates] | None:
     """The rates behind a narrower ratio of harms, if the group's rose and the ratio of those spared is no better."""
     if low_is_bad(place.metric, later.audit.settings.helps) or not (found := rates_then_and_now(earlier, later, place)):
@@ -28,11 +32,11 @@ def _levelled_down(earlier: Recorded, later: Recorded, place: Measurement) -> st
     if not (found := rates_then_and_now(earlier, later, place)):
         return ""
     is_good = low_is_bad(place.metric, later.audit.settings.helps)
-    (then, others_then), (now, others_now) = ([rate if is_good else rate.opposite for rate in each] for each in found)
+    (then, others_then), (now, others_now) = ([rate.side(is_good) for rate in each] for each in found)
     own, theirs = difference(now, then, SURE), difference(others_now, others_then, SURE)
     if (own.low or 0) > 0 or (theirs.high or 0) >= 0 or (own.value or 0) > -(theirs.value or 0):
         return ""
-    old, new = (" against ".join(show("share", rate.value) for rate in rates) for rates in found)
+    old, new = map(show_rates, found)
     return f"The group is not shown to fare better; its comparator fares worse ({old} then, {new} now)."
 
 

@@ -17,7 +17,7 @@ from ..result.problems.regressed import basis_points, is_percent
 from ..result.problems.reviews import OPEN
 from ..stats.changes import CHANGED, IMPROVED, INCOMPARABLE, NOISE, SAME, WORSENED
 from ..text import capitalised
-from .cautions import cautions
+from .cautions import cautions, show_rates
 from .gaps import GapsOverTime, Move
 
 FIXED, BETTER, STILL_OPEN, WORSE, NEW = FATES = "fixed", "better", "still open", "worse", "new"
@@ -170,8 +170,8 @@ class Reaudit:
         is_blind = is_measured and lead.trend == INCOMPARABLE and _is_flagged(earlier)
         blind_spot = (hidden or (lead if is_blind else None)) if review.status == OPEN else None
         evidence = f"{evidence} {caution}".strip()
-        if lead.is_hidden and evidence.endswith(reason := f"{lead.reason}."):
-            caution = reason
+        if is_measured and lead.is_hidden and fate == STILL_OPEN:
+            caution = f"{lead.reason}."
         return FollowUp(fate, earlier, later, evidence, review, caution, blind_spot)
 
     def _of_standing(self, then: Move, now: Move) -> tuple[str, str]:
@@ -268,7 +268,7 @@ class Reaudit:
             before, after = (f"{basis_points(each.value or 0)} bp" for each in (move.before, move.after))
         went = f"is still {after}" if before == after else f"went from {before} to {after}"
         if move.harms:
-            then, now = (" against ".join(show("share", rate.value) for rate in rates) for rates in move.harms)
+            then, now = map(show_rates, move.harms)
             why = ", but only as the harm grew for both," if move.trend == CHANGED else ", as the adverse rates went"
             went += f"{why} from {then} to {now}"
         return f"The {self._named(move.place)} {went}"

@@ -1,6 +1,7 @@
 """A gap also narrows when the people who make it no longer have their group, or their outcome, recorded."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import chain, product
 from typing import NamedTuple
 
@@ -30,21 +31,33 @@ class Loss(NamedTuple):
     """Whether that would undo half or more of the narrowing."""
 
 
-def unplaced(audit: Audit, other: Audit, attribute: str, sides: Iterable[Parts]) -> set[str]:
-    """The groups that a gap's people may go to: the unknown, catch-alls, and those that the other audit lacks.
+class Unplaced:
+    """The groups that a gap's people may go to: the unknown, catch-alls, and those that the other audit lacks."""
 
-    `sides` are the folded parts of the gap's own groups, which are real even if one is named 'None'.
-    """
-    groups = {each.name: each.groups for each in audit.attributes}
-    shared = {(fold(each.name), fold(group)) for each in other.attributes for group in each.groups}
-    names, real = [name for name, _ in audit.parts(attribute)], set(chain(*sides))
+    def __init__(self, audit: Audit, other: Audit, attribute: str) -> None:
+        groups = {each.name: each.groups for each in audit.attributes}
+        shared = {(fold(each.name), fold(group)) for each in other.attributes for group in each.groups}
+        names = [name for name, _ in audit.parts(attribute)]
+        self._sure: set[str] = set()
+        self._doubtful: dict[str, set[tuple[str, str]]] = {}
+        for parts in product(*(groups.get(name, ()) for name in names)):
+            named = list(zip(names, parts, strict=True))
+            keys = {(fold(name), fold(part)): part for name, part in named}
+            if any(audit.unknown_parts(name, part) or is_catch_all(part) for name, part in named):
+                self._sure.add(joined(parts))
+            elif doubts := {key for key, part in keys.items() if may_be_unknown(part) or key not in shared}:
+                self._doubtful[joined(parts)] = doubts
 
-    def is_vague(name: str, part: str) -> bool:
-        is_doubtful = (key := (fold(name), fold(part))) not in real and (may_be_unknown(part) or key not in shared)
-        return bool(audit.unknown_parts(name, part)) or is_catch_all(part) or is_doubtful
+    def beside(self, sides: Iterable[Parts]) -> set[str]:
+        """`sides` are the folded parts of the gap's own groups, which are real even if one is named 'None'."""
+        real = set(chain(*sides))
+        return self._sure | {group for group, doubts in self._doubtful.items() if doubts - real}
 
-    every = product(*(groups.get(name, ()) for name in names))
-    return {joined(parts) for parts in every if any(map(is_vague, names, parts))}
+
+@lru_cache(maxsize=4)
+def _unplaced(audit: Recorded, other: Recorded, attribute: str) -> Unplaced:
+    """An attribute's gaps are judged one after another, in both audits."""
+    return Unplaced(audit.audit, other.audit, attribute)
 
 
 class _Census(NamedTuple):
@@ -61,10 +74,6 @@ class _Census(NamedTuple):
         return Rate.counted(self.own, round(max(self.own, self.everyone - self.unplaced)))
 
 
-def _side(rate: Rate, hits: bool | None) -> Rate:
-    return rate if hits else rate.opposite
-
-
 def _census(audit: Recorded, other: Recorded, side: Measurement, hits: bool | None) -> _Census | None:
     """`hits` says which side of the rate behind the figure would widen the gap, if there is such a rate."""
     count = Measurement("balance", attribute=side.attribute, group=side.group, metric="count")
@@ -72,7 +81,7 @@ def _census(audit: Recorded, other: Recorded, side: Measurement, hits: bool | No
     if not (own and own.value and share and share.n):
         return None
     sides = map(audit.names.group, (side, side.at(group=side.against)))
-    if own.group in (groups := unplaced(audit.audit, other.audit, own.attribute, sides)):
+    if own.group in (groups := _unplaced(audit, other, own.attribute).beside(sides)):
         return None
     table = audit.tables[audit.names.table(own)]
     sizes = {each.group: each.value or 0 for each in table if each.metric == "count" and not each.item}
@@ -85,7 +94,7 @@ def _census(audit: Recorded, other: Recorded, side: Measurement, hits: bool | No
             lacking = _undecided(audit, vague)
             more = difference(lacking, usual, SURE).low if lacking and usual else 0
             seen += sizes[group] * (1 - max(0, more or 0))
-            suspects.append(Rate.counted(_side(found[0], hits).cases, found[0].people))
+            suspects.append(Rate.counted(found[0].side(bool(hits)).cases, found[0].people))
     return _Census(share.n, own.value, size, max(0, size - seen), Rate.pooled(suspects))
 
 
@@ -202,7 +211,7 @@ def _loss(earlier: Recorded, later: Recorded, place: Measurement) -> Loss | None
     for at, side in enumerate(sides):
         hits = (_lead(old) > 0) == (at == 0) if old else None
         then, now = _census(earlier, later, side, hits), _census(later, earlier, side, hits)
-        others = (_side(old[1 - at], hits), _side(new[1 - at], hits)) if old and new else None
+        others = (old[1 - at].side(bool(hits)), new[1 - at].side(bool(hits))) if old and new else None
         lost = _lost(then, now, others) if then and now else 0
         undecided, decided = _without_outcome(earlier, later, side)
         if not (lost or undecided):

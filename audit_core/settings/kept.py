@@ -18,10 +18,9 @@ class KeptReferences(NamedTuple):
     """Whether strata of a few people each are recorded, as they were in the audit that is being verified."""
     every_age: bool = False
     """Whether an age of 999 is a number like any other, as it was in that audit."""
-    clear_under_two: bool = False
-    """Whether an adverse ratio is clear if surely under 2, and undefined if against a rate of 0, as in that audit."""
-    missing_either_way: bool = False
-    """Whether a group that lacks fewer outcomes than its comparator is the one warned of, as in that audit."""
+    earlier_verdicts: bool = False
+    """Whether, as in that audit, an adverse ratio is clear if surely under 2 and undefined against a rate of 0, and
+    a group that lacks fewer outcomes than its comparator is the one warned of."""
 
     def among(self, key: tuple[str, ...], comparators: Iterable[str], groups: Iterable[str]) -> str:
         """The kept reference of a table, if it can still be one."""

@@ -77,7 +77,7 @@ class Tally(NamedTuple):
 
     def favourable(self, name: str, helps: bool) -> Rate:
         """A rate of the named outcome, turned round where that outcome harms."""
-        return self.rate(name) if helps else self.rate(name).opposite
+        return self.rate(name).side(helps)
 
 
 def _kind(tallies: Sequence[Tally]) -> type[Tally]:

@@ -56,9 +56,13 @@ class Rate(NamedTuple):
     def opposite(self) -> "Rate":
         return Rate(self.misses, self.effective, self.people)
 
+    def side(self, hits: bool) -> "Rate":
+        """Itself, or the rate of its misses."""
+        return self if hits else self.opposite
+
     def only(self, hits: bool) -> "Rate":
         """Its hits alone, or its misses alone, to be pooled with another rate."""
-        size = round(self.cases if hits else self.opposite.cases)
+        size = round(self.side(hits).cases)
         return Rate.counted(size * hits, size)
 
     def least_p_value(self, other: "Rate") -> float:

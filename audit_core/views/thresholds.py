@@ -92,7 +92,7 @@ class Exploration:
     def headline(self) -> list[str]:
         settings, everyone = self.settings, self.cut.everyone
         side = "below" if settings.lower_scores else "above"
-        favourable = everyone.rate("selection_rate") if settings.helps else everyone.rate("selection_rate").opposite
+        favourable = everyone.rate("selection_rate").side(settings.helps)
         figures = [
             f"favourable {show('selection_rate', favourable.value)}",
             f"lowest impact ratio {show('impact_ratio', self._lowest[self.position])}",

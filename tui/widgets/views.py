@@ -155,8 +155,7 @@ class ViewList(CursorList):
         figures, finding, problem = self.subject
         if problem and (audit := self.owner(problem)):
             finding = audit.findings[problem.findings[0]]
-        views = list(explanation(figures, finding, self._charted()))
-        views = [*fate_meaning(self._row()), *views]
+        views = [*fate_meaning(self._row()), *explanation(figures, finding, self._charted())]
         if not views:
             raise SkipAction  # On to the screen, which lists the keys.
         self.app.push_screen(ShowViews("What this means", views, self.audit, id="explanation"))

@@ -105,7 +105,7 @@ class ListedWithDesign(Listed):
 
     def contrast(self, group: str, other: str, good: bool) -> tuple[Rate, Rate, Estimate]:
         plain, alike = (self._over(combine, group, other) for combine in (stratified.pooled, self._standardised))
-        ours, theirs, *mixed = (rate if good else rate.opposite for rate in (*plain, *alike))
+        ours, theirs, *mixed = (rate.side(good) for rate in (*plain, *alike))
         return ours, theirs, ratio(mixed[0], mixed[1], self.confidence)
 
     def pooled_tests(self, group: str, other: str) -> stratified.PooledTests | None:

@@ -109,7 +109,7 @@ class RateTable:
 
     def _is_unsettled(self, disparity: Disparity) -> bool:
         is_passed = disparity.verdict in (CLEAR, UNDEFINED)
-        return is_passed and disparity.could_warn and not self.each.settings.kept.clear_under_two
+        return is_passed and disparity.could_warn and not self.each.settings.kept.earlier_verdicts
 
     @cached_property
     def unsettled(self) -> list[Disparity]:

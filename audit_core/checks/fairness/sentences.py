@@ -229,7 +229,7 @@ def uneven_missing(each: Breakdown) -> Iterator[Finding]:
         _, low, high = difference(lacking[group], lacking[each.best], each.settings.confidence)
         if low is not None and high is not None and max(low, -high) > UNEVENLY_MISSING:
             # The group that lacks more is named once, against the largest that it differs from.
-            is_named = low > 0 or each.settings.kept.missing_either_way
+            is_named = low > 0 or each.settings.kept.earlier_verdicts
             pairs.setdefault(*((group, each.best) if is_named else (each.best, group)))
     for group, other in pairs.items():
         place = each.place.at(group=group, metric=each.kind.ratio, against=other)

@@ -97,7 +97,7 @@ class LinearRates(RateTable):
         for name, rate in self.rates.items():
             place, size = each.place.at(group=name), groups.people[self.positions[name]]
             if rate.people:
-                yield place.of_rate(each.kind.rate, rate if settings.helps else rate.opposite, settings.confidence)
+                yield place.of_rate(each.kind.rate, rate.side(settings.helps), settings.confidence)
             else:
                 yield place.of(each.kind.rate, n=size, verdict=UNDEFINED)
             if name in weighted:
